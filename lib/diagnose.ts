@@ -1,0 +1,46 @@
+import type { Snapshot } from "./model/snapshot";
+import { Measurements } from "./probes/measurements";
+import { clusterReport } from "./report/clusters";
+import { toFindings } from "./report/findings";
+import { headlineOf } from "./report/headline";
+import { Impact } from "./report/impact";
+import { RuleRunner } from "./report/run-rules";
+import type { Report } from "./report/schema";
+import { Verdicts } from "./report/verdicts";
+import { measuredFaults, weigh } from "./report/weigh";
+import { RULES } from "./rules";
+import type { Rule } from "./rules/rule";
+import { tracePaths } from "./trace/paths";
+
+/** The whole product: a pure function from what was read and measured to what is wrong. */
+export function diagnose(snapshot: Snapshot, rules: readonly Rule[] = RULES): Report {
+  const traced = tracePaths(snapshot);
+  const links = traced.flatMap((paths) => paths.links);
+  const measurements = new Measurements(snapshot);
+  const runner = new RuleRunner();
+
+  const configured = traced
+    .flatMap((paths) => rules.flatMap((rule) => runner.onConfiguration(rule, paths)))
+    .map((fault) => weigh(fault, measurements));
+  const faults = [
+    ...configured,
+    ...links.flatMap((path) => measuredFaults(path, rules, configured, measurements, runner)),
+  ];
+
+  const impact = new Impact(faults);
+  const findings = toFindings(faults, impact);
+  const verdicts = new Verdicts(findings, impact, measurements);
+  const parts = {
+    clusters: traced.map((paths) => clusterReport(paths, traced)),
+    links: links.map((path) => verdicts.link(path)),
+    mirrors: traced.flatMap((paths) => paths.mirrors).map((mirror) => verdicts.mirror(mirror)),
+    findings,
+  };
+  return {
+    version: 1,
+    takenAt: snapshot.takenAt,
+    headline: headlineOf(parts),
+    ...parts,
+    notEvaluated: runner.notEvaluated,
+  };
+}

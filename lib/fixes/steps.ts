@@ -1,0 +1,110 @@
+// Builds steps. Each names its context, so that none runs against whichever one happens to be current.
+import { dump } from "js-yaml";
+import type { ClusterView } from "../cluster/view";
+import { refOf, type ClusterObject, type ObjectRef } from "../model/objects";
+import type { Change, Fix, Step } from "../report/schema";
+import { commandForContext, shellQuote } from "./shell";
+
+type Subject = ClusterObject | ObjectRef;
+
+/** A tool that talks to the cluster, and its arguments. A plain string is shell text of our own. */
+export type Stage = readonly [tool: "kubectl" | "linkerd", ...args: string[]] | string;
+
+export function step(cluster: ClusterView, text: string, stages: Stage[], change: Change | null = null): Step {
+  const kubeconfig = cluster.access?.kubeconfig;
+  const aroundContext: string[] = [];
+  let pending = "";
+  for (const stage of stages) {
+    if (typeof stage === "string") pending += stage;
+    else {
+      const [tool, ...args] = stage;
+      aroundContext.push(`${pending}${tool}${kubeconfig ? ` --kubeconfig ${shellQuote(kubeconfig)}` : ""} --context `);
+      pending = ` ${args.map(shellQuote).join(" ")}`;
+    }
+  }
+  aroundContext.push(pending);
+  const command = commandForContext(aroundContext, cluster.access?.context ?? cluster.name);
+  return { cluster: cluster.name, text, command, aroundContext, change };
+}
+
+function asRef(subject: Subject): ObjectRef {
+  return "metadata" in subject ? refOf(subject) : subject;
+}
+
+/** `kubectl -n NAMESPACE VERB… KIND/NAME FLAGS…` */
+export function kubectlOn(subject: Subject, verb: string[], ...flags: string[]): Stage {
+  const { kind, namespace, name } = asRef(subject);
+  const resource = kind === "Link" ? "links.multicluster.linkerd.io" : kind.toLowerCase();
+  return ["kubectl", ...(namespace ? ["-n", namespace] : []), ...verb, `${resource}/${name}`, ...flags];
+}
+
+export function mergePatch(cluster: ClusterView, text: string, subject: Subject, patch: object): Step {
+  const stage = kubectlOn(subject, ["patch"], "--type=merge", "-p", JSON.stringify(patch));
+  return step(cluster, text, [stage], { op: "merge-patch", object: asRef(subject), patch });
+}
+
+export interface PatchOperation {
+  op: "test" | "replace" | "add" | "remove";
+  path: string;
+  value?: unknown;
+}
+
+export function jsonPatch(cluster: ClusterView, text: string, subject: Subject, patch: PatchOperation[]): Step {
+  const stage = kubectlOn(subject, ["patch"], "--type=json", "-p", JSON.stringify(patch));
+  return step(cluster, text, [stage], { op: "json-patch", object: asRef(subject), patch });
+}
+
+export function create(cluster: ClusterView, text: string, manifest: object): Step {
+  const document = ` <<'EOF'\n${dump(manifest, { lineWidth: -1, skipInvalid: true })}EOF`;
+  return step(cluster, text, [["kubectl", "apply", "-f", "-"], document], { op: "create", manifest });
+}
+
+export function remove(cluster: ClusterView, text: string, subject: Subject): Step {
+  return step(cluster, text, [kubectlOn(subject, ["delete"])], { op: "delete", object: asRef(subject) });
+}
+
+export function describe(cluster: ClusterView, text: string, subject: Subject): Step {
+  return step(cluster, text, [kubectlOn(subject, ["describe"])]);
+}
+
+export function logs(cluster: ClusterView, text: string, subject: Subject, container?: string): Step {
+  return step(cluster, text, [
+    kubectlOn(subject, ["logs"], container ? `--container=${container}` : "--all-containers", "--tail=50"),
+  ]);
+}
+
+/** Workloads that replace their pods when their template changes. */
+export function rollsPods({ kind }: ObjectRef): boolean {
+  return ["Deployment", "StatefulSet", "DaemonSet"].includes(kind);
+}
+
+export function restart(cluster: ClusterView, text: string, subject: Subject): Step {
+  return step(cluster, text, [kubectlOn(subject, ["rollout", "restart"])], { op: "restart", object: asRef(subject) });
+}
+
+export function awaitRollout(cluster: ClusterView, text: string, subject: Subject): Step {
+  return step(cluster, text, [kubectlOn(subject, ["rollout", "status"], "--timeout=180s")]);
+}
+
+/** Steps, the steps that take them back, and what to change as well so that they last. */
+export interface Edit {
+  steps: Step[];
+  undo: Step[];
+  notes: string[];
+}
+
+export function fix(title: string, disturbs: string, edits: Partial<Edit>[], guesses: string[] = []): Fix {
+  return {
+    title,
+    steps: edits.flatMap(({ steps = [] }) => steps),
+    disturbs,
+    undo: edits.toReversed().flatMap(({ undo = [] }) => undo),
+    guesses,
+    notes: edits.flatMap(({ notes = [] }) => notes),
+  };
+}
+
+/** For a fault whose remedy depends on what the commands show. */
+export function inquiry(title: string, steps: Step[], notes: string[] = []): Fix {
+  return fix(title, "Nothing: these commands only read.", [{ steps, notes }]);
+}

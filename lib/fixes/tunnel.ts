@@ -1,0 +1,129 @@
+// Edits of a tunnel. Arguments are patched by index, so the words beside them, a token among them, are never printed.
+import { refOf, type ServicePort } from "../model/objects";
+import { isIp } from "../net/ip";
+import { hostPort } from "../net/ports";
+import { CUT, type Flag } from "../trace/inlets/command-line";
+import { lastFlag, type Forward } from "../trace/inlets/config";
+import type { TunnelClient, TunnelEnd } from "../trace/inlets/ends";
+import type { TunnelFront } from "../trace/types";
+import { ownerNotes } from "./ownership";
+import { describe, jsonPatch, rollsPods, type Edit, type PatchOperation } from "./steps";
+
+export const TUNNEL_RESTART_DISTURBS =
+  "The tunnel's pods restart, which cuts every connection through it for a few seconds.";
+
+/** A new value for a flag, or a word to add at the end. */
+export type WordChange = { flag: Flag; value: string } | { append: string };
+
+function wordOf(change: WordChange): string {
+  return "append" in change ? change.append : `${change.flag.prefix}${change.value}`;
+}
+
+function wording(changes: WordChange[]): string {
+  return changes
+    .map((change) => ("append" in change ? `add ${change.append}` : `set ${change.flag.name} to ${change.value}`))
+    .join(" and ");
+}
+
+export function editCommandLine(end: TunnelEnd, text: string, changes: WordChange[]): Edit {
+  const { cluster, workload, containerIndex, containerName, spec } = end;
+  const container = spec.containers.find(({ name }) => name === containerName);
+  if (
+    !container ||
+    !rollsPods(workload) ||
+    changes.some((change) => "flag" in change && change.flag.word.endsWith(CUT))
+  ) {
+    const byHand = `${text} This cannot be patched in place: in the manifest of this ${workload.kind}, ${wording(changes)}.`;
+    return { steps: [describe(cluster, byHand, workload)], undo: [], notes: [] };
+  }
+  const base = `/spec/template/spec/containers/${containerIndex}`;
+  const lastField = container.args.length > 0 ? "args" : "command";
+  const forward: PatchOperation[] = [{ op: "test", path: `${base}/name`, value: containerName }];
+  const back: PatchOperation[] = [];
+  let length = container[lastField].length;
+  for (const change of changes) {
+    const value = wordOf(change);
+    if ("append" in change) {
+      const path = `${base}/${lastField}/${length++}`;
+      forward.push({ op: "add", path: `${base}/${lastField}/-`, value });
+      back.unshift({ op: "test", path, value }, { op: "remove", path });
+    } else {
+      const { at, word } = change.flag;
+      const path = `${base}/${at.field}/${at.index}`;
+      // The test makes the patch fail, rather than overwrite another word, if the arguments have moved since.
+      forward.push({ op: "test", path, value: word }, { op: "replace", path, value });
+      back.unshift({ op: "test", path, value }, { op: "replace", path, value: word });
+    }
+  }
+  return {
+    steps: [jsonPatch(cluster, text, workload, forward)],
+    undo: [jsonPatch(cluster, `Put the arguments of ${workload.name} back.`, workload, back)],
+    notes: ownerNotes(cluster, workload, wording(changes)),
+  };
+}
+
+export function setFlag({ config }: TunnelEnd, names: [string, ...string[]], value: string): WordChange {
+  const flag = lastFlag(config.line, ...names);
+  return flag ? { flag, value } : { append: `${names[0]}=${value}` };
+}
+
+export interface TcpUpstream {
+  listen: number;
+  host: string;
+  port: number;
+  replaces?: Forward;
+}
+
+/** The fork's strict forwarding misreads a `tcp:` target that is given by name, and denies it. */
+export function isDeniedAsStrict(
+  { config }: TunnelClient,
+  { host, port }: Pick<Forward, "host" | "port">,
+  ignoring?: Forward,
+): boolean {
+  const allowedByHttp = config.forwards?.some(
+    (one) => one !== ignoring && one.mode === "http" && one.host === host && one.port === port,
+  );
+  return config.flavour === "fork" && config.strictForwarding && !isIp(host) && !allowedByHttp;
+}
+
+export function allowNamedUpstreams(client: TunnelClient): WordChange {
+  return setFlag(client, ["--strict-forwarding"], "false");
+}
+
+/** The changes that make a client forward these ports as raw TCP. Undefined when its flavour cannot. */
+export function forwardAsTcp(client: TunnelClient, upstreams: TcpUpstream[]): WordChange[] | undefined {
+  const { flavour, line } = client.config;
+  const flag = lastFlag(line, "--upstream", "-u");
+  if (flag?.value === undefined) return undefined;
+  if (flavour === "pro-tcp") {
+    if (upstreams.some(({ listen, port }) => listen !== port)) return undefined;
+    const host = upstreams[0]?.host ?? flag.value;
+    const added = upstreams.filter(({ replaces }) => !replaces).map(({ port }) => port);
+    const list = lastFlag(line, "--ports", "--tcp-ports");
+    const ports: WordChange[] =
+      list && added.length > 0
+        ? [{ flag: list, value: [list.value, ...added].join(",") }]
+        : added.map((port) => ({ append: `--port=${port}` }));
+    return [...(host === flag.value ? [] : [{ flag, value: host }]), ...ports];
+  }
+  if (flavour !== "fork") return undefined;
+  const replaced = upstreams.map(({ replaces }) => replaces?.item);
+  const kept = flag.value.split(",").filter((item) => !replaced.includes(item.trim()));
+  const added = upstreams.map(({ listen, host, port }) => `tcp:${listen}=${hostPort(host, port)}`);
+  const isDenied = upstreams.some((upstream) => isDeniedAsStrict(client, upstream, upstream.replaces));
+  return [{ flag, value: [...added, ...kept].join(",") }, ...(isDenied ? [allowNamedUpstreams(client)] : [])];
+}
+
+export function setTargetPort({ cluster, service }: TunnelFront, port: ServicePort, targetPort: number): Edit {
+  const path = `/spec/ports/${service.spec.ports.indexOf(port)}`;
+  const patchTo = (value: number | string | undefined): PatchOperation[] => [
+    { op: "test", path: `${path}/port`, value: port.port },
+    { op: "add", path: `${path}/targetPort`, value },
+  ];
+  const change = `send port ${String(port.port)} to ${targetPort}`;
+  return {
+    steps: [jsonPatch(cluster, `Have ${service.metadata.name} ${change}.`, service, patchTo(targetPort))],
+    undo: [jsonPatch(cluster, "Put the target port back.", service, patchTo(port.targetPort ?? port.port))],
+    notes: ownerNotes(cluster, refOf(service), change),
+  };
+}

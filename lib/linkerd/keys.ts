@@ -1,0 +1,38 @@
+// The labels, annotations and names by which Linkerd marks its objects.
+
+export const MIRRORED_SERVICE = "mirror.linkerd.io/mirrored-service";
+export const MIRRORED_GATEWAY = "mirror.linkerd.io/mirrored-gateway";
+export const CLUSTER_NAME = "mirror.linkerd.io/cluster-name";
+export const HEADLESS_PARENT = "mirror.linkerd.io/headless-mirror-svc-name";
+export const REMOTE_NAME = "mirror.linkerd.io/remote-svc-fq-name";
+export const REMOTE_RESOURCE_VERSION = "mirror.linkerd.io/remote-resource-version";
+export const REMOTE_GATEWAY_IDENTITY = "mirror.linkerd.io/remote-gateway-identity";
+export const GATEWAY_IDENTITY = "mirror.linkerd.io/gateway-identity";
+export const MULTICLUSTER_GATEWAY = "mirror.linkerd.io/multicluster-gateway";
+export const REMOTE_DISCOVERY = "multicluster.linkerd.io/remote-discovery";
+export const LOCAL_DISCOVERY = "multicluster.linkerd.io/local-discovery";
+
+export const INJECT = "linkerd.io/inject";
+export const PROXY_VERSION = "linkerd.io/proxy-version";
+export const CONTROL_PLANE_COMPONENT = "linkerd.io/control-plane-component";
+export const ENABLE_GATEWAY = "config.linkerd.io/enable-gateway";
+export const SKIP_OUTBOUND_PORTS = "config.linkerd.io/skip-outbound-ports";
+export const SKIP_SUBNETS = "config.linkerd.io/skip-subnets";
+export const OPAQUE_PORTS = "config.linkerd.io/opaque-ports";
+
+export const PROXY_CONTAINER = "linkerd-proxy";
+export const INIT_CONTAINER = "linkerd-init";
+export const PROFILE_NETWORKS_ENV = "LINKERD2_PROXY_DESTINATION_PROFILE_NETWORKS";
+export const LOCAL_NAME_ENV = "LINKERD2_PROXY_IDENTITY_LOCAL_NAME";
+export const GATEWAY_SUFFIXES_ENV = "LINKERD2_PROXY_INBOUND_GATEWAY_SUFFIXES";
+
+export const CONFIG_MAP = "linkerd-config";
+export const ROOTS_CONFIG_MAP = "linkerd-identity-trust-roots";
+export const ROOTS_KEY = "ca-bundle.crt";
+export const CREDENTIALS_TYPE = "mirror.linkerd.io/remote-kubeconfig";
+
+export const DATA_PORT_NAME = "mc-gateway";
+export const PROBE_PORT_NAME = "mc-probe";
+export const PROXY_INBOUND_PORT = 4143;
+export const PROXY_ADMIN_PORT = 4191;
+export const GATEWAY_ALPN = "transport.l5d.io/v1";

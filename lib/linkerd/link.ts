@@ -1,0 +1,62 @@
+import { isLive } from "../cluster/pods";
+import type { ClusterView } from "../cluster/view";
+import type { Deployment, Link, Pod, Service } from "../model/objects";
+import { parsePort } from "../net/ports";
+import type { GatewayLane } from "./gateway";
+import { CLUSTER_NAME, MIRRORED_GATEWAY } from "./keys";
+
+/** The suffix of the Link's mirrors, and the value of their `cluster-name` label. */
+export function targetNameOf({ metadata, spec }: Link): string {
+  return spec.targetClusterName || metadata.name;
+}
+
+/** A Link made with `--gateway=false` has none of the gateway's fields. */
+export function usesGateway({ spec }: Link): boolean {
+  return !!(spec.gatewayAddress || parsePort(spec.gatewayPort) || spec.gatewayIdentity);
+}
+
+export function linkPort({ spec }: Link, lane: GatewayLane): number | undefined {
+  return parsePort(lane === "traffic" ? spec.gatewayPort : spec.probeSpec.port);
+}
+
+export const LINK_PORT_FIELD: Record<GatewayLane, string> = {
+  traffic: "spec.gatewayPort",
+  probe: "spec.probeSpec.port",
+};
+
+export interface Controller {
+  /** Listed under the chart's `controllers` (2.18 and later), as opposed to printed by `linkerd multicluster link`. */
+  chartManaged: boolean;
+  deployments: Deployment[];
+  pods: Pod[];
+  probeService: Service | undefined;
+}
+
+export function controllerOf(cluster: ClusterView, link: Link): Controller {
+  const { namespace } = link.metadata;
+  const names = [link.metadata.name, targetNameOf(link)];
+  const belongs = ({ metadata }: Deployment | Pod | Service): boolean =>
+    names.includes(metadata.labels?.[CLUSTER_NAME] ?? "");
+  const deployments = cluster.inNamespace("Deployment", namespace).filter(belongs);
+  const pods = cluster.inNamespace("Pod", namespace).filter((pod) => belongs(pod) && isLive(pod));
+
+  const chartProbe = cluster.get("Service", namespace, `probe-${link.metadata.name}`);
+  const legacyProbe = cluster.get("Service", namespace, `probe-gateway-${targetNameOf(link)}`);
+  const labelledProbe = cluster
+    .inNamespace("Service", namespace)
+    .find((service) => belongs(service) && service.metadata.labels?.[MIRRORED_GATEWAY] === "true");
+  const parts = [...deployments, ...pods];
+  const chartManaged =
+    parts.length > 0 ? parts.some(({ metadata }) => metadata.labels?.component === "controller") : !legacyProbe;
+  return {
+    chartManaged,
+    deployments,
+    pods,
+    probeService: (chartManaged ? (chartProbe ?? legacyProbe) : (legacyProbe ?? chartProbe)) ?? labelledProbe,
+  };
+}
+
+/** The URL at which the controller looks for the target's API server. */
+export function credentialsServer(cluster: ClusterView, { metadata, spec }: Link): string | undefined {
+  return cluster.get("Secret", metadata.namespace, spec.clusterCredentialsSecret ?? "")?.server;
+}

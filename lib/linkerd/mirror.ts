@@ -1,0 +1,40 @@
+import { groupBy, memoize } from "../collections";
+import { isHeadless } from "../cluster/services";
+import type { ClusterView } from "../cluster/view";
+import type { Link, Service } from "../model/objects";
+import * as keys from "./keys";
+import { targetNameOf } from "./link";
+
+export type MirrorMode = "gateway" | "headless" | "remote-discovery" | "federated";
+
+export const mirrorsOf = memoize((cluster: ClusterView): Service[] =>
+  cluster
+    .all("Service")
+    .filter(({ metadata: { labels } }) => labels?.[keys.MIRRORED_SERVICE] === "true" && !labels[keys.MIRRORED_GATEWAY]),
+);
+
+const mirrorsByTarget = memoize((cluster: ClusterView) => groupBy(mirrorsOf(cluster), mirroredCluster));
+
+export function mirroredCluster({ metadata }: Service): string | undefined {
+  return metadata.labels?.[keys.CLUSTER_NAME];
+}
+
+export function mirrorsOfLink(cluster: ClusterView, link: Link): Service[] {
+  return mirrorsByTarget(cluster).get(targetNameOf(link)) ?? [];
+}
+
+export function modeOf(mirror: Service): MirrorMode {
+  const { labels } = mirror.metadata;
+  if (mirroredCluster(mirror) === undefined) return "federated";
+  if (labels?.[keys.REMOTE_DISCOVERY] !== undefined) return "remote-discovery";
+  return isHeadless(mirror) || labels?.[keys.HEADLESS_PARENT] !== undefined ? "headless" : "gateway";
+}
+
+/** The exported Service that a mirror stands for. A per-pod mirror also names one of its hosts. */
+export function exportNameOf(mirror: Service): { name: string; hostname?: string } {
+  const suffix = `-${mirroredCluster(mirror) ?? ""}`;
+  const withoutSuffix = (name: string): string => (name.endsWith(suffix) ? name.slice(0, -suffix.length) : name);
+  const parent = mirror.metadata.labels?.[keys.HEADLESS_PARENT];
+  const own = withoutSuffix(mirror.metadata.name);
+  return parent === undefined ? { name: own } : { name: withoutSuffix(parent), hostname: own };
+}

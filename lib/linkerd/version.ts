@@ -1,0 +1,21 @@
+/** A change in the proxy's behaviour, with the first edge and the first 2.x release that have it. */
+export interface Change {
+  edge: [year: number, month: number, number: number];
+  minor: number;
+}
+
+export const HTTP_ROUTED_BY_POLICY: Change = { edge: [23, 3, 2], minor: 13 };
+export const TCP_ROUTED_BY_POLICY: Change = { edge: [24, 11, 2], minor: 17 };
+export const UNDECLARED_PORTS_FORBIDDEN: Change = { edge: [25, 7, 1], minor: 19 };
+
+function ordinal([year, month, number]: readonly number[]): number {
+  return ((year ?? 0) * 100 + (month ?? 0)) * 100 + (number ?? 0);
+}
+
+/** Whether a release such as `edge-24.2.4` or `enterprise-2.17.1` has a change. Undefined for a name we cannot place. */
+export function hasChange(version: string | undefined, change: Change): boolean | undefined {
+  const edge = /^(?:edge|preview)-(\d+)\.(\d+)\.(\d+)/.exec(version ?? "");
+  if (edge) return ordinal(edge.slice(1).map(Number)) >= ordinal(change.edge);
+  const release = /^(?:stable|enterprise|version)-2\.(\d+)\b/.exec(version ?? "");
+  return release ? Number(release[1]) >= change.minor : undefined;
+}

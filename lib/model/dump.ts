@@ -1,0 +1,20 @@
+import { present, unique } from "../collections";
+import { ingest, kindOf } from "./ingest";
+import { ALL_KINDS } from "./kinds";
+import { qualifiedName } from "./objects";
+import type { ClusterSnapshot } from "./snapshot";
+
+/** A cluster from saved objects. A kind with no object among them counts as not read, not as empty. */
+export function clusterFromObjects(name: string, raw: unknown[], source: "dump" | "demo" = "dump"): ClusterSnapshot {
+  const kinds = unique(raw.map(kindOf));
+  const objects = raw.map(ingest).filter(present);
+  const lastOfEach = new Map(objects.map((object) => [`${object.kind}/${qualifiedName(object)}`, object]));
+  return {
+    name,
+    source,
+    reads: Object.fromEntries(
+      ALL_KINDS.map((kind) => [kind, { state: kinds.includes(kind) ? "read" : "not-in-dump" }]),
+    ),
+    objects: [...lastOfEach.values()],
+  };
+}

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { present } from "../collections";
+import { ingest } from "./ingest";
+import { ALL_KINDS } from "./kinds";
+import { probeResultSchema } from "./probe";
+
+export const SNAPSHOT_FORMAT = "mirrorpath-snapshot";
+export const SNAPSHOT_VERSION = 1;
+
+export const readStateSchema = z.enum([
+  "read",
+  "loading",
+  /** Read once, and the watch is now broken. */
+  "stale",
+  "forbidden",
+  "unauthorized",
+  "unreachable",
+  /** The API server does not know the kind. */
+  "not-served",
+  "not-in-dump",
+]);
+
+const readSchema = z.object({
+  state: readStateSchema,
+  message: z.string().optional(),
+  since: z.iso.datetime().optional(),
+});
+
+const clusterSchema = z.object({
+  name: z.string().min(1),
+  source: z.enum(["live", "dump", "demo"]),
+  /** The API server's URL, which Links' credentials are matched against. */
+  server: z.string().optional(),
+  /** A kind with no entry was not asked for. */
+  reads: z.partialRecord(z.enum(ALL_KINDS), readSchema),
+  objects: z.array(z.unknown()).transform((objects) => objects.map(ingest).filter(present)),
+});
+
+export const snapshotSchema = z.object({
+  format: z.literal(SNAPSHOT_FORMAT),
+  version: z.literal(SNAPSHOT_VERSION),
+  takenAt: z.iso.datetime(),
+  /** Link name to cluster name, as given with --target. */
+  targets: z.record(z.string(), z.string()),
+  clusters: z.array(clusterSchema),
+  probes: z.array(probeResultSchema),
+});
+
+export type ReadState = z.infer<typeof readStateSchema>;
+export type Read = z.infer<typeof readSchema>;
+
+/** How this user's kubectl reaches a cluster. It is left out of snapshot files, which change hands. */
+export interface Access {
+  context: string;
+  kubeconfig?: string;
+}
+
+export type ClusterSnapshot = z.output<typeof clusterSchema> & { access?: Access };
+export type Snapshot = Omit<z.output<typeof snapshotSchema>, "clusters"> & { clusters: ClusterSnapshot[] };
+
+export function snapshotOf(
+  clusters: ClusterSnapshot[],
+  takenAt: string,
+  { targets = {}, probes = [] }: Partial<Pick<Snapshot, "targets" | "probes">> = {},
+): Snapshot {
+  return { format: SNAPSHOT_FORMAT, version: SNAPSHOT_VERSION, takenAt, targets, clusters, probes };
+}
+
+export function storable(snapshot: Snapshot): Snapshot {
+  return { ...snapshot, clusters: snapshot.clusters.map((cluster) => ({ ...cluster, access: undefined })) };
+}

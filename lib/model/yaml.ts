@@ -1,0 +1,12 @@
+import { load } from "js-yaml";
+import { isRecord } from "./lenient";
+
+/** Reads YAML that is embedded in an object. Text that is no YAML mapping reads as an empty one. */
+export function parseYamlRecord(yaml: string): Record<string, unknown> {
+  try {
+    const parsed = load(yaml);
+    return isRecord(parsed) ? parsed : {};
+  } catch {
+    return {};
+  }
+}

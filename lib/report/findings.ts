@@ -1,0 +1,63 @@
+import { groupBy, present, sortBy, uniqueBy, type NonEmpty } from "../collections";
+import { apiLane, probeLane, routeHops, trafficLane } from "../trace/lanes";
+import { findingId, type Impact } from "./impact";
+import { HOP_KINDS, LANES, type Edge, type Finding, type HopKind, type Severity } from "./schema";
+import type { WeighedFault, WeighedPlace } from "./weigh";
+
+function hopKindsAround({ lane, link, route, mirror }: WeighedPlace, impact: Impact): HopKind[] {
+  const drawn = route ?? (link && impact.routeToDraw(link, lane));
+  const middle = link ? routeHops(link, "traffic", drawn) : [];
+  if (mirror) return trafficLane(mirror, middle).map(({ kind }) => kind);
+  if (link && lane !== "traffic") return (lane === "probe" ? probeLane : apiLane)(link, drawn).map(({ kind }) => kind);
+  return ["client", "mirror", "endpoints", ...middle.map(({ kind }) => kind), "service", "pods"];
+}
+
+function edgeOf(place: WeighedPlace, impact: Impact): Edge {
+  const kinds = hopKindsAround(place, impact);
+  return { lane: place.lane, from: kinds[kinds.indexOf(place.into) - 1] ?? "client", to: place.into };
+}
+
+function severityOf(places: WeighedPlace[], impact: Impact): Severity {
+  if (places.some((place) => place.lane === "traffic" && impact.harmOf(place) === "down")) return "error";
+  return places.every(({ effect }) => effect === "advice") ? "info" : "warning";
+}
+
+function toFinding(id: string, faults: NonEmpty<WeighedFault>, impact: Impact): Finding | undefined {
+  const [{ rule, summary, explanation, fixes }] = faults;
+  const places = faults
+    .flatMap((fault) => fault.places)
+    .toSorted((a, b) => LANES.indexOf(a.lane) - LANES.indexOf(b.lane));
+  const edges = uniqueBy(places, ({ lane, into }) => `${lane}/${into}`).map((place) => edgeOf(place, impact));
+  if (!edges[0]) return undefined;
+  const confirmed = places.map(({ confirmedBy }) => confirmedBy).find(present);
+  const refuted = places.map(({ refutedBy }) => refutedBy).find(present);
+  return {
+    id,
+    code: rule.code,
+    severity: severityOf(places, impact),
+    ...edges[0],
+    edges,
+    title: rule.title,
+    summary: `${summary.charAt(0).toUpperCase()}${summary.slice(1)}.`,
+    explanation: refuted
+      ? `A handshake from ${refuted.origin.label} reached the gateway all the same, so this is only a warning. ${explanation}`
+      : explanation,
+    basis: confirmed ? "measured" : "configuration",
+    measuredFrom: confirmed?.origin.label ?? null,
+    evidence: uniqueBy(
+      faults.flatMap(({ evidence }) => evidence),
+      (item) => JSON.stringify(item),
+    ),
+    fixes,
+  };
+}
+
+function pathOrder({ lane, to, id }: Finding): string {
+  return `${LANES.indexOf(lane)}/${String(HOP_KINDS.indexOf(to)).padStart(2, "0")}/${id}`;
+}
+
+/** One finding per cause, in the order in which a request meets them: traffic lane first. */
+export function toFindings(faults: WeighedFault[], impact: Impact): Finding[] {
+  const findings = [...groupBy(faults, findingId)].map(([id, same]) => toFinding(id, same, impact));
+  return sortBy(findings.filter(present), pathOrder);
+}

@@ -1,0 +1,71 @@
+import { listed, plural } from "../text";
+import { isUnreadable, rankedCauses } from "./causes";
+import type { Finding, Report, Status } from "./schema";
+
+type Parts = Pick<Report, "clusters" | "links" | "mirrors" | "findings">;
+
+function asClause(summary: string): string {
+  return `${summary.charAt(0).toLowerCase()}${summary.slice(1, -1)}`;
+}
+
+function share(count: number, total: number): string {
+  return `${count} of ${plural(total, "mirror")} ${count === 1 ? "is" : "are"}`;
+}
+
+function fromCauses([first, ...others]: Finding[]): string {
+  if (!first) return "";
+  return others.length === 0
+    ? `, from 1 cause: ${asClause(first.summary)}`
+    : `, from ${others.length + 1} causes, chiefly that ${asClause(first.summary)}`;
+}
+
+function withoutMirrors({ clusters, links }: Parts): string {
+  const loading = clusters.filter(({ state }) => state === "loading").map(({ name }) => name);
+  if (loading.length > 0) return `Reading ${listed(loading)}`;
+  const troubled =
+    clusters.find(isUnreadable) ?? (links.length === 0 ? clusters.find(({ notice }) => notice) : undefined);
+  return troubled?.notice?.title ?? `${plural(links.length, "Link")} found, and no mirrored Service`;
+}
+
+function aboutMirrors(parts: Parts): [Status, string] {
+  const { mirrors } = parts;
+  const count = (status: Status): number => mirrors.filter((mirror) => mirror.status === status).length;
+  const causes = rankedCauses(parts);
+  const errors = causes.filter(({ finding }) => finding.severity === "error");
+  if (count("failing") > 0) {
+    const failing = errors.filter((cause) => cause.mirrors.length > 0).map(({ finding }) => finding);
+    return ["failing", `${share(count("failing"), mirrors.length)} failing${fromCauses(failing)}`];
+  }
+  if (errors[0]) return ["failing", errors[0].finding.summary.slice(0, -1)];
+  if (count("degraded") > 0) {
+    const degrading = causes.filter((cause) =>
+      cause.mirrors.some(({ status, reason }) => status === "degraded" && reason === cause.finding.summary),
+    );
+    return [
+      "degraded",
+      `${share(count("degraded"), mirrors.length)} degraded${fromCauses(degrading.map(({ finding }) => finding))}`,
+    ];
+  }
+  if (mirrors.length === 0) return ["unknown", withoutMirrors(parts)];
+  const warnings = causes.filter(({ finding }) => finding.severity === "warning").length;
+  const lead = warnings > 0 ? `Nothing is known to fail, with ${plural(warnings, "warning")}` : "No fault found";
+  if (count("unknown") > 0)
+    return ["unknown", `${lead}, but ${share(count("unknown"), mirrors.length)} not fully known`];
+  if (count("untested") > 0)
+    return ["untested", `${lead}; ${share(count("untested"), mirrors.length)} not confirmed by a probe`];
+  return ["working", `${lead}: ${share(mirrors.length, mirrors.length)} confirmed as far as the gateway`];
+}
+
+/** The one sentence that the overview and the text report lead with. */
+export function headlineOf(parts: Parts): Report["headline"] {
+  const [status, text] = aboutMirrors(parts);
+  const unread = parts.clusters.filter(
+    (cluster) => isUnreadable(cluster) || cluster.state === "loading" || cluster.state === "stale",
+  );
+  if (unread.length === 0 || parts.mirrors.length === 0) return { status, text: `${text}.` };
+  // What is not read may hold the fault, so the sentence never sounds all clear.
+  return {
+    status: status === "failing" || status === "degraded" ? status : "unknown",
+    text: `${text}; there is no current data from ${listed(unread.map(({ name }) => name))}.`,
+  };
+}

@@ -1,0 +1,74 @@
+// Turns faults into what they do to each Link and mirror.
+import { groupBy, unique } from "../collections";
+import { usesGatewayPath } from "../trace/paths";
+import type { LinkPath, MirrorPath, Route } from "../trace/types";
+import type { Lane } from "./schema";
+import type { WeighedFault, WeighedPlace } from "./weigh";
+
+export type Harm = "down" | "partial" | "none";
+
+export interface Mark {
+  id: string;
+  place: WeighedPlace;
+}
+
+export function findingId({ rule, subject }: WeighedFault): string {
+  return `${rule.code}:${subject}`;
+}
+
+export function worstHarm(harms: Harm[]): Harm {
+  return harms.includes("down") ? "down" : harms.includes("partial") ? "partial" : "none";
+}
+
+export class Impact {
+  private readonly brokenRoutes: Set<Route | undefined>;
+  private readonly byLink: Map<LinkPath | undefined, Mark[]>;
+  private readonly byMirror: Map<MirrorPath | undefined, Mark[]>;
+  private readonly shared: Map<LinkPath | undefined, Mark[]>;
+
+  constructor(faults: WeighedFault[]) {
+    const marks = faults.flatMap((fault) => fault.places.map((place) => ({ id: findingId(fault), place })));
+    this.brokenRoutes = new Set(marks.filter(({ place }) => place.effect === "breaks").map(({ place }) => place.route));
+    this.byLink = groupBy(marks, ({ place }) => place.link);
+    this.byMirror = groupBy(marks, ({ place }) => place.mirror);
+    this.shared = groupBy(
+      marks.filter(({ place }) => !place.mirror && !place.offPath),
+      ({ place }) => place.link,
+    );
+  }
+
+  /** A broken route takes its lane down only if the Link's other addresses are broken too. */
+  harmOf({ effect, link, route, lane }: WeighedPlace): Harm {
+    if (effect !== "breaks") return effect === "degrades" ? "partial" : "none";
+    return !route || link?.routes[lane].every((one) => this.brokenRoutes.has(one)) ? "down" : "partial";
+  }
+
+  /** The marks that lie on a Link's lane itself, and so on every mirror that uses it. */
+  onLane(link: LinkPath, lane: Lane): Mark[] {
+    return (this.shared.get(link) ?? []).filter(({ place }) => place.lane === lane);
+  }
+
+  onMirror(mirror: MirrorPath): Mark[] {
+    const shared = mirror.link ? (this.shared.get(mirror.link) ?? []) : [];
+    return [
+      ...(this.byMirror.get(mirror) ?? []),
+      ...shared.filter(({ place }) => place.lane === "api" || usesGatewayPath(mirror)),
+    ];
+  }
+
+  findingsOf(link: LinkPath): string[] {
+    return unique((this.byLink.get(link) ?? []).map(({ id }) => id));
+  }
+
+  /** Of a Link's addresses, the one to draw: a broken one, else one with any finding, else one not understood. */
+  routeToDraw(link: LinkPath, lane: Lane): Route | undefined {
+    const routes = link.routes[lane];
+    const marked = this.onLane(link, lane).map(({ place }) => place.route);
+    return (
+      routes.find((route) => this.brokenRoutes.has(route)) ??
+      routes.find((route) => marked.includes(route)) ??
+      routes.find(({ hops }) => hops.some(({ resolved }) => !resolved)) ??
+      routes[0]
+    );
+  }
+}

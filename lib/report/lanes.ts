@@ -1,0 +1,60 @@
+// A mirror's three lanes with its findings placed on their edges, for any screen to draw.
+import { present } from "../collections";
+import type { Finding, Hop, Lane, LinkReport, MirrorReport, Report, Status } from "./schema";
+
+export const LANE_NAMES: Record<Lane, string> = {
+  traffic: "Traffic",
+  probe: "Linkerd's probe",
+  api: "Controller to API",
+};
+
+export interface NumberedFinding {
+  /** Its place among the mirror's findings, in path order, from 1. */
+  number: number;
+  finding: Finding;
+}
+
+export interface MarkedHop {
+  hop: Hop;
+  /** The findings on the edge that leads into this hop. */
+  findings: NumberedFinding[];
+}
+
+export interface MarkedLane {
+  lane: Lane;
+  status: Status;
+  hops: MarkedHop[];
+}
+
+export function linkOf({ links }: Pick<Report, "links">, { linkId }: MirrorReport): LinkReport | undefined {
+  return links.find(({ id }) => id === linkId);
+}
+
+export function findingsOf({ findings }: Pick<Report, "findings">, mirror: MirrorReport): NumberedFinding[] {
+  return findings
+    .filter(({ id }) => mirror.findings.includes(id))
+    .map((finding, index) => ({ number: index + 1, finding }));
+}
+
+export function markedLanes(
+  link: LinkReport | undefined,
+  mirror: MirrorReport,
+  findings: NumberedFinding[],
+): MarkedLane[] {
+  const mark = (lane: Lane, status: Status, hops: Hop[]): MarkedLane => ({
+    lane,
+    status,
+    hops: hops.map((hop, index) => ({
+      hop,
+      findings: findings.filter(
+        ({ finding }) => index > 0 && finding.edges.some((edge) => edge.lane === lane && edge.to === hop.kind),
+      ),
+    })),
+  });
+  const probe = mirror.mode === "remote-discovery" ? undefined : link?.lanes.probe;
+  return [
+    mark("traffic", mirror.status, mirror.hops),
+    probe && mark("probe", probe.status, probe.hops),
+    link && mark("api", link.lanes.api.status, link.lanes.api.hops),
+  ].filter(present);
+}

@@ -1,0 +1,77 @@
+import { groupBy, sortBy, unique } from "../collections";
+import type { ClusterView } from "../cluster/view";
+import { resourceName } from "../model/kinds";
+import type { Kind } from "../model/objects";
+import type { ReadState } from "../model/snapshot";
+import type { Fault, Rule } from "../rules/rule";
+import { targetLabel } from "../trace/far-end";
+import type { ClusterPaths, LinkPath } from "../trace/types";
+import type { NotEvaluated } from "./schema";
+
+export interface RuledFault extends Fault {
+  rule: Rule;
+}
+
+const REASONS: Record<ReadState, string> = {
+  read: "",
+  stale: "",
+  loading: "are still being read",
+  forbidden: "may not be listed with these credentials",
+  unauthorized: "were not read, because the credentials are rejected",
+  unreachable: "could not be read",
+  "not-served": "are not served by this cluster",
+  "not-in-dump": "are not in the dump",
+};
+
+type Gap = Omit<NotEvaluated, "codes">;
+
+function kindGaps(cluster: ClusterView, kinds: Kind[]): Gap[] {
+  return kinds
+    .filter((kind) => !cluster.hasRead(kind))
+    .map((kind) => {
+      const state = cluster.snapshot.reads[kind]?.state ?? "not-in-dump";
+      const permission = state === "forbidden" ? `get, list and watch ${resourceName(kind)} in all namespaces` : null;
+      return { cluster: cluster.name, kind, reason: `${resourceName(kind)} ${REASONS[state]}`, permission };
+    });
+}
+
+function linkGaps(path: LinkPath, { source, target }: Rule["reads"]): Gap[] {
+  const unmatched = { cluster: targetLabel(path), kind: null, reason: path.targetNote, permission: null };
+  const far = target ? (path.target ? kindGaps(path.target, target) : [unmatched]) : [];
+  return [...kindGaps(path.source, source), ...far];
+}
+
+/** Runs rules where what they read was read, and keeps a list of where they could not run. */
+export class RuleRunner {
+  private readonly skipped: { gap: Gap; code: string }[] = [];
+
+  run(rule: Rule, cluster: ClusterView, gaps: Gap[], check: () => Fault[]): RuledFault[] {
+    this.skipped.push(...gaps.map((gap) => ({ gap, code: rule.code })));
+    if (gaps.length > 0) return [];
+    try {
+      return check()
+        .filter(({ places }) => places.length > 0)
+        .map((fault) => ({ ...fault, rule }));
+    } catch (error) {
+      const reason = `the rule failed, which is a bug in mirrorpath: ${String(error)}`;
+      this.skipped.push({ gap: { cluster: cluster.name, kind: null, reason, permission: null }, code: rule.code });
+      return [];
+    }
+  }
+
+  onConfiguration(rule: Rule, paths: ClusterPaths): RuledFault[] {
+    const { cluster, links, mirrors } = paths;
+    if (rule.scope === "link")
+      return links.flatMap((path) => this.run(rule, cluster, linkGaps(path, rule.reads), () => rule.check(path)));
+    if (rule.scope === "probe" || mirrors.length + links.length === 0) return [];
+    return this.run(rule, cluster, kindGaps(cluster, rule.reads.source), () => rule.check(paths));
+  }
+
+  get notEvaluated(): NotEvaluated[] {
+    const groups = groupBy(this.skipped, ({ gap }) => `${gap.cluster}\n${gap.reason}`);
+    return sortBy(groups, ([key]) => key).map(([, group]) => ({
+      ...group[0].gap,
+      codes: unique(group.map(({ code }) => code)),
+    }));
+  }
+}

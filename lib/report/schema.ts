@@ -1,0 +1,187 @@
+// The report, version 1. Fields may be added; none is renamed or removed. docs/report.md describes them.
+import { z } from "zod";
+import { probeResultSchema } from "../model/probe";
+import { readStateSchema } from "../model/snapshot";
+
+const lane = z.enum(["traffic", "probe", "api"]);
+const status = z.enum(["failing", "degraded", "unknown", "untested", "working"]);
+const severity = z.enum(["error", "warning", "info"]);
+const hopKind = z.enum([
+  "client",
+  "mirror",
+  "endpoints",
+  "loadbalancer",
+  "nodeport",
+  "tunnel-service",
+  "tunnel-server",
+  "ingress",
+  "tunnel-client",
+  "relay",
+  "external",
+  "gateway",
+  "service",
+  "pods",
+]);
+
+const objectRef = z.object({ kind: z.string(), namespace: z.string(), name: z.string() });
+const socket = z.object({ address: z.string().nullable(), port: z.number().nullable() });
+
+const hop = z.object({
+  kind: hopKind,
+  cluster: z.string().nullable(),
+  object: objectRef.nullable(),
+  title: z.string(),
+  in: socket,
+  out: socket,
+  resolved: z.boolean(),
+  note: z.string().nullable(),
+});
+
+const evidence = objectRef.extend({
+  cluster: z.string(),
+  field: z.string(),
+  observed: z.string(),
+  expected: z.string(),
+});
+
+const change = z.discriminatedUnion("op", [
+  z.object({ op: z.literal("merge-patch"), object: objectRef, patch: z.unknown() }),
+  z.object({ op: z.literal("json-patch"), object: objectRef, patch: z.unknown() }),
+  z.object({ op: z.literal("create"), manifest: z.unknown() }),
+  z.object({ op: z.literal("delete"), object: objectRef }),
+  z.object({ op: z.literal("restart"), object: objectRef }),
+  z.object({ op: z.literal("set-install-value"), object: objectRef, key: z.string(), value: z.string() }),
+]);
+
+const step = z.object({
+  cluster: z.string(),
+  text: z.string(),
+  command: z.string(),
+  /** The command cut at each place where the context goes, for a viewer whose context has another name. */
+  aroundContext: z.array(z.string()),
+  /** Null for a step that only looks or waits. */
+  change: change.nullable(),
+});
+
+const fix = z.object({
+  title: z.string(),
+  steps: z.array(step),
+  disturbs: z.string(),
+  undo: z.array(step),
+  guesses: z.array(z.string()),
+  notes: z.array(z.string()),
+});
+
+const edge = z.object({ lane, from: hopKind, to: hopKind });
+
+const finding = edge.extend({
+  id: z.string(),
+  code: z.string(),
+  severity,
+  /** Every edge that the fault lies on; the first is `lane`, `from` and `to`. */
+  edges: z.array(edge),
+  title: z.string(),
+  summary: z.string(),
+  explanation: z.string(),
+  basis: z.enum(["configuration", "measured"]),
+  measuredFrom: z.string().nullable(),
+  evidence: z.array(evidence),
+  fixes: z.array(fix),
+});
+
+const mirror = z.object({
+  cluster: z.string(),
+  namespace: z.string(),
+  name: z.string(),
+  link: z.string().nullable(),
+  linkId: z.string().nullable(),
+  mode: z.enum(["gateway", "headless", "remote-discovery", "federated"]),
+  status,
+  /** Why the status is what it is. For `working`, the proof. */
+  reason: z.string(),
+  ports: z.array(z.number()),
+  hops: z.array(hop),
+  findings: z.array(z.string()),
+});
+
+const laneReport = z.object({ status, hops: z.array(hop) });
+
+const link = z.object({
+  id: z.string(),
+  cluster: z.string(),
+  namespace: z.string(),
+  name: z.string(),
+  target: z.object({ name: z.string(), cluster: z.string().nullable(), note: z.string() }),
+  /** A Link without a gateway has only the API lane. */
+  lanes: z.object({ traffic: laneReport.nullable(), probe: laneReport.nullable(), api: laneReport }),
+  probes: z.array(probeResultSchema.extend({ lane, counts: z.boolean() })),
+  findings: z.array(z.string()),
+});
+
+const notice = z.object({ title: z.string(), cause: z.string(), nextStep: z.string(), command: z.string().nullable() });
+
+const cluster = z.object({
+  name: z.string(),
+  source: z.enum(["live", "dump", "demo"]),
+  /** Null when it is not known. Commands then use the cluster's name. */
+  context: z.string().nullable(),
+  linkerdVersion: z.string().nullable(),
+  state: z.enum([
+    "ready",
+    "loading",
+    "stale",
+    "unreachable",
+    "unauthorized",
+    "forbidden",
+    "no-linkerd",
+    "no-link-crd",
+    "no-links",
+  ]),
+  notice: notice.nullable(),
+  staleSince: z.string().nullable(),
+  reads: z.record(z.string(), readStateSchema),
+});
+
+const notEvaluated = z.object({
+  cluster: z.string(),
+  kind: z.string().nullable(),
+  reason: z.string(),
+  permission: z.string().nullable(),
+  codes: z.array(z.string()),
+});
+
+export const reportSchema = z.object({
+  version: z.literal(1),
+  takenAt: z.string(),
+  headline: z.object({ text: z.string(), status }),
+  clusters: z.array(cluster),
+  links: z.array(link),
+  mirrors: z.array(mirror),
+  findings: z.array(finding),
+  notEvaluated: z.array(notEvaluated),
+});
+
+export const LANES = lane.options;
+export const HOP_KINDS = hopKind.options;
+/** Worst first. */
+export const STATUSES = status.options;
+export const SEVERITIES = severity.options;
+
+export type Report = z.infer<typeof reportSchema>;
+export type Lane = z.infer<typeof lane>;
+export type Status = z.infer<typeof status>;
+export type Severity = z.infer<typeof severity>;
+export type HopKind = z.infer<typeof hopKind>;
+export type Hop = z.infer<typeof hop>;
+export type Edge = z.infer<typeof edge>;
+export type Evidence = z.infer<typeof evidence>;
+export type Change = z.infer<typeof change>;
+export type Step = z.infer<typeof step>;
+export type Fix = z.infer<typeof fix>;
+export type Finding = z.infer<typeof finding>;
+export type MirrorReport = z.infer<typeof mirror>;
+export type LaneReport = z.infer<typeof laneReport>;
+export type LinkReport = z.infer<typeof link>;
+export type Notice = z.infer<typeof notice>;
+export type ClusterReport = z.infer<typeof cluster>;
+export type NotEvaluated = z.infer<typeof notEvaluated>;

@@ -1,0 +1,107 @@
+import { groupBy } from "../collections";
+import { dnsNameOf } from "../cluster/dns";
+import { selectedPods } from "../cluster/pods";
+import { targetPortOf, tcpPorts } from "../cluster/services";
+import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
+import { create, describe, fix, inquiry, remove } from "../fixes/steps";
+import type { GatewayLane } from "../linkerd/gateway";
+import { linkPort } from "../linkerd/link";
+import type { Service } from "../model/objects";
+import { canonicalHost } from "../net/ip";
+import type { Fix } from "../report/schema";
+import type { LinkPath, Route } from "../trace/types";
+import { evidence, onRoute, subjectOf, type LinkRule } from "./rule";
+
+const SUFFIX = "-headless";
+
+/** A ClusterIP cannot be taken off a Service, and the Link's credentials may use it, so a twin goes beside it. */
+function headlessTwin(path: LinkPath, service: Service, routes: Route[]): Fix {
+  const { source, link } = path;
+  if (!service.spec.selector) {
+    return inquiry("Give the Link the addresses behind this Service", [
+      describe(
+        source,
+        "It selects no pods, so a headless twin cannot follow it. Put its endpoints in the Link's gatewayAddress.",
+        service,
+      ),
+    ]);
+  }
+  const pod = routes[0]?.tunnel?.server?.spec ?? selectedPods(source, service)[0]?.spec;
+  const podPort = (lane: GatewayLane): number | undefined => {
+    const port = tcpPorts(service).find((one) => one.port === linkPort(link, lane));
+    return port && targetPortOf(port, pod);
+  };
+  const twin = {
+    kind: "Service",
+    namespace: service.metadata.namespace,
+    name: `${service.metadata.name.slice(0, 63 - SUFFIX.length)}${SUFFIX}`,
+  };
+  const ports = [
+    { name: "data", port: podPort("traffic") },
+    { name: "probe", port: podPort("probe") },
+  ].filter(({ port }) => port !== undefined);
+  const manifest = {
+    apiVersion: "v1",
+    kind: "Service",
+    metadata: { name: twin.name, namespace: twin.namespace },
+    spec: { clusterIP: "None", selector: service.spec.selector, ports },
+  };
+  const gatewayAddress = (link.spec.gatewayAddress ?? "")
+    .split(",")
+    .map((entry) => (routes.some((route) => route.entry === canonicalHost(entry)) ? dnsNameOf(source, twin) : entry))
+    .join(",");
+  return fix(
+    "Point the Link at a headless Service",
+    `${LINK_EDIT_DISTURBS} When the pod is replaced, the Endpoints follow within a minute.`,
+    [
+      {
+        steps: [
+          create(
+            source,
+            "Add a headless Service (clusterIP: None) for the same pods. Its name resolves to their own IPs.",
+            manifest,
+          ),
+        ],
+        undo: [remove(source, "Delete the headless Service.", twin)],
+      },
+      editLink(path, "Give the Link that name, and the pod's own ports.", {
+        gatewayAddress,
+        gatewayPort: podPort("traffic"),
+        probePort: podPort("probe"),
+      }),
+    ],
+  );
+}
+
+export const addressIsClusterIp: LinkRule = {
+  scope: "link",
+  code: "address-is-cluster-ip",
+  title: "Endpoint is a ClusterIP",
+  reads: { source: ["Service"] },
+  check: (path) =>
+    [...groupBy(path.routes.traffic, (route) => route.clusterIpOf)].flatMap(([service, routes]) => {
+      if (!service) return [];
+      const { source, link } = path;
+      return {
+        subject: `${path.id}/${subjectOf(source, service)}`,
+        effect: "degrades",
+        places: routes.map((route) => onRoute(path, route)),
+        summary: `the Link to ${link.metadata.name} points at the ClusterIP of ${service.metadata.name}, which kube-proxy cannot forward to`,
+        explanation:
+          "The controller writes that ClusterIP into every mirror's Endpoints, which Kubernetes does not support: " +
+          "kube-proxy translates an address only once. Calls that go through kube-proxy, as an unmeshed pod's do, time out. " +
+          "A meshed caller's proxy dials the address itself, and may get through.",
+        evidence: [
+          evidence(source, service, "spec.clusterIP", service.spec.clusterIP, "None"),
+          evidence(
+            source,
+            link,
+            "spec.gatewayAddress",
+            link.spec.gatewayAddress,
+            "an address that is no Service's ClusterIP",
+          ),
+        ],
+        fixes: [headlessTwin(path, service, routes)],
+      };
+    }),
+};

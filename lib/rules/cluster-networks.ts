@@ -1,0 +1,50 @@
+// What the two rules about clusterNetworks share: what becomes of calls to a mirror that a proxy does not look up.
+import { clusterIps, tcpPorts } from "../cluster/services";
+import { OPAQUE_PORTS } from "../linkerd/keys";
+import { defaultOpaquePorts } from "../linkerd/mesh";
+import { proxyVersion } from "../linkerd/proxy";
+import { hasChange, HTTP_ROUTED_BY_POLICY, TCP_ROUTED_BY_POLICY } from "../linkerd/version";
+import type { Pod, ServicePort } from "../model/objects";
+import { inNetworks } from "../net/ip";
+import { listHasPort } from "../net/ports";
+import type { MirrorPath } from "../trace/types";
+
+export type Grade = "breaks" | "degrades" | "risk";
+
+export const CONSEQUENCES: Record<Grade, string> = {
+  breaks:
+    "Their proxies do not look the mirror up, and send plain traffic that the gateway refuses: a 502 or a reset, while Linkerd's check stays green.",
+  degrades:
+    "Some callers or ports fail: a proxy up to 2.12 looks up no mirror outside that list, and one up to 2.16 only for HTTP.",
+  risk: "No caller is known to fail. A proxy up to 2.12 would, and one up to 2.16 would on ports that are not HTTP.",
+};
+
+/** The address that callers dial: a dual-stack Service's first. A headless mirror has none. */
+export function mirrorIp({ service }: MirrorPath): string | undefined {
+  return clusterIps(service)[0];
+}
+
+export function leavesOut(networks: string[] | undefined, mirror: MirrorPath): boolean {
+  const ip = mirrorIp(mirror);
+  return networks !== undefined && ip !== undefined && !inNetworks(ip, networks);
+}
+
+function isKnownNotHttp({ source, service }: MirrorPath, { port, appProtocol }: ServicePort): boolean {
+  const opaque = service.metadata.annotations?.[OPAQUE_PORTS] ?? defaultOpaquePorts(source);
+  return (
+    (port !== undefined && listHasPort(opaque, port)) || appProtocol === "linkerd.io/opaque" || appProtocol === "tcp"
+  );
+}
+
+function fails(mirror: MirrorPath, caller: Pod, port: ServicePort): boolean {
+  const needed = isKnownNotHttp(mirror, port) ? TCP_ROUTED_BY_POLICY : HTTP_ROUTED_BY_POLICY;
+  return hasChange(proxyVersion(caller), needed) === false;
+}
+
+/** Grades a mirror by the proxies of the callers whose list leaves it out. */
+export function gradeFor(mirror: MirrorPath, blindCallers: Pod[]): Grade {
+  const ports = tcpPorts(mirror.service);
+  const failing = blindCallers.flatMap((caller) => ports.filter((port) => fails(mirror, caller, port))).length;
+  if (failing === 0) return "risk";
+  return failing === mirror.callers.length * ports.length ? "breaks" : "degrades";
+}

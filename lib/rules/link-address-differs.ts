@@ -1,0 +1,64 @@
+import { unique } from "../collections";
+import { publishedAddresses } from "../cluster/services";
+import { currentGatewayValues } from "../fixes/gateway";
+import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
+import { fix } from "../fixes/steps";
+import type { Gateway } from "../linkerd/gateway";
+import { canonicalHost, isIp } from "../net/ip";
+import { listed } from "../text";
+import type { Route } from "../trace/types";
+import { evidence, gatewayRoutes, onRoute, type LinkRule } from "./rule";
+
+function provider(host: string): string {
+  return host.split(".").slice(-2).join(".");
+}
+
+/** An IP cannot be compared with a balancer's host name, and another name may be an alias of it. */
+function isComparable({ entry, ip }: Route, { service, cluster }: Gateway): boolean {
+  const published = publishedAddresses(service);
+  if (published.length === 0) return service.spec.type === "NodePort" && cluster.hasRead("Node") && ip !== undefined;
+  return published.some((address) => (isIp(address) ? ip !== undefined : provider(address) === provider(entry)));
+}
+
+export const linkAddressDiffers: LinkRule = {
+  scope: "link",
+  code: "link-address-differs",
+  title: "Address is not the gateway's",
+  reads: { source: [], target: ["Service", "Node"] },
+  explains: "any",
+  check: (path) => {
+    const { source, link, gateway } = path;
+    const current = gateway && currentGatewayValues(gateway);
+    if (!gateway || !current) return [];
+    const routes = gatewayRoutes(path).filter(
+      (route) => route.hops[0]?.kind === "external" && isComparable(route, gateway),
+    );
+    if (routes.length === 0) return [];
+    const strangers = unique(routes.map(({ entry }) => entry));
+    const others = (link.spec.gatewayAddress ?? "")
+      .split(",")
+      .filter((entry) => !strangers.includes(canonicalHost(entry)));
+    const hasGoodEntry = path.routes.traffic.some(({ arrival }) => arrival);
+    const edit = hasGoodEntry
+      ? editLink(path, `Take ${listed(strangers)} out of the Link.`, { gatewayAddress: others.join(",") })
+      : editLink(path, "Give the Link the gateway's current address.", current.change);
+    const isBalanced = publishedAddresses(gateway.service).length > 0;
+    return [
+      {
+        subject: path.id,
+        effect: "suspect",
+        places: routes.map((route) => onRoute(path, route)),
+        summary: `the Link dials ${listed(strangers)}, which is not an address of ${gateway.cluster.name}'s ${isBalanced ? "gateway" : "nodes"}`,
+        explanation:
+          "A Link records the gateway's address when it is made, and nothing updates it. " +
+          "If NAT or an outside balancer leads from this address to the gateway, it is no fault; a probe from the calling cluster tells.",
+        evidence: [
+          evidence(source, link, "spec.gatewayAddress", link.spec.gatewayAddress, current.change.gatewayAddress ?? ""),
+        ],
+        fixes: [
+          fix("Put the gateway's address in the Link", LINK_EDIT_DISTURBS, [edit], hasGoodEntry ? [] : current.guesses),
+        ],
+      },
+    ];
+  },
+};

@@ -1,0 +1,131 @@
+import { present, unique } from "../collections";
+import { currentGatewayValues } from "../fixes/gateway";
+import { editLink, LINK_EDIT_DISTURBS, type LinkChange } from "../fixes/link";
+import { describe, fix, inquiry } from "../fixes/steps";
+import { linkSelects } from "../cluster/selectors";
+import { clusterDomainOf } from "../cluster/dns";
+import { gatewayIdentityOf } from "../linkerd/gateway";
+import { linkPort, targetNameOf, usesGateway } from "../linkerd/link";
+import type { Fix, Lane } from "../report/schema";
+import { listed } from "../text";
+import { writtenIps } from "../trace/addresses";
+import { usesGatewayPath } from "../trace/paths";
+import type { LinkPath } from "../trace/types";
+import { evidence, onLane, type LinkRule } from "./rule";
+
+interface Gap {
+  key: keyof LinkChange;
+  field: string;
+  observed: string | undefined;
+  lane: Lane;
+}
+
+function needsGateway({ link, mirrors, target }: LinkPath): boolean {
+  return (
+    usesGateway(link) ||
+    mirrors.some(usesGatewayPath) ||
+    (target?.all("Service") ?? []).some(
+      ({ metadata }) =>
+        linkSelects(link.spec.selector, metadata.labels) &&
+        !linkSelects(link.spec.remoteDiscoverySelector, metadata.labels),
+    )
+  );
+}
+
+function gapsOf(path: LinkPath): Gap[] {
+  const { link } = path;
+  const { spec } = link;
+  const empty = (
+    key:
+      "targetClusterName" | "targetClusterDomain" | "clusterCredentialsSecret" | "gatewayAddress" | "gatewayIdentity",
+    lane: Lane,
+  ): Gap | false => !spec[key] && { key, field: key, observed: spec[key], lane };
+  const ofGateway: (Gap | false)[] = [
+    empty("gatewayAddress", "traffic"),
+    !linkPort(link, "traffic") && {
+      key: "gatewayPort",
+      field: "gatewayPort",
+      observed: spec.gatewayPort,
+      lane: "traffic",
+    },
+    empty("gatewayIdentity", "traffic"),
+    empty("targetClusterDomain", "traffic"),
+    !linkPort(link, "probe") && {
+      key: "probePort",
+      field: "probeSpec.port",
+      observed: spec.probeSpec.port,
+      lane: "probe",
+    },
+    !spec.probeSpec.path && { key: "probePath", field: "probeSpec.path", observed: spec.probeSpec.path, lane: "probe" },
+  ];
+  return [
+    ...(needsGateway(path) ? ofGateway : []),
+    empty("targetClusterName", "api"),
+    empty("clusterCredentialsSecret", "api"),
+  ].filter(present);
+}
+
+function fillIn(path: LinkPath, gaps: Gap[]): Fix {
+  const { source, link, target, gateway } = path;
+  const current = gateway && currentGatewayValues(gateway);
+  const known: LinkChange = {
+    targetClusterName: link.metadata.name,
+    clusterCredentialsSecret: `cluster-credentials-${targetNameOf(link)}`,
+    targetClusterDomain: target && clusterDomainOf(target),
+    gatewayIdentity: gateway && gatewayIdentityOf(gateway),
+    probePath: "/ready",
+    ...current?.change,
+  };
+  if (gaps.some(({ key }) => known[key] === undefined)) {
+    return inquiry(
+      "Generate the Link anew",
+      [describe(source, "See what the Link holds now.", link)],
+      [
+        `Run linkerd multicluster link-gen --cluster-name ${targetNameOf(link)} (link, before 2.18) against the target cluster, and apply its output to ${source.name}.`,
+      ],
+    );
+  }
+  const change = Object.fromEntries(gaps.map(({ key }) => [key, known[key]]));
+  const guesses = [
+    ...("gatewayAddress" in change ? (current?.guesses ?? []) : []),
+    ...gaps
+      .filter(({ lane, key }) => lane === "api" || key === "probePath")
+      .map(({ field, key }) => `That ${field} has its usual value, ${String(known[key])}.`),
+  ];
+  return fix("Fill in the Link", LINK_EDIT_DISTURBS, [editLink(path, "Add what is missing.", change)], guesses);
+}
+
+export const linkIncomplete: LinkRule = {
+  scope: "link",
+  code: "link-incomplete",
+  title: "Link is half-written",
+  reads: { source: [] },
+  check: (path) => {
+    const gaps = gapsOf(path);
+    if (gaps.length === 0) return [];
+    const { source, link } = path;
+    const lanes = unique(gaps.map(({ lane }) => lane));
+    // A controller that cannot use its Link leaves the last Endpoints in place, and those may still work.
+    const mayStillFlow =
+      lanes.includes("traffic") && (writtenIps(source, link).length > 0 || !source.hasRead("Endpoints"));
+    return [
+      {
+        subject: path.id,
+        effect: mayStillFlow ? "risk" : "breaks",
+        places: lanes.map((lane) => onLane(path, lane, lane === "api" ? "service" : "endpoints")),
+        summary: `the Link ${link.metadata.name} has no usable ${listed(gaps.map(({ field }) => field))}`,
+        explanation: `The API server requires no field of a Link, but its controller does.${mayStillFlow ? " The mirrors keep the Endpoints that were last written, which may still work." : ""}`,
+        evidence: gaps.map(({ field, observed, key }) =>
+          evidence(
+            source,
+            link,
+            `spec.${field}`,
+            observed,
+            key.endsWith("Port") ? "a port from 1 to 65535" : "a value",
+          ),
+        ),
+        fixes: [fillIn(path, gaps)],
+      },
+    ];
+  },
+};

@@ -1,0 +1,44 @@
+import { groupBy } from "../collections";
+import { fix, remove, step } from "../fixes/steps";
+import { listed } from "../text";
+import { exportsOf } from "./controller";
+import { evidence, onLane, type LinkRule } from "./rule";
+
+export const mirrorNoNamespace: LinkRule = {
+  scope: "link",
+  code: "mirror-no-namespace",
+  title: "Export has no mirror",
+  reads: { source: ["Namespace", "Service"], target: ["Service"] },
+  check: (path) => {
+    const { source, target } = path;
+    if (!target) return [];
+    const isMissing = (namespace: string): boolean =>
+      !source.get("Namespace", "", namespace) && source.inNamespace("Service", namespace).length === 0;
+    const homeless = exportsOf(path).filter(({ metadata }) => isMissing(metadata.namespace));
+    return [...groupBy(homeless, ({ metadata }) => metadata.namespace)].map(([name, services]) => {
+      const namespace = { kind: "Namespace", namespace: "", name };
+      const manifest = { apiVersion: "v1", kind: "Namespace", metadata: { name } };
+      return {
+        subject: `${source.name}/${name}`,
+        effect: path.mirrors.length === 0 ? "breaks" : "risk",
+        places: [{ ...onLane(path, "traffic", "mirror"), offPath: true }],
+        summary: `the export ${listed(services.map(({ metadata }) => metadata.name))} has no mirror, because ${source.name} lacks the namespace ${name}`,
+        explanation: "A mirror lives in its export's namespace, and the controller waits until that exists.",
+        evidence: [
+          evidence(source, namespace, "metadata.name", undefined, name),
+          evidence(target, services[0], "metadata.namespace", name, `a namespace that ${source.name} has`),
+        ],
+        fixes: [
+          fix("Create the namespace", "Nothing. The mirror appears by itself.", [
+            {
+              steps: [
+                step(source, `Create ${name}.`, [["kubectl", "create", "namespace", name]], { op: "create", manifest }),
+              ],
+              undo: [remove(source, "Delete the namespace, and whatever has been put in it since.", namespace)],
+            },
+          ]),
+        ],
+      };
+    });
+  },
+};

@@ -1,0 +1,47 @@
+import { present } from "../collections";
+import { describe, inquiry } from "../fixes/steps";
+import { controllerLogs } from "./controller";
+import { evidence, onMirror, type LinkRule } from "./rule";
+
+export const mirrorNotReady: LinkRule = {
+  scope: "link",
+  code: "mirror-not-ready",
+  title: "Endpoints marked not ready",
+  reads: { source: ["Service", "Endpoints"] },
+  check: (path) => {
+    const { source, link } = path;
+    const mirrors = path.mirrors.filter(
+      ({ endpoints }) => endpoints?.ready.length === 0 && endpoints.notReady.length > 0,
+    );
+    const endpoints = mirrors[0]?.endpoints;
+    if (!endpoints) return [];
+    return [
+      {
+        subject: path.id,
+        effect: "breaks",
+        places: mirrors.map((mirror) => onMirror(mirror, "endpoints")),
+        summary: `the controller took the gateway of ${link.metadata.name} out of service, because its probe stopped passing`,
+        explanation:
+          "Callers fail fast with a 503, even if the data port works. One good probe puts the addresses back, so mend the probe lane.",
+        evidence: [
+          evidence(
+            source,
+            endpoints.object,
+            "notReadyAddresses",
+            endpoints.notReady.map(({ ip }) => ip).join(","),
+            "ready addresses",
+          ),
+        ],
+        fixes: [
+          inquiry(
+            "Find out why Linkerd's probe fails",
+            [
+              controllerLogs(path, "The controller logs each failed probe."),
+              describe(source, "Compare probeSpec with the gateway's Service.", link),
+            ].filter(present),
+          ),
+        ],
+      },
+    ];
+  },
+};

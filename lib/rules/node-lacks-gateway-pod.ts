@@ -1,0 +1,61 @@
+import { present, unique } from "../collections";
+import { backendsOf } from "../cluster/endpoints";
+import { ownerNotes } from "../fixes/ownership";
+import { fix, mergePatch } from "../fixes/steps";
+import { refOf } from "../model/objects";
+import { listed } from "../text";
+import { evidence, gatewayRoutes, onRoute, subjectOf, type LinkRule } from "./rule";
+
+export const nodeLacksGatewayPod: LinkRule = {
+  scope: "link",
+  code: "node-lacks-gateway-pod",
+  title: "No gateway pod on this node",
+  reads: { source: [], target: ["Service", "Node", "Endpoints"] },
+  explains: ["timed-out", "refused", "unreachable"],
+  yieldsToHandshake: true,
+  check: (path) => {
+    const { gateway } = path;
+    if (gateway?.service.spec.externalTrafficPolicy !== "Local") return [];
+    const { cluster, service } = gateway;
+    const hosting = (backendsOf(cluster, service)?.ready ?? []).map(({ nodeName }) => nodeName);
+    if (hosting.length === 0 || !hosting.every(present)) return [];
+    const routes = gatewayRoutes(path).filter(
+      ({ arrival }) => arrival?.node && !arrival.heldBy && !hosting.includes(arrival.node.metadata.name),
+    );
+    if (routes.length === 0) return [];
+    const nodes = listed(unique(routes.map(({ arrival }) => arrival?.node?.metadata.name).filter(present)));
+    const policy = (externalTrafficPolicy: string): object => ({ spec: { externalTrafficPolicy } });
+    return [
+      {
+        subject: `${path.id}/${subjectOf(cluster, service)}`,
+        effect: "breaks",
+        places: routes.map((route) => onRoute(path, route, "gateway")),
+        summary: `the Link dials ${nodes}, which has no gateway pod and passes nothing on to other nodes`,
+        explanation: `With externalTrafficPolicy: Local, a node drops what it cannot serve itself. The gateway runs on ${listed(unique(hosting))}.`,
+        evidence: [
+          evidence(cluster, service, "spec.externalTrafficPolicy", "Local", "Cluster"),
+          evidence(
+            path.source,
+            path.link,
+            "spec.gatewayAddress",
+            path.link.spec.gatewayAddress,
+            `addresses of ${listed(unique(hosting))}`,
+          ),
+        ],
+        fixes: [
+          fix(
+            "Let every node pass traffic on",
+            "The gateway sees node addresses instead of callers', which matters if a policy names networks.",
+            [
+              {
+                steps: [mergePatch(cluster, "Set externalTrafficPolicy to Cluster.", service, policy("Cluster"))],
+                undo: [mergePatch(cluster, "Set it to Local again.", service, policy("Local"))],
+                notes: ownerNotes(cluster, refOf(service), "set gateway.serviceExternalTrafficPolicy=Cluster"),
+              },
+            ],
+          ),
+        ],
+      },
+    ];
+  },
+};

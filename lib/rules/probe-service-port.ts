@@ -1,0 +1,54 @@
+import { setProbeServicePort } from "../fixes/link";
+import { fix } from "../fixes/steps";
+import { linkPort } from "../linkerd/link";
+import { isMeshed, proxyVersion } from "../linkerd/proxy";
+import { hasChange, UNDECLARED_PORTS_FORBIDDEN } from "../linkerd/version";
+import type { Pod } from "../model/objects";
+import { evidence, onLane, subjectOf, type LinkRule } from "./rule";
+
+const CONSEQUENCES = {
+  breaks: "Linkerd reports the gateway as dead, while traffic can flow.",
+  risk: "From edge-25.7.1 (2.19) on, that makes Linkerd report the gateway as dead. This controller's version is not known.",
+  advice:
+    "This controller's proxy lets that pass. From edge-25.7.1 (2.19) on, Linkerd will report the gateway as dead.",
+};
+
+function effectFor(controller: Pod | undefined): keyof typeof CONSEQUENCES {
+  if (!controller) return "risk";
+  const isRefused = !isMeshed(controller) || hasChange(proxyVersion(controller), UNDECLARED_PORTS_FORBIDDEN);
+  return isRefused === undefined ? "risk" : isRefused ? "breaks" : "advice";
+}
+
+export const probeServicePort: LinkRule = {
+  scope: "link",
+  code: "probe-service-port",
+  title: "Probe Service lacks the port",
+  reads: { source: ["Service"] },
+  check: (path) => {
+    const { source, link, controller } = path;
+    const service = controller.probeService;
+    const port = linkPort(link, "probe");
+    if (!service || port === undefined || service.spec.type === "ExternalName") return [];
+    const ports = service.spec.ports.map((one) => one.port);
+    if (ports.includes(port)) return [];
+    const effect = effectFor(controller.pods[0]);
+    return [
+      {
+        subject: subjectOf(source, service),
+        effect,
+        places: [onLane(path, "probe", "mirror")],
+        summary: `the controller probes ${service.metadata.name} on port ${port}, which that Service does not have`,
+        explanation: `The controller dials the probe Service on the Link's port, and the Service got its own from chart values. ${CONSEQUENCES[effect]}`,
+        evidence: [
+          evidence(source, service, "spec.ports[].port", ports.join(","), port),
+          evidence(source, link, "spec.probeSpec.port", port, "a port of the probe Service"),
+        ],
+        fixes: [
+          fix("Give the probe Service the Link's port", "Nothing: only Linkerd's probe uses this Service.", [
+            setProbeServicePort(path, port),
+          ]),
+        ],
+      },
+    ];
+  },
+};

@@ -1,0 +1,50 @@
+import { kubectlOn, inquiry, step } from "../fixes/steps";
+import { trustBundleOf, type TrustBundle } from "../linkerd/roots";
+import { usesGatewayPath } from "../trace/paths";
+import { evidence, intoGateway, onMirror, type LinkRule } from "./rule";
+
+function keysOf({ roots }: TrustBundle): string {
+  return roots.map(({ publicKey }) => `key …${publicKey.slice(-16)}`).join(", ");
+}
+
+export const rootsNotShared: LinkRule = {
+  scope: "link",
+  code: "roots-not-shared",
+  title: "No shared trust root",
+  reads: { source: ["ConfigMap"], target: ["ConfigMap"] },
+  explains: ["other-root"],
+  check: (path) => {
+    const { source, target } = path;
+    const ours = trustBundleOf(source);
+    const theirs = target && trustBundleOf(target);
+    if (!target || !ours || !theirs) return [];
+    if (ours.roots.some(({ publicKey }) => theirs.roots.some((root) => root.publicKey === publicKey))) return [];
+    const sides = [[source, ours] as const, [target, theirs] as const];
+    const flatMirrors = path.mirrors.filter((mirror) => !usesGatewayPath(mirror));
+    return [
+      {
+        subject: [source.name, target.name].sort().join("+"),
+        effect: "breaks",
+        places: [...intoGateway(path), ...flatMirrors.map((mirror) => onMirror(mirror, "pods"))],
+        summary: `the clusters ${source.name} and ${target.name} share no trust root`,
+        explanation:
+          "Each side rejects the other's certificates, so TCP connects and every handshake fails. Roots with the same subject still differ by their keys.",
+        evidence: sides.map(([cluster, bundle]) =>
+          evidence(cluster, bundle.configMap, bundle.field, keysOf(bundle), "a root that both clusters have"),
+        ),
+        fixes: [
+          inquiry(
+            "Give both clusters a bundle with both roots",
+            sides.map(([cluster, { configMap }]) =>
+              step(cluster, `Print the roots of ${cluster.name}.`, [kubectlOn(configMap, ["get"], "-o", "yaml")]),
+            ),
+            [
+              "Put both clusters' certificates in one file. Install it in each, with linkerd upgrade --identity-trust-anchors-file or the Helm value identityTrustAnchorsPEM. " +
+                "Then restart the gateway, the Link's controller and the callers.",
+            ],
+          ),
+        ],
+      },
+    ];
+  },
+};

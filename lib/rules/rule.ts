@@ -1,0 +1,121 @@
+import type { ClusterView } from "../cluster/view";
+import { refOf, type ClusterObject, type Kind, type ObjectRef } from "../model/objects";
+import type { ProbeOutcome, ProbeResult } from "../model/probe";
+import type { Evidence, Fix, HopKind, Lane } from "../report/schema";
+import type { ClusterPaths, LinkPath, MirrorPath, Route } from "../trace/types";
+
+/** What a fault does where it lies. Severity and status follow from this and from the lane. */
+export type Effect =
+  /** Nothing gets past. */
+  | "breaks"
+  /** Some callers or ports get past, and others do not. */
+  | "degrades"
+  /** It breaks if a probe fails there, and is no fault if one passes. */
+  | "suspect"
+  /** It works for now, or cannot be told. */
+  | "risk"
+  | "advice";
+
+/** Where a fault lies: on the edge into a hop, for one route, one mirror, or a whole lane of a Link. */
+export interface Place {
+  lane: Lane;
+  into: HopKind;
+  link: LinkPath | undefined;
+  route?: Route;
+  mirror?: MirrorPath;
+  /** It concerns an export that has no mirror, so it lies on no mirror's path. */
+  offPath?: boolean;
+}
+
+/** What a rule reports. Faults with the same code and subject become one finding. */
+export interface Fault {
+  subject: string;
+  effect: Effect;
+  places: Place[];
+  /** A clause that starts with an ordinary word in lower case, so that it can end the headline. */
+  summary: string;
+  explanation: string;
+  evidence: Evidence[];
+  fixes: Fix[];
+}
+
+interface RuleBase {
+  code: string;
+  /** A few words, to stand on the edge. */
+  title: string;
+  reads: { source: Kind[]; target?: Kind[] };
+  /** The probe failures that this fault accounts for, so that they are not reported a second time. */
+  explains?: readonly ProbeOutcome[] | "any";
+  /** The fault would stop a handshake, so one that passes outranks it. */
+  yieldsToHandshake?: boolean;
+}
+
+export interface LinkRule extends RuleBase {
+  scope: "link";
+  check: (path: LinkPath) => Fault[];
+}
+
+export interface ClusterRule extends RuleBase {
+  scope: "cluster";
+  check: (paths: ClusterPaths) => Fault[];
+}
+
+export interface FailedProbe {
+  route: Route;
+  result: ProbeResult;
+}
+
+/** Reports the failed probes of a Link that no fault in the configuration accounts for. */
+export interface ProbeRule extends RuleBase {
+  scope: "probe";
+  outcomes: readonly ProbeOutcome[];
+  check: (path: LinkPath, failures: [FailedProbe, ...FailedProbe[]]) => Fault[];
+}
+
+export type Rule = LinkRule | ClusterRule | ProbeRule;
+
+export function evidence(
+  cluster: ClusterView,
+  subject: ClusterObject | ObjectRef,
+  field: string,
+  observed: string | number | undefined,
+  expected: string | number,
+): Evidence {
+  const object = "metadata" in subject ? refOf(subject) : subject;
+  return {
+    cluster: cluster.name,
+    ...object,
+    field,
+    observed: String(observed ?? "") || "absent",
+    expected: String(expected),
+  };
+}
+
+/** The edge into a hop of a route; by default, into its first. */
+export function onRoute(link: LinkPath, route: Route, into = route.hops[0]?.kind ?? "gateway"): Place {
+  return { lane: route.lane, into, link, route };
+}
+
+export function onMirror(mirror: MirrorPath, into: HopKind): Place {
+  return { lane: "traffic", into, link: mirror.link, mirror };
+}
+
+export function onLane(link: LinkPath, lane: Lane, into: HopKind): Place {
+  return { lane, into, link };
+}
+
+export function gatewayRoutes({ routes }: LinkPath): Route[] {
+  return [...routes.traffic, ...routes.probe];
+}
+
+/** The edge into the gateway, on both of its lanes and from every address. */
+export function intoGateway(path: LinkPath): Place[] {
+  return gatewayRoutes(path).map((route) => onRoute(path, route, "gateway"));
+}
+
+export function subjectOf(cluster: ClusterView, subject: ClusterObject | ObjectRef): string {
+  const { namespace, name } = "metadata" in subject ? subject.metadata : subject;
+  return [cluster.name, namespace, name].filter((part) => part !== "").join("/");
+}
+
+export const PORT_WORDS = { traffic: "data port", probe: "probe port", api: "API port" } as const;

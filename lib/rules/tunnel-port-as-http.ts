@@ -1,0 +1,94 @@
+import { isHeadless } from "../cluster/services";
+import { editLink } from "../fixes/link";
+import { describe, fix, inquiry, type Edit } from "../fixes/steps";
+import { editCommandLine, forwardAsTcp, setFlag, setTargetPort, TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
+import { hostPort } from "../net/ports";
+import type { Fix } from "../report/schema";
+import { FLAVOUR_NAMES, type Forward } from "../trace/inlets/config";
+import type { TunnelServer } from "../trace/inlets/ends";
+import type { LinkPath } from "../trace/types";
+import { onRoute, PORT_WORDS, subjectOf, type LinkRule } from "./rule";
+import { certainty, flagEvidence, routesByClient, type TunnelledRoute } from "./tunnel-routes";
+
+function freePort({ tunnel: { client, server, listenPort } }: TunnelledRoute, from: number): number {
+  const taken = [listenPort, server?.config.controlPort, ...(client.config.forwards ?? []).map(({ listen }) => listen)];
+  let port = from;
+  while (taken.includes(port)) port++;
+  return port;
+}
+
+/** The HTTP port can move away only if the control port does not move with it. */
+function hasOwnHttpPort(server: TunnelServer | undefined): server is TunnelServer {
+  return server !== undefined && server.config.httpPort !== server.config.controlPort;
+}
+
+function leadToNewPort(path: LinkPath, { lane, tunnel: { front } }: TunnelledRoute, port: number): Edit {
+  if (front?.port && !isHeadless(front.service)) return setTargetPort(front, front.port, port);
+  const edit = editLink(
+    path,
+    `Give the Link port ${port}.`,
+    lane === "traffic" ? { gatewayPort: port } : { probePort: port },
+  );
+  return { ...edit, notes: [...edit.notes, `Port ${port} on the tunnel server must be open to the calling cluster.`] };
+}
+
+function carryAsTcp(path: LinkPath, route: TunnelledRoute, forward: Forward): { fix: Fix; upstream: string } {
+  const { client, server, listenPort = route.port } = route.tunnel;
+  const keepsPort = hasOwnHttpPort(server);
+  const listen = keepsPort ? listenPort : freePort(route, forward.port + 2000);
+  const upstream = `tcp:${listen}=${hostPort(forward.host, forward.port)}`;
+  const changes = forwardAsTcp(client, [{ listen, host: forward.host, port: forward.port, replaces: forward }]);
+  if (!changes) {
+    const advice = `${FLAVOUR_NAMES[client.config.flavour]} carries this port as HTTP only. Run both ends as inlets-pro tcp, or as the cubed-it fork with --upstream=${upstream}.`;
+    return {
+      upstream,
+      fix: inquiry("Use a tunnel that carries raw TCP", [describe(client.cluster, advice, client.workload)]),
+    };
+  }
+  const onClient = editCommandLine(client, `Have the client forward it as ${upstream}.`, changes);
+  const edits = keepsPort
+    ? [
+        editCommandLine(server, `Move the server's HTTP listener off ${listen}, to free that port.`, [
+          setFlag(server, ["--port", "-p"], String(freePort(route, 8000))),
+        ]),
+        onClient,
+      ]
+    : [onClient, leadToNewPort(path, route, listen)];
+  return { upstream, fix: fix(`Carry the ${PORT_WORDS[route.lane]} as raw TCP`, TUNNEL_RESTART_DISTURBS, edits) };
+}
+
+export const tunnelPortAsHttp: LinkRule = {
+  scope: "link",
+  code: "tunnel-port-as-http",
+  title: "Port tunnelled as HTTP",
+  reads: { source: ["Service"], target: ["Service", "Pod"] },
+  explains: ["not-tls"],
+  yieldsToHandshake: true,
+  check: (path) =>
+    routesByClient(path, ({ tunnel }) => tunnel.forward?.mode === "http").flatMap(([client, routes]) =>
+      routes.flatMap((route) => {
+        const { forward, server, listenPort } = route.tunnel;
+        if (!forward) return [];
+        const isBypassed = route.lane === "probe" && path.controller.probeService?.spec.type === "ExternalName";
+        const { fix, upstream } = carryAsTcp(path, route, forward);
+        return {
+          subject: `${subjectOf(client.cluster, client.workload)}/${route.lane}`,
+          effect: isBypassed ? "risk" : certainty([route]),
+          places: [onRoute(path, route, "tunnel-server")],
+          summary: `the tunnel carries the gateway's ${PORT_WORDS[route.lane]} as HTTP, which cannot pass mTLS`,
+          explanation:
+            `The ${route.lane === "probe" ? "controller's" : "caller's"} proxy starts TLS on this port, and the tunnel server expects plain HTTP there. ` +
+            (isBypassed
+              ? "The ExternalName probe Service hides this for now: the probe will fail once the ordinary Service is back."
+              : "A plain curl of the port passes all the same."),
+          evidence: [
+            flagEvidence(client, ["--upstream", "-u"], forward.item, upstream),
+            ...(server
+              ? [flagEvidence(server, ["--port", "-p"], String(listenPort), "a port that the Link does not use")]
+              : []),
+          ],
+          fixes: [fix],
+        };
+      }),
+    ),
+};

@@ -1,0 +1,50 @@
+// What the tunnel rules share: a Link's tunnelled routes, grouped by the client that carries them.
+import { groupBy, type NonEmpty } from "../collections";
+import { dnsNameOf } from "../cluster/dns";
+import { isHeadless } from "../cluster/services";
+import { gatewayPodPort, type Gateway, type GatewayLane } from "../linkerd/gateway";
+import type { Evidence } from "../report/schema";
+import { lastFlag } from "../trace/inlets/config";
+import type { TunnelClient, TunnelEnd } from "../trace/inlets/ends";
+import type { LinkPath, Route, TunnelLeg } from "../trace/types";
+import { evidence, gatewayRoutes } from "./rule";
+
+export type TunnelledRoute = Route & { lane: GatewayLane; tunnel: TunnelLeg & { client: TunnelClient } };
+
+function isTunnelled(route: Route): route is TunnelledRoute {
+  return route.lane !== "api" && route.tunnel?.client !== undefined;
+}
+
+export function routesByClient(
+  path: LinkPath,
+  isFaulty: (route: TunnelledRoute) => boolean,
+): [TunnelClient, NonEmpty<TunnelledRoute>][] {
+  return [...groupBy(gatewayRoutes(path).filter(isTunnelled).filter(isFaulty), ({ tunnel }) => tunnel.client)];
+}
+
+/** A fault in a client that was only matched by its ports may be in another tunnel altogether. */
+export function certainty(routes: TunnelledRoute[]): "breaks" | "suspect" {
+  return routes.every(({ tunnel }) => tunnel.pairedBy === "address") ? "breaks" : "suspect";
+}
+
+/** The host and port that a client should send a lane to. */
+export function rightUpstream(gateway: Gateway, lane: GatewayLane): { host: string; port: number } | undefined {
+  const port = isHeadless(gateway.service) ? gatewayPodPort(gateway, lane) : gateway.ports[lane]?.port;
+  return port === undefined ? undefined : { host: dnsNameOf(gateway.cluster, gateway.service.metadata), port };
+}
+
+export function flagEvidence(
+  end: TunnelEnd,
+  names: [string, ...string[]],
+  observed: string | undefined,
+  expected: string,
+): Evidence {
+  const field = lastFlag(end.config.line, ...names)?.at.field ?? "args";
+  return evidence(
+    end.cluster,
+    end.workload,
+    `containers[${end.containerName}].${field} ${names[0]}`,
+    observed,
+    expected,
+  );
+}

@@ -1,0 +1,107 @@
+import { present, uniqueBy } from "../collections";
+import { parseServiceName } from "../cluster/dns";
+import { describe, fix, inquiry } from "../fixes/steps";
+import {
+  allowNamedUpstreams,
+  editCommandLine,
+  forwardAsTcp,
+  isDeniedAsStrict,
+  TUNNEL_RESTART_DISTURBS,
+} from "../fixes/tunnel";
+import type { Gateway } from "../linkerd/gateway";
+import { hostPort } from "../net/ports";
+import type { TunnelClient } from "../trace/inlets/ends";
+import type { LinkPath } from "../trace/types";
+import { onRoute, subjectOf, type Fault, type LinkRule } from "./rule";
+import { certainty, flagEvidence, rightUpstream, routesByClient, type TunnelledRoute } from "./tunnel-routes";
+
+function missesGateway({ lane, gateway, tunnel: { client, forward, upstream } }: TunnelledRoute): boolean {
+  if (forward?.mode !== "tcp") return false;
+  if (gateway) {
+    const right = rightUpstream(gateway, lane);
+    return right !== undefined && right.port !== forward.port;
+  }
+  if (upstream) return true;
+  const { cluster, workload } = client;
+  const named = parseServiceName(cluster, forward.host, workload.namespace);
+  // A name that only looks like a Service's is judged when its namespace exists.
+  const isLocal = named && (named.certain || cluster.get("Namespace", "", named.namespace) !== undefined);
+  return (
+    !!isLocal &&
+    cluster.provesAbsence("Service", named.namespace) &&
+    !cluster.get("Service", named.namespace, named.name)
+  );
+}
+
+function wrongUpstream(path: LinkPath, gateway: Gateway, client: TunnelClient, routes: TunnelledRoute[]): Fault {
+  const upstreams = uniqueBy(routes, ({ lane }) => lane).flatMap(({ lane, tunnel: { forward } }) => {
+    const right = rightUpstream(gateway, lane);
+    return right && forward?.listen !== undefined ? [{ ...right, listen: forward.listen, replaces: forward }] : [];
+  });
+  const changes = forwardAsTcp(client, upstreams);
+  const title = "Send the tunnel to the gateway's Service";
+  const observed = upstreams.map(({ replaces }) => hostPort(replaces.host, replaces.port));
+  return {
+    subject: subjectOf(client.cluster, client.workload),
+    effect: certainty(routes),
+    places: routes.map((route) => onRoute(path, route, "gateway")),
+    summary: `the tunnel client ${client.workload.name} forwards to ${observed[0] ?? "an upstream"}, which is not the gateway's port for it`,
+    explanation:
+      "The tunnel takes each connection and closes it at once, or hands it to something that cannot answer as the gateway.",
+    evidence: upstreams.map(({ host, port }, index) =>
+      flagEvidence(client, ["--upstream", "-u"], observed[index], hostPort(host, port)),
+    ),
+    fixes: [
+      changes
+        ? fix(title, TUNNEL_RESTART_DISTURBS, [editCommandLine(client, "Correct the client's upstream.", changes)])
+        : inquiry(title, [
+            describe(
+              client.cluster,
+              "Compare the client's upstream with the gateway's Service and ports.",
+              client.workload,
+            ),
+          ]),
+    ],
+  };
+}
+
+function deniedUpstream(path: LinkPath, client: TunnelClient, routes: TunnelledRoute[]): Fault {
+  return {
+    subject: `${subjectOf(client.cluster, client.workload)}/strict-forwarding`,
+    effect: certainty(routes),
+    places: routes.map((route) => onRoute(path, route, "gateway")),
+    summary: `the tunnel client ${client.workload.name} denies its own upstream, because strict forwarding is on`,
+    explanation:
+      'This fork of inlets misreads a tcp: target that is given by name. It logs "Access denied" and drops the tunnel.',
+    evidence: [flagEvidence(client, ["--strict-forwarding"], "true", "false")],
+    fixes: [
+      fix(
+        "Turn strict forwarding off",
+        `${TUNNEL_RESTART_DISTURBS} The server may then ask the client to dial any address.`,
+        [editCommandLine(client, "Let the client dial its tcp: upstreams.", [allowNamedUpstreams(client)])],
+      ),
+    ],
+  };
+}
+
+export const tunnelUpstreamWrong: LinkRule = {
+  scope: "link",
+  code: "tunnel-upstream-wrong",
+  title: "Upstream misses the gateway",
+  reads: { source: ["Service"], target: ["Service", "Pod"] },
+  explains: "any",
+  yieldsToHandshake: true,
+  check: (path) => {
+    const { gateway } = path;
+    const isDenied = (route: TunnelledRoute): boolean => {
+      const { client, forward } = route.tunnel;
+      return forward?.mode === "tcp" && !missesGateway(route) && isDeniedAsStrict(client, forward);
+    };
+    return [
+      ...routesByClient(path, missesGateway).map(
+        ([client, routes]) => gateway && wrongUpstream(path, gateway, client, routes),
+      ),
+      ...routesByClient(path, isDenied).map(([client, routes]) => deniedUpstream(path, client, routes)),
+    ].filter(present);
+  },
+};

@@ -1,0 +1,78 @@
+// Works out which IPs the controller writes for a Link, without asking DNS.
+import { only, present, uniqueBy } from "../collections";
+import { parseServiceName, resolveService } from "../cluster/dns";
+import { backendsOf, endpointsOf } from "../cluster/endpoints";
+import { clusterIps, isHeadless } from "../cluster/services";
+import type { ClusterView } from "../cluster/view";
+import { controllerOf } from "../linkerd/link";
+import { mirrorsOfLink, modeOf } from "../linkerd/mirror";
+import type { Link } from "../model/objects";
+import { canonicalHost, isHostName, isIp } from "../net/ip";
+import type { Address, DeadEntry } from "./types";
+
+function whyDead(source: ClusterView, link: Link, entry: string): string | undefined {
+  if (entry !== entry.trim()) return "has a space in it, and the controller does not trim entries";
+  if (isIp(entry)) return undefined;
+  if (!isHostName(entry)) return "is neither an IP address nor a host name";
+  const named = parseServiceName(source, entry, link.metadata.namespace);
+  const isMissing =
+    named?.certain &&
+    source.provesAbsence("Service", named.namespace) &&
+    !source.get("Service", named.namespace, named.name);
+  return isMissing ? `names a Service that ${source.name} does not have` : undefined;
+}
+
+/** Undefined for a name that only outside DNS knows. */
+export function knownIps(source: ClusterView, link: Link, entry: string): string[] | undefined {
+  if (isIp(entry)) return [entry];
+  const service = resolveService(source, entry, link.metadata.namespace);
+  if (!service) return undefined;
+  return isHeadless(service) ? backendsOf(source, service)?.ready.map(({ ip }) => ip) : clusterIps(service);
+}
+
+/** The IPs that the controller last wrote: its own answers from DNS. */
+export function writtenIps(source: ClusterView, link: Link): string[] {
+  const holders = [
+    controllerOf(source, link).probeService,
+    ...mirrorsOfLink(source, link).filter((mirror) => modeOf(mirror) === "gateway"),
+  ];
+  for (const service of holders.filter(present)) {
+    const { ready = [], notReady = [] } = endpointsOf(source, service) ?? {};
+    if (ready.length + notReady.length > 0) return [...ready, ...notReady].map(({ ip }) => ip);
+  }
+  return [];
+}
+
+export function addressesOf(source: ClusterView, link: Link): { addresses: Address[]; deadEntries: DeadEntry[] } {
+  const judged = (link.spec.gatewayAddress ?? "")
+    .split(",")
+    .filter((entry) => entry !== "")
+    .map((entry) => ({ entry, reason: whyDead(source, link, entry) }));
+  const entries = judged
+    .filter(({ reason }) => reason === undefined)
+    .map(({ entry }) => canonicalHost(entry))
+    .map((entry) => ({ entry, ips: knownIps(source, link, entry) }));
+
+  // With two outside names there is no telling which IP came from which.
+  const outsideName = only(entries.filter(({ ips }) => ips === undefined));
+  if (outsideName) {
+    const accounted = entries.flatMap(({ ips }) => ips ?? []);
+    outsideName.ips = writtenIps(source, link).filter((ip) => !accounted.includes(ip));
+  }
+  const addresses = entries.flatMap(({ entry, ips }): Address[] =>
+    ips?.length ? ips.map((ip) => ({ entry, ip })) : [{ entry, ip: undefined }],
+  );
+  return {
+    addresses: uniqueBy(addresses, hostOf),
+    deadEntries: judged.flatMap(({ entry, reason }) => (reason === undefined ? [] : [{ entry, reason }])),
+  };
+}
+
+/** What a caller really dials. */
+export function hostOf({ entry, ip }: Address): string {
+  return ip ?? entry;
+}
+
+export function namesOf({ entry, ip }: Address): string[] {
+  return ip === undefined ? [entry] : [entry, ip];
+}

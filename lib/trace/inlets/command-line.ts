@@ -1,0 +1,122 @@
+// Reads an inlets container's command line, and masks all of it that is not needed for tracing.
+import type { Container } from "../../model/objects";
+
+export const MASKED = "<masked>";
+/** Ends a word from which credentials were cut: it can be traced, but not written back. */
+export const CUT = "#cut";
+
+const IMAGE = /(^|\/)inlets(-pro)?(:[^/]*|@[^/]*)?$/;
+const PROGRAM = /^([\w./-]*\/)?inlets(-pro)?$/;
+const SECRET_NAME = /token|secret|licen[cs]e|pass|key|auth|^-t$/i;
+const SUBCOMMANDS = new Set(["client", "server", "tcp", "http", "uplink"]);
+
+/** These take a value only after `=`. */
+const BOOLEAN_FLAGS = new Set([
+  "--auto-tls",
+  "--insecure",
+  "--strict-forwarding",
+  "--print-token",
+  "--disable-transport-wrapping",
+]);
+
+/** The flags whose values are kept. */
+const TRACED_FLAGS = new Set([
+  ...BOOLEAN_FLAGS,
+  ...["--url", "--remote", "--connect", "-r", "--upstream", "-u"],
+  ...["--port", "-p", "--ports", "--tcp-ports", "--control-port", "-c", "--data-addr"],
+]);
+
+/** Where a word stands in the container, for a patch by index. */
+export interface WordPosition {
+  field: "command" | "args";
+  index: number;
+}
+
+export interface Flag {
+  name: string;
+  /** With `$(VAR)` expanded. Undefined when it comes from a Secret or is masked. */
+  value: string | undefined;
+  /** The word that holds the value, and what stands before the value in that word. */
+  at: WordPosition;
+  word: string;
+  prefix: string;
+}
+
+export interface CommandLine {
+  subcommands: string[];
+  flags: Flag[];
+}
+
+export function isInlets({ image, command }: Container): boolean {
+  return IMAGE.test(image) || PROGRAM.test(command[0] ?? "");
+}
+
+const REFERENCE = /\$\((\w+)\)/g;
+
+function expand(value: string, { env }: Container): string | undefined {
+  const expanded = value
+    .replace(CUT, "")
+    .replace(REFERENCE, (whole, name) => env.find((one) => one.name === name)?.value ?? whole);
+  return expanded.includes("$") || expanded.includes(MASKED) ? undefined : expanded;
+}
+
+function wordsOf({ command, args }: Container): { word: string; at: WordPosition }[] {
+  return [
+    ...command.map((word, index) => ({ word, at: { field: "command" as const, index } })),
+    ...args.map((word, index) => ({ word, at: { field: "args" as const, index } })),
+  ];
+}
+
+export function parseCommandLine(container: Container): CommandLine {
+  const line: CommandLine = { subcommands: [], flags: [] };
+  let awaitingValue: string | undefined;
+  for (const { word, at } of wordsOf(container)) {
+    const add = (name: string, prefix: string, value = word.slice(prefix.length)): void => {
+      line.flags.push({ name, value: expand(value, container), at, word, prefix });
+    };
+    const [prefix, name] = /^(--[a-z][a-z-]*(?==|$)|-[a-z])=?/.exec(word) ?? [];
+    const pending = awaitingValue;
+    awaitingValue = undefined;
+    // A boolean flag that we do not know must not swallow the flag after it.
+    if (pending !== undefined && (SECRET_NAME.test(pending) || !word.startsWith("--"))) add(pending, "");
+    else if (prefix === undefined || name === undefined) {
+      if (SUBCOMMANDS.has(word)) line.subcommands.push(word);
+    } else if (word !== name) add(name, prefix);
+    else if (BOOLEAN_FLAGS.has(name)) add(name, `${name}=`, "true");
+    else awaitingValue = name;
+  }
+  return line;
+}
+
+/** Hides the user, password and query of every URL in a value. */
+function maskUrls(value: string): string {
+  return value.replace(/(\/\/)[^/]*@/g, "$1").replace(/[?#][^,]*/g, "");
+}
+
+function maskWord(word: string, flag: Flag | undefined): string {
+  if (!flag)
+    return SUBCOMMANDS.has(word) || PROGRAM.test(word) || /^(--[a-z][a-z-]*|-[a-z])$/.test(word) ? word : MASKED;
+  // White space means that several flags were pasted into one word, and a token may be among them.
+  const isKept = TRACED_FLAGS.has(flag.name) && !/(?<!,)\s|\s-/.test(word.trim());
+  if (!isKept) return `${flag.prefix}${MASKED}`;
+  return maskUrls(word) === word ? word : `${maskUrls(word)}${CUT}`;
+}
+
+export function maskInlets(container: Container): Container {
+  const { flags } = parseCommandLine(container);
+  const masked = (field: WordPosition["field"]): string[] =>
+    container[field].map((word, index) =>
+      maskWord(
+        word,
+        flags.find(({ at }) => at.field === field && at.index === index),
+      ),
+    );
+  const kept = { ...container, command: masked("command"), args: masked("args") };
+  const referenced = wordsOf(kept).flatMap(({ word }) =>
+    word.endsWith(CUT) ? [] : [...word.matchAll(REFERENCE)].map(([, name]) => name),
+  );
+  const env = container.env
+    .filter(({ name }) => name === "PORT" || (referenced.includes(name) && !SECRET_NAME.test(name)))
+    .map(({ name, value }) => ({ name, value: value === undefined || maskUrls(value) !== value ? undefined : value }));
+  return { ...kept, env };
+}

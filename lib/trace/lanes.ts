@@ -1,0 +1,147 @@
+// Completes a route into a whole lane, with the hops that stand before and after it.
+import { only, present, unique } from "../collections";
+import { selectedPods, workloadOf } from "../cluster/pods";
+import { endpointsOf } from "../cluster/endpoints";
+import { clusterIps, isHeadless, targetPortOf, tcpPorts } from "../cluster/services";
+import type { GatewayLane } from "../linkerd/gateway";
+import { linkPort } from "../linkerd/link";
+import { exportNameOf, mirroredCluster } from "../linkerd/mirror";
+import { canonicalHost } from "../net/ip";
+import type { Hop } from "../report/schema";
+import { listed, plural } from "../text";
+import { hostOf, knownIps } from "./addresses";
+import { apiServerHop, gatewayHop, targetLabel, whyNotFound } from "./far-end";
+import { chained, hop } from "./hop";
+import { traceRoute } from "./route";
+import type { LinkPath, MirrorPath, Route } from "./types";
+
+/** A route's hops, or a placeholder for them when the Link has no usable address. */
+export function routeHops(path: LinkPath, lane: GatewayLane, route: Route | undefined): Hop[] {
+  const unresolved = "The Link has no usable address and port";
+  return route?.hops ?? [hop("external", { title: "no address", unresolved }), gatewayHop(path, lane)];
+}
+
+function controllerHop({ source, controller }: LinkPath): Hop {
+  const [pod] = controller.pods;
+  const object = controller.deployments[0] ?? (pod && workloadOf(pod));
+  return hop("client", {
+    cluster: source,
+    object,
+    title: "controller",
+    unresolved: object ? undefined : "No controller was found",
+  });
+}
+
+export function probeLane(path: LinkPath, route: Route | undefined): Hop[] {
+  const { source, link, controller } = path;
+  const service = controller.probeService;
+  const port = linkPort(link, "probe");
+  const serviceHop = hop("mirror", {
+    cluster: source,
+    object: service,
+    title: service?.metadata.name ?? "probe Service",
+    in: [service && clusterIps(service)[0], service?.spec.ports[0]?.port],
+    note: service?.spec.type,
+    unresolved: service ? undefined : "No probe Service was found",
+  });
+  const front = [controllerHop(path), serviceHop];
+  if (service?.spec.type === "ExternalName" && port !== undefined) {
+    const entry = canonicalHost(service.spec.externalName ?? "");
+    const detour = traceRoute(path, { lane: "probe", entry, ip: knownIps(source, link, entry)?.[0], port });
+    return chained([...front, ...detour.hops]);
+  }
+  const endpoints = service && endpointsOf(source, service);
+  const endpointsHop = hop("endpoints", {
+    cluster: source,
+    object: endpoints?.object,
+    title: route ? hostOf(route) : "endpoints",
+    in: [route && hostOf(route), port],
+    unresolved: endpoints ? undefined : "The probe Service's Endpoints were not found",
+  });
+  return chained([...front, endpointsHop, ...routeHops(path, "probe", route)]);
+}
+
+export function apiLane(path: LinkPath, route: Route | undefined): Hop[] {
+  const unresolved = path.source.hasRead("Secret")
+    ? "The Link's credentials were not found"
+    : "Its address is in the Link's credentials, which were not read";
+  return chained([controllerHop(path), ...(route?.hops ?? [apiServerHop(path, undefined, undefined, unresolved)])]);
+}
+
+function callersHop({ source, callers, service }: MirrorPath): Hop {
+  const workloads = callers.map(workloadOf);
+  const names = unique(workloads.map(({ name }) => name));
+  const none = source.hasRead("Pod") ? `no meshed pod in ${service.metadata.namespace}` : "pods were not read";
+  return hop("client", {
+    cluster: source,
+    object: only(names) === undefined ? undefined : workloads[0],
+    title: names.length > 0 ? listed(names, 2) : "any caller",
+    note: callers.length > 0 ? plural(callers.length, "meshed pod") : none,
+  });
+}
+
+function whyEndpointsUnresolved({ source, endpoints, drift }: MirrorPath): string | undefined {
+  if (!endpoints)
+    return source.hasRead("Endpoints") ? "The mirror's Endpoints were not found" : "Endpoints were not read";
+  if (endpoints.ready.length === 0) return "No ready address";
+  return drift.length > 0 ? "They differ from the Link, which is what is drawn from here on" : undefined;
+}
+
+function endpointsHop(mirror: MirrorPath): Hop {
+  const { source, service, endpoints } = mirror;
+  const ips = [...(endpoints?.ready ?? []), ...(endpoints?.notReady ?? [])].map(({ ip }) => ip);
+  return hop("endpoints", {
+    cluster: source,
+    object: endpoints?.object,
+    title: ips.length > 0 ? listed(ips, 2) : "none",
+    in: [ips[0], endpoints?.ports[0]],
+    note: isHeadless(service) ? plural(ips.length, "per-pod mirror") : plural(ips.length, "address", "addresses"),
+    unresolved: whyEndpointsUnresolved(mirror),
+  });
+}
+
+function remoteHops({ service, exported, backends }: MirrorPath, path: LinkPath): Hop[] {
+  const cluster = targetLabel(path);
+  const { name, hostname } = exportNameOf(service);
+  if (!exported || !path.target) {
+    const unresolved = whyNotFound(path, "The exported Service");
+    return [hop("service", { cluster, title: name, unresolved }), hop("pods", { cluster, unresolved })];
+  }
+  const port = tcpPorts(exported).find((one) => one.port === tcpPorts(service)[0]?.port) ?? tcpPorts(exported)[0];
+  const [pod] = selectedPods(path.target, exported);
+  const ready = backends?.ready.filter((backend) => hostname === undefined || backend.hostname === hostname) ?? [];
+  const whyNone = backends ? "No ready pod" : "Its pods and Endpoints were not found";
+  return [
+    hop("service", { cluster, object: exported, in: [clusterIps(exported)[0], port?.port], note: "exported" }),
+    hop("pods", {
+      cluster,
+      object: pod ? workloadOf(pod) : backends?.object,
+      title: hostname,
+      in: [ready[0]?.ip, port && targetPortOf(port, pod?.spec)],
+      note: `${ready.length} of ${hostname ? 1 : ready.length + (backends?.notReady.length ?? 0)} ready`,
+      unresolved: ready.length > 0 ? undefined : whyNone,
+    }),
+  ];
+}
+
+function hopsPastMirror(mirror: MirrorPath, middle: Hop[]): Hop[] {
+  const { link, mode, source, service } = mirror;
+  if (mode === "federated")
+    return [hop("service", { title: "members", unresolved: "A federated Service's members are not traced" })];
+  const own = mode === "remote-discovery" ? undefined : endpointsHop(mirror);
+  if (link) return [...(own ? [own, ...middle] : []), ...remoteHops(mirror, link)];
+  const unresolved = source.hasRead("Link") ? "No Link has this mirror's cluster name" : "Links were not read";
+  return [own, hop("external", { title: mirroredCluster(service), unresolved })].filter(present);
+}
+
+/** The lane that is drawn follows the mirror's first port. Every port takes the same way to the gateway. */
+export function trafficLane(mirror: MirrorPath, middle: Hop[]): Hop[] {
+  const { source, service } = mirror;
+  const mirrorHop = hop("mirror", {
+    cluster: source,
+    object: service,
+    in: [clusterIps(service)[0], tcpPorts(service)[0]?.port],
+    note: isHeadless(service) ? "headless" : service.spec.clusterIP,
+  });
+  return chained([callersHop(mirror), mirrorHop, ...hopsPastMirror(mirror, middle)]);
+}

@@ -1,0 +1,65 @@
+import { resolveService } from "../cluster/dns";
+import { endpointsOf } from "../cluster/endpoints";
+import { isHeadless, nodeWithAddress } from "../cluster/services";
+import { hostPortOfUrl } from "../net/url";
+import type { Service } from "../model/objects";
+import type { Hop } from "../report/schema";
+import { hostOf } from "./addresses";
+import { apiServerHop, apiService, gatewayHop } from "./far-end";
+import { gatewayRoute } from "./gateway-route";
+import { hop } from "./hop";
+import { legBehindExposure, legInSource, legOutside, legOutsideByPorts } from "./inlets/leg";
+import { tunnelRoute } from "./inlets/route";
+import type { Dial, LinkEnds, Route } from "./types";
+
+function isTargetsApi(ends: LinkEnds, { entry, port }: Dial): boolean {
+  const { target } = ends;
+  if (!target) return false;
+  const read = hostPortOfUrl(target.snapshot.server);
+  const service = apiService(ends);
+  const own = service && endpointsOf(target, service);
+  const isOnItsNode = own?.ready.some(({ ip }) => ip === entry) || nodeWithAddress(target, entry) !== undefined;
+  return (read?.host === entry && read.port === port) || (isOnItsNode && own?.ports.includes(port) === true);
+}
+
+/** A route that is drawn to its end although its middle is not understood. */
+function unexplainedRoute(ends: LinkEnds, dial: Dial, relay: Service | undefined): Route {
+  const dialled: [string, number] = [hostOf(dial), dial.port];
+  if (dial.lane === "api") {
+    const unresolved = isTargetsApi(ends, dial) ? undefined : "Nothing read ties this address to the target";
+    return { ...dial, hops: [apiServerHop(ends, ...dialled, unresolved)] };
+  }
+  const middle: Hop = relay
+    ? hop("relay", {
+        cluster: ends.source,
+        object: relay,
+        in: dialled,
+        unresolved: "Where this Service sends traffic could not be read",
+      })
+    : hop("external", { title: dial.entry, in: dialled, unresolved: "Nothing read explains this address" });
+  return { ...dial, hops: [middle, gatewayHop(ends, dial.lane)] };
+}
+
+function routeOutOfSource(ends: LinkEnds, dial: Dial): Route | undefined {
+  const exposed = legBehindExposure(ends, dial);
+  if (exposed) return tunnelRoute(ends, dial, exposed.leg, exposed.exposure);
+  // The inlets operator publishes its server's address on the gateway's Service, so tunnels are tried first.
+  const outside = legOutside(ends, dial);
+  const direct = gatewayRoute(ends, dial);
+  if (outside && (outside.forward || !direct)) return tunnelRoute(ends, dial, outside);
+  if (direct) return direct;
+  const byPorts = legOutsideByPorts(ends, dial);
+  return byPorts && tunnelRoute(ends, dial, byPorts);
+}
+
+/** Follows one address and port from the calling cluster to the far end of its lane. */
+export function traceRoute(ends: LinkEnds, dial: Dial): Route {
+  // Clusters often share address ranges. Inside the calling cluster, its own addresses win.
+  const local =
+    resolveService(ends.source, dial.entry, ends.link.metadata.namespace) ??
+    resolveService(ends.source, hostOf(dial), ends.link.metadata.namespace);
+  const leg = legInSource(ends, dial, local);
+  const traced = leg ? tunnelRoute(ends, dial, leg) : local ? undefined : routeOutOfSource(ends, dial);
+  const route = traced ?? unexplainedRoute(ends, dial, local);
+  return local && !isHeadless(local) ? { ...route, clusterIpOf: local } : route;
+}

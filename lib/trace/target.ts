@@ -1,0 +1,73 @@
+// Decides which of the clusters that were read is a Link's target.
+import type { ClusterView } from "../cluster/view";
+import { REMOTE_RESOURCE_VERSION } from "../linkerd/keys";
+import { credentialsServer, linkPort, targetNameOf } from "../linkerd/link";
+import { exportNameOf, mirrorsOfLink } from "../linkerd/mirror";
+import type { Link } from "../model/objects";
+import { listed } from "../text";
+import { addressesOf } from "./addresses";
+import { traceRoute } from "./route";
+import type { LinkEnds } from "./types";
+
+type Candidate = LinkEnds & { target: ClusterView };
+
+function addressLeadsThere(ends: Candidate): boolean {
+  const port = linkPort(ends.link, "traffic") ?? 0;
+  return addressesOf(ends.source, ends.link).addresses.some((address) => {
+    const { arrival, tunnel } = traceRoute(ends, { ...address, lane: "traffic", port });
+    return arrival !== undefined || tunnel?.pairedBy === "address";
+  });
+}
+
+function holdsTheMirroredVersion({ source, link, target }: Candidate): boolean {
+  return mirrorsOfLink(source, link).some((mirror) => {
+    const version = mirror.metadata.annotations?.[REMOTE_RESOURCE_VERSION];
+    const exported = target.get("Service", mirror.metadata.namespace, exportNameOf(mirror).name);
+    return version !== undefined && exported?.metadata.resourceVersion === version;
+  });
+}
+
+function hasTheCredentialsServer({ source, link, target }: Candidate): boolean {
+  const server = credentialsServer(source, link);
+  return server !== undefined && server === target.snapshot.server;
+}
+
+/** Strongest first. Where one kind of evidence fits several clusters, the next narrows them down. */
+const EVIDENCE: [description: string, fits: (candidate: Candidate) => boolean][] = [
+  ["the API server in the Link's credentials", hasTheCredentialsServer],
+  ["name", ({ link, target }) => [targetNameOf(link), link.metadata.name].includes(target.name)],
+  ["the resource version that a mirror records", holdsTheMirroredVersion],
+  ["the gateway's address", addressLeadsThere],
+];
+
+export function chosenTarget(targets: Record<string, string>, link: Link): string | undefined {
+  const key = [link.metadata.name, targetNameOf(link)].find((name) => Object.hasOwn(targets, name));
+  return key === undefined ? undefined : targets[key];
+}
+
+export function matchTarget(
+  clusters: ClusterView[],
+  source: ClusterView,
+  link: Link,
+  targets: Record<string, string>,
+): { target: ClusterView | undefined; note: string } {
+  const chosenName = chosenTarget(targets, link);
+  const chosen = clusters.find(({ name }) => name === chosenName);
+  if (chosen) return { target: chosen, note: "Chosen with --target." };
+
+  let doubt: ClusterView[] | undefined;
+  for (const [description, fits] of EVIDENCE) {
+    const fitting = (doubt ?? clusters).filter(
+      (target) => target !== source && fits({ clusters, source, link, target }),
+    );
+    if (fitting.length === 1) return { target: fitting[0], note: `Matched by ${description}.` };
+    if (fitting.length > 1) doubt = fitting;
+  }
+  const trouble = doubt
+    ? `${listed(doubt.map(({ name }) => name))} fit this Link equally well.`
+    : "No cluster that was read matches this Link.";
+  return {
+    target: undefined,
+    note: `${trouble} Read its target too, and name it with --target ${link.metadata.name}=CONTEXT.`,
+  };
+}
