@@ -1,0 +1,15 @@
+import { printable } from "@/lib/text";
+
+/** Resolves once the text is handed over, so that exiting cannot cut it off. A closed pipe is no error. */
+export function print(text: string): Promise<void> {
+  return new Promise((resolve) => process.stdout.once("error", resolve).write(text, () => resolve()));
+}
+
+export function warn(message: string): void {
+  process.stderr.write(`mirrorpath: ${printable(message)}\n`);
+}
+
+/** JSON escapes only some of the characters that act on a terminal. The rest get the same `\uXXXX` form. */
+export function jsonText(value: unknown): string {
+  return `${JSON.stringify(value, undefined, 2).split("\n").map(printable).join("\n")}\n`;
+}

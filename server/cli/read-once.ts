@@ -1,0 +1,30 @@
+import type { Snapshot } from "@/lib/model/snapshot";
+import { isUnreadable } from "@/lib/report/causes";
+import type { Report } from "@/lib/report/schema";
+import { Engine } from "../engine";
+import { openSource } from "../sources/open";
+import type { CommonOptions } from "./options";
+import { warn } from "./output";
+
+export async function readOnce(options: CommonOptions): Promise<Snapshot> {
+  const engine = new Engine(await openSource(options, false), options.probes);
+  try {
+    return await engine.once();
+  } finally {
+    engine.stop();
+  }
+}
+
+/** For output that goes to a program or a file, so that a person still learns what is missing from it. */
+export function warnOfGaps({ clusters }: Report): void {
+  for (const { notice } of clusters) {
+    if (notice)
+      warn(`${notice.title}. ${notice.cause} ${notice.nextStep}${notice.command ? ` ${notice.command}` : ""}`);
+  }
+}
+
+/** A cluster that cannot be read leaves the others to be judged. If no calling cluster was read, there is nothing to judge. */
+export function isInputUnreadable({ clusters, links }: Report): boolean {
+  const readable = clusters.filter((cluster) => !isUnreadable(cluster)).map(({ name }) => name);
+  return readable.length < clusters.length && !links.some(({ cluster }) => readable.includes(cluster));
+}

@@ -1,0 +1,178 @@
+// The report for a terminal. Every line passes through `printable`, so text from a cluster cannot act on it.
+import { styleText } from "node:util";
+import { groupBy, sortBy } from "@/lib/collections";
+import { qualifiedName } from "@/lib/model/objects";
+import { hostPort } from "@/lib/net/ports";
+import { OUTCOME_WORDS } from "@/lib/probes/measurements";
+import { LANE_NAMES, linkOf, markedLanes, type MarkedLane, type NumberedFinding } from "@/lib/report/lanes";
+import {
+  STATUSES,
+  type Fix,
+  type LinkReport,
+  type MirrorReport,
+  type Report,
+  type Severity,
+  type Status,
+} from "@/lib/report/schema";
+import { listed, plural, printable } from "@/lib/text";
+
+type Style = "red" | "yellow" | "green" | "gray" | "bold";
+type Line = string | [Style, string];
+
+const LOOKS: Record<Status | Severity, [mark: string, Style]> = {
+  failing: ["✖", "red"],
+  error: ["✖", "red"],
+  degraded: ["▲", "yellow"],
+  warning: ["▲", "yellow"],
+  unknown: ["?", "bold"],
+  untested: ["○", "bold"],
+  info: ["i", "gray"],
+  working: ["✔", "green"],
+};
+
+function marked(state: Status | Severity, text: string, indent = ""): Line {
+  const [mark, style] = LOOKS[state];
+  return [style, `${indent}${mark} ${text}`];
+}
+
+function laneLines({ lane, status, hops }: MarkedLane): Line[] {
+  const clusterWidth = Math.max(...hops.map(({ hop }) => (hop.cluster ?? "between").length));
+  const margin = " ".repeat(clusterWidth + 6);
+  const lines = hops.flatMap(({ hop, findings }, index): Line[] => {
+    const cluster = index > 0 && hops[index - 1]?.hop.cluster === hop.cluster ? "" : (hop.cluster ?? "between");
+    const joint = !hop.resolved ? "?" : "●";
+    const port = hop.in.port === null ? "" : ` :${hop.in.port}`;
+    return [
+      ...findings.map(({ number, finding }) => marked(finding.severity, `◀── [${number}] ${finding.title}`, margin)),
+      `    ${cluster.padEnd(clusterWidth)}  ${joint} ${hop.kind.padEnd(15)}${hop.title}${port}${hop.note ? `  (${hop.note})` : ""}`,
+    ];
+  });
+  return [`  ${LANE_NAMES[lane]}: ${status}`, ...lines];
+}
+
+/** A quiet side lane takes one line. */
+function laneSummary({ lane, status, hops }: MarkedLane): Line {
+  return `  ${LANE_NAMES[lane]}: ${status}  ${hops.map(({ hop }) => `${hop.resolved ? "" : "?"}${hop.kind}`).join(" → ")}`;
+}
+
+function probeLines(link: LinkReport | undefined): Line[] {
+  return (link?.probes ?? []).map(({ target, outcome, detail, origin, counts }) => {
+    const what = `${target.type === "http" ? "GET" : "Handshake"} ${hostPort(target.host, target.port)}`;
+    return `  ${what} from ${origin.label} ${OUTCOME_WORDS[outcome]} (${detail})${counts ? "" : "; this blames nothing"}`;
+  });
+}
+
+/** Mirrors that share a Link, a status and their findings share a drawing. */
+function pathLines(
+  report: Report,
+  [mirror, ...alike]: [MirrorReport, ...MirrorReport[]],
+  numbered: NumberedFinding[],
+): Line[] {
+  const link = linkOf(report, mirror);
+  const lanes = markedLanes(
+    link,
+    mirror,
+    numbered.filter(({ finding }) => mirror.findings.includes(finding.id)),
+  );
+  const isLoud = ({ lane, hops }: MarkedLane): boolean =>
+    lane === "traffic" || hops.some(({ findings }) => findings.length > 0);
+  return [
+    "",
+    marked(mirror.status, `${mirror.namespace}/${mirror.name} in ${mirror.cluster} is ${mirror.status}`),
+    ...(alike.length > 0
+      ? [
+          `  So ${alike.length === 1 ? "is" : "are"} ${listed(
+            alike.map(({ namespace, name }) => `${namespace}/${name}`),
+            10,
+          )}.`,
+        ]
+      : []),
+    `  ${mirror.reason}`,
+    ...lanes.flatMap((lane) => (isLoud(lane) ? laneLines(lane) : [laneSummary(lane)])),
+    ...probeLines(link),
+  ];
+}
+
+function fixLines({ title, steps, disturbs, guesses, notes, undo }: Fix, index: number): Line[] {
+  return [
+    "",
+    ["bold", `  ${index === 0 ? "Fix" : "Or"}: ${title}`],
+    ...steps.map(({ text }, number) => `    ${number + 1}. ${text}`),
+    "",
+    // One block with nothing else in it, in the first column: zsh takes no comments, and a here-document no indent.
+    ...steps.flatMap(({ command }) => command.split("\n")),
+    "",
+    `  Disturbs: ${disturbs}`,
+    ...guesses.map((guess) => `  Guessed: ${guess}`),
+    ...notes.map((note) => `  Note: ${note}`),
+    ...undo.map(({ command }): Line => ["gray", `  Undo: ${command}`]),
+  ];
+}
+
+function findingLines({ number, finding }: NumberedFinding): Line[] {
+  const { severity, code, lane, from, to, summary, explanation, measuredFrom, evidence, fixes } = finding;
+  return [
+    "",
+    marked(severity, `[${number}] ${severity} ${code}, on the ${lane} lane from ${from} to ${to}`),
+    `  ${summary}`,
+    `  ${explanation}`,
+    `  ${measuredFrom ? `Measured from ${measuredFrom}` : "Read from configuration"}:`,
+    ...evidence.flatMap((item) => [
+      `    ${item.cluster}: ${item.kind} ${qualifiedName(item)}, ${item.field}`,
+      `      is        ${item.observed}`,
+      `      should be ${item.expected}`,
+    ]),
+    ...fixes.flatMap(fixLines),
+  ];
+}
+
+function gapLines({ clusters, notEvaluated, findings }: Report): Line[] {
+  const unnamed = clusters.filter(
+    ({ name, context }) =>
+      context === null &&
+      findings.some(({ fixes }) => fixes.some(({ steps }) => steps.some(({ cluster }) => cluster === name))),
+  );
+  return [
+    ...clusters.flatMap(({ notice }): Line[] =>
+      notice
+        ? [
+            "",
+            marked("warning", notice.title),
+            `  ${notice.cause}`,
+            `  ${notice.nextStep}`,
+            ...(notice.command ? [notice.command] : []),
+          ]
+        : [],
+    ),
+    ...(notEvaluated.length > 0 ? [""] : []),
+    ...notEvaluated.map(
+      ({ cluster, reason, permission, codes }) =>
+        `${plural(codes.length, "rule")} not evaluated for ${cluster}: ${reason}${permission ? ` (needs ${permission})` : ""}`,
+    ),
+    ...(unnamed.length > 0
+      ? [
+          "",
+          `The commands assume that your kubectl contexts are named as the clusters are: ${listed(unnamed.map(({ name }) => name))}.`,
+        ]
+      : []),
+  ];
+}
+
+export function textReport(report: Report, isColoured: boolean): string {
+  const numbered = report.findings.map((finding, index) => ({ number: index + 1, finding }));
+  const worstFirst = sortBy(report.mirrors, ({ status }) => String(STATUSES.indexOf(status)));
+  const groups = groupBy(worstFirst, ({ cluster, link, mode, status, reason, findings }) =>
+    JSON.stringify([cluster, link, mode, status, reason, findings]),
+  );
+  const lines: Line[] = [
+    marked(report.headline.status, report.headline.text),
+    ...[...groups.values()].flatMap((mirrors) => pathLines(report, mirrors, numbered)),
+    ...numbered.flatMap(findingLines),
+    ...gapLines(report),
+  ];
+  const render = (line: Line): string => {
+    if (typeof line === "string") return printable(line);
+    return isColoured ? styleText(line[0], printable(line[1])) : printable(line[1]);
+  };
+  return `${lines.map(render).join("\n")}\n`;
+}

@@ -1,0 +1,30 @@
+import type { IncomingMessage } from "node:http";
+import { canonicalHost, isLoopback } from "@/lib/net/ip";
+
+const HEALTH_ROUTES = ["/healthz", "/readyz"];
+
+export const SECURITY_HEADERS = {
+  // Next.js and React Flow need inline scripts and styles. Nothing loads from, or is sent to, another host.
+  "Content-Security-Policy":
+    "default-src 'self'; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+  "X-Content-Type-Options": "nosniff",
+  "Referrer-Policy": "no-referrer",
+};
+
+/**
+ * Why a request is turned away, if it is. Checking Host stops a web page from reading the dashboard through a
+ * name of its own that it points at this machine. The port is ignored, because a port-forward changes it.
+ */
+export function refusal(
+  { method, url = "", headers }: Pick<IncomingMessage, "method" | "url" | "headers">,
+  allowedHosts: string[],
+): { status: number; text: string } | undefined {
+  if (method !== "GET" && method !== "HEAD") return { status: 405, text: "The dashboard is read-only." };
+  if (HEALTH_ROUTES.includes(url)) return undefined;
+  const host = canonicalHost((headers.host ?? "").replace(/:\d*$/, ""));
+  if (isLoopback(host) || allowedHosts.includes(host)) return undefined;
+  return {
+    status: 403,
+    text: "This host name is not allowed. If it is yours, start mirrorpath with --allow-host NAME.",
+  };
+}

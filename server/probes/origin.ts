@@ -1,0 +1,47 @@
+// Works out whether this process stands inside a calling cluster, which decides what its probes are worth.
+import { hostname, networkInterfaces } from "node:os";
+import { podIps } from "@/lib/cluster/pods";
+import { isMeshed } from "@/lib/linkerd/proxy";
+import type { ProbeOrigin } from "@/lib/model/probe";
+import type { ClusterSnapshot } from "@/lib/model/snapshot";
+import { canonicalHost } from "@/lib/net/ip";
+
+export interface Machine {
+  hostname: string;
+  addresses: string[];
+}
+
+export function thisMachine(): Machine {
+  const addresses = Object.values(networkInterfaces()).flatMap((entries = []) =>
+    entries.map(({ address }) => canonicalHost(address)),
+  );
+  return { hostname: hostname(), addresses };
+}
+
+/** Private ranges repeat everywhere, so a pod or node counts as this machine only if both name and address match. */
+export function originIn(cluster: ClusterSnapshot, machine: Machine, isDeclaredInside: boolean): ProbeOrigin {
+  const isHere = (name: string, addresses: string[]): boolean =>
+    name.split(".")[0] === machine.hostname.split(".")[0] &&
+    addresses.some((address) => machine.addresses.includes(address));
+  for (const object of cluster.objects) {
+    const { name } = object.metadata;
+    if (object.kind === "Pod" && isHere(name, podIps(object))) {
+      // A sidecar accepts every connection itself, so from behind one a failure says nothing of where it lies.
+      return isMeshed(object)
+        ? { inside: false, label: `the meshed pod ${name}` }
+        : { inside: true, label: `the pod ${name} in ${cluster.name}` };
+    }
+    if (
+      object.kind === "Node" &&
+      isHere(
+        name,
+        object.status.addresses.map(({ address }) => canonicalHost(address)),
+      )
+    ) {
+      return { inside: true, label: `the node ${name} in ${cluster.name}` };
+    }
+  }
+  return isDeclaredInside
+    ? { inside: true, label: `${cluster.name}'s network` }
+    : { inside: false, label: `this machine, outside ${cluster.name}` };
+}

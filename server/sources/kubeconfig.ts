@@ -1,0 +1,154 @@
+// Finds, merges and checks kubeconfig files as kubectl does. The client library's own loader refuses names that
+// repeat across files, ignores `tokenFile`, and falls back on localhost:8080.
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import { listed } from "@/lib/text";
+import { InputError } from "../input-error";
+import { readDocuments } from "./documents";
+
+const optionalText = z
+  .string()
+  .nullish()
+  .transform((value) => value || undefined);
+
+const clusterSchema = z.object({
+  server: optionalText,
+  "certificate-authority": optionalText,
+  "certificate-authority-data": optionalText,
+  "insecure-skip-tls-verify": z.boolean().nullish(),
+  "tls-server-name": optionalText,
+  "proxy-url": optionalText,
+});
+
+const execSchema = z.object({
+  apiVersion: optionalText,
+  command: z.string(),
+  args: z.array(z.coerce.string()).nullish(),
+  env: z.array(z.object({ name: z.string(), value: z.coerce.string() })).nullish(),
+  provideClusterInfo: z.boolean().nullish(),
+  installHint: optionalText,
+});
+
+const userSchema = z.object({
+  token: optionalText,
+  tokenFile: optionalText,
+  "client-certificate": optionalText,
+  "client-certificate-data": optionalText,
+  "client-key": optionalText,
+  "client-key-data": optionalText,
+  username: optionalText,
+  password: optionalText,
+  as: optionalText,
+  "auth-provider": z.unknown().optional(),
+  exec: execSchema.nullish(),
+});
+
+const fileSchema = z.object({
+  "current-context": optionalText,
+  clusters: z.array(z.object({ name: z.string(), cluster: clusterSchema.nullish() })).nullish(),
+  users: z.array(z.object({ name: z.string(), user: userSchema.nullish() })).nullish(),
+  contexts: z
+    .array(z.object({ name: z.string(), context: z.object({ cluster: optionalText, user: optionalText }).nullish() }))
+    .nullish(),
+});
+
+export type ClusterEntry = z.output<typeof clusterSchema>;
+export type UserEntry = Partial<z.output<typeof userSchema>>;
+export type ExecEntry = z.output<typeof execSchema>;
+
+export interface Context {
+  name: string;
+  clusterName: string | undefined;
+  /** Undefined when the context names a cluster that the file lacks. */
+  cluster: Partial<ClusterEntry> | undefined;
+  user: UserEntry;
+}
+
+export interface Kubeconfig {
+  paths: string[];
+  current: string | undefined;
+  contexts: Context[];
+}
+
+const NEXT_STEP = "Check it with kubectl config view, or name another with --kubeconfig.";
+
+function readFile(path: string): z.output<typeof fileSchema> {
+  const [document = {}] = readDocuments(path, "The kubeconfig", NEXT_STEP);
+  const parsed = fileSchema.safeParse(document);
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    throw new InputError(
+      `The kubeconfig ${path} is malformed at ${issue?.path.join(".") || "its top"}: ${issue?.message ?? ""}. ${NEXT_STEP}`,
+    );
+  }
+  const beside = (file: string | undefined): string | undefined => file && resolve(dirname(path), file);
+  for (const { cluster } of parsed.data.clusters ?? []) {
+    if (cluster) cluster["certificate-authority"] = beside(cluster["certificate-authority"]);
+  }
+  for (const { user } of parsed.data.users ?? []) {
+    if (!user) continue;
+    for (const key of ["tokenFile", "client-certificate", "client-key"] as const) user[key] = beside(user[key]);
+    if (user.exec?.command.includes("/")) user.exec.command = resolve(dirname(path), user.exec.command);
+  }
+  return parsed.data;
+}
+
+function pathsToRead(explicit: string | undefined): string[] {
+  if (explicit !== undefined) return [explicit];
+  const named = (process.env.KUBECONFIG ?? "").split(delimiter).filter((path) => path !== "");
+  if (named.length === 0) return [join(homedir(), ".kube", "config")].filter(existsSync);
+  // Like kubectl, pass over missing files; but if none is there, that is a mistake worth naming.
+  return named.some(existsSync) ? named.filter(existsSync) : named;
+}
+
+/** Undefined when the user has no kubeconfig at all. Where files repeat a name, the first wins. */
+export function loadKubeconfig(explicit: string | undefined): Kubeconfig | undefined {
+  const paths = pathsToRead(explicit);
+  if (paths.length === 0) return undefined;
+  const files = paths.map(readFile);
+  const clusters = files.flatMap((file) => file.clusters ?? []);
+  const users = files.flatMap((file) => file.users ?? []);
+  const contexts = files
+    .flatMap((file) => file.contexts ?? [])
+    .filter(({ name }, index, all) => all.findIndex((other) => other.name === name) === index)
+    .map(({ name, context }) => ({
+      name,
+      clusterName: context?.cluster,
+      cluster: clusters.find((one) => one.name === context?.cluster)?.cluster ?? undefined,
+      user: users.find((one) => one.name === context?.user)?.user ?? {},
+    }));
+  return { paths, current: files.map((file) => file["current-context"]).find(Boolean), contexts };
+}
+
+export function contextNamed({ paths, contexts }: Kubeconfig, name: string | undefined): Context {
+  const found = contexts.find((context) => context.name === name);
+  if (found) return found;
+  const file = `The kubeconfig ${paths.join(delimiter)}`;
+  if (contexts.length === 0)
+    throw new InputError(`${file} has no contexts. Name another with --kubeconfig, or try mirrorpath serve --demo.`);
+  const trouble = name === undefined ? "has no current context" : `has no context "${name}"`;
+  throw new InputError(
+    `${file} ${trouble}. Choose among ${listed(
+      contexts.map((context) => context.name),
+      12,
+    )} with --context.`,
+  );
+}
+
+const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+/** The pod's own service account, if this process runs in a pod. */
+export function inClusterContext(name: string): Context | undefined {
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = "443" } = process.env;
+  const tokenFile = join(SERVICE_ACCOUNT, "token");
+  if (!host || !existsSync(tokenFile)) return undefined;
+  const server = `https://${host.includes(":") ? `[${host}]` : host}:${port}`;
+  return {
+    name,
+    clusterName: name,
+    cluster: { server, "certificate-authority": join(SERVICE_ACCOUNT, "ca.crt") },
+    user: { tokenFile },
+  };
+}
