@@ -1,27 +1,9 @@
-import { hasFailed, probeKey, type ProbeOutcome, type ProbeResult } from "../model/probe";
+import { hasFailed, probeKey, type ProbeResult } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
 import type { LinkPath, Route } from "../trace/types";
 import { probeTargetOf } from "./plan";
 
 const FRESH_FOR_MS = 60_000;
-
-export const OUTCOME_WORDS: Record<ProbeOutcome, string> = {
-  passed: "passed",
-  "no-dns": "got no DNS answer",
-  refused: "was refused",
-  "timed-out": "timed out",
-  unreachable: "found no route",
-  reset: "was closed without an answer",
-  "not-tls": "was answered without TLS",
-  "tls-rejected": "was rejected in the TLS handshake",
-  "other-identity": "was answered under another identity",
-  "other-root": "met a certificate from another root",
-  expired: "met an expired certificate",
-  "not-gateway-port": "reached the gateway's pod, but not its data port",
-  "not-http": "was answered without HTTP",
-  "bad-status": "got an HTTP error",
-  inconclusive: "proved nothing",
-};
 
 /** A snapshot's probe results, looked up by the route that they test. */
 export class Measurements {

@@ -5,7 +5,7 @@ export interface Cause {
   mirrors: MirrorReport[];
 }
 
-const SEVERITY_RANK = { error: 0, warning: 1, info: 2 };
+export const SEVERITY_RANK = { error: 0, warning: 1, info: 2 };
 
 /** Findings with the mirrors that point to them: the most severe first, and among those the widest. */
 export function rankedCauses({ findings, mirrors }: Pick<Report, "findings" | "mirrors">): Cause[] {

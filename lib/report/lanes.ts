@@ -1,5 +1,6 @@
 // A mirror's three lanes with its findings placed on their edges, for any screen to draw.
 import { present } from "../collections";
+import { SEVERITY_RANK } from "./causes";
 import type { Finding, Hop, Lane, LinkReport, MirrorReport, Report, Status } from "./schema";
 
 export const LANE_NAMES: Record<Lane, string> = {
@@ -57,4 +58,9 @@ export function markedLanes(
     probe && mark("probe", probe.status, probe.hops),
     link && mark("api", link.lanes.api.status, link.lanes.api.hops),
   ].filter(present);
+}
+
+/** Errors before warnings before advice, each in path order. */
+export function worstFirst(findings: NumberedFinding[]): NumberedFinding[] {
+  return findings.toSorted((a, b) => SEVERITY_RANK[a.finding.severity] - SEVERITY_RANK[b.finding.severity]);
 }

@@ -165,7 +165,6 @@ export const LANES = lane.options;
 export const HOP_KINDS = hopKind.options;
 /** Worst first. */
 export const STATUSES = status.options;
-export const SEVERITIES = severity.options;
 
 export type Report = z.infer<typeof reportSchema>;
 export type Lane = z.infer<typeof lane>;

@@ -2,7 +2,7 @@
 import { unique } from "../collections";
 import { LINK_PORT_FIELD } from "../linkerd/link";
 import { hostPort } from "../net/ports";
-import { OUTCOME_WORDS } from "../probes/measurements";
+import { OUTCOME_WORDS } from "../probes/words";
 import type { Evidence } from "../report/schema";
 import { listed } from "../text";
 import type { LinkPath } from "../trace/types";

@@ -1,6 +1,6 @@
 import { present } from "../collections";
 import { describe, inquiry } from "../fixes/steps";
-import { OUTCOME_WORDS } from "../probes/measurements";
+import { OUTCOME_WORDS } from "../probes/words";
 import { targetLabel } from "../trace/far-end";
 import { failedPort } from "./failed-probes";
 import { onRoute, type ProbeRule } from "./rule";

@@ -1,7 +1,7 @@
 import { present, unique } from "../collections";
 import { describe, inquiry, logs, step } from "../fixes/steps";
 import type { ProbeOutcome } from "../model/probe";
-import { OUTCOME_WORDS } from "../probes/measurements";
+import { OUTCOME_WORDS } from "../probes/words";
 import type { Fix } from "../report/schema";
 import { listed } from "../text";
 import { targetLabel } from "../trace/far-end";

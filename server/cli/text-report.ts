@@ -3,7 +3,7 @@ import { styleText } from "node:util";
 import { groupBy, sortBy } from "@/lib/collections";
 import { qualifiedName } from "@/lib/model/objects";
 import { hostPort } from "@/lib/net/ports";
-import { OUTCOME_WORDS } from "@/lib/probes/measurements";
+import { OUTCOME_WORDS } from "@/lib/probes/words";
 import { LANE_NAMES, linkOf, markedLanes, type MarkedLane, type NumberedFinding } from "@/lib/report/lanes";
 import {
   STATUSES,

@@ -1,0 +1,10 @@
+import { Suspense, type ReactNode } from "react";
+import { Overview } from "@/components/overview/overview";
+
+export default function OverviewPage(): ReactNode {
+  return (
+    <Suspense>
+      <Overview />
+    </Suspense>
+  );
+}

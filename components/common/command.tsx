@@ -1,0 +1,54 @@
+import { Check, Copy } from "lucide-react";
+import { useEffect, useState, type ReactNode } from "react";
+
+const LABELS = { copied: "Copied", failed: "Select it and copy" };
+
+export function CopyButton({
+  text,
+  label,
+  primary = false,
+}: {
+  text: string;
+  label: string;
+  primary?: boolean;
+}): ReactNode {
+  const [outcome, setOutcome] = useState<keyof typeof LABELS>();
+  useEffect(() => {
+    const timer = setTimeout(() => setOutcome(undefined), 2500);
+    return () => clearTimeout(timer);
+  }, [outcome]);
+  const copy = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(text);
+      setOutcome("copied");
+    } catch {
+      // Browsers give the clipboard only to localhost and HTTPS.
+      setOutcome("failed");
+    }
+  };
+  const Icon = outcome === "copied" ? Check : Copy;
+  const look = primary
+    ? "bg-link px-3 py-1.5 text-sm text-white hover:bg-blue-800"
+    : "px-2 py-1 text-xs text-slate-200 hover:bg-white/15";
+  return (
+    <button
+      type="button"
+      onClick={() => void copy()}
+      className={`inline-flex shrink-0 items-center gap-1.5 rounded-md font-medium ${look}`}
+    >
+      <Icon aria-hidden size={14} />
+      <span aria-live="polite">{outcome ? LABELS[outcome] : label}</span>
+    </button>
+  );
+}
+
+export function Command({ text }: { text: string }): ReactNode {
+  return (
+    <div className="bg-code flex items-start gap-2 rounded-md py-1.5 pr-1.5 pl-3">
+      <pre className="min-w-0 flex-1 py-0.5 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap text-slate-100">
+        {text}
+      </pre>
+      <CopyButton text={text} label="Copy" />
+    </div>
+  );
+}

@@ -1,0 +1,79 @@
+import type { ReactNode } from "react";
+import { qualifiedName } from "@/lib/model/objects";
+import type { ClusterReport, Evidence, Finding } from "@/lib/report/schema";
+import { FixSteps } from "./fix-steps";
+import { edgeName } from "./names";
+import { LOOKS, StateBadge } from "./state";
+
+function EvidenceItem({ item }: { item: Evidence }): ReactNode {
+  return (
+    <li className="border-line rounded-md border px-3 py-2 text-[13px] wrap-anywhere">
+      <p>
+        <span className="font-semibold">
+          {item.kind} {qualifiedName(item)}
+        </span>{" "}
+        <span className="text-quiet">in {item.cluster}</span>
+      </p>
+      <p className="text-quiet font-mono text-xs">{item.field}</p>
+      <dl className="mt-1 grid grid-cols-[4.5rem_1fr] items-baseline gap-x-2 gap-y-0.5">
+        <dt className="text-quiet">is</dt>
+        <dd className="font-mono text-xs font-semibold">{item.observed}</dd>
+        <dt className="text-quiet">should be</dt>
+        <dd className="font-mono text-xs">{item.expected}</dd>
+      </dl>
+    </li>
+  );
+}
+
+export function FindingCard({
+  finding,
+  number,
+  clusters,
+}: {
+  finding: Finding;
+  number?: number;
+  clusters: ClusterReport[];
+}): ReactNode {
+  const { severity, code, lane, explanation, measuredFrom, evidence, fixes } = finding;
+  const [fix, ...alternatives] = fixes;
+  return (
+    <article
+      id={number === undefined ? undefined : `finding-${number}`}
+      aria-label={finding.title}
+      data-code={code}
+      className={`bg-card grid scroll-mt-4 gap-x-8 gap-y-4 rounded-lg border-l-4 p-4 shadow-sm lg:grid-cols-[5fr_7fr] ${LOOKS[severity].border}`}
+    >
+      <div className="min-w-0 space-y-2">
+        <div className="flex flex-wrap items-center gap-2">
+          <StateBadge state={severity} />
+          <h2 className="text-base font-semibold">
+            {number !== undefined && `${number}. `}
+            {finding.title}
+          </h2>
+        </div>
+        <p className="wrap-anywhere">
+          <span className="font-medium">{finding.summary}</span> <span className="text-quiet">{explanation}</span>
+        </p>
+        <ul aria-label="Evidence" className="space-y-1.5">
+          {evidence.map((item, index) => (
+            <EvidenceItem key={index} item={item} />
+          ))}
+        </ul>
+        <p className="text-quiet text-xs">
+          {edgeName(finding)}, on the {lane} lane ·{" "}
+          {measuredFrom ? `measured from ${measuredFrom}` : "read from configuration"} ·{" "}
+          <code className="font-mono">{code}</code>
+        </p>
+      </div>
+      <div className="min-w-0 space-y-2">
+        {fix && <FixSteps fix={fix} clusters={clusters} />}
+        {alternatives.map((alternative) => (
+          <details key={alternative.title} className="space-y-2">
+            <summary className="text-link text-[13px]">Or: {alternative.title}</summary>
+            <FixSteps fix={alternative} clusters={clusters} />
+          </details>
+        ))}
+      </div>
+    </article>
+  );
+}

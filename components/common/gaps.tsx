@@ -1,0 +1,67 @@
+// What could not be read, and what that leaves unchecked.
+import { CircleOff, KeyRound, Link2Off, LoaderCircle, Lock, Unplug, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import type { ClusterReport, NotEvaluated } from "@/lib/report/schema";
+import { plural } from "@/lib/text";
+import { Command } from "./command";
+
+const ICONS: Partial<Record<ClusterReport["state"], LucideIcon>> = {
+  stale: Unplug,
+  unreachable: Unplug,
+  unauthorized: KeyRound,
+  forbidden: Lock,
+  "no-linkerd": CircleOff,
+};
+
+function ClusterNotice({ cluster: { name, state, notice, reads, staleSince } }: { cluster: ClusterReport }): ReactNode {
+  if (state === "loading") {
+    const states = Object.values(reads);
+    return (
+      <p role="status" className="bg-card text-quiet flex items-center gap-2 rounded-lg p-4 shadow-sm">
+        <LoaderCircle aria-hidden size={16} className="motion-safe:animate-spin" />
+        Reading {name}: {states.filter((read) => read !== "loading").length} of {states.length} kinds so far.
+      </p>
+    );
+  }
+  if (!notice) return null;
+  const Icon = ICONS[state] ?? Link2Off;
+  return (
+    <section aria-label={notice.title} className="bg-warn-soft border-warn flex gap-3 rounded-lg border-l-4 p-4">
+      <Icon aria-hidden size={20} className="text-warn mt-0.5 shrink-0" />
+      <div className="min-w-0 flex-1 space-y-1.5 wrap-anywhere">
+        <h2 className="text-base font-semibold">
+          {notice.title}
+          {staleSince && ` at ${new Date(staleSince).toLocaleTimeString()}`}
+        </h2>
+        <p>{notice.cause}</p>
+        <p className="font-medium">{notice.nextStep}</p>
+        {notice.command && <Command text={notice.command} />}
+      </div>
+    </section>
+  );
+}
+
+export function ClusterNotices({ clusters }: { clusters: ClusterReport[] }): ReactNode {
+  return clusters.map((cluster) => <ClusterNotice key={cluster.name} cluster={cluster} />);
+}
+
+export function NotChecked({ gaps }: { gaps: NotEvaluated[] }): ReactNode {
+  if (gaps.length === 0) return null;
+  return (
+    <section aria-label="Not checked" className="bg-card space-y-1.5 rounded-lg p-4 shadow-sm">
+      <h2 className="text-base font-semibold">Not checked</h2>
+      {gaps.map(({ cluster, reason, permission, codes }) => (
+        <details key={`${cluster}/${reason}`} className="wrap-anywhere">
+          <summary>
+            <span className="font-medium">
+              {plural(codes.length, "rule")} for {cluster}:
+            </span>{" "}
+            {reason}
+            {permission && `. Ask for ${permission}.`}
+          </summary>
+          <p className="text-quiet pl-4 font-mono text-xs">{codes.join(", ")}</p>
+        </details>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,84 @@
+"use client";
+
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { findingsOf, linkOf, markedLanes, worstFirst } from "@/lib/report/lanes";
+import type { MirrorReport } from "@/lib/report/schema";
+import type { MirrorId, MirrorView } from "@/lib/report/views";
+import { listed } from "@/lib/text";
+import { FindingCard } from "../common/finding-card";
+import { Frame } from "../common/frame";
+import { ClusterNotices, NotChecked } from "../common/gaps";
+import { StateBadge } from "../common/state";
+import { useView } from "../common/use-view";
+import { PathGraph } from "../graph/path-graph";
+import { HopTable } from "./hop-table";
+import { ProbeTable } from "./probe-table";
+
+function Path({ view, mirror }: { view: MirrorView; mirror: MirrorReport }): ReactNode {
+  const link = linkOf(view, mirror);
+  const findings = findingsOf(view, mirror);
+  const lanes = markedLanes(link, mirror, findings);
+  return (
+    <>
+      <div className="space-y-1">
+        <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+          <h1
+            data-status={mirror.status}
+            className="flex flex-wrap items-center gap-3 text-2xl font-semibold wrap-anywhere"
+          >
+            {mirror.namespace}/{mirror.name} <StateBadge state={mirror.status} large />
+          </h1>
+          <p className="text-quiet">
+            {mirror.mode} mirror in {mirror.cluster}
+            {mirror.ports.length > 0 && ` · ${mirror.ports.length > 1 ? "ports" : "port"} ${listed(mirror.ports, 6)}`}
+            {link && ` · Link ${link.name}`}
+          </p>
+        </div>
+        <p aria-live="polite" className="text-base wrap-anywhere">
+          {mirror.reason}
+        </p>
+      </div>
+      <ClusterNotices clusters={view.clusters} />
+      <PathGraph lanes={lanes} clusters={view.clusters} />
+      {worstFirst(findings).map(({ number, finding }) => (
+        <FindingCard key={finding.id} finding={finding} number={number} clusters={view.clusters} />
+      ))}
+      {link?.lanes.traffic && mirror.mode !== "remote-discovery" && (
+        <ProbeTable probes={link.probes} takenAt={view.takenAt} isLive={view.isLive} />
+      )}
+      <HopTable lanes={lanes} targetNote={link?.target.note} />
+      <NotChecked gaps={view.notEvaluated} />
+    </>
+  );
+}
+
+function NoSuchMirror({ view, id }: { view: MirrorView; id: MirrorId }): ReactNode {
+  const clusters = view.clusters.filter(({ name }) => name === id.cluster);
+  const isLoading = clusters.some(({ state }) => state === "loading");
+  return (
+    <>
+      <h1 className="text-2xl font-semibold wrap-anywhere">
+        {isLoading ? "Looking for" : "Found no mirror"} {id.namespace}/{id.name} in {id.cluster}
+      </h1>
+      <ClusterNotices clusters={clusters} />
+      <p>
+        {clusters.length === 0 && "No cluster of that name is being read. "}
+        <Link href="/" className="text-link underline">
+          See all mirrors
+        </Link>
+      </p>
+    </>
+  );
+}
+
+export function MirrorPage({ id }: { id: MirrorId }): ReactNode {
+  const polled = useView<MirrorView>(`/api/ui/mirror?${new URLSearchParams(id).toString()}`);
+  const { view } = polled;
+  const mirror = view?.mirrors[0];
+  return (
+    <Frame polled={polled}>
+      {view && (mirror ? <Path view={view} mirror={mirror} /> : <NoSuchMirror view={view} id={id} />)}
+    </Frame>
+  );
+}

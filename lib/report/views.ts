@@ -1,0 +1,66 @@
+// What the pages fetch: parts of the report, small enough to poll.
+import { sortBy } from "../collections";
+import { rankedCauses } from "./causes";
+import { STATUSES, type Finding, type LinkReport, type MirrorReport, type Report, type Status } from "./schema";
+
+export type MirrorId = Pick<MirrorReport, "cluster" | "namespace" | "name">;
+
+/** What every page says about its data. */
+export interface ViewBase extends Pick<Report, "takenAt" | "clusters" | "notEvaluated"> {
+  /** False for files and the demo. */
+  isLive: boolean;
+}
+
+export interface CauseSummary {
+  finding: Finding;
+  mirrorCount: number;
+  firstMirror: MirrorId | undefined;
+}
+
+export interface LinkSummary extends Pick<LinkReport, "id" | "cluster" | "name" | "target"> {
+  lanes: Record<keyof LinkReport["lanes"], Status | null>;
+}
+
+export type MirrorSummary = MirrorId & Pick<MirrorReport, "link" | "mode" | "status">;
+
+export interface OverviewView extends ViewBase, Pick<Report, "headline"> {
+  causes: CauseSummary[];
+  links: LinkSummary[];
+  mirrors: MirrorSummary[];
+}
+
+export type MirrorView = Report & ViewBase;
+
+function idOf({ cluster, namespace, name }: MirrorId): MirrorId {
+  return { cluster, namespace, name };
+}
+
+export function overviewOf(report: Report, isLive: boolean): OverviewView {
+  const { takenAt, clusters, notEvaluated, headline } = report;
+  return {
+    isLive,
+    takenAt,
+    clusters,
+    notEvaluated,
+    headline,
+    causes: rankedCauses(report).map(({ finding, mirrors }) => ({
+      // A mirror's page has the details. A finding that lies on no mirror has nowhere else to show them.
+      finding: mirrors.length > 0 ? { ...finding, evidence: [], fixes: [] } : finding,
+      mirrorCount: mirrors.length,
+      firstMirror: mirrors[0] && idOf(mirrors[0]),
+    })),
+    links: report.links.map(({ id, cluster, name, target, lanes }) => ({
+      id,
+      cluster,
+      name,
+      target,
+      lanes: { traffic: lanes.traffic?.status ?? null, probe: lanes.probe?.status ?? null, api: lanes.api.status },
+    })),
+    mirrors: sortBy(report.mirrors, ({ status }) => String(STATUSES.indexOf(status))).map((mirror) => ({
+      ...idOf(mirror),
+      link: mirror.link,
+      mode: mirror.mode,
+      status: mirror.status,
+    })),
+  };
+}
