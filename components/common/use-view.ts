@@ -11,7 +11,12 @@ export interface Polled<View> {
   isDisconnected: boolean;
 }
 
-async function fetchView<View>(url: string): Promise<{ view: View; receivedAt: number }> {
+interface Received<View> {
+  view: View;
+  receivedAt: number;
+}
+
+async function fetchView<View>(url: string): Promise<Received<View>> {
   // A port-forward that has died often hangs rather than fails.
   const response = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MS) });
   if (!response.ok) throw new Error(`Status ${response.status}`);
@@ -20,7 +25,7 @@ async function fetchView<View>(url: string): Promise<{ view: View; receivedAt: n
 
 /** Keeps a view current. While the server is out of reach the last one stays, and is marked as old. */
 export function useView<View>(url: string): Polled<View> {
-  const { data, error } = useSWR<{ view: View; receivedAt: number }, Error>(url, fetchView<View>, {
+  const { data, error } = useSWR<Received<View>, Error>(url, fetchView<View>, {
     refreshInterval: POLL_MS,
     dedupingInterval: POLL_MS / 2,
     // A port-forward needs no network, so the browser's idea of being offline is no reason to stop.

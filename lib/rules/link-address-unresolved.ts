@@ -3,7 +3,7 @@ import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
 import { describe, fix, inquiry } from "../fixes/steps";
 import { isHostName, isIp, splitList } from "../net/ip";
 import type { Fix } from "../report/schema";
-import { writtenIps } from "../trace/addresses";
+import { keepsOldEndpoints } from "../trace/paths";
 import type { LinkPath } from "../trace/types";
 import { evidence, onLane, type LinkRule } from "./rule";
 
@@ -40,7 +40,7 @@ export const linkAddressUnresolved: LinkRule = {
     const { source, link, addresses, deadEntries } = path;
     const [dead] = deadEntries;
     if (!dead) return [];
-    const hasFallback = addresses.length > 0 || writtenIps(source, link).length > 0;
+    const hasFallback = addresses.length > 0 || keepsOldEndpoints(path);
     return [
       {
         subject: path.id,

@@ -8,8 +8,7 @@ import { gatewayIdentityOf } from "../linkerd/gateway";
 import { linkPort, targetNameOf, usesGateway } from "../linkerd/link";
 import type { Fix, Lane } from "../report/schema";
 import { listed } from "../text";
-import { writtenIps } from "../trace/addresses";
-import { usesGatewayPath } from "../trace/paths";
+import { keepsOldEndpoints, usesGatewayPath } from "../trace/paths";
 import type { LinkPath } from "../trace/types";
 import { evidence, onLane, type LinkRule } from "./rule";
 
@@ -105,9 +104,7 @@ export const linkIncomplete: LinkRule = {
     if (gaps.length === 0) return [];
     const { source, link } = path;
     const lanes = unique(gaps.map(({ lane }) => lane));
-    // A controller that cannot use its Link leaves the last Endpoints in place, and those may still work.
-    const mayStillFlow =
-      lanes.includes("traffic") && (writtenIps(source, link).length > 0 || !source.hasRead("Endpoints"));
+    const mayStillFlow = lanes.includes("traffic") && keepsOldEndpoints(path);
     return [
       {
         subject: path.id,

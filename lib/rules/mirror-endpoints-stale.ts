@@ -54,6 +54,6 @@ export const mirrorEndpointsStale: LinkRule = {
         path.mirrors.filter(({ drift }) => drift.length > 0),
         false,
       ),
-      staleFault(path, path.routes.traffic.length > 0 ? path.mirrors.filter(isEmptyInVain) : [], true),
+      staleFault(path, path.routes.traffic.some(({ ip }) => ip) ? path.mirrors.filter(isEmptyInVain) : [], true),
     ].filter(present),
 };

@@ -113,7 +113,7 @@ function selectedEndpoints(service: Manifest, pods: Manifest[]): Manifest {
 }
 
 function lookUp(host: string, services: Manifest[], pods: Manifest[], outsideDns: Record<string, string[]>): string[] {
-  if (/^[\d.]+$|^[\da-f]*:[\da-f:]+$/.test(host)) return [host];
+  if (/^[\d.]+$|^[\da-f]*:[\da-f:]+$/i.test(host)) return [host];
   const service = services.find(({ metadata }) => host.startsWith(`${metadata.name}.${metadata.namespace ?? ""}.svc`));
   if (!service) return outsideDns[host] ?? [];
   const { clusterIP = "" } = service.spec as ServiceSpec;

@@ -31,7 +31,7 @@ export function knownIps(source: ClusterView, link: Link, entry: string): string
 }
 
 /** The IPs that the controller last wrote: its own answers from DNS. */
-export function writtenIps(source: ClusterView, link: Link): string[] {
+function writtenIps(source: ClusterView, link: Link): string[] {
   const holders = [
     controllerOf(source, link).probeService,
     ...mirrorsOfLink(source, link).filter((mirror) => modeOf(mirror) === "gateway"),

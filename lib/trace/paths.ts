@@ -119,3 +119,8 @@ export function tracePaths(snapshot: Snapshot): ClusterPaths[] {
     return { cluster, links, mirrors };
   });
 }
+
+/** A controller that cannot use its Link leaves the last Endpoints in place, and those may still work. */
+export function keepsOldEndpoints({ source, mirrors }: LinkPath): boolean {
+  return !source.hasRead("Endpoints") || mirrors.some(({ endpoints }) => !!endpoints?.ready.length);
+}

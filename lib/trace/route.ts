@@ -19,7 +19,7 @@ function isTargetsApi(ends: LinkEnds, { entry, port }: Dial): boolean {
   const service = apiService(ends);
   const own = service && endpointsOf(target, service);
   const isOnItsNode = own?.ready.some(({ ip }) => ip === entry) || nodeWithAddress(target, entry) !== undefined;
-  return (read?.host === entry && read.port === port) || (isOnItsNode && own?.ports.includes(port) === true);
+  return (read?.host === entry && read.port === port) || (isOnItsNode && (own?.ports.includes(port) ?? true));
 }
 
 /** A route that is drawn to its end although its middle is not understood. */

@@ -88,9 +88,13 @@ export function parseCommandLine(container: Container): CommandLine {
   return line;
 }
 
-/** Hides the user, password and query of every URL in a value. */
-function maskUrls(value: string): string {
-  return value.replace(/(\/\/)[^/]*@/g, "$1").replace(/[?#][^,]*/g, "");
+/** What sets a URL's password or query apart. */
+const MAY_HOLD_CREDENTIALS = /[@?#]/;
+
+function withoutCredentials(value: string): string {
+  // A password may hold a comma, so a list cannot be taken apart safely.
+  if (value.includes(",") || /[?#].*@/.test(value)) return MASKED;
+  return `${value.replace(/^(\w+:\/\/)?.*@/, "$1").replace(/[?#].*/, "")}${CUT}`;
 }
 
 function maskWord(word: string, flag: Flag | undefined): string {
@@ -99,7 +103,7 @@ function maskWord(word: string, flag: Flag | undefined): string {
   // White space means that several flags were pasted into one word, and a token may be among them.
   const isKept = TRACED_FLAGS.has(flag.name) && !/(?<!,)\s|\s-/.test(word.trim());
   if (!isKept) return `${flag.prefix}${MASKED}`;
-  return maskUrls(word) === word ? word : `${maskUrls(word)}${CUT}`;
+  return MAY_HOLD_CREDENTIALS.test(word) ? `${flag.prefix}${withoutCredentials(word.slice(flag.prefix.length))}` : word;
 }
 
 export function maskInlets(container: Container): Container {
@@ -117,6 +121,6 @@ export function maskInlets(container: Container): Container {
   );
   const env = container.env
     .filter(({ name }) => name === "PORT" || (referenced.includes(name) && !SECRET_NAME.test(name)))
-    .map(({ name, value }) => ({ name, value: value === undefined || maskUrls(value) !== value ? undefined : value }));
+    .map(({ name, value }) => ({ name, value: /[@?#\s]/.test(value ?? "") ? undefined : value }));
   return { ...kept, env };
 }

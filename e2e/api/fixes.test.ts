@@ -1,0 +1,139 @@
+import { expect, test } from "vitest";
+import { editDeployment, editLink, editService, replaceInArgs, scale, verdictOf } from "@/lib/scenarios/edits";
+import { GATEWAY_HOST, inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "@/lib/scenarios/pairs";
+import { ServerPair } from "../support/server-pair";
+
+const servers = new ServerPair();
+const CLIENT = "linkerd-tunnel-client";
+
+const FAULTS = [
+  [
+    "link-port-wrong",
+    "the Service's ports on a node",
+    nodePortPair,
+    (pair) => {
+      editService(pair.source, "probe-east", { ports: [{ name: "mc-probe", port: 4191 }] });
+      editLink(pair, { gatewayPort: "4143", probeSpec: { path: "/ready", port: "4191" } });
+    },
+  ],
+  [
+    "link-address-differs",
+    "a former balancer",
+    loadBalancerPair,
+    (pair) => editLink(pair, { gatewayAddress: "203.0.113.99" }),
+  ],
+  [
+    "link-address-unresolved",
+    "an address with a port",
+    loadBalancerPair,
+    (pair) => editLink(pair, { gatewayAddress: "203.0.113.10:4143" }),
+  ],
+  [
+    "link-incomplete",
+    "no address and no probeSpec",
+    loadBalancerPair,
+    (pair) => editLink(pair, { gatewayAddress: undefined, probeSpec: undefined }),
+  ],
+  ["link-identity-wrong", "another name", nodePortPair, (pair) => editLink(pair, { gatewayIdentity: "other.example" })],
+  [
+    "link-domain-wrong",
+    "another domain",
+    nodePortPair,
+    (pair) => editLink(pair, { targetClusterDomain: "other.example" }),
+  ],
+  [
+    "probe-service-port",
+    "the chart's default",
+    nodePortPair,
+    ({ source }) => editService(source, "probe-east", { ports: [{ name: "mc-probe", port: 4191 }] }),
+  ],
+  [
+    "node-lacks-gateway-pod",
+    "a Local policy",
+    nodePortPair,
+    ({ target }) => editService(target, "linkerd-gateway", { externalTrafficPolicy: "Local" }),
+  ],
+  ["gateway-not-ready", "no replicas", nodePortPair, ({ target }) => scale(target, "linkerd-gateway", 0)],
+  ["tunnel-disconnected", "no client", inletsPair, ({ target }) => scale(target, CLIENT, 0)],
+  [
+    "tunnel-port-missing",
+    "Pro without the data port",
+    inletsProPair,
+    ({ target }) => replaceInArgs(target, "gateway-tunnel", "--ports=4143,4191", "--port=4191"),
+  ],
+  [
+    "tunnel-port-missing",
+    "the fork without the data port",
+    inletsPair,
+    ({ target }) => replaceInArgs(target, CLIENT, `tcp:6143=${GATEWAY_HOST}:4143,`, ""),
+  ],
+  [
+    "tunnel-port-missing",
+    "a Service without the data port",
+    inletsPair,
+    (pair) => {
+      editService(pair.source, "linkerd-tunnel-data", { clusterIP: "10.43.9.9", ports: [{ port: 6191 }] });
+    },
+  ],
+  [
+    "tunnel-upstream-wrong",
+    "Pro with another host",
+    inletsProPair,
+    ({ target }) => replaceInArgs(target, "gateway-tunnel", GATEWAY_HOST, "podinfo.test"),
+  ],
+  [
+    "tunnel-upstream-wrong",
+    "strict forwarding",
+    inletsPair,
+    ({ target }) => replaceInArgs(target, CLIENT, "--strict-forwarding=false", ""),
+  ],
+  [
+    "tunnel-port-as-http",
+    "a server outside",
+    inletsProPair,
+    ({ target }) => {
+      editDeployment(target, "gateway-tunnel", (_, container) => {
+        container.image = "ghcr.io/cubed-it/inlets:4.0.0";
+        container.command = [
+          "inlets",
+          "client",
+          "-r",
+          "wss://198.51.100.7",
+          "--strict-forwarding=false",
+          "-u",
+          `tcp:4143=${GATEWAY_HOST}:4143,${GATEWAY_HOST}:4191`,
+        ];
+      });
+    },
+  ],
+];
+
+test.each(FAULTS)(
+  "%s (%s): the fix mends it and adds nothing, and the undo brings it back",
+  async (code, _, build, breakIt) => {
+    const pair = build();
+    breakIt(pair);
+    await servers.load(pair);
+    const codes = async () => (await servers.diagnose()).report.findings.map((finding) => finding.code);
+    const { report } = await servers.diagnose();
+    const [fix] = report.findings.find((finding) => finding.code === code).fixes;
+    const before = report.findings.map((finding) => finding.code);
+
+    await servers.run(fix.steps);
+    expect(await codes()).toEqual(before.filter((one) => one !== code));
+    await servers.run(fix.undo);
+    expect(await codes()).toEqual(before);
+  },
+);
+
+test("a patch by index refuses to run once the arguments have moved", async () => {
+  const pair = inletsPair();
+  replaceInArgs(pair.target, CLIENT, `${GATEWAY_HOST}:4143`, "podinfo.test:9898");
+  await servers.load(pair);
+  const { report } = await servers.diagnose();
+  await servers.paste(
+    `kubectl --context home -n inlets patch deployment ${CLIENT} --type=json -p '[{"op":"add","path":"/spec/template/spec/containers/0/args/1","value":"--insecure"}]'`,
+  );
+  await expect(servers.run(report.findings[0].fixes[0].steps)).rejects.toThrow();
+  expect(verdictOf((await servers.diagnose()).report)).toEqual(verdictOf(report));
+});

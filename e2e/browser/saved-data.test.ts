@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { editLink } from "@/lib/scenarios/edits";
+import { inletsProPair, nodePortPair, nodePortReport } from "@/lib/scenarios/pairs";
+import { copyFix, headline, markedEdges, screenshot, useBrowser } from "../support/browser";
+import { dumpFlags } from "../support/dumps";
+import { scratchFolder } from "../support/programs";
+
+const folder = scratchFolder();
+const visit = useBrowser();
+const MIRROR = "/mirrors/west/test/podinfo-east";
+
+test("with no kubeconfig it opens a labelled demo of both reports, which a keyboard can walk", async () => {
+  const { page } = await visit([]);
+  await expect.poll(() => headline(page)).toMatch(/^2 of 3 mirrors are failing, from 2 causes/);
+  expect(await page.getByRole("banner").innerText()).toContain("Demo.");
+
+  await page.getByRole("searchbox").fill("hcloud failing");
+  expect(page.url()).toContain("?q=hcloud%20failing");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await expect.poll(() => markedEdges(page, "error")).toEqual(["traffic:tunnel-client>gateway"]);
+  expect(await page.getByRole("banner").innerText()).toContain("Demo.");
+  expect(
+    await page
+      .getByRole("region", { name: "Every hop", exact: true })
+      .getByRole("row", { name: /error 2/ })
+      .innerText(),
+  ).toContain("Gateway");
+  await screenshot(page, "demo");
+});
+
+test("for a dump, the page asks for the context once and fills it in", async () => {
+  const { source, target } = nodePortReport();
+  const { page } = await visit(dumpFlags(folder, source, target), {}, MIRROR);
+  await page.getByLabel("What is your kubectl context for west called?").first().fill("my prod");
+  await page.keyboard.press("Enter");
+  await page.reload();
+  const fix = await copyFix(page, "networks-omit-services");
+  expect(fix.match(/--context 'my prod'/g)).toHaveLength(fix.match(/kubectl/g).length);
+  expect(await page.getByRole("banner").innerText()).toContain("From files, not live");
+});
+
+test("markup from a cluster shows as text", async () => {
+  const markup = "<img src=x onerror=alert(1)>";
+  const { source, target } = editLink(nodePortPair(), { gatewayAddress: markup });
+  const { page } = await visit(dumpFlags(folder, source, target), {}, MIRROR);
+  await expect.poll(() => page.getByRole("main").innerText()).toContain(markup);
+  expect(await page.getByRole("main").locator("img").count()).toBe(0);
+});
+
+test("an unread target is unknown, and says how to read it", async () => {
+  const { page } = await visit(dumpFlags(folder, inletsProPair().source), {}, "/mirrors/hcloud/test/podinfo-home");
+  await expect.poll(() => headline(page)).toContain("unknown");
+  expect(await page.getByRole("region", { name: "Not checked" }).innerText()).toContain("--target home=CONTEXT");
+  await screenshot(page, "target-not-read");
+});
+
+test("a mirror that does not exist says so, and a lost server is unmistakable", async () => {
+  const { page, dashboard } = await visit(["--demo"], {}, "/mirrors/west/test/gone");
+  await expect.poll(() => headline(page)).toBe("Found no mirror test/gone in west");
+  await page.goto(dashboard.url + MIRROR);
+  await expect.poll(() => headline(page)).toContain("failing");
+  await dashboard.stop();
+  await page.getByRole("alert").getByText("Cannot reach the mirrorpath server, so what you see is old").waitFor();
+  await screenshot(page, "disconnected");
+});

@@ -1,0 +1,102 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { verdictOf } from "@/lib/scenarios/edits";
+import { nodePortReport } from "@/lib/scenarios/pairs";
+import { dumpFlags, dumpText } from "../support/dumps";
+import { diagnoseJson, mirrorpath, scratchFolder } from "../support/programs";
+
+const folder = scratchFolder();
+const { source, target } = nodePortReport();
+const dumps = dumpFlags(folder, source, target);
+let count = 0;
+
+function file(content) {
+  const path = join(folder, `file-${count++}`);
+  writeFileSync(path, content);
+  return path;
+}
+
+const asDump = (content) => ["diagnose", "--from", `west=${file(content)}`];
+const asKubeconfig = (content, ...more) => ["diagnose", "--kubeconfig", file(content), ...more];
+const CONTEXTS = "contexts: [{name: one, context: {cluster: gone}}]";
+
+test.each([
+  ["no kubeconfig", ["diagnose"], /There is no kubeconfig.*--kubeconfig/],
+  ["a missing kubeconfig", ["serve", "--kubeconfig", "/nowhere/config"], /\/nowhere\/config does not exist/],
+  ["a kubeconfig that is no YAML", asKubeconfig("users:\n- token: hunter2\n  a: [\n"), /not valid YAML at line \d/],
+  ["a kubeconfig with a token taken for an alias", asKubeconfig("token: *hunter2"), /not valid YAML/],
+  ["a kubeconfig of the wrong shape", asKubeconfig("clusters: hunter2"), /malformed at clusters/],
+  ["an empty kubeconfig", asKubeconfig(""), /has no contexts/],
+  ["no current context", asKubeconfig(CONTEXTS), /no current context. Choose among one/],
+  ["an unknown context", asKubeconfig(CONTEXTS, "--context", "two"), /no context "two". Choose among one/],
+  [
+    "a context without its cluster",
+    asKubeconfig(CONTEXTS, "--context", "one"),
+    /no http\(s\) server for this context's cluster "gone"/,
+  ],
+  ["a missing dump", ["diagnose", "--from", "west=/nowhere"], /does not exist.*kubectl get/],
+  ["an empty dump", asDump(""), /is empty.*kubectl get/],
+  ["table output", asDump("NAME   TYPE\nweb    ClusterIP\n"), /table output/],
+  ["other YAML", asDump("password: hunter2"), /none of the Kubernetes objects/],
+  ["binary data", asDump(Buffer.from([0, 1, 2, 200])), /not valid YAML/],
+  ["a dump that was cut off", asDump(dumpText(source).split("\n").slice(0, 60).join("\n")), /cut off/],
+  ["a dump with no name", ["diagnose", "--from", file(dumpText(source))], /--from NAME=/],
+  ["two dumps of one name", ["diagnose", ...dumps, ...dumps], /Two clusters are called "west"/],
+  [
+    "a snapshot from a later release",
+    ["diagnose", "--from", file('{"format":"mirrorpath-snapshot","version":99}')],
+    /version 99.*Upgrade/,
+  ],
+  [
+    "a damaged snapshot",
+    ["diagnose", "--from", file('{"format":"mirrorpath-snapshot","version":1}')],
+    /damaged at takenAt/,
+  ],
+  ["a target that is not read", ["diagnose", ...dumps, "--target", "east=north"], /names no cluster.*west and east/],
+  [
+    "an unknown mirror",
+    ["diagnose", "test/podinfo", ...dumps],
+    /no mirror test\/podinfo. Choose among test\/podinfo-east/,
+  ],
+  ["a mirror with no namespace", ["diagnose", "podinfo", ...dumps], /NAMESPACE\/NAME/],
+  ["an unknown flag", ["diagnose", "--nope"], /unknown option/],
+  ["an unknown command", ["diagnos"], /no command "diagnos"/],
+  ["an open address without consent", ["serve", "--demo", "--host", "0.0.0.0"], /--allow-unauthenticated/],
+  ["auth that this version lacks", ["serve", "--demo", "--auth", "token"], /not available/],
+])("%s exits 2, with the cause and the next step", async (_, args, message) => {
+  const { status, stdout, stderr } = await mirrorpath(args);
+  expect(stderr).toMatch(message);
+  expect(stderr).not.toMatch(/hunter2|\n\s+at |bug in mirrorpath/);
+  expect([status, stdout]).toEqual([2, ""]);
+});
+
+const yaml = dumpText(source);
+
+test.each([
+  ["JSON", JSON.stringify({ kind: "List", items: source.objects })],
+  ["many documents", source.objects.map((object) => `---\n${JSON.stringify(object)}\n`).join("")],
+  [
+    "typed lists",
+    source.objects
+      .map(
+        ({ kind, apiVersion, ...item }) =>
+          `---\n${JSON.stringify({ kind: `${kind}List`, apiVersion, items: [item] })}\n`,
+      )
+      .join(""),
+  ],
+  ["PowerShell's UTF-16", Buffer.from(`\ufeff${yaml.replaceAll("\n", "\r\n")}`, "utf16le")],
+  [
+    "a byte-order mark and kubectl's warnings",
+    `\ufeffWarning: v1 Endpoints is deprecated in v1.33+; use: slices\n${yaml}`,
+  ],
+  ["everything twice", `${yaml}---\n${yaml}`],
+])("a dump as %s gives the same verdict", async (_, content) => {
+  const { report } = await diagnoseJson(["--from", `west=${file(content)}`, ...dumps.slice(2)]);
+  expect(verdictOf(report)).toEqual(["failing", "error networks-omit-services traffic:client>mirror"]);
+});
+
+test("a dump of the target alone says where Links live", async () => {
+  const { stdout } = await mirrorpath(["diagnose", ...dumps.slice(2)]);
+  expect(stdout).toMatch(/^\? No Links in the dump of east\.[^]*kubectl get/);
+});

@@ -1,0 +1,87 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { get } from "node:http";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { reportSchema } from "@/lib/report/schema";
+import { verdictOf } from "@/lib/scenarios/edits";
+import { inletsReport, loadBalancerPair, nodePortReport } from "@/lib/scenarios/pairs";
+import { dumpFlags } from "../support/dumps";
+import { diagnoseJson, mirrorpath, runProgram, scratchFolder, startDashboard } from "../support/programs";
+
+const folder = scratchFolder();
+const flagsFor = ({ source, target }) => dumpFlags(folder, source, target);
+
+test("the text draws the path, and marks the failing edge between its two hops", async () => {
+  const { stdout, status } = await mirrorpath(["diagnose", ...flagsFor(inletsReport())]);
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/^✖ 1 of 1 mirror is failing, from 1 cause: /);
+  expect(stdout).toMatch(/● tunnel-client .*\n +✖ ◀── \[2\] Sidecar intercepts the tunnel\n +● gateway /);
+  expect(stdout).toContain("\nkubectl --context home -n inlets patch deployment/linkerd-tunnel-client ");
+});
+
+test("naming a mirror narrows the report and the exit code to it", async () => {
+  const [broken, healthy] = [nodePortReport(), loadBalancerPair({ name: "north" }, { name: "south" })];
+  const flags = dumpFlags(folder, broken.source, broken.target, healthy.source, healthy.target);
+  expect((await diagnoseJson(flags)).status).toBe(1);
+  const { report, status } = await diagnoseJson(["test/podinfo-south", ...flags]);
+  expect([status, ...verdictOf(report)]).toEqual([0, "untested"]);
+});
+
+test("text from a cluster stays text in a terminal and in a shell", async () => {
+  const pair = nodePortReport();
+  const planted = join(folder, "planted");
+  const name = `x'; touch ${planted}; $(touch ${planted}) \u001b[2J\u009b\u202e\nrm`;
+  pair.source.find("Pod", "frontend").metadata.ownerReferences = [{ kind: "StatefulSet", name }];
+  const flags = flagsFor(pair);
+  const { report, stdout } = await diagnoseJson(flags);
+  for (const output of [stdout, (await mirrorpath(["diagnose", ...flags])).stdout])
+    expect(output.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
+
+  const { command } = report.findings[0].fixes[0].steps.at(-1);
+  const ran = await runProgram("sh", ["-c", `kubectl() { echo "$#"; }\n${command}`]);
+  expect([ran.stdout, existsSync(planted)]).toEqual(["7\n", false]);
+});
+
+test("a snapshot gives the report of the dumps that it was made from, and survives another round", async () => {
+  const flags = flagsFor(inletsReport());
+  const path = join(folder, "snapshot.json");
+  const { stdout } = await mirrorpath(["snapshot", ...flags]);
+  writeFileSync(path, stdout);
+  expect((await diagnoseJson(["--from", path])).report).toEqual((await diagnoseJson(flags)).report);
+  expect((await mirrorpath(["snapshot", "--from", path])).stdout).toBe(stdout);
+});
+
+test.each(readdirSync("e2e/snapshots"))("the stored snapshot %s opens whole", async (name) => {
+  const path = join("e2e/snapshots", name);
+  const stored = JSON.parse(readFileSync(path, "utf8"));
+  expect(JSON.parse((await mirrorpath(["snapshot", "--from", path])).stdout)).toMatchObject({
+    ...stored,
+    version: expect.any(Number),
+  });
+  const { report } = await diagnoseJson(["--from", path]);
+  expect(report.findings).toContainEqual(
+    expect.objectContaining({ code: "tunnel-client-intercepted", basis: "measured" }),
+  );
+});
+
+test("the dashboard serves the CLI's report, read-only and to its own host names, and stops cleanly", async () => {
+  const flags = flagsFor(inletsReport());
+  const dashboard = await startDashboard([...flags, "--allow-host", "ops.example"]);
+  onTestFinished(dashboard.stop);
+  expect(reportSchema.parse(await dashboard.report())).toEqual((await diagnoseJson(flags)).report);
+
+  const statusOf = (path, Host) =>
+    new Promise((resolve) =>
+      get(dashboard.url + path, { headers: { Host } }, (reply) => resolve(reply.resume().statusCode)),
+    );
+  for (const host of ["localhost:9999", "[::1]:80", "ops.example"])
+    expect(await statusOf("/api/v1/report", host)).toBe(200);
+  for (const path of ["/", "/api/v1/report", "/healthz/../api/v1/report"])
+    expect(await statusOf(path, "localhost.evil.example")).toBe(403);
+  for (const path of ["/healthz", "/readyz"]) expect(await statusOf(path, "anything.example")).toBe(200);
+  expect((await fetch(dashboard.url, { method: "POST" })).status).toBe(405);
+
+  const second = await mirrorpath(["serve", "--demo", "--port", new URL(dashboard.url).port]);
+  expect([second.status, second.stderr]).toEqual([2, expect.stringContaining("that port is in use")]);
+  expect(await dashboard.stop()).toBe(0);
+});

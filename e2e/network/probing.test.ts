@@ -1,0 +1,108 @@
+// Runs in a network namespace with no uplink, where the sample's gateway address is put on the loopback interface.
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { createServer as createHttpServer } from "node:http";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { editLink, verdictOf } from "@/lib/scenarios/edits";
+import { nodePortPair } from "@/lib/scenarios/pairs";
+import { certify } from "../support/certificates";
+import { diagnoseJson, mirrorpath, startDashboard } from "../support/programs";
+import { ServerPair } from "../support/server-pair";
+import { listen } from "../support/sockets";
+import { standInDataPort, standInProbePort } from "../support/stand-in-gateway";
+
+const NODE = "192.168.111.6";
+const root = await certify("CN=root.linkerd.cluster.local");
+const pair = () => nodePortPair({ roots: root.cert }, { roots: root.cert });
+
+if (readFileSync("/proc/net/route", "utf8").trim().includes("\n"))
+  throw new Error("This tier must run with no uplink. Use: npm test -- network");
+execFileSync("ip", ["link", "set", "lo", "up"]);
+execFileSync("ip", ["address", "add", `${NODE}/32`, "dev", "lo"]);
+
+const servers = new ServerPair();
+beforeAll(() => servers.load(pair()));
+
+async function onNode(port, server) {
+  const listener = await listen(server, NODE, port);
+  onTestFinished(listener.close);
+  return listener;
+}
+
+const probed = (mode = "direct") => diagnoseJson(["--probes", mode], servers.env);
+
+test("a gateway that answers on both ports is working", async () => {
+  await onNode(31500, await standInDataPort(root));
+  await onNode(31501, standInProbePort());
+  const { report, status } = await probed();
+  expect([status, ...verdictOf(report)]).toEqual([0, "working"]);
+  expect(report.links[0].lanes.probe.status).toBe("working");
+});
+
+test.each([
+  ["closed", async () => undefined, "network-blocked", "refused"],
+  ["silent", async () => createServer(), "network-blocked", "timed-out"],
+  ["a web server", async () => createHttpServer(), "gateway-foreign", "not-tls"],
+  ["another identity", () => standInDataPort(root, { identity: "other.example" }), "gateway-foreign", "other-identity"],
+  [
+    "another mesh",
+    async () => standInDataPort(await certify("CN=root.linkerd.cluster.local")),
+    "gateway-foreign",
+    "other-root",
+  ],
+])("a green probe port over a data port that is %s is failing", async (_, makeServer, code, outcome) => {
+  const server = await makeServer();
+  if (server) await onNode(31500, server);
+  await onNode(31501, standInProbePort());
+  const { report, status } = await probed();
+  expect([status, ...verdictOf(report)]).toEqual([1, "failing", `error ${code} traffic:endpoints>nodeport`]);
+  expect(report.links[0].probes.map((probe) => probe.outcome)).toEqual([outcome, "passed"]);
+});
+
+test("from a laptop the same failure is shown, labelled, and blames nothing", async () => {
+  const { report, status } = await probed("auto");
+  expect([status, ...verdictOf(report)]).toEqual([0, "untested"]);
+  expect(report.links[0].probes[0]).toMatchObject({
+    outcome: "refused",
+    counts: false,
+    origin: { label: "this machine, outside west" },
+  });
+});
+
+test("--probes off, a snapshot and the demo dial nothing, and a snapshot replays what was measured", async () => {
+  const snapshot = join(servers.folder, "snapshot.json");
+  writeFileSync(snapshot, (await mirrorpath(["snapshot", "--probes", "direct"], servers.env)).stdout);
+  const data = await onNode(31500, createServer());
+  await probed("off");
+  const replayed = await diagnoseJson(["--from", snapshot, "--probes", "direct"]);
+  expect(verdictOf(replayed.report)).toEqual(["failing", "error network-blocked traffic:endpoints>nodeport"]);
+  const demo = await startDashboard(["--demo", "--probes", "direct"]);
+  onTestFinished(demo.stop);
+  await new Promise((resolve) => setTimeout(resolve, 1500));
+  expect((await demo.report()).links.flatMap(({ probes }) => probes)).toEqual([]);
+  expect(data.connections()).toBe(0);
+});
+
+test("the dashboard sees the data port close and open again", async () => {
+  await onNode(31501, standInProbePort());
+  const data = await onNode(31500, await standInDataPort(root));
+  const dashboard = await startDashboard(["--probes", "direct"], servers.env);
+  onTestFinished(dashboard.stop);
+  const status = async () => (await dashboard.report()).mirrors[0]?.status;
+  await expect.poll(status).toBe("working");
+  await data.close();
+  await expect.poll(status).toBe("failing");
+  await onNode(31500, await standInDataPort(root));
+  await expect.poll(status).toBe("working");
+});
+
+test("an address with no route fails only its share", async () => {
+  await servers.load(editLink(pair(), { gatewayAddress: `${NODE},192.168.111.10` }));
+  await onNode(31500, await standInDataPort(root));
+  await onNode(31501, standInProbePort());
+  const { report } = await probed();
+  expect(verdictOf(report)).toEqual(["degraded", "warning network-blocked traffic:endpoints>nodeport"]);
+  expect(report.findings[0].summary).toContain("192.168.111.10:31500");
+});

@@ -1,0 +1,73 @@
+import { createServer as createHttpServer } from "node:http";
+import { createServer } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
+import { GATEWAY_IDENTITY } from "@/lib/scenarios/cluster";
+import { probe } from "@/server/probes/probe";
+import { certify } from "./support/certificates";
+import { listen } from "./support/sockets";
+import { standInDataPort, standInProbePort } from "./support/stand-in-gateway";
+
+const root = await certify("CN=root");
+const INSIDE = { inside: true, label: "a test" };
+
+async function probeOf(server, target = {}, { origin = INSIDE, ...planned } = {}) {
+  const listener = await listen(server);
+  onTestFinished(listener.close);
+  const whole = {
+    type: "handshake",
+    cluster: "west",
+    host: "127.0.0.1",
+    port: listener.port,
+    identity: GATEWAY_IDENTITY,
+    ...target,
+  };
+  const { outcome } = await probe({ target: whole, roots: root.cert, ...planned }, origin, 1500);
+  return { outcome, connections: listener.connections() };
+}
+
+function dripping() {
+  return createServer((socket) => {
+    socket.write(Buffer.from([0x16, 3, 3, 0x10, 0]));
+    const timer = setInterval(() => socket.write("x"), 50);
+    socket.on("close", () => clearInterval(timer));
+  });
+}
+
+test.each([
+  ["passed", () => standInDataPort(root)],
+  ["other-identity", () => standInDataPort(root, { identity: "other.example" })],
+  ["other-root", async () => standInDataPort(await certify("CN=root"))],
+  ["expired", () => standInDataPort(root, { expired: true })],
+  ["not-gateway-port", () => standInDataPort(root, { alpn: false })],
+  ["not-tls", () => createHttpServer()],
+  ["reset", () => createServer((socket) => socket.end())],
+  ["timed-out", dripping],
+])("a handshake can end as %s", async (outcome, makeServer) => {
+  expect(await probeOf(await makeServer())).toEqual({ outcome, connections: outcome === "passed" ? 1 : 2 });
+});
+
+test.each([
+  ["passed", standInProbePort],
+  ["bad-status", () => createHttpServer((_, response) => response.writeHead(302, { Location: "/ready" }).end())],
+  ["not-http", () => createServer((socket) => socket.end("SSH-2.0\r\n"))],
+])("a GET can end as %s", async (outcome, makeServer) => {
+  expect((await probeOf(makeServer(), { type: "http", path: "/ready" })).outcome).toBe(outcome);
+});
+
+test("without the calling cluster's roots, the right identity proves nothing", async () => {
+  expect((await probeOf(await standInDataPort(root), {}, { roots: undefined })).outcome).toBe("inconclusive");
+});
+
+test("one lost connection fails nothing", async () => {
+  const server = (await standInDataPort(root)).once("connection", (socket) => socket.destroy());
+  expect(await probeOf(server)).toEqual({ outcome: "passed", connections: 2 });
+});
+
+test("from outside, loopback is not dialled, by address or by name", async () => {
+  for (const host of ["127.0.0.1", "localhost"]) {
+    expect(await probeOf(standInProbePort(), { host }, { origin: { inside: false, label: "a laptop" } })).toEqual({
+      outcome: "inconclusive",
+      connections: 0,
+    });
+  }
+});

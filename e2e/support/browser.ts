@@ -1,0 +1,66 @@
+import { mkdirSync } from "node:fs";
+import { chromium, type Browser, type Page } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { startDashboard, type Dashboard } from "./programs";
+
+export type Visit = (
+  args: string[],
+  env?: NodeJS.ProcessEnv,
+  path?: string,
+) => Promise<{ page: Page; dashboard: Dashboard }>;
+
+/** Gives a function that starts a dashboard and opens it. A test fails on any script error, or request to another host. */
+export function useBrowser(): Visit {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await chromium.launch({
+      executablePath: process.env.CHROMIUM,
+      args: ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    });
+  });
+  afterAll(() => browser.close());
+
+  return async (args, env, path = "/") => {
+    const dashboard = await startDashboard(["--probes", "off", ...args], env);
+    const context = await browser.newContext({
+      viewport: { width: 1440, height: 900 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
+    const page = await context.newPage();
+    const problems = [];
+    page.on("pageerror", (error) => problems.push(error.message));
+    page.on(
+      "console",
+      (message) => message.type() === "error" && !message.text().includes("net::ERR_") && problems.push(message.text()),
+    );
+    page.on("request", (request) => !request.url().startsWith(dashboard.url) && problems.push(request.url()));
+    onTestFinished(async () => {
+      await context.close();
+      await dashboard.stop();
+      expect(problems).toEqual([]);
+    });
+    await page.goto(dashboard.url + path);
+    return { page, dashboard };
+  };
+}
+
+export function headline(page: Page): Promise<string> {
+  return page.getByRole("heading", { level: 1 }).innerText();
+}
+
+/** The edges of the drawn path that carry a finding of this severity. */
+export function markedEdges(page: Page, severity: string): Promise<string[]> {
+  return page
+    .locator(`[data-edge][data-severity=${severity}]`)
+    .evaluateAll((edges) => edges.map((edge) => edge.getAttribute("data-edge")));
+}
+
+export async function copyFix(page: Page, code: string): Promise<string> {
+  await page.locator(`[data-code=${code}]`).getByRole("button", { name: "Copy fix" }).first().click();
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
+export async function screenshot(page: Page, name: string): Promise<void> {
+  mkdirSync("test-results", { recursive: true });
+  await page.screenshot({ path: `test-results/${name}.png` });
+}

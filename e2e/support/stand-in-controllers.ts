@@ -1,0 +1,50 @@
+// Runs the STAND-IN controllers of lib/scenarios against a real API server, which has none of its own.
+import { standInControllers } from "@/lib/scenarios/controllers";
+import type { Manifest } from "@/lib/scenarios/manifest";
+import type { KubeApi } from "./kube-api";
+
+const LOADED_KINDS = [
+  ["v1", "Node"],
+  ["v1", "ConfigMap"],
+  ["v1", "Secret"],
+  ["v1", "Service"],
+  ["v1", "Endpoints"],
+  ["v1", "Pod"],
+  ["apps/v1", "Deployment"],
+  ["networking.k8s.io/v1", "Ingress"],
+  ["multicluster.linkerd.io/v1alpha1", "Link"],
+] as const;
+
+export async function loadedObjects(api: KubeApi): Promise<Manifest[]> {
+  const lists = await Promise.all(LOADED_KINDS.map(([apiVersion, kind]) => api.list(apiVersion, kind)));
+  return lists.flat().filter(({ metadata }) => metadata.namespace !== "kube-system" && metadata.name !== "kubernetes");
+}
+
+const keyOf = ({ kind, metadata }: Manifest): string => `${kind}/${metadata.namespace}/${metadata.name}`;
+
+export async function runStandInControllers(api: KubeApi): Promise<void> {
+  const objects = await loadedObjects(api);
+  const existing = new Set(objects.map(keyOf));
+  const wanted = standInControllers(objects);
+  const wantedKeys = new Set(wanted.map(keyOf));
+  await Promise.all(
+    wanted.map(async (object) => {
+      if (!existing.has(keyOf(object))) await api.create(object);
+      else if (object.kind === "Endpoints")
+        await api.patch(object, { metadata: { annotations: object.metadata.annotations }, subsets: object.subsets });
+    }),
+  );
+  for (const object of objects) {
+    if (object.kind === "Pod" && !wantedKeys.has(keyOf(object))) await api.delete(object);
+    if (object.kind !== "Deployment") continue;
+    const { replicas } = object.spec;
+    const status = {
+      observedGeneration: object.metadata.generation,
+      replicas,
+      updatedReplicas: replicas,
+      readyReplicas: replicas,
+      availableReplicas: replicas,
+    };
+    await api.patch(object, { status }, "/status");
+  }
+}

@@ -1,0 +1,104 @@
+import { expect, test } from "vitest";
+import { ingest } from "./ingest";
+import { SAMPLE_ROOT } from "../scenarios/roots";
+
+const SECRET = "s3cr3t-VALUE";
+
+function podWith(container) {
+  return {
+    kind: "Pod",
+    metadata: { name: "p" },
+    spec: { containers: [{ name: "c", image: "ghcr.io/inlets/inlets-pro:1", ...container }] },
+  };
+}
+
+test.each([
+  ["a token after its flag", podWith({ args: ["client", "--token", SECRET] })],
+  ["a token that looks like a flag", podWith({ args: ["client", "--token", `--upstream=${SECRET}`] })],
+  ["a token after a flag we do not know", podWith({ args: ["client", "--novel", "-t", SECRET] })],
+  ["a short flag", podWith({ args: ["client", `-t${SECRET}`, `-t=${SECRET}`] })],
+  ["a flag we do not know", podWith({ command: ["inlets-pro", `--novel=${SECRET}`] })],
+  ["several flags in one word", podWith({ args: ["client", `--url=wss://a --token ${SECRET}`] })],
+  ["a shell wrapper", podWith({ command: ["sh", "-c", `inlets client --token ${SECRET}`] })],
+  ["a URL's password and query", podWith({ args: ["client", `--url=wss://u:${SECRET}@a/?t=${SECRET}`] })],
+  ["a password with a slash or an at sign", podWith({ args: ["client", `--url=wss://u:a/${SECRET}@b@a`] })],
+  ["an upstream's password", podWith({ args: ["client", `--upstream=u:${SECRET}@a:80`] })],
+  [
+    "a variable",
+    podWith({
+      args: ["client", "--token=$(T)"],
+      env: [
+        { name: "T", value: SECRET },
+        { name: "TOKEN", value: SECRET },
+      ],
+    }),
+  ],
+  [
+    "a variable in a URL's password",
+    podWith({ args: ["client", "--url=wss://u:$(P)@a"], env: [{ name: "P", value: SECRET }] }),
+  ],
+  [
+    "any other container",
+    podWith({ image: "app", command: [SECRET], args: [SECRET], env: [{ name: "PORT", value: SECRET }] }),
+  ],
+  [
+    "the proxy's other variables",
+    podWith({ name: "linkerd-proxy", image: "proxy", env: [{ name: "LINKERD2_PROXY_X", value: SECRET }] }),
+  ],
+  [
+    "an annotation",
+    {
+      kind: "Deployment",
+      metadata: { name: "d", annotations: { "kubectl.kubernetes.io/last-applied-configuration": SECRET } },
+    },
+  ],
+  [
+    "install values",
+    {
+      kind: "ConfigMap",
+      metadata: { name: "linkerd-config" },
+      data: { values: `identity: {keyPEM: ${SECRET}}`, other: SECRET },
+    },
+  ],
+  [
+    "a key among the roots",
+    {
+      kind: "ConfigMap",
+      metadata: { name: "linkerd-identity-trust-roots" },
+      data: { "ca-bundle.crt": SAMPLE_ROOT + SECRET },
+    },
+  ],
+  ["another ConfigMap", { kind: "ConfigMap", metadata: { name: "app" }, data: { values: `clusterDomain: ${SECRET}` } }],
+])("%s does not enter a snapshot", (_, raw) => {
+  const once = ingest(raw);
+  expect(JSON.stringify(once ?? null)).not.toContain(SECRET);
+  expect(ingest(once)).toEqual(once);
+});
+
+test("of a Link's credentials only the server is kept, and of other Secrets nothing", () => {
+  const kubeconfig = btoa(
+    `clusters: [{cluster: {server: "https://u:${SECRET}@east:6443/?a=${SECRET}"}}]\nusers: [{user: {token: ${SECRET}}}]`,
+  );
+  const secret = {
+    kind: "Secret",
+    metadata: { name: "s" },
+    type: "mirror.linkerd.io/remote-kubeconfig",
+    data: { kubeconfig },
+  };
+  expect(ingest(secret)).toEqual({
+    kind: "Secret",
+    metadata: { name: "s", namespace: "" },
+    type: secret.type,
+    server: "https://east:6443",
+  });
+  expect(ingest({ ...secret, type: "Opaque" })).toBeUndefined();
+});
+
+test("masked arguments keep their places", () => {
+  const { spec } = ingest(podWith({ args: ["client", "--token", SECRET, "--insecure", "--upstream", "a:80, b:80"] }));
+  expect(spec.containers[0].args).toEqual(["client", "--token", "<masked>", "--insecure", "--upstream", "a:80, b:80"]);
+});
+
+test("a Service of another API group is not ours", () => {
+  expect(ingest({ apiVersion: "serving.knative.dev/v1", kind: "Service", metadata: { name: "s" } })).toBeUndefined();
+});

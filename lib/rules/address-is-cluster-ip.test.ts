@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { editLink, editService, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { inletsPair, inletsReport, loadBalancerPair } from "../scenarios/pairs";
+
+const FINDING = "warning address-is-cluster-ip traffic:endpoints>tunnel-service";
+
+test("a Link that names a ClusterIP Service gets a headless twin and the pod's ports", () => {
+  const report = reportOf(inletsReport());
+  expect(verdictOf(report)).toContain(FINDING);
+  const fix = fixOf(report, "address-is-cluster-ip");
+  expect(fix).toContain("clusterIP: None");
+  expect(fix).toContain(
+    '"gatewayAddress":"linkerd-tunnel-data-headless.inlets.svc.cluster.local","gatewayPort":"6143","probeSpec":{"port":"6191"}',
+  );
+});
+
+test("the ClusterIP itself counts as the name does", () => {
+  const pair = inletsPair();
+  editService(pair.source, "linkerd-tunnel-data", { clusterIP: "10.43.9.9" });
+  expect(verdict(editLink(pair, { gatewayAddress: "10.43.9.9" }))).toEqual(["degraded", FINDING]);
+});
+
+test("a headless Service is fine", () => {
+  expect(verdict(inletsPair())).toEqual(["untested"]);
+});
+
+test("an address in the Service range that is no ClusterIP is fine", () => {
+  const pair = loadBalancerPair();
+  pair.target.find("Service", "linkerd-gateway").status = { loadBalancer: { ingress: [{ ip: "10.43.200.1" }] } };
+  expect(verdict(editLink(pair, { gatewayAddress: "10.43.200.1" }))).toEqual(["untested"]);
+});

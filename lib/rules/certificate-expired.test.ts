@@ -1,0 +1,18 @@
+import { expect, test } from "vitest";
+import { reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { loadBalancerPair } from "../scenarios/pairs";
+
+test("an expired chain is blamed on the gateway", () => {
+  expect(verdict(loadBalancerPair(), { 4143: "expired" })).toEqual([
+    "failing",
+    "error certificate-expired traffic:loadbalancer>gateway",
+  ]);
+});
+
+test("a valid one is working, and the status names its proof", () => {
+  const report = reportOf(loadBalancerPair(), {});
+  expect(verdictOf(report)).toEqual(["working"]);
+  expect(report.mirrors[0].reason).toBe(
+    "A TLS handshake from a pod reached the gateway. It does not cover policy or the backend.",
+  );
+});

@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { editService, verdict } from "../scenarios/edits";
+import { loadBalancerPair, nodePortPair } from "../scenarios/pairs";
+
+function pending() {
+  const pair = loadBalancerPair();
+  pair.target.find("Service", "linkerd-gateway").status = {};
+  return pair;
+}
+
+test("a balancer with no address is a warning, and an error once a probe fails", () => {
+  expect(verdict(pending())).toEqual(["unknown", "warning gateway-no-address traffic:endpoints>external"]);
+  expect(verdict(pending(), { 4143: "timed-out" })).toEqual([
+    "failing",
+    "error gateway-no-address traffic:endpoints>external",
+  ]);
+});
+
+test("it is no fault when the Link goes through the NodePorts", () => {
+  const pair = nodePortPair();
+  editService(pair.target, "linkerd-gateway", { type: "LoadBalancer" });
+  expect(verdict(pair)).toEqual(["untested"]);
+});

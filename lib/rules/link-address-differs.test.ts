@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import { editLink, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { loadBalancerPair, nodePortPair } from "../scenarios/pairs";
+
+const EDGE = "link-address-differs traffic:endpoints>external";
+
+function behind(ingress, gatewayAddress, dns?) {
+  const pair = loadBalancerPair();
+  pair.target.find("Service", "linkerd-gateway").status = { loadBalancer: { ingress: [ingress] } };
+  return editLink(pair, { gatewayAddress }, dns);
+}
+
+test("an address that is not the balancer's is a warning until a probe says more", () => {
+  const pair = behind({ ip: "203.0.113.99" }, "203.0.113.10");
+  expect(verdict(pair)).toEqual(["unknown", `warning ${EDGE}`]);
+  expect(fixOf(reportOf(pair), "link-address-differs")).toContain('{"gatewayAddress":"203.0.113.99"}');
+  expect(verdict(pair, { 4143: "timed-out", 4191: "timed-out" })).toEqual(["failing", `error ${EDGE}`]);
+  expect(verdict(pair, {})).toEqual(["working"]);
+});
+
+test("one stale node of two is taken out", () => {
+  const report = reportOf(editLink(nodePortPair(), { gatewayAddress: "192.168.111.6,192.168.111.99" }), {
+    "192.168.111.99:31500": "timed-out",
+  });
+  expect(verdictOf(report)).toEqual(["degraded", `warning ${EDGE}`]);
+  expect(fixOf(report, "link-address-differs")).toContain('{"gatewayAddress":"192.168.111.6"}');
+});
+
+test("a balancer's former host name", () => {
+  const pair = behind({ hostname: "new.elb.example.com" }, "old.elb.example.com", {
+    "old.elb.example.com": ["203.0.113.5"],
+  });
+  expect(verdict(pair)).toEqual(["unknown", `warning ${EDGE}`]);
+});
+
+test("a balancer's host name, and an alias of its IP, are fine", () => {
+  expect(
+    verdict(
+      behind({ hostname: "a.elb.example.com" }, "a.elb.example.com", {
+        "a.elb.example.com": ["203.0.113.5", "203.0.113.6"],
+      }),
+    ),
+  ).toEqual(["untested"]);
+  expect(verdict(behind({ ip: "203.0.113.10" }, "east.example.org", { "east.example.org": ["203.0.113.10"] }))).toEqual(
+    ["untested"],
+  );
+});
+
+test("a name that may be an alias of the balancer's is unknown, with no finding", () => {
+  expect(
+    verdict(behind({ hostname: "a.elb.example.com" }, "east.example.org", { "east.example.org": ["203.0.113.5"] })),
+  ).toEqual(["unknown"]);
+});

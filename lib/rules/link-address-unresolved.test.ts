@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { editLink, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { nodePortPair } from "../scenarios/pairs";
+
+const EDGE = "link-address-unresolved traffic:mirror>endpoints";
+
+test("an entry after a space is skipped, while the first still works", () => {
+  const report = reportOf(editLink(nodePortPair(), { gatewayAddress: "192.168.111.6, 192.168.111.10" }));
+  expect(verdictOf(report)).toEqual(["untested", `warning ${EDGE}`]);
+  expect(fixOf(report, "link-address-unresolved")).toContain('"192.168.111.6,192.168.111.10"');
+});
+
+test.each(["192.168.111.6:31500", "http://east.example.com", "gone.test.svc.cluster.local"])(
+  "%s resolves to nothing",
+  (gatewayAddress) => {
+    expect(verdict(editLink(nodePortPair(), { gatewayAddress }))).toEqual(["failing", `error ${EDGE}`]);
+  },
+);
+
+test("a private name that only DNS knows is no fault", () => {
+  expect(
+    verdict(editLink(nodePortPair(), { gatewayAddress: "east.corp" }, { "east.corp": ["192.168.111.6"] })),
+  ).toEqual(["untested"]);
+});

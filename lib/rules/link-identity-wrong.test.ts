@@ -1,0 +1,27 @@
+import { expect, test } from "vitest";
+import { editLink, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { loadBalancerPair } from "../scenarios/pairs";
+
+const REAL = "linkerd-gateway.linkerd-multicluster.serviceaccount.identity.linkerd.east.internal";
+
+function ownTrustDomain() {
+  return editLink(loadBalancerPair({}, { domain: "east.internal" }), { targetClusterDomain: "east.internal" });
+}
+
+test("the pod's identity decides, although the Service's annotation agrees with the Link", () => {
+  const report = reportOf(ownTrustDomain(), { 4143: "reset" });
+  expect(verdictOf(report)).toEqual(["failing", "error link-identity-wrong traffic:loadbalancer>gateway"]);
+  expect(fixOf(report, "link-identity-wrong")).toContain(REAL);
+});
+
+test("a firewall in front of it is a second finding, in path order", () => {
+  expect(verdict(ownTrustDomain(), { 4143: "timed-out" })).toEqual([
+    "failing",
+    "error network-blocked traffic:endpoints>loadbalancer",
+    "error link-identity-wrong traffic:loadbalancer>gateway",
+  ]);
+});
+
+test("another trust domain that the Link records is fine", () => {
+  expect(verdict(editLink(ownTrustDomain(), { gatewayIdentity: REAL }))).toEqual(["untested"]);
+});

@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { editLink, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { nodePortPair } from "../scenarios/pairs";
+
+test("a Link with no port names the field and is filled in from the gateway", () => {
+  const report = reportOf(editLink(nodePortPair(), { gatewayPort: undefined }));
+  expect(verdictOf(report)).toEqual(["failing", "error link-incomplete traffic:mirror>endpoints"]);
+  expect(report.findings[0].summary).toBe("The Link east has no usable gatewayPort.");
+  expect(fixOf(report, "link-incomplete")).toContain('{"spec":{"gatewayPort":"31500"}}');
+});
+
+test("while the old Endpoints stand, the verdict is unknown", () => {
+  const pair = nodePortPair();
+  pair.source.find("Link", "east").spec.gatewayPort = "http";
+  expect(verdict(pair)).toEqual(["unknown", "warning link-incomplete traffic:mirror>endpoints"]);
+});
+
+test("a Link with no spec at all", () => {
+  const pair = nodePortPair();
+  delete pair.source.find("Link", "east").spec;
+  expect(reportOf(pair).findings[0].evidence.map(({ field }) => field)).toContain("spec.gatewayAddress");
+});
+
+test("with the target unread, it says how to make the Link anew", () => {
+  const { source } = editLink(nodePortPair(), { gatewayAddress: "" });
+  expect(reportOf({ source }).findings[0].fixes[0].notes[0]).toContain("link-gen --cluster-name east");
+});
+
+test("a Link without a gateway is complete", () => {
+  const pair = nodePortPair();
+  pair.source.find("Service", "podinfo-east").metadata.labels["multicluster.linkerd.io/remote-discovery"] = "east";
+  pair.target.find("Service", "podinfo").metadata.labels["mirror.linkerd.io/exported"] = "remote-discovery";
+  editLink(pair, {
+    gatewayAddress: undefined,
+    gatewayPort: undefined,
+    gatewayIdentity: undefined,
+    probeSpec: undefined,
+  });
+  expect(verdict(pair)).toEqual(["untested"]);
+});

@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { verdict } from "../scenarios/edits";
+import { nodePortPair } from "../scenarios/pairs";
+
+const EDGE = "mirror-endpoints-stale traffic:mirror>endpoints";
+
+function withEndpoints(edit) {
+  const pair = nodePortPair();
+  edit(pair.source.find("Endpoints", "podinfo-east"));
+  return pair;
+}
+
+test.each([
+  ["address", ({ subsets }) => (subsets[0].addresses = [{ ip: "192.168.111.77" }])],
+  ["port", ({ subsets }) => (subsets[0].ports[0].port = 30000)],
+  ["identity", ({ metadata }) => (metadata.annotations = {})],
+])("another %s than the Link's is unknown, even when the Link's own address passes", (_, edit) => {
+  expect(verdict(withEndpoints(edit), {})).toEqual(["unknown", `warning ${EDGE}`]);
+});
+
+test("an empty mirror of an export with ready pods fails", () => {
+  expect(verdict(withEndpoints((endpoints) => (endpoints.subsets = [])))).toEqual(["failing", `error ${EDGE}`]);
+});
+
+test("a headless mirror's Endpoints are its per-pod mirrors by design", () => {
+  const pair = withEndpoints(
+    ({ subsets }) => (subsets[0] = { addresses: [{ ip: "10.43.5.99", hostname: "a" }], ports: [{ port: 9898 }] }),
+  );
+  pair.source.find("Service", "podinfo-east").spec.clusterIP = "None";
+  expect(verdict(pair)).toEqual(["untested"]);
+});

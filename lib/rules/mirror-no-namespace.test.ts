@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { editLink, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { nodePortPair } from "../scenarios/pairs";
+
+function exporting() {
+  const pair = nodePortPair();
+  pair.target.withApp("billing", "invoices", [{ port: 80 }], true).settle();
+  return pair;
+}
+
+test("an export whose namespace is missing leaves the other mirrors alone", () => {
+  const report = reportOf(exporting());
+  expect(verdictOf(report)).toEqual(["untested", "warning mirror-no-namespace traffic:client>mirror"]);
+  expect(report.mirrors[0].findings).toEqual([]);
+  expect(fixOf(report, "mirror-no-namespace")).toBe("kubectl --context west create namespace billing");
+});
+
+test("Namespaces that were not read raise nothing, and neither does an empty selector", () => {
+  const pair = exporting();
+  pair.source.remove("Namespace");
+  expect(verdict(pair)).toEqual(["untested"]);
+  expect(verdict(editLink(exporting(), { selector: {} }))).toEqual(["untested"]);
+});

@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { editService, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { nodePortPair } from "../scenarios/pairs";
+
+function onChartPort(version, name) {
+  const pair = nodePortPair({ version });
+  editService(pair.source, name, { ports: [{ name: "mc-probe", port: 4191 }] });
+  return pair;
+}
+
+test("a current controller cannot probe on a port that its Service lacks", () => {
+  const report = reportOf(onChartPort(undefined, "probe-east"));
+  expect(verdictOf(report)).toEqual(["degraded", "warning probe-service-port probe:client>mirror"]);
+  expect(fixOf(report, "probe-service-port")).toContain('"port":31501');
+});
+
+test("an older meshed controller gets advice only", () => {
+  expect(verdict(onChartPort("edge-25.6.4", "probe-gateway-east"))).toEqual([
+    "untested",
+    "info probe-service-port probe:client>mirror",
+  ]);
+});
+
+test("an unknown version leaves the status alone", () => {
+  expect(verdict(onChartPort("dev-abc123", "probe-gateway-east"))).toEqual([
+    "untested",
+    "warning probe-service-port probe:client>mirror",
+  ]);
+});
+
+test("equal ports that are not the default are fine", () => {
+  expect(verdict(nodePortPair())).toEqual(["untested"]);
+});

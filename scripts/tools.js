@@ -1,0 +1,69 @@
+// Finds the programs that tests need, and installs those that it can.
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+
+const CONDA_PREFIX = resolve(".tools/conda");
+const KUBERNETES = "1.34";
+
+/** Each program's package, on conda-forge or in Debian. */
+const PACKAGES = {
+  etcd: { conda: "etcd" },
+  "kube-apiserver": { conda: `kubernetes-server=${KUBERNETES}` },
+  kubectl: { conda: `kubernetes-client=${KUBERNETES}` },
+  chromium: { apt: "chromium", also: ["chromium-browser", "google-chrome"] },
+  ip: { apt: "iproute2" },
+  unshare: { apt: "util-linux" },
+};
+
+export const TOOL_PATH = [join(CONDA_PREFIX, "bin"), process.env.PATH, "/usr/sbin", "/sbin"].join(delimiter);
+
+export function findProgram(program) {
+  const names = [program, ...(PACKAGES[program]?.also ?? [])];
+  return names.flatMap((name) => TOOL_PATH.split(delimiter).map((folder) => join(folder, name))).find(existsSync);
+}
+
+function attempt(program, args) {
+  console.log(`$ ${program} ${args.join(" ")}`);
+  spawnSync(program, args, {
+    stdio: ["ignore", "ignore", "inherit"],
+    env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" },
+  });
+}
+
+/** Conda packages go into .tools/. Debian's are installed only for root: nobody is asked for a password. */
+export function installMissing(programs) {
+  const missing = programs.filter((program) => !findProgram(program)).map((program) => PACKAGES[program]);
+  const from = (registry) => [...new Set(missing.map((source) => source[registry]).filter(Boolean))];
+  const conda = ["micromamba", "mamba", "conda"].find(findProgram);
+  if (from("conda").length > 0 && conda) {
+    const verb = existsSync(join(CONDA_PREFIX, "conda-meta")) ? "install" : "create";
+    attempt(conda, [
+      verb,
+      "--yes",
+      "--quiet",
+      "--prefix",
+      CONDA_PREFIX,
+      "--override-channels",
+      "--channel",
+      "conda-forge",
+      ...from("conda"),
+    ]);
+  }
+  if (from("apt").length > 0 && process.getuid?.() === 0 && findProgram("apt-get")) {
+    attempt("apt-get", ["update"]);
+    attempt("apt-get", ["install", "--yes", "--no-install-recommends", ...from("apt")]);
+  }
+}
+
+/** Each program that is still missing, with where to get it. */
+export function lacking(programs) {
+  return programs
+    .filter((program) => !findProgram(program))
+    .map((program) => {
+      const { conda, apt } = PACKAGES[program];
+      return conda
+        ? `${program} (conda-forge's ${conda}; with micromamba on PATH it is installed for you)`
+        : `${program} (Debian's ${apt})`;
+    });
+}

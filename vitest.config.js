@@ -1,0 +1,23 @@
+import { defineConfig } from "vitest/config";
+
+const tier = (name, include, test = {}) => ({ extends: true, test: { name, include, ...test } });
+/** Each file starts API servers of its own, so they run one at a time. */
+const WITH_SERVERS = {
+  testTimeout: 120_000,
+  hookTimeout: 180_000,
+  fileParallelism: false,
+  expect: { poll: { timeout: 45_000, interval: 100 } },
+};
+
+export default defineConfig({
+  resolve: { alias: { "@": import.meta.dirname } },
+  test: {
+    projects: [
+      tier("unit", ["{lib,server}/**/*.test.ts", "e2e/*.test.ts"], { testTimeout: 60_000, isolate: false }),
+      tier("cli", ["e2e/cli/*.test.ts"], { testTimeout: 60_000 }),
+      tier("api", ["e2e/api/*.test.ts"], WITH_SERVERS),
+      tier("network", ["e2e/network/*.test.ts"], WITH_SERVERS),
+      tier("browser", ["e2e/browser/*.test.ts"], WITH_SERVERS),
+    ],
+  },
+});
