@@ -106,3 +106,14 @@ test("stale data is never working", () => {
     text: expect.stringContaining("no current data from east"),
   });
 });
+
+test("Services that were not read are not said to be absent", () => {
+  const { source } = nodePortPair();
+  expect(reportOf({ source: source.remove("Service") }).headline.text).toBe("No Services in the dump of west.");
+});
+
+test("a target is readable without its Links", () => {
+  const snapshot = probedSnapshot(nodePortPair());
+  snapshot.clusters[1].reads.Link = { state: "forbidden" };
+  expect(diagnose(snapshot).headline.status).toBe("working");
+});

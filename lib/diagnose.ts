@@ -6,6 +6,7 @@ import { headlineOf } from "./report/headline";
 import { Impact } from "./report/impact";
 import { RuleRunner } from "./report/run-rules";
 import type { Report } from "./report/schema";
+import { withSymptomsFolded } from "./report/symptoms";
 import { Verdicts } from "./report/verdicts";
 import { measuredFaults, weigh } from "./report/weigh";
 import { RULES } from "./rules";
@@ -22,10 +23,8 @@ export function diagnose(snapshot: Snapshot, rules: readonly Rule[] = RULES): Re
   const configured = traced
     .flatMap((paths) => rules.flatMap((rule) => runner.onConfiguration(rule, paths)))
     .map((fault) => weigh(fault, measurements));
-  const faults = [
-    ...configured,
-    ...links.flatMap((path) => measuredFaults(path, rules, configured, measurements, runner)),
-  ];
+  const measured = links.flatMap((path) => measuredFaults(path, rules, configured, measurements, runner));
+  const faults = withSymptomsFolded([...configured, ...measured]);
 
   const impact = new Impact(faults);
   const findings = toFindings(faults, impact);

@@ -211,10 +211,23 @@ describe("a cluster that cannot be read", () => {
       }),
     );
 
-    // This role may list and not watch. Its data is old from the start, and must not pass for current.
+    // This role may list and not watch. Changes are seen all the same, and so is the end of the role.
     const dashboard = await startDashboard(["--probes", "off"], env);
     onTestFinished(dashboard.stop);
+    await expect.poll(async () => verdictOf(await dashboard.report())).toEqual(["untested"]);
+    await servers.paste("kubectl --context east -n test scale deployment podinfo --replicas=0");
+    await expect.poll(async () => (await dashboard.report()).mirrors[0].status).toBe("failing");
+    await servers.paste("kubectl --context east delete clusterrolebinding viewer");
     await expect.poll(async () => statesOf(await dashboard.report()).east).toBe("stale");
+    await servers.load(nodePortPair());
+  });
+
+  test("a token that is renewed in the kubeconfig is picked up", async () => {
+    const dashboard = await startDashboard(["--probes", "off"], westAs({ token: "expired" }));
+    onTestFinished(dashboard.stop);
+    await expect.poll(async () => statesOf(await dashboard.report())).toEqual({ west: "unauthorized" });
+    westAs({ token: TOKENS.admin });
+    await expect.poll(async () => statesOf(await dashboard.report())).toEqual({ west: "ready", east: "ready" });
   });
 });
 

@@ -52,7 +52,8 @@ export function widenClusterNetworks(cluster: ClusterView, mesh: Mesh, ranges: s
   const after = `${added}${before}`;
   const valueStart = `${KEY}: [^0-9a-fA-F:]*`;
   const restartCallers = reinject(cluster, callers, "so that its proxy gets the list");
-  const disturbs = "The callers restart. Other meshed pods keep the old list until they do.";
+  const disturbs =
+    "The callers in the mirrors' namespaces restart. Restart any caller elsewhere too: it keeps the old list until then.";
   const guesses = [
     `The Service range ${ranges.join(", ")} is guessed from the mirrors' ClusterIPs. The API server's --service-cluster-ip-range has the real one.`,
   ];

@@ -1,5 +1,6 @@
 // Edits of a tunnel. Arguments are patched by index, so the words beside them, a token among them, are never printed.
-import { refOf, type ServicePort } from "../model/objects";
+import { resolveService } from "../cluster/dns";
+import { refOf, type Service, type ServicePort } from "../model/objects";
 import { isIp } from "../net/ip";
 import { hostPort } from "../net/ports";
 import { CUT, type Flag } from "../trace/inlets/command-line";
@@ -90,22 +91,33 @@ export function allowNamedUpstreams(client: TunnelClient): WordChange {
   return setFlag(client, ["--strict-forwarding"], "false");
 }
 
-/** The changes that make a client forward these ports as raw TCP. Undefined when its flavour cannot. */
+/** inlets Pro cannot renumber a port, and has one upstream host for all of them. */
+function forwardWithPro(
+  { cluster, workload, config }: TunnelClient,
+  flag: Flag,
+  upstreams: TcpUpstream[],
+): WordChange[] | undefined {
+  const host = upstreams[0]?.host;
+  if (host === undefined || upstreams.some(({ listen, port }) => listen !== port)) return undefined;
+  const serviceAt = (name: string): Service | undefined => resolveService(cluster, name, workload.namespace);
+  const keepsHost = serviceAt(flag.value ?? "") === serviceAt(host);
+  const carriesOthers = config.forwards?.some((forward) => !upstreams.some(({ replaces }) => replaces === forward));
+  if (!keepsHost && carriesOthers) return undefined;
+  const added = upstreams.filter(({ replaces }) => !replaces).map(({ port }) => port);
+  const list = lastFlag(config.line, "--ports", "--tcp-ports");
+  const ports: WordChange[] =
+    list && added.length > 0
+      ? [{ flag: list, value: [list.value, ...added].join(",") }]
+      : added.map((port) => ({ append: `--port=${port}` }));
+  return [...(keepsHost ? [] : [{ flag, value: host }]), ...ports];
+}
+
+/** The changes that make a client forward these ports as raw TCP. Undefined when it cannot, or would drop others. */
 export function forwardAsTcp(client: TunnelClient, upstreams: TcpUpstream[]): WordChange[] | undefined {
   const { flavour, line } = client.config;
   const flag = lastFlag(line, "--upstream", "-u");
   if (flag?.value === undefined) return undefined;
-  if (flavour === "pro-tcp") {
-    if (upstreams.some(({ listen, port }) => listen !== port)) return undefined;
-    const host = upstreams[0]?.host ?? flag.value;
-    const added = upstreams.filter(({ replaces }) => !replaces).map(({ port }) => port);
-    const list = lastFlag(line, "--ports", "--tcp-ports");
-    const ports: WordChange[] =
-      list && added.length > 0
-        ? [{ flag: list, value: [list.value, ...added].join(",") }]
-        : added.map((port) => ({ append: `--port=${port}` }));
-    return [...(host === flag.value ? [] : [{ flag, value: host }]), ...ports];
-  }
+  if (flavour === "pro-tcp") return forwardWithPro(client, flag, upstreams);
   if (flavour !== "fork") return undefined;
   const replaced = upstreams.map(({ replaces }) => replaces?.item);
   const kept = flag.value.split(",").filter((item) => !replaced.includes(item.trim()));

@@ -4,7 +4,7 @@ import { targetPortOf, tcpPorts } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import type { Pod, Service, ServicePort } from "../model/objects";
 import * as keys from "./keys";
-import { proxyEnv, proxyIdentity } from "./proxy";
+import { proxyEnv, proxyIdentity, proxyOf } from "./proxy";
 
 export type GatewayLane = "traffic" | "probe";
 
@@ -76,4 +76,11 @@ export function gatewayPodPort(gateway: Gateway, lane: GatewayLane): number | un
 /** The name in the gateway pods' certificates. The Service's annotation is built from chart values, and can be wrong. */
 export function gatewayIdentityOf({ pods }: Gateway): string | undefined {
   return only(unique(pods.map(proxyIdentity).filter(present)));
+}
+
+/** The port on which the gateway's proxy serves a lane. */
+export function proxyPort({ pods: [pod] }: Gateway, lane: GatewayLane): number {
+  const [name, usual] =
+    lane === "traffic" ? ["linkerd-proxy", keys.PROXY_INBOUND_PORT] : ["linkerd-admin", keys.PROXY_ADMIN_PORT];
+  return (pod && proxyOf(pod)?.ports.find((port) => port.name === name)?.containerPort) ?? usual;
 }

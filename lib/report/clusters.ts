@@ -11,20 +11,22 @@ import type { ClusterReport, Notice } from "./schema";
 
 type Standing = [state: ClusterReport["state"], notice: Notice | null];
 
-/** Without these two nothing can be drawn. Any other kind only leaves some rules not evaluated. */
+/** Without these nothing can be drawn, though a target needs no Links. Any other kind only leaves some rules not evaluated. */
 const ESSENTIAL: Kind[] = ["Link", "Service"];
 
 function notice(cluster: ClusterView, title: string, cause: string, nextStep: string, command?: Stage): Notice {
   return { title, cause, nextStep, command: command ? step(cluster, "", [command]).command : null };
 }
 
-function troubleReading(cluster: ClusterView): Standing | undefined {
+function troubleReading(cluster: ClusterView, isTarget: boolean): Standing | undefined {
   const { name, snapshot } = cluster;
   const essential = (state: ReadState): [Kind, Read] | undefined =>
-    ESSENTIAL.map((kind): [Kind, Read] | undefined => {
-      const read = snapshot.reads[kind];
-      return read?.state === state ? [kind, read] : undefined;
-    }).find(present);
+    (isTarget ? ESSENTIAL.slice(1) : ESSENTIAL)
+      .map((kind): [Kind, Read] | undefined => {
+        const read = snapshot.reads[kind];
+        return read?.state === state ? [kind, read] : undefined;
+      })
+      .find(present);
   const ping: Stage = ["kubectl", "get", "--raw", "/version"];
 
   const stale = Object.values(snapshot.reads).find(({ state }) => state === "stale");
@@ -74,6 +76,18 @@ function troubleReading(cluster: ClusterView): Standing | undefined {
         forbidden[1].message ?? "",
         `Ask for a ClusterRole with get, list and watch on ${resource}, or use another context.`,
         ["kubectl", "auth", "can-i", "list", resource, "--all-namespaces"],
+      ),
+    ];
+  }
+  if (snapshot.reads.Service?.state === "not-in-dump") {
+    return [
+      "ready",
+      notice(
+        cluster,
+        `No Services in the dump of ${name}`,
+        "Without them, no mirror or gateway can be seen.",
+        "Dump the cluster with this command.",
+        DUMP_COMMAND,
       ),
     ];
   }
@@ -135,7 +149,7 @@ export function clusterReport({ cluster, links }: ClusterPaths, all: ClusterPath
   const { snapshot } = cluster;
   const isTarget = all.some((paths) => paths.links.some(({ target }) => target === cluster));
   const [state, notice] =
-    troubleReading(cluster) ?? (links.length > 0 || isTarget ? ["ready", null] : whyNoLinks(cluster));
+    troubleReading(cluster, isTarget) ?? (links.length > 0 || isTarget ? ["ready", null] : whyNoLinks(cluster));
   const reads = Object.entries(snapshot.reads);
   return {
     name: cluster.name,

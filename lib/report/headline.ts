@@ -23,7 +23,10 @@ function withoutMirrors({ clusters, links }: Parts): string {
   const loading = clusters.filter(({ state }) => state === "loading").map(({ name }) => name);
   if (loading.length > 0) return `Reading ${listed(loading)}`;
   const troubled =
-    clusters.find(isUnreadable) ?? (links.length === 0 ? clusters.find(({ notice }) => notice) : undefined);
+    clusters.find(isUnreadable) ??
+    clusters.find(
+      ({ notice, name }) => notice && (links.length === 0 || links.some(({ cluster }) => cluster === name)),
+    );
   return troubled?.notice?.title ?? `${plural(links.length, "Link")} found, and no mirrored Service`;
 }
 

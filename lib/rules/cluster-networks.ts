@@ -1,7 +1,7 @@
 // What the two rules about clusterNetworks share: what becomes of calls to a mirror that a proxy does not look up.
 import { clusterIps, tcpPorts } from "../cluster/services";
 import { OPAQUE_PORTS } from "../linkerd/keys";
-import { defaultOpaquePorts } from "../linkerd/mesh";
+import { defaultOpaquePorts, meshOf } from "../linkerd/mesh";
 import { proxyVersion } from "../linkerd/proxy";
 import { hasChange, HTTP_ROUTED_BY_POLICY, TCP_ROUTED_BY_POLICY } from "../linkerd/version";
 import type { Pod, ServicePort } from "../model/objects";
@@ -36,15 +36,16 @@ function isKnownNotHttp({ source, service }: MirrorPath, { port, appProtocol }: 
   );
 }
 
-function fails(mirror: MirrorPath, caller: Pod, port: ServicePort): boolean {
+function fails(mirror: MirrorPath, version: string | undefined, port: ServicePort): boolean {
   const needed = isKnownNotHttp(mirror, port) ? TCP_ROUTED_BY_POLICY : HTTP_ROUTED_BY_POLICY;
-  return hasChange(proxyVersion(caller), needed) === false;
+  return hasChange(version, needed) === false;
 }
 
-/** Grades a mirror by the proxies of the callers whose list leaves it out. */
+/** Grades a mirror by the proxies of the callers whose list leaves it out. With no caller in sight, by the installed one. */
 export function gradeFor(mirror: MirrorPath, blindCallers: Pod[]): Grade {
   const ports = tcpPorts(mirror.service);
-  const failing = blindCallers.flatMap((caller) => ports.filter((port) => fails(mirror, caller, port))).length;
+  const versions = mirror.callers.length > 0 ? blindCallers.map(proxyVersion) : [meshOf(mirror.source)?.version];
+  const failing = versions.flatMap((version) => ports.filter((port) => fails(mirror, version, port))).length;
   if (failing === 0) return "risk";
-  return failing === mirror.callers.length * ports.length ? "breaks" : "degrades";
+  return failing === Math.max(mirror.callers.length, 1) * ports.length ? "breaks" : "degrades";
 }

@@ -21,3 +21,15 @@ test("it is no fault when the Link goes through the NodePorts", () => {
   editService(pair.target, "linkerd-gateway", { type: "LoadBalancer" });
   expect(verdict(pair)).toEqual(["untested"]);
 });
+
+test("a Link to a node, after the Service lost its NodePorts", () => {
+  const pair = nodePortPair();
+  editService(pair.target, "linkerd-gateway", {
+    type: "ClusterIP",
+    ports: [
+      { name: "mc-gateway", port: 4143 },
+      { name: "mc-probe", port: 4191 },
+    ],
+  });
+  expect(verdict(pair)).toEqual(["unknown", "warning gateway-no-address traffic:endpoints>external"]);
+});

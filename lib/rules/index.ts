@@ -5,6 +5,7 @@ import { gatewayForeign } from "./gateway-foreign";
 import { gatewayNoAddress } from "./gateway-no-address";
 import { gatewayNoProxy } from "./gateway-no-proxy";
 import { gatewayNotReady } from "./gateway-not-ready";
+import { gatewayPortMissing } from "./gateway-port-missing";
 import { linkAddressDiffers } from "./link-address-differs";
 import { linkAddressUnresolved } from "./link-address-unresolved";
 import { linkDomainWrong } from "./link-domain-wrong";
@@ -27,6 +28,7 @@ import type { Rule } from "./rule";
 import { tunnelClientIntercepted } from "./tunnel-client-intercepted";
 import { tunnelDisconnected } from "./tunnel-disconnected";
 import { tunnelPortAsHttp } from "./tunnel-port-as-http";
+import { tunnelPortClosed } from "./tunnel-port-closed";
 import { tunnelPortMissing } from "./tunnel-port-missing";
 import { tunnelUpstreamWrong } from "./tunnel-upstream-wrong";
 
@@ -38,6 +40,7 @@ export const RULES: readonly Rule[] = [
   gatewayNoAddress,
   gatewayNoProxy,
   gatewayNotReady,
+  gatewayPortMissing,
   linkAddressDiffers,
   linkAddressUnresolved,
   linkDomainWrong,
@@ -59,6 +62,7 @@ export const RULES: readonly Rule[] = [
   tunnelClientIntercepted,
   tunnelDisconnected,
   tunnelPortAsHttp,
+  tunnelPortClosed,
   tunnelPortMissing,
   tunnelUpstreamWrong,
 ];

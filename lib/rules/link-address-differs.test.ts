@@ -27,8 +27,8 @@ test("one stale node of two is taken out", () => {
 });
 
 test("a balancer's former host name", () => {
-  const pair = behind({ hostname: "new.elb.example.com" }, "old.elb.example.com", {
-    "old.elb.example.com": ["203.0.113.5"],
+  const pair = behind({ hostname: "new.eu-west-1.elb.amazonaws.com" }, "old.eu-west-1.elb.amazonaws.com", {
+    "old.eu-west-1.elb.amazonaws.com": ["203.0.113.5"],
   });
   expect(verdict(pair)).toEqual(["unknown", `warning ${EDGE}`]);
 });
@@ -48,6 +48,14 @@ test("a balancer's host name, and an alias of its IP, are fine", () => {
 
 test("a name that may be an alias of the balancer's is unknown, with no finding", () => {
   expect(
-    verdict(behind({ hostname: "a.elb.example.com" }, "east.example.org", { "east.example.org": ["203.0.113.5"] })),
+    verdict(
+      behind({ hostname: "a.elb.example.com" }, "east.elb.example.com", { "east.elb.example.com": ["203.0.113.5"] }),
+    ),
   ).toEqual(["unknown"]);
+});
+
+test("the target's own ClusterIP is no address for another cluster", () => {
+  const pair = loadBalancerPair();
+  const gatewayAddress = pair.target.find("Service", "linkerd-gateway").spec.clusterIP;
+  expect(verdict(editLink(pair, { gatewayAddress }))).toEqual(["unknown", `warning ${EDGE}`]);
 });

@@ -9,15 +9,14 @@ import { listed } from "../text";
 import type { Route } from "../trace/types";
 import { evidence, gatewayRoutes, onRoute, type LinkRule } from "./rule";
 
-function provider(host: string): string {
-  return host.split(".").slice(-2).join(".");
-}
+/** Names that a cloud makes for its balancers. Nobody can make one of these an alias of another. */
+const GENERATED_NAME = /\.(elb(\.[\w-]+)?\.amazonaws\.com(\.cn)?|lb\.appdomain\.cloud)$/;
 
 /** An IP cannot be compared with a balancer's host name, and another name may be an alias of it. */
 function isComparable({ entry, ip }: Route, { service, cluster }: Gateway): boolean {
   const published = publishedAddresses(service);
   if (published.length === 0) return service.spec.type === "NodePort" && cluster.hasRead("Node") && ip !== undefined;
-  return published.some((address) => (isIp(address) ? ip !== undefined : provider(address) === provider(entry)));
+  return published.some((address) => (isIp(address) ? ip !== undefined : GENERATED_NAME.test(entry)));
 }
 
 export const linkAddressDiffers: LinkRule = {
@@ -56,7 +55,14 @@ export const linkAddressDiffers: LinkRule = {
           evidence(source, link, "spec.gatewayAddress", link.spec.gatewayAddress, current.change.gatewayAddress ?? ""),
         ],
         fixes: [
-          fix("Put the gateway's address in the Link", LINK_EDIT_DISTURBS, [edit], hasGoodEntry ? [] : current.guesses),
+          fix(
+            "Put the gateway's address in the Link",
+            LINK_EDIT_DISTURBS,
+            [edit],
+            hasGoodEntry
+              ? []
+              : [`That ${gateway.cluster.name} is the cluster meant. ${path.targetNote}`, ...current.guesses],
+          ),
         ],
       },
     ];

@@ -38,3 +38,10 @@ test("a Link without a gateway is complete", () => {
   });
   expect(verdict(pair)).toEqual(["untested"]);
 });
+
+test("Endpoints that were written without an identity do not work", () => {
+  expect(verdict(editLink(nodePortPair(), { gatewayIdentity: undefined }))).toEqual([
+    "failing",
+    "error link-incomplete traffic:mirror>endpoints",
+  ]);
+});

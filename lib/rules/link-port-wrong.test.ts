@@ -50,3 +50,9 @@ test("where the balancer's address is a node's, either port is fine", () => {
   expect(verdict(pair)).toEqual(["untested"]);
   expect(verdict(editLink(pair, { gatewayPort: "4143" }))).toEqual(["untested"]);
 });
+
+test("where another address needs the Link's port, the odd one is taken out", () => {
+  const report = reportOf(editLink(loadBalancerPair(), { gatewayAddress: "203.0.113.10,192.168.111.6" }));
+  expect(verdictOf(report)).toEqual(["degraded", "warning link-port-wrong traffic:endpoints>nodeport"]);
+  expect(fixOf(report, "link-port-wrong")).toContain('{"spec":{"gatewayAddress":"203.0.113.10"}}');
+});

@@ -1,4 +1,4 @@
-import { uniqueBy } from "../collections";
+import { unique, uniqueBy } from "../collections";
 import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
 import { fix } from "../fixes/steps";
 import type { GatewayLane } from "../linkerd/gateway";
@@ -30,6 +30,10 @@ export const linkPortWrong: LinkRule = {
     const isNodePort = kind === "nodeport";
     const expected = (lane: GatewayLane): number | undefined =>
       lanes.find((one) => one.lane === lane)?.arrival.expectedPort;
+    const sound = unique(path.addresses.map(({ entry }) => entry)).filter(
+      (entry) => !routes.some((route) => route.entry === entry),
+    );
+    const isRightElsewhere = path.routes[first.lane].some(({ entry, arrival }) => arrival && sound.includes(entry));
     const { traffic, probe } = gateway.ports;
     const pinning = `So that they cannot change again, pin them in ${gateway.cluster.name}'s multicluster chart: gateway.nodePort=${String(traffic?.nodePort)}, gateway.probe.nodePort=${String(probe?.nodePort)}.`;
     return [
@@ -58,10 +62,16 @@ export const linkPortWrong: LinkRule = {
           ),
         ]),
         fixes: [
-          fix("Put the gateway's ports in the Link", LINK_EDIT_DISTURBS, [
-            editLink(path, "Correct the Link.", { gatewayPort: expected("traffic"), probePort: expected("probe") }),
-            { notes: isNodePort ? [pinning] : [] },
-          ]),
+          isRightElsewhere
+            ? fix("Take the odd address out of the Link", LINK_EDIT_DISTURBS, [
+                editLink(path, "A Link has one port for all its addresses, and the others need this one.", {
+                  gatewayAddress: sound.join(","),
+                }),
+              ])
+            : fix("Put the gateway's ports in the Link", LINK_EDIT_DISTURBS, [
+                editLink(path, "Correct the Link.", { gatewayPort: expected("traffic"), probePort: expected("probe") }),
+                { notes: isNodePort ? [pinning] : [] },
+              ]),
         ],
       },
     ];

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { verdict } from "../scenarios/edits";
+import { crash, reportOf, verdict, verdictOf } from "../scenarios/edits";
 import { nodePortPair } from "../scenarios/pairs";
 
 test("addresses that the controller marked not ready fail the mirror, although the data port answers", () => {
@@ -14,4 +14,22 @@ test("a probe that never passed leaves the mirror ready", () => {
     "degraded",
     "warning network-blocked probe:endpoints>nodeport",
   ]);
+});
+
+function takenOutOfService(pair) {
+  const [subset] = pair.source.find("Endpoints", "podinfo-east").subsets;
+  subset.notReadyAddresses = subset.addresses.splice(0);
+  return pair;
+}
+
+test("under a gateway that is down, it is no second cause", () => {
+  const pair = nodePortPair();
+  crash(pair.target, "linkerd-gateway");
+  expect(verdict(takenOutOfService(pair))).toEqual(["failing", "error gateway-not-ready traffic:nodeport>gateway"]);
+});
+
+test("a fault of the probe lane alone becomes the error", () => {
+  const report = reportOf(takenOutOfService(nodePortPair()), { 31501: "timed-out" });
+  expect(verdictOf(report)).toEqual(["failing", "error network-blocked traffic:mirror>endpoints"]);
+  expect(report.findings[0].edges[1]).toEqual({ lane: "probe", from: "endpoints", to: "nodeport" });
 });

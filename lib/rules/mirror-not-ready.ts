@@ -8,6 +8,7 @@ export const mirrorNotReady: LinkRule = {
   code: "mirror-not-ready",
   title: "Endpoints marked not ready",
   reads: { source: ["Service", "Endpoints"] },
+  followsProbeLane: true,
   check: (path) => {
     const { source, link } = path;
     const mirrors = path.mirrors.filter(

@@ -53,3 +53,9 @@ test("under Helm the fix names the release and does not offer linkerd upgrade", 
 test("only the gateway's address being outside the list is fine", () => {
   expect(verdict(nodePortPair({ version: "edge-21.8.4", clusterNetworks: "10.42.0.0/15" }))).toEqual(["untested"]);
 });
+
+test("with no caller in sight, the installed version decides", () => {
+  const pair = nodePortReport();
+  pair.source.remove("Pod");
+  expect(verdict(pair)).toEqual(["failing", `error ${EDGE}`]);
+});

@@ -48,6 +48,8 @@ interface RuleBase {
   explains?: readonly ProbeOutcome[] | "any";
   /** The fault would stop a handshake, so one that passes outranks it. */
   yieldsToHandshake?: boolean;
+  /** It is what the controller does when the probe lane breaks, and so part of whatever broke that. */
+  followsProbeLane?: boolean;
 }
 
 export interface LinkRule extends RuleBase {

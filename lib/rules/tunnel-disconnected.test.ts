@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { crash, editService, reportOf, scale, verdict, verdictOf } from "../scenarios/edits";
-import { inletsPair } from "../scenarios/pairs";
+import { crash, editService, replaceInArgs, reportOf, scale, verdict, verdictOf } from "../scenarios/edits";
+import { deployment } from "../scenarios/manifest";
+import { inletsPair, inletsProPair } from "../scenarios/pairs";
 
 test("a crashing client", () => {
   const pair = inletsPair();
@@ -31,4 +32,24 @@ test("one ready client of two is enough, and pods that were not read are not dow
   expect(verdict(pair)).toEqual(["untested"]);
   pair.target.remove("Pod");
   expect(reportOf(pair).findings).toEqual([]);
+});
+
+test("one ready client workload of two is enough", () => {
+  const pair = inletsProPair();
+  const { template } = pair.target.find("Deployment", "gateway-tunnel").spec;
+  pair.target.add(deployment("inlets", "spare", template.spec.containers[0], { meshed: false })).settle();
+  crash(pair.target, "gateway-tunnel");
+  expect(verdict(pair)).toEqual(["untested"]);
+});
+
+test("two server pods for one client leave one without a tunnel", () => {
+  const pair = inletsPair();
+  scale(pair.source, "linkerd-tunnel", 2);
+  expect(verdict(pair)).toEqual(["degraded", "warning tunnel-disconnected traffic:ingress>tunnel-client"]);
+});
+
+test("a URL with a port that nothing publishes is unknown", () => {
+  const pair = inletsPair();
+  replaceInArgs(pair.target, "linkerd-tunnel-client", "tunnel.example.com", "tunnel.example.com:8124");
+  expect(verdict(pair)).toEqual(["unknown"]);
 });

@@ -1,6 +1,8 @@
 import { present } from "../collections";
-import { describe, inquiry } from "../fixes/steps";
-import { isDown, type TunnelEnd } from "../trace/inlets/ends";
+import { ownerNotes } from "../fixes/ownership";
+import { describe, fix, inquiry, mergePatch } from "../fixes/steps";
+import { TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
+import { isDown, tunnelClients, type TunnelEnd } from "../trace/inlets/ends";
 import { missesControlPort, type ControlChannel } from "../trace/inlets/pairing";
 import type { LinkPath, Route } from "../trace/types";
 import { notRunning } from "./not-running";
@@ -40,13 +42,45 @@ function controlPortMissed(path: LinkPath, route: Route, { server, ingress, serv
   };
 }
 
+function serversOutnumberClients(path: LinkPath, route: Route, { cluster, workload }: TunnelEnd, count: number): Fault {
+  const replicas = (value: number): object => ({ spec: { replicas: value } });
+  return {
+    subject: `${subjectOf(cluster, workload)}/replicas`,
+    effect: "degrades",
+    places: [onRoute(path, route, "tunnel-client")],
+    summary: `the tunnel server ${workload.name} has ${count} pods, and too few clients to connect to each`,
+    explanation: "A client connects to one server pod. Calls that land on another find its ports closed.",
+    evidence: [evidence(cluster, workload, "spec.replicas", count, 1)],
+    fixes: [
+      fix("Run one tunnel server", TUNNEL_RESTART_DISTURBS, [
+        {
+          steps: [mergePatch(cluster, "Scale it to one pod.", workload, replicas(1))],
+          undo: [mergePatch(cluster, "Scale it up again.", workload, replicas(count))],
+          notes: ownerNotes(cluster, workload, "run one replica"),
+        },
+      ]),
+    ],
+  };
+}
+
 function faultsOn(path: LinkPath, route: Route): Fault[] {
   const { server, client, channel } = route.tunnel ?? {};
+  // The wanted number, because a rollout has an extra pod for a moment.
+  const replicas =
+    server?.cluster.get("Deployment", server.workload.namespace, server.workload.name)?.spec.replicas ?? 1;
+  const clientPods = (client ? tunnelClients(client.cluster) : [])
+    .filter(({ config }) => config.url?.host === client?.config.url?.host)
+    .flatMap(({ pods }) => pods).length;
   // A client crashes when its server is down or out of reach, so those come first and stand alone.
   const fault =
     (server && isDown(server) && endIsDown(path, route, server)) ||
     (channel && missesControlPort(channel) && controlPortMissed(path, route, channel)) ||
-    (client && isDown(client) && endIsDown(path, route, client));
+    (client && isDown(client) && endIsDown(path, route, client)) ||
+    (server &&
+      client &&
+      client.pods.length > 0 &&
+      replicas > clientPods &&
+      serversOutnumberClients(path, route, server, replicas));
   return [fault].filter(present);
 }
 

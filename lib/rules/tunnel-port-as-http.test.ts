@@ -39,3 +39,16 @@ test("an HTTP upstream for something else is fine, and so is inlets Pro's TCP mo
   expect(verdict(pair)).toEqual(["untested"]);
   expect(verdict(inletsProPair())).toEqual(["untested"]);
 });
+
+test("an HTTP listener that serves something else too stays where it is", () => {
+  const pair = inletsReport({ externalName: false });
+  replaceInArgs(
+    pair.target,
+    "linkerd-tunnel-client",
+    "--upstream=",
+    "--upstream=blog.example.com=http://podinfo.test:9898,",
+  );
+  const fix = fixOf(reportOf(pair), "tunnel-port-as-http");
+  expect(fix).not.toContain("--port=");
+  expect(fix).toContain(`tcp:6192=${GATEWAY_HOST}:4191`);
+});

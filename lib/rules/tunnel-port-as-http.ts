@@ -22,8 +22,13 @@ function hasOwnHttpPort(server: TunnelServer | undefined): server is TunnelServe
   return server !== undefined && server.config.httpPort !== server.config.controlPort;
 }
 
-function leadToNewPort(path: LinkPath, { lane, tunnel: { front } }: TunnelledRoute, port: number): Edit {
-  if (front?.port && !isHeadless(front.service)) return setTargetPort(front, front.port, port);
+function leadToNewPort(path: LinkPath, { lane, clusterIpOf, tunnel: { front } }: TunnelledRoute, port: number): Edit {
+  if (front?.port && !isHeadless(front.service)) {
+    const edit = setTargetPort(front, front.port, port);
+    const order =
+      "Run this before the fix for the ClusterIP, and take that one from a fresh report: its ports change with this.";
+    return clusterIpOf ? { ...edit, notes: [...edit.notes, order] } : edit;
+  }
   const edit = editLink(
     path,
     `Give the Link port ${port}.`,
@@ -34,7 +39,8 @@ function leadToNewPort(path: LinkPath, { lane, tunnel: { front } }: TunnelledRou
 
 function carryAsTcp(path: LinkPath, route: TunnelledRoute, forward: Forward): { fix: Fix; upstream: string } {
   const { client, server, listenPort = route.port } = route.tunnel;
-  const keepsPort = hasOwnHttpPort(server);
+  const servesOtherHttp = client.config.forwards?.some((other) => other.mode === "http" && other !== forward);
+  const keepsPort = hasOwnHttpPort(server) && !servesOtherHttp;
   const listen = keepsPort ? listenPort : freePort(route, forward.port + 2000);
   const upstream = `tcp:${listen}=${hostPort(forward.host, forward.port)}`;
   const changes = forwardAsTcp(client, [{ listen, host: forward.host, port: forward.port, replaces: forward }]);

@@ -48,3 +48,21 @@ test("ports that come from a Secret are unknown, not missing", () => {
   replaceInArgs(pair.target, "gateway-tunnel", "4143,4191", "$(PORTS)");
   expect(verdict(pair)).toEqual(["unknown"]);
 });
+
+test("a Pro client that carries the API server is never pointed at the gateway", () => {
+  const pair = inletsPair();
+  const args = ["tcp", "client", "--url=wss://tunnel.example.com", "--upstream=kubernetes.default.svc", "--ports=443"];
+  editDeployment(pair.target, "linkerd-tunnel-client", (_, container) =>
+    Object.assign(container, { image: "inlets/inlets-pro", args }),
+  );
+  editLink(pair, { gatewayPort: "4143", probeSpec: { path: "/ready", port: "4191" } });
+  const finding = reportOf(pair).findings.find(({ code }) => code === "tunnel-port-missing");
+  expect(finding.fixes[0].steps.map(({ change }) => change)).toEqual([null]);
+});
+
+test("a tunnel for something else on the Link's address is not the Link's", () => {
+  const pair = inletsProPair();
+  replaceInArgs(pair.target, "gateway-tunnel", GATEWAY_HOST, "kubernetes.default.svc");
+  replaceInArgs(pair.target, "gateway-tunnel", "4143,4191", "443");
+  expect(verdict(pair)).toEqual(["unknown"]);
+});

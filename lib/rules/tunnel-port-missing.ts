@@ -111,7 +111,7 @@ function forwardPorts({ gateway }: LinkPath, client: TunnelClient, lanes: Tunnel
   if (changes)
     return fix(title, TUNNEL_RESTART_DISTURBS, [editCommandLine(client, "Add it to the client's arguments.", changes)]);
   const advice =
-    "The client must forward both gateway ports as raw TCP. inlets Pro cannot renumber a port, so with it the Link needs the gateway's own numbers.";
+    "A client must forward both gateway ports as raw TCP. inlets Pro keeps each port's number and has one upstream host, so it may take a second client.";
   return inquiry(title, [describe(client.cluster, advice, client.workload)]);
 }
 

@@ -34,3 +34,7 @@ test("a short name is fine, and an outside one is unknown", () => {
   expect(verdict(dataUpstream("linkerd-gateway.linkerd-multicluster:4143"))).toEqual(["untested"]);
   expect(verdict(dataUpstream("gateway.example.com:4143"))).toEqual(["unknown"]);
 });
+
+test("a Service in a namespace that does not exist", () => {
+  expect(verdict(dataUpstream("linkerd-gateway.typo.svc:4143"))).toEqual(FAILING);
+});

@@ -24,13 +24,10 @@ function missesGateway({ lane, gateway, tunnel: { client, forward, upstream } }:
   if (upstream) return true;
   const { cluster, workload } = client;
   const named = parseServiceName(cluster, forward.host, workload.namespace);
+  if (!named || cluster.get("Service", named.namespace, named.name)) return false;
   // A name that only looks like a Service's is judged when its namespace exists.
-  const isLocal = named && (named.certain || cluster.get("Namespace", "", named.namespace) !== undefined);
-  return (
-    !!isLocal &&
-    cluster.provesAbsence("Service", named.namespace) &&
-    !cluster.get("Service", named.namespace, named.name)
-  );
+  if (cluster.get("Namespace", "", named.namespace)) return cluster.provesAbsence("Service", named.namespace);
+  return named.certain && (cluster.hasRead("Namespace") || cluster.provesAbsence("Service", named.namespace));
 }
 
 function wrongUpstream(path: LinkPath, gateway: Gateway, client: TunnelClient, routes: TunnelledRoute[]): Fault {

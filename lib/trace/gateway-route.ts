@@ -1,7 +1,7 @@
 // Routes that meet the gateway's Service with no tunnel between: by its balancer, a node, or a flat network.
 import { present } from "../collections";
 import { podIps } from "../cluster/pods";
-import { clusterIps, exposuresAt, nodeWithAddress, publishedAddresses } from "../cluster/services";
+import { exposuresAt, nodeWithAddress, publishedAddresses } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import { gatewayPodPort, gatewaysOf, type Gateway, type GatewayLane } from "../linkerd/gateway";
 import type { Hop } from "../report/schema";
@@ -18,8 +18,12 @@ function waysIn(gateway: Gateway, hosts: string[], lane: GatewayLane): Arrival[]
   const ways: (Arrival | false | undefined)[] = [
     publishedAddresses(service).some(isDialled) && { kind: "loadbalancer", gateway, expectedPort: ports[lane]?.port },
     node &&
-      ports.traffic?.nodePort !== undefined && { kind: "nodeport", gateway, node, expectedPort: ports[lane]?.nodePort },
-    clusterIps(service).some(isDialled) && { kind: "direct", gateway, expectedPort: ports[lane]?.port },
+      service.spec.ports.some(({ nodePort }) => nodePort) && {
+        kind: "nodeport",
+        gateway,
+        node,
+        expectedPort: ports[lane]?.nodePort,
+      },
     pods.flatMap(podIps).some(isDialled) && { kind: "direct", gateway, expectedPort: gatewayPodPort(gateway, lane) },
   ];
   return ways.filter(present);

@@ -122,5 +122,8 @@ export function tracePaths(snapshot: Snapshot): ClusterPaths[] {
 
 /** A controller that cannot use its Link leaves the last Endpoints in place, and those may still work. */
 export function keepsOldEndpoints({ source, mirrors }: LinkPath): boolean {
-  return !source.hasRead("Endpoints") || mirrors.some(({ endpoints }) => !!endpoints?.ready.length);
+  return (
+    !source.hasRead("Endpoints") ||
+    mirrors.some(({ endpoints }) => !!endpoints?.ready.length && !!endpoints.annotations?.[REMOTE_GATEWAY_IDENTITY])
+  );
 }

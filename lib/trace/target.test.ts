@@ -45,3 +45,14 @@ test("the only other cluster is not taken for the target without evidence", () =
   pair.target.find("Service", "podinfo").metadata.resourceVersion = "48211";
   expect(targetIn(withTargets(pair, "prod")).cluster).toBe("prod");
 });
+
+test("the recorded resource version outranks a name", () => {
+  const pair = nodePortPair();
+  const namesake = snapshotOfPair(pair).clusters[1];
+  pair.source.find("Service", "podinfo-east").metadata.annotations = {
+    "mirror.linkerd.io/remote-resource-version": "7",
+  };
+  pair.target.find("Service", "podinfo").metadata.resourceVersion = "7";
+  const snapshot = withTargets(pair, "prod-east");
+  expect(targetIn({ ...snapshot, clusters: [...snapshot.clusters, namesake] }).cluster).toBe("prod-east");
+});

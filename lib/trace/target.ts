@@ -35,8 +35,8 @@ function hasTheCredentialsServer({ source, link, target }: Candidate): boolean {
 /** Strongest first. Where one kind of evidence fits several clusters, the next narrows them down. */
 const EVIDENCE: [description: string, fits: (candidate: Candidate) => boolean][] = [
   ["the API server in the Link's credentials", hasTheCredentialsServer],
-  ["name", ({ link, target }) => [targetNameOf(link), link.metadata.name].includes(target.name)],
   ["the resource version that a mirror records", holdsTheMirroredVersion],
+  ["name", ({ link, target }) => [targetNameOf(link), link.metadata.name].includes(target.name)],
   ["the gateway's address", addressLeadsThere],
 ];
 

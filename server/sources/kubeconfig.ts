@@ -64,6 +64,8 @@ export interface Context {
   /** Undefined when the context names a cluster that the file lacks. */
   cluster: Partial<ClusterEntry> | undefined;
   user: UserEntry;
+  /** The user as the files have it now, since people renew tokens in place. */
+  currentUser?: () => UserEntry | undefined;
 }
 
 export interface Kubeconfig {
@@ -118,6 +120,7 @@ export function loadKubeconfig(explicit: string | undefined): Kubeconfig | undef
       clusterName: context?.cluster,
       cluster: clusters.find((one) => one.name === context?.cluster)?.cluster ?? undefined,
       user: users.find((one) => one.name === context?.user)?.user ?? {},
+      currentUser: () => loadKubeconfig(explicit)?.contexts.find((other) => other.name === name)?.user,
     }));
   return { paths, current: files.map((file) => file["current-context"]).find(Boolean), contexts };
 }

@@ -15,7 +15,7 @@ import type { Service } from "../../model/objects";
 import { namesOf } from "../addresses";
 import type { Dial, LinkEnds, TunnelLeg } from "../types";
 import type { Forward } from "./config";
-import { serverBehind, tunnelClients, tunnelServers, type TunnelClient, type TunnelServer } from "./ends";
+import { isDown, serverBehind, tunnelClients, tunnelServers, type TunnelClient, type TunnelServer } from "./ends";
 import { controlChannels, type ControlChannel } from "./pairing";
 
 export function upstreamService({ cluster, workload }: TunnelClient, { host }: Forward): Service | undefined {
@@ -55,6 +55,7 @@ interface Candidate {
 function withClient(leg: TunnelLeg, dial: Dial, candidates: Candidate[], pairedBy: TunnelLeg["pairedBy"]): TunnelLeg {
   const offers = candidates.map((one) => ({ ...one, forward: forwardFor(one.client, dial, leg) }));
   const chosen =
+    offers.find(({ forward, client }) => forward && !isDown(client)) ??
     offers.find(({ forward }) => forward) ??
     offers.find(({ client }) => client.config.forwards === undefined) ??
     offers.find(({ client }) => servesGateway(client)) ??
@@ -128,7 +129,10 @@ export function legOutside(ends: LinkEnds, dial: Dial): TunnelLeg | undefined {
   const clients = clientsOf(ends).filter(
     ({ client: { config }, channels }) => channels.length === 0 && config.url && hosts.includes(config.url.host),
   );
-  return clients.length > 0 ? withClient({ listenPort: dial.port }, dial, clients, "address") : undefined;
+  const leg = withClient({ listenPort: dial.port }, dial, clients, "address");
+  // The same machine may forward the gateway by other means, beside a tunnel for something else.
+  const isOurs = leg.client && (leg.forward !== undefined || !leg.client.config.forwards || servesGateway(leg.client));
+  return isOurs ? leg : undefined;
 }
 
 /** A server outside that is dialled by another of its names: one client forwards exactly this port. */

@@ -1,7 +1,8 @@
 // Draws a tunnel leg as hops.
 import { present } from "../../collections";
 import { podIps } from "../../cluster/pods";
-import { isHeadless, type Exposure } from "../../cluster/services";
+import { exposedServices, isHeadless, type Exposure } from "../../cluster/services";
+import type { ClusterView } from "../../cluster/view";
 import { gatewayBehind } from "../../linkerd/gateway";
 import type { Hop } from "../../report/schema";
 import { hostOf } from "../addresses";
@@ -40,6 +41,14 @@ function serverHop({ server, listenPort, forward, client, pairedBy }: TunnelLeg,
   });
 }
 
+/** An Ingress names no port. Its controller has the usual two, or others that a Service publishes. */
+function isPublished(cluster: ClusterView, port: number): boolean {
+  return (
+    [80, 443].includes(port) ||
+    exposedServices(cluster).some(({ spec }) => spec.ports.some((one) => one.port === port || one.nodePort === port))
+  );
+}
+
 function ingressHop({ channel, client }: TunnelLeg): Hop | undefined {
   if (!channel?.ingress) return undefined;
   const url = client?.config.url;
@@ -48,6 +57,10 @@ function ingressHop({ channel, client }: TunnelLeg): Hop | undefined {
     object: channel.ingress,
     in: [url?.host, url?.port],
     note: "control channel",
+    unresolved:
+      url && !isPublished(channel.server.cluster, url.port)
+        ? `Nothing read listens on port ${url.port} of the client's URL`
+        : undefined,
   });
 }
 

@@ -2,11 +2,11 @@ import { readFile } from "node:fs/promises";
 import type { RequestOptions } from "node:https";
 import { KubeConfig } from "@kubernetes/client-node";
 import { errorCode, errorMessage } from "../../input-error";
-import type { Context } from "../kubeconfig";
+import type { Context, UserEntry } from "../kubeconfig";
 import { runExecPlugin } from "./exec-plugin";
 import { ReadError } from "./read-error";
 
-/** Token and certificate files are rotated in place, so they are read again this often. */
+/** Kubeconfigs, token files and certificates are rotated in place, so they are read again this often. */
 const FILES_GOOD_FOR_MS = 60_000;
 const RENEW_EARLY_MS = 10_000;
 const RETRY_AFTER_MS = 5000;
@@ -48,8 +48,18 @@ export class Credentials {
     this.goodUntil = Math.min(this.goodUntil, this.obtainedAt + RETRY_AFTER_MS);
   }
 
+  private currentUser(): UserEntry {
+    try {
+      return this.context.currentUser?.() ?? this.context.user;
+    } catch {
+      // The file may be half-way through being rewritten.
+      return this.context.user;
+    }
+  }
+
   private async obtain(): Promise<RequestOptions> {
-    const { cluster = {}, user } = this.context;
+    const { cluster = {} } = this.context;
+    const user = this.currentUser();
     const issued = user.exec ? await runExecPlugin(this.context, user.exec, this.timeoutMs, this.signal) : undefined;
     const fileToken = user.tokenFile && (await readFile(user.tokenFile, "utf8")).trim();
     const server = cluster.server ?? "";

@@ -60,7 +60,7 @@ export class Feed {
       try {
         const version = await this.list();
         if (!watch) return;
-        await this.watchFrom(version);
+        await this.watchFrom(version).catch((error: unknown) => this.pollIfForbidden(error));
       } catch (error) {
         // 410 says that our place in the history is gone, and 429 to come back soon. Neither is an outage at first.
         const isPassing =
@@ -70,6 +70,13 @@ export class Feed {
       }
       await this.pause(Math.min(FIRST_RETRY_MS * 2 ** this.failures++, LONGEST_RETRY_MS));
     }
+  }
+
+  /** A role that may list and not watch is served by listing again. If that is refused too, it shows then. */
+  private async pollIfForbidden(error: unknown): Promise<void> {
+    if (!(error instanceof ReadError) || error.state !== "forbidden") throw error;
+    this.failures = 0;
+    await this.pause(LONGEST_RETRY_MS);
   }
 
   private async pause(milliseconds: number): Promise<void> {

@@ -5,7 +5,7 @@ import type { ClusterObject, Link } from "@/lib/model/objects";
 import { chosenTarget } from "@/lib/trace/target";
 import type { Context } from "../kubeconfig";
 
-function contextFor(link: Link, objects: ClusterObject[], contexts: Context[]): Context | undefined {
+function contextsFor(link: Link, objects: ClusterObject[], contexts: Context[]): Context[] {
   const { namespace } = link.metadata;
   const secret = objects.find(
     ({ kind, metadata }) =>
@@ -16,12 +16,13 @@ function contextFor(link: Link, objects: ClusterObject[], contexts: Context[]): 
   // Tools prefix their contexts: kind-east, gke_project_zone_east, arn:aws:eks:…:cluster/east, admin@east.
   const endsInName = ({ name }: Context): boolean =>
     names.some((one) => ["-", "_", "/", "@"].some((mark) => name.endsWith(mark + one)));
-  return (
-    contexts.find(({ name }) => names.includes(name)) ??
-    contexts.find(({ cluster }) => server !== undefined && bareServerUrl(cluster?.server) === server) ??
-    only(contexts.filter(({ clusterName }) => names.includes(clusterName ?? ""))) ??
-    only(contexts.filter(endsInName))
-  );
+  const fitting = [
+    contexts.find(({ name }) => names.includes(name)),
+    contexts.find(({ cluster }) => server !== undefined && bareServerUrl(cluster?.server) === server),
+  ].filter(present);
+  const alike =
+    only(contexts.filter(({ clusterName }) => names.includes(clusterName ?? ""))) ?? only(contexts.filter(endsInName));
+  return fitting.length > 0 ? fitting : [alike].filter(present);
 }
 
 /** The contexts worth reading for a cluster's Links. Whether one really is a Link's target is settled by tracing. */
@@ -33,6 +34,5 @@ export function linkedContexts(
   return objects
     .filter((object) => object.kind === "Link")
     .filter((link) => chosenTarget(targets, link) === undefined)
-    .map((link) => contextFor(link, objects, contexts))
-    .filter(present);
+    .flatMap((link) => contextsFor(link, objects, contexts));
 }

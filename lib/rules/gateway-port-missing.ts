@@ -1,0 +1,75 @@
+import { groupBy, present, unique } from "../collections";
+import { ownerNotes } from "../fixes/ownership";
+import { fix, mergePatch } from "../fixes/steps";
+import { gatewayPodPort, proxyPort, type Gateway, type GatewayLane } from "../linkerd/gateway";
+import { DATA_PORT_NAME, PROBE_PORT_NAME } from "../linkerd/keys";
+import { refOf } from "../model/objects";
+import { listed } from "../text";
+import type { Route } from "../trace/types";
+import { evidence, gatewayRoutes, onRoute, PORT_WORDS, subjectOf, type LinkRule } from "./rule";
+
+const PORT_NAMES = { traffic: DATA_PORT_NAME, probe: PROBE_PORT_NAME };
+
+function missesProxy(route: Route): route is Route & { lane: GatewayLane; gateway: Gateway } {
+  const { lane, gateway, arrival } = route;
+  if (lane === "api" || !gateway || arrival?.heldBy || arrival?.kind === "direct") return false;
+  return (
+    !gateway.ports[lane] ||
+    gatewayPodPort(gateway, lane) === proxyPort(gateway, lane === "traffic" ? "probe" : "traffic")
+  );
+}
+
+export const gatewayPortMissing: LinkRule = {
+  scope: "link",
+  code: "gateway-port-missing",
+  title: "Gateway Service lacks the port",
+  reads: { source: [], target: ["Service"] },
+  explains: "any",
+  yieldsToHandshake: true,
+  check: (path) =>
+    [...groupBy(gatewayRoutes(path).filter(missesProxy), ({ gateway }) => gateway)].map(([gateway, routes]) => {
+      const { cluster, service } = gateway;
+      const lanes = unique(routes.map(({ lane }) => lane));
+      const mended = lanes.map((lane) => {
+        const { port, arrival, tunnel } = routes.find((route) => route.lane === lane) ?? routes[0];
+        const targetPort = proxyPort(gateway, lane);
+        const dialled =
+          arrival?.kind === "nodeport" ? { port: targetPort, nodePort: port } : { port: tunnel?.forward?.port ?? port };
+        return { ...(gateway.ports[lane] ?? { name: PORT_NAMES[lane], ...dialled }), protocol: "TCP", targetPort };
+      });
+      const others = service.spec.ports.filter(({ name }) => !mended.some((one) => one.name === name));
+      const described = (
+        ports: { name?: string; protocol?: string; port?: number; targetPort?: number | string }[],
+      ): string =>
+        ports
+          .map((one) =>
+            [one.name, one.protocol, `${String(one.port)}→${String(one.targetPort ?? one.port)}`]
+              .filter(present)
+              .join(" "),
+          )
+          .join(", ");
+      return {
+        subject: subjectOf(cluster, service),
+        effect: "breaks",
+        places: routes.map((route) => onRoute(path, route, "gateway")),
+        summary: `the gateway's Service in ${cluster.name} does not lead to its ${listed(lanes.map((lane) => PORT_WORDS[lane]))}`,
+        explanation: "The Service has no TCP port for it, or sends that port to the proxy's other one.",
+        evidence: [
+          evidence(cluster, service, "spec.ports", described(service.spec.ports), described([...mended, ...others])),
+        ],
+        fixes: [
+          fix("Restore the gateway Service's ports", "A balancer may take a moment to follow.", [
+            {
+              steps: [
+                mergePatch(cluster, "Lead each port to the proxy's own.", service, {
+                  spec: { ports: [...mended, ...others] },
+                }),
+              ],
+              undo: [mergePatch(cluster, "Put the ports back.", service, { spec: { ports: service.spec.ports } })],
+              notes: ownerNotes(cluster, refOf(service), `have the ports ${described(mended)}`),
+            },
+          ]),
+        ],
+      };
+    }),
+};

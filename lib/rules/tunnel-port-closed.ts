@@ -1,0 +1,95 @@
+import { ownerNotes } from "../fixes/ownership";
+import { describe, fix, inquiry, mergePatch, rollsPods } from "../fixes/steps";
+import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
+import { INJECT, PROXY_ADMIN_PORT, PROXY_INBOUND_PORT } from "../linkerd/keys";
+import { isMeshed } from "../linkerd/proxy";
+import { isLoopback } from "../net/ip";
+import { FLAVOUR_NAMES, lastFlag } from "../trace/inlets/config";
+import type { TunnelServer } from "../trace/inlets/ends";
+import type { TunnelLeg } from "../trace/types";
+import { evidence, gatewayRoutes, onRoute, subjectOf, type Fault, type LinkRule } from "./rule";
+import { flagEvidence } from "./tunnel-routes";
+
+type Reason = Pick<Fault, "explanation" | "evidence" | "fixes">;
+
+function heldBySidecar(
+  { cluster, workload, pods }: TunnelServer,
+  { forward, listenPort: port }: TunnelLeg,
+): Reason | undefined {
+  const pod = pods.find(isMeshed);
+  if (!pod || !forward || (port !== PROXY_INBOUND_PORT && port !== PROXY_ADMIN_PORT)) return undefined;
+  const title = "Take the tunnel server out of the mesh";
+  const change = `set the pod annotation ${INJECT} to disabled`;
+  const injection = (value: string | null): object => ({
+    spec: { template: { metadata: { annotations: { [INJECT]: value } } } },
+  });
+  const edit = {
+    steps: [
+      mergePatch(cluster, "Turn injection off. Its pods restart by themselves.", workload, injection("disabled")),
+    ],
+    undo: [mergePatch(cluster, "Turn it on again.", workload, injection("enabled"))],
+    notes: ownerNotes(cluster, workload, change),
+  };
+  return {
+    explanation: `The server is meshed, and its sidecar holds ports ${PROXY_INBOUND_PORT} and ${PROXY_ADMIN_PORT} itself. It answers the probe in the gateway's place.`,
+    evidence: [evidence(cluster, pod, "containers", "linkerd-proxy among them", "no sidecar")],
+    fixes: [
+      rollsPods(workload)
+        ? fix(title, TUNNEL_RESTART_DISTURBS, [edit])
+        : inquiry(title, [describe(cluster, `In its manifest, ${change}.`, workload)]),
+    ],
+  };
+}
+
+function httpOnly({ cluster, workload, config }: TunnelServer, { forward }: TunnelLeg): Reason | undefined {
+  if (forward?.mode !== "tcp" || (config.flavour !== "open-source" && config.flavour !== "pro-http")) return undefined;
+  return {
+    explanation: "The client asks for a raw TCP port, and this kind of server carries only HTTP.",
+    evidence: [evidence(cluster, workload, "image and command", FLAVOUR_NAMES[config.flavour], "the client's flavour")],
+    fixes: [
+      inquiry("Run the same flavour of inlets at both ends", [
+        describe(cluster, "Compare the server's image and command with the client's.", workload),
+      ]),
+    ],
+  };
+}
+
+/** The fork's `tcp:` listeners ignore this flag. */
+function boundToLoopback(server: TunnelServer): Reason | undefined {
+  const flag = lastFlag(server.config.line, "--data-addr");
+  if (server.config.flavour !== "pro-tcp" || !flag?.value || !isLoopback(flag.value.replace(/:$/, "")))
+    return undefined;
+  const value = flag.value.endsWith(":") ? "0.0.0.0:" : "0.0.0.0";
+  return {
+    explanation: "The server opens its data ports on loopback, where no other pod can reach them.",
+    evidence: [flagEvidence(server, ["--data-addr"], flag.value, value)],
+    fixes: [
+      fix("Open the data ports to the cluster", TUNNEL_RESTART_DISTURBS, [
+        editCommandLine(server, "Listen on every address.", [{ flag, value }]),
+      ]),
+    ],
+  };
+}
+
+export const tunnelPortClosed: LinkRule = {
+  scope: "link",
+  code: "tunnel-port-closed",
+  title: "Server cannot open the port",
+  reads: { source: ["Service"] },
+  explains: "any",
+  yieldsToHandshake: true,
+  check: (path) =>
+    gatewayRoutes(path).flatMap((route) => {
+      const { tunnel } = route;
+      const server = tunnel?.server;
+      const reason = server && (heldBySidecar(server, tunnel) ?? httpOnly(server, tunnel) ?? boundToLoopback(server));
+      if (!reason) return [];
+      return {
+        subject: subjectOf(server.cluster, server.workload),
+        effect: "breaks",
+        places: [onRoute(path, route, "tunnel-server")],
+        summary: `the tunnel server ${server.workload.name} cannot open port ${String(tunnel.listenPort)} to callers`,
+        ...reason,
+      };
+    }),
+};
