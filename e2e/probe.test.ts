@@ -1,4 +1,5 @@
 import { createServer as createHttpServer } from "node:http";
+import { createServer as createHttpsServer } from "node:https";
 import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { GATEWAY_IDENTITY } from "@/lib/scenarios/cluster";
@@ -8,9 +9,8 @@ import { listen } from "./support/sockets";
 import { standInDataPort, standInProbePort } from "./support/stand-in-gateway";
 
 const root = await certify("CN=root");
-const INSIDE = { inside: true, label: "a test" };
 
-async function probeOf(server, target = {}, { origin = INSIDE, ...planned } = {}) {
+async function probeOf(server, target = {}, settings = {}) {
   const listener = await listen(server);
   onTestFinished(listener.close);
   const whole = {
@@ -21,7 +21,7 @@ async function probeOf(server, target = {}, { origin = INSIDE, ...planned } = {}
     identity: GATEWAY_IDENTITY,
     ...target,
   };
-  const { outcome } = await probe({ target: whole, roots: root.cert, ...planned }, origin, 1500);
+  const { outcome } = await probe(whole, { roots: root.cert, isInside: true, timeoutMs: 1500, ...settings });
   return { outcome, connections: listener.connections() };
 }
 
@@ -36,6 +36,7 @@ function dripping() {
 test.each([
   ["passed", () => standInDataPort(root)],
   ["other-identity", () => standInDataPort(root, { identity: "other.example" })],
+  ["tls-terminated", async () => standInDataPort(await certify("CN=public"), { identity: "www.example" })],
   ["other-root", async () => standInDataPort(await certify("CN=root"))],
   ["expired", () => standInDataPort(root, { expired: true })],
   ["not-gateway-port", () => standInDataPort(root, { alpn: false })],
@@ -54,6 +55,11 @@ test.each([
   expect((await probeOf(makeServer(), { type: "http", path: "/ready" })).outcome).toBe(outcome);
 });
 
+test("a web server that refuses the gateway's protocol is still seen to end TLS", async () => {
+  const server = createHttpsServer(await certify("CN=www", { dnsNames: ["www.example"] }));
+  expect((await probeOf(server)).outcome).toBe("tls-terminated");
+});
+
 test("without the calling cluster's roots, the right identity proves nothing", async () => {
   expect((await probeOf(await standInDataPort(root), {}, { roots: undefined })).outcome).toBe("inconclusive");
 });
@@ -65,9 +71,32 @@ test("one lost connection fails nothing", async () => {
 
 test("from outside, loopback is not dialled, by address or by name", async () => {
   for (const host of ["127.0.0.1", "localhost"]) {
-    expect(await probeOf(standInProbePort(), { host }, { origin: { inside: false, label: "a laptop" } })).toEqual({
+    expect(await probeOf(standInProbePort(), { host }, { isInside: false })).toEqual({
       outcome: "inconclusive",
       connections: 0,
     });
   }
+});
+
+test("an API server is reached if it answers in TLS, under whatever certificate", async () => {
+  expect((await probeOf(await standInDataPort(await certify("CN=other")), { type: "tls" })).outcome).toBe("passed");
+  expect((await probeOf(createHttpServer(), { type: "tls" })).outcome).toBe("not-tls");
+});
+
+test.each([
+  [200, {}, "passed"],
+  [302, { Location: "/elsewhere" }, "passed"],
+  [404, {}, "inconclusive"],
+  [500, {}, "inconclusive"],
+  [403, { "l5d-proxy-error": "unauthorized" }, "inconclusive"],
+  [500, { "l5d-proxy-error": "unexpected error" }, "bad-status"],
+  [503, {}, "bad-status"],
+])("a request that gets %i %o is %s, and its endless body is not waited for", async (status, headers, outcome) => {
+  const seen = new Set();
+  const server = createHttpServer(({ method, url }, response) => {
+    seen.add(`${method} ${url}`);
+    response.writeHead(status, headers).write("never ends");
+  });
+  expect((await probeOf(server, { type: "request", method: "GET", path: "/healthz" })).outcome).toBe(outcome);
+  expect([...seen]).toEqual(["GET /healthz"]);
 });

@@ -6,7 +6,7 @@ import { headlineOf } from "./report/headline";
 import { Impact } from "./report/impact";
 import { RuleRunner } from "./report/run-rules";
 import type { Report } from "./report/schema";
-import { withSymptomsFolded } from "./report/symptoms";
+import { withoutNeedlessLastResorts, withSymptomsFolded } from "./report/symptoms";
 import { Verdicts } from "./report/verdicts";
 import { measuredFaults, weigh } from "./report/weigh";
 import { RULES } from "./rules";
@@ -21,14 +21,14 @@ export function diagnose(snapshot: Snapshot, rules: readonly Rule[] = RULES): Re
   const runner = new RuleRunner();
 
   const configured = traced
-    .flatMap((paths) => rules.flatMap((rule) => runner.onConfiguration(rule, paths)))
+    .flatMap((paths) => rules.flatMap((rule) => runner.onConfiguration(rule, paths, measurements)))
     .map((fault) => weigh(fault, measurements));
   const measured = links.flatMap((path) => measuredFaults(path, rules, configured, measurements, runner));
-  const faults = withSymptomsFolded([...configured, ...measured]);
+  const faults = withoutNeedlessLastResorts(withSymptomsFolded([...configured, ...measured]));
 
   const impact = new Impact(faults);
   const findings = toFindings(faults, impact);
-  const verdicts = new Verdicts(findings, impact, measurements);
+  const verdicts = new Verdicts(findings, impact, measurements, snapshot);
   const parts = {
     clusters: traced.map((paths) => clusterReport(paths, traced)),
     links: links.map((path) => verdicts.link(path)),

@@ -17,6 +17,20 @@ await build({
   logLevel: "warning",
 });
 
+// The prober is one file with nothing to install, small enough for a ConfigMap.
+await build({
+  entryPoints: ["server/prober/main.ts"],
+  outfile: "dist/prober.mjs",
+  bundle: true,
+  minify: true,
+  lineLimit: 200,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  mainFields: ["module", "main"],
+  logLevel: "warning",
+});
+
 if (!process.argv.includes("--cli")) {
   run(process.execPath, ["node_modules/next/dist/bin/next", "build"], { NEXT_TELEMETRY_DISABLED: "1" });
 }

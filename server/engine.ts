@@ -1,7 +1,11 @@
 import { diagnose } from "@/lib/diagnose";
+import type { Belief, Traffic } from "@/lib/model/metrics";
 import type { Snapshot } from "@/lib/model/snapshot";
 import type { Report } from "@/lib/report/schema";
-import { ProbeScheduler, type ProbeMode } from "./probes/scheduler";
+import { readBeliefs } from "./observers/beliefs";
+import { Poller } from "./observers/poller";
+import { trafficReader, type PrometheusOption } from "./observers/traffic";
+import { ProbeScheduler, type ProbeOptions } from "./probes/scheduler";
 import type { Source } from "./sources/source";
 
 const PROBE_TICK_MS = 500;
@@ -9,19 +13,32 @@ const PROBE_TICK_MS = 500;
 const SHORTEST_REPORT_LIFE_MS = 250;
 /** Probe results age, so even a report of unchanged objects is made anew. */
 const LONGEST_REPORT_LIFE_MS = 5000;
+const METRICS_INTERVAL_MS = 5000;
 
-/** Joins a source and its probes into the current report. A process has one. */
+export interface EngineOptions extends ProbeOptions {
+  prometheus: PrometheusOption[];
+}
+
+/** Joins a source, its probes and Linkerd's metrics into the current report. A process has one. */
 export class Engine {
   private readonly probes: ProbeScheduler | undefined;
+  private readonly beliefs: Poller<Belief> | undefined;
+  private readonly traffic: Poller<Traffic> | undefined;
   private plannedRevision = -1;
   private timer: NodeJS.Timeout | undefined;
   private cached: { report: Report; revision: number; madeAt: number } | undefined;
 
   constructor(
     private readonly source: Source,
-    mode: ProbeMode,
+    options: EngineOptions,
+    warn: (message: string) => void,
   ) {
-    this.probes = source.isLive && mode !== "off" ? new ProbeScheduler(mode) : undefined;
+    if (!source.isLive) return;
+    if (options.prometheus.length > 0)
+      this.traffic = new Poller(METRICS_INTERVAL_MS, trafficReader(source, options.prometheus, warn));
+    if (options.probes === "off") return;
+    this.probes = new ProbeScheduler(source, options);
+    this.beliefs = new Poller(METRICS_INTERVAL_MS, () => readBeliefs(source));
   }
 
   get isLive(): boolean {
@@ -30,11 +47,20 @@ export class Engine {
 
   snapshot(): Snapshot {
     const snapshot = this.source.snapshot();
-    return this.probes ? { ...snapshot, probes: this.probes.results } : snapshot;
+    if (!this.isLive) return snapshot;
+    return {
+      ...snapshot,
+      probes: this.probes?.results ?? [],
+      beliefs: this.beliefs?.value ?? [],
+      traffic: this.traffic?.value ?? [],
+    };
   }
 
   report(): Report {
-    const revision = this.source.revision + (this.probes?.revision ?? 0);
+    const revision = [this.source, this.probes, this.beliefs, this.traffic].reduce(
+      (sum, part) => sum + (part?.revision ?? 0),
+      0,
+    );
     const life =
       revision !== this.cached?.revision ? SHORTEST_REPORT_LIFE_MS : this.isLive ? LONGEST_REPORT_LIFE_MS : Infinity;
     if (!this.cached || Date.now() - this.cached.madeAt >= life) {
@@ -51,7 +77,7 @@ export class Engine {
   }
 
   keepProbing(): void {
-    if (this.probes) this.timer = setInterval(() => void this.probe(), PROBE_TICK_MS);
+    if (this.isLive) this.timer = setInterval(() => void this.probe(), PROBE_TICK_MS);
   }
 
   stop(): void {
@@ -62,6 +88,6 @@ export class Engine {
   private async probe(): Promise<void> {
     if (this.plannedRevision !== this.source.revision) this.probes?.plan(this.source.snapshot());
     this.plannedRevision = this.source.revision;
-    await this.probes?.runDue();
+    await Promise.all([this.probes?.runDue(), this.beliefs?.runIfDue(), this.traffic?.runIfDue()]);
   }
 }

@@ -1,6 +1,6 @@
 import { CircleCheck, CircleDashed, CircleHelp, CircleX, Info, TriangleAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Severity, Status } from "@/lib/report/schema";
+import type { Hop, Severity, Status } from "@/lib/report/schema";
 
 export type State = Status | Severity;
 
@@ -43,4 +43,9 @@ export function StateBadge({ state, large = false }: { state: State; large?: boo
       {state}
     </span>
   );
+}
+
+export function lookOfProbe({ counts, outcome }: NonNullable<Hop["probe"]>): Status {
+  if (!counts || outcome === "inconclusive") return "unknown";
+  return outcome === "passed" ? "working" : "failing";
 }

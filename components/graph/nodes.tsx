@@ -18,10 +18,11 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { PlacedHop } from "@/lib/layout/path-layout";
+import { shortResult } from "@/lib/probes/words";
 import { LANE_NAMES, worstFirst, type NumberedFinding } from "@/lib/report/lanes";
 import type { HopKind, Lane, Status } from "@/lib/report/schema";
 import { hopName } from "../common/names";
-import { LOOKS, StateIcon } from "../common/state";
+import { lookOfProbe, LOOKS, StateIcon } from "../common/state";
 
 const ICONS: Record<HopKind, LucideIcon> = {
   client: UserRound,
@@ -58,7 +59,7 @@ function HopBox({ data: { placed, isBesideError } }: NodeProps<HopNode>): ReactN
   return (
     <div
       title={[hop.title, hop.note].filter(Boolean).join("\n")}
-      className={`pointer-events-auto flex h-full flex-col items-center justify-center overflow-hidden rounded-lg px-1 text-center ${border} ${hop.resolved ? "bg-card" : "bg-page"}`}
+      className={`pointer-events-auto flex h-full flex-col items-center justify-center rounded-lg px-1 text-center ${border} ${hop.resolved ? "bg-card" : "bg-page"}`}
     >
       <Handle type="target" position={Position.Left} isConnectable={false} className="opacity-0" />
       {lane === "traffic" ? (
@@ -79,6 +80,15 @@ function HopBox({ data: { placed, isBesideError } }: NodeProps<HopNode>): ReactN
           <span className="text-xs font-medium whitespace-nowrap">{hopName(hop.kind, lane)}</span>
           <span className="text-quiet font-mono text-xs">{port ?? (hop.resolved ? null : "unknown")}</span>
         </>
+      )}
+      {hop.probe && (
+        <span
+          data-probe={hop.probe.outcome}
+          className={`bg-card border-line absolute -bottom-2 flex items-center gap-0.5 rounded-full border px-1.5 text-[11px] leading-3.5 font-medium whitespace-nowrap ${LOOKS[lookOfProbe(hop.probe)].text}`}
+        >
+          <StateIcon state={lookOfProbe(hop.probe)} size={11} />
+          {shortResult(hop.probe)}
+        </span>
       )}
       <Handle type="source" position={Position.Right} isConnectable={false} className="opacity-0" />
     </div>

@@ -3,17 +3,32 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { findingsOf, linkOf, markedLanes, worstFirst } from "@/lib/report/lanes";
+import { remarksOn, type Remark } from "@/lib/report/remarks";
 import type { MirrorReport } from "@/lib/report/schema";
 import type { MirrorId, MirrorView } from "@/lib/report/views";
 import { listed } from "@/lib/text";
 import { FindingCard } from "../common/finding-card";
 import { Frame } from "../common/frame";
 import { ClusterNotices, NotChecked } from "../common/gaps";
-import { StateBadge } from "../common/state";
+import { StateBadge, StateIcon } from "../common/state";
 import { useView } from "../common/use-view";
 import { PathGraph } from "../graph/path-graph";
 import { HopTable } from "./hop-table";
 import { ProbeTable } from "./probe-table";
+
+/** Always takes a line, so that the path does not move when one comes or goes. */
+function Remarks({ remarks }: { remarks: Remark[] }): ReactNode {
+  return (
+    <ul aria-label="What Linkerd reports" className="flex min-h-5 flex-wrap gap-x-4 text-[13px]">
+      {remarks.map(({ text, disagrees }) => (
+        <li key={text} className={`flex items-center gap-1 ${disagrees ? "text-warn font-medium" : "text-quiet"}`}>
+          {disagrees && <StateIcon state="warning" size={14} />}
+          {text}
+        </li>
+      ))}
+    </ul>
+  );
+}
 
 function Path({ view, mirror }: { view: MirrorView; mirror: MirrorReport }): ReactNode {
   const link = linkOf(view, mirror);
@@ -38,15 +53,18 @@ function Path({ view, mirror }: { view: MirrorView; mirror: MirrorReport }): Rea
         <p aria-live="polite" className="text-base wrap-anywhere">
           {mirror.reason}
         </p>
+        <Remarks remarks={remarksOn(link, mirror)} />
       </div>
       <ClusterNotices clusters={view.clusters} />
       <PathGraph lanes={lanes} clusters={view.clusters} />
       {worstFirst(findings).map(({ number, finding }) => (
         <FindingCard key={finding.id} finding={finding} number={number} clusters={view.clusters} />
       ))}
-      {link?.lanes.traffic && mirror.mode !== "remote-discovery" && (
-        <ProbeTable probes={link.probes} takenAt={view.takenAt} isLive={view.isLive} />
-      )}
+      <ProbeTable
+        probes={[...(mirror.request ? [mirror.request] : []), ...(link?.probes ?? [])]}
+        takenAt={view.takenAt}
+        isLive={view.isLive}
+      />
       <HopTable lanes={lanes} targetNote={link?.target.note} />
       <NotChecked gaps={view.notEvaluated} />
     </>

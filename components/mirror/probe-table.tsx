@@ -1,23 +1,17 @@
 import type { ReactNode } from "react";
-import { hostPort } from "@/lib/net/ports";
-import { OUTCOME_WORDS } from "@/lib/probes/words";
-import type { LinkReport, Status } from "@/lib/report/schema";
+import { OUTCOME_WORDS, probeName } from "@/lib/probes/words";
+import { LANE_NAMES } from "@/lib/report/lanes";
+import type { ProbeReport } from "@/lib/report/schema";
 import { duration } from "@/lib/text";
-import { StateIcon } from "../common/state";
-
-type Probe = LinkReport["probes"][number];
-
-function lookOf({ counts, outcome }: Probe): Status {
-  if (!counts || outcome === "inconclusive") return "unknown";
-  return outcome === "passed" ? "working" : "failing";
-}
+import { hopName } from "../common/names";
+import { lookOfProbe, StateIcon } from "../common/state";
 
 export function ProbeTable({
   probes,
   takenAt,
   isLive,
 }: {
-  probes: Probe[];
+  probes: ProbeReport[];
   takenAt: string;
   isLive: boolean;
 }): ReactNode {
@@ -32,7 +26,7 @@ export function ProbeTable({
         <table className="listing">
           <thead>
             <tr>
-              {["Probe", "Result", "Took", "From", "Age"].map((heading) => (
+              {["Hop", "Probe", "Result", "Took", "From", "Age"].map((heading) => (
                 <th key={heading}>{heading}</th>
               ))}
             </tr>
@@ -41,22 +35,22 @@ export function ProbeTable({
             {probes.map((probe, index) => (
               <tr key={index}>
                 <td>
-                  {probe.target.type === "http" ? "HTTP GET" : "TLS handshake"}{" "}
-                  <code className="font-mono text-xs">
-                    {hostPort(probe.target.host, probe.target.port)}
-                    {probe.target.path}
-                  </code>
+                  <span className="font-medium">{hopName(probe.hop, probe.lane)}</span>{" "}
+                  <span className="text-quiet text-xs">{LANE_NAMES[probe.lane]}</span>
                 </td>
+                <td>{probeName(probe.target)}</td>
                 <td>
-                  <StateIcon state={lookOf(probe)} className="mr-1.5 inline align-text-bottom" />
+                  <StateIcon state={lookOfProbe(probe)} className="mr-1.5 inline align-text-bottom" />
                   {OUTCOME_WORDS[probe.outcome]} <span className="text-quiet">({probe.detail})</span>
                 </td>
-                <td>{probe.latencyMs !== undefined && `${probe.latencyMs} ms`}</td>
+                <td className="whitespace-nowrap">{probe.latencyMs !== undefined && `${probe.latencyMs} ms`}</td>
                 <td>
                   {probe.origin.label}
-                  {!probe.counts && <span className="text-quiet">, so it blames nothing</span>}
+                  {!probe.counts && probe.outcome !== "inconclusive" && (
+                    <span className="text-quiet">, so it blames nothing</span>
+                  )}
                 </td>
-                <td>{duration(Date.parse(takenAt) - Date.parse(probe.at))}</td>
+                <td className="whitespace-nowrap">{duration(Date.parse(takenAt) - Date.parse(probe.at))}</td>
               </tr>
             ))}
           </tbody>

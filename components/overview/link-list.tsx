@@ -35,6 +35,17 @@ export function LinkList({ links }: { links: LinkSummary[] }): ReactNode {
           ))}
         </tbody>
       </table>
+      {links.map(
+        ({ id, cluster, name, linkerd }) =>
+          linkerd?.disagreement && (
+            <p key={id} className="border-line text-warn border-t px-4 py-2 text-[13px]">
+              <span className="font-semibold">
+                {cluster} → {name}:
+              </span>{" "}
+              {linkerd.disagreement}
+            </p>
+          ),
+      )}
     </section>
   );
 }

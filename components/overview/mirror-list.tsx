@@ -1,6 +1,7 @@
 import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import { useState, type ReactNode } from "react";
+import { trafficText } from "@/lib/report/remarks";
 import type { MirrorSummary } from "@/lib/report/views";
 import { mirrorUrl } from "../common/names";
 import { StateBadge } from "../common/state";
@@ -20,6 +21,7 @@ export function MirrorList({ mirrors }: { mirrors: MirrorSummary[] }): ReactNode
   const [shown, setShown] = useState(ROWS_AT_A_TIME);
   if (mirrors.length === 0) return null;
   const found = mirrors.filter((mirror) => matches(mirror, query));
+  const hasTraffic = mirrors.some(({ traffic }) => traffic);
   const search = (text: string): void => {
     setQuery(text);
     history.replaceState(null, "", text ? `?q=${encodeURIComponent(text)}` : location.pathname);
@@ -40,7 +42,7 @@ export function MirrorList({ mirrors }: { mirrors: MirrorSummary[] }): ReactNode
       <table className="listing">
         <thead>
           <tr>
-            {["Status", "Mirror", "From", "Link", "Mode"].map((heading) => (
+            {["Status", "Mirror", "From", "Link", "Mode", ...(hasTraffic ? ["Real traffic"] : [])].map((heading) => (
               <th key={heading}>{heading}</th>
             ))}
           </tr>
@@ -59,6 +61,7 @@ export function MirrorList({ mirrors }: { mirrors: MirrorSummary[] }): ReactNode
               <td>{mirror.cluster}</td>
               <td>{mirror.link ?? "several"}</td>
               <td>{mirror.mode}</td>
+              {hasTraffic && <td>{mirror.traffic && trafficText(mirror.traffic)}</td>}
             </tr>
           ))}
         </tbody>

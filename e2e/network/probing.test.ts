@@ -2,11 +2,12 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
-import { createServer } from "node:net";
+import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { editLink, verdictOf } from "@/lib/scenarios/edits";
 import { nodePortPair } from "@/lib/scenarios/pairs";
+import { splice } from "../lab/stand-ins/splice";
 import { certify } from "../support/certificates";
 import { diagnoseJson, mirrorpath, startDashboard } from "../support/programs";
 import { ServerPair } from "../support/server-pair";
@@ -23,7 +24,14 @@ execFileSync("ip", ["link", "set", "lo", "up"]);
 execFileSync("ip", ["address", "add", `${NODE}/32`, "dev", "lo"]);
 
 const servers = new ServerPair();
-beforeAll(() => servers.load(pair()));
+beforeAll(async () => {
+  await servers.load(pair());
+  // The address in the Link's credentials leads to the target's real API server.
+  const toTarget = createServer((client) =>
+    splice(client, connect(Number(new URL(servers.target.api.url).port), "127.0.0.1")),
+  );
+  return (await listen(toTarget, NODE, 6443)).close;
+});
 
 async function onNode(port, server) {
   const listener = await listen(server, NODE, port);
@@ -31,6 +39,7 @@ async function onNode(port, server) {
   return listener;
 }
 
+const entryProbes = ({ links }) => links[0].probes.filter(({ hop }) => hop === "nodeport");
 const probed = (mode = "direct") => diagnoseJson(["--probes", mode], servers.env);
 
 test("a gateway that answers on both ports is working", async () => {
@@ -58,13 +67,13 @@ test.each([
   await onNode(31501, standInProbePort());
   const { report, status } = await probed();
   expect([status, ...verdictOf(report)]).toEqual([1, "failing", `error ${code} traffic:endpoints>nodeport`]);
-  expect(report.links[0].probes.map((probe) => probe.outcome)).toEqual([outcome, "passed"]);
+  expect(entryProbes(report).map((probe) => probe.outcome)).toEqual([outcome, "passed"]);
 });
 
 test("from a laptop the same failure is shown, labelled, and blames nothing", async () => {
   const { report, status } = await probed("auto");
   expect([status, ...verdictOf(report)]).toEqual([0, "untested"]);
-  expect(report.links[0].probes[0]).toMatchObject({
+  expect(entryProbes(report)[0]).toMatchObject({
     outcome: "refused",
     counts: false,
     origin: { label: "this machine, outside west" },
@@ -105,4 +114,11 @@ test("an address with no route fails only its share", async () => {
   const { report } = await probed();
   expect(verdictOf(report)).toEqual(["degraded", "warning network-blocked traffic:endpoints>nodeport"]);
   expect(report.findings[0].summary).toContain("192.168.111.10:31500");
+});
+
+test("--probes pod with no prober dials nothing, and says what is missing", async () => {
+  const data = await onNode(31500, createServer());
+  const { report, stderr } = await probed("pod");
+  expect([...verdictOf(report), data.connections()]).toEqual(["untested", 0]);
+  expect(stderr).toMatch(/west has no ready unmeshed prober.*mirrorpath prober manifest/);
 });

@@ -1,6 +1,6 @@
 import { isLive } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
-import type { Deployment, Link, Pod, Service } from "../model/objects";
+import { qualifiedName, type Deployment, type Link, type Pod, type Service } from "../model/objects";
 import { parsePort } from "../net/ports";
 import type { GatewayLane } from "./gateway";
 import { CLUSTER_NAME, MIRRORED_GATEWAY } from "./keys";
@@ -59,4 +59,8 @@ export function controllerOf(cluster: ClusterView, link: Link): Controller {
 /** The URL at which the controller looks for the target's API server. */
 export function credentialsServer(cluster: ClusterView, { metadata, spec }: Link): string | undefined {
   return cluster.get("Secret", metadata.namespace, spec.clusterCredentialsSecret ?? "")?.server;
+}
+
+export function linkId(cluster: ClusterView, link: Link): string {
+  return `${cluster.name}/${qualifiedName(link)}`;
 }

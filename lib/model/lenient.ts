@@ -1,5 +1,5 @@
 // Cluster objects arrive half-written or hand-edited. A field of the wrong type reads as absent.
-import { z } from "zod";
+import * as z from "zod";
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);

@@ -10,6 +10,7 @@ import { parseYamlRecord } from "./yaml";
 
 export const HELM_RELEASE = "meta.helm.sh/release-name";
 export const ARGO_TRACKING_ID = "argocd.argoproj.io/tracking-id";
+export const REQUEST_ANNOTATION = "mirrorpath/request";
 
 const ANNOTATIONS = new Set([
   keys.REMOTE_NAME,
@@ -25,6 +26,8 @@ const ANNOTATIONS = new Set([
   keys.SKIP_OUTBOUND_PORTS,
   keys.SKIP_SUBNETS,
   keys.OPAQUE_PORTS,
+  keys.PROBE_PATH,
+  REQUEST_ANNOTATION,
   HELM_RELEASE,
   ARGO_TRACKING_ID,
 ]);

@@ -1,5 +1,5 @@
 // The fields of each kind that rules and screens read. Whatever is not named here never enters a snapshot.
-import { z } from "zod";
+import * as z from "zod";
 import { flag, integer, list, numberOrName, optionalSection, requiredText, section, text, textMap } from "./lenient";
 import { apiServerOf, keptAnnotations, keptConfigData, maskContainer } from "./mask";
 
@@ -165,6 +165,14 @@ const link = z.object({
     selector: labelSelector,
     remoteDiscoverySelector: labelSelector,
     federatedServiceSelector: labelSelector,
+  }),
+  status: section({
+    mirrorServices: list(
+      section({
+        remoteRef: section({ name: requiredText, namespace: requiredText }),
+        conditions: list(section({ status: requiredText, reason: text })),
+      }),
+    ),
   }),
 });
 

@@ -1,56 +1,65 @@
-import { z } from "zod";
+import * as z from "zod";
 
-/** `handshake` is TLS against the data port; `http` is a GET of the probe path. */
 export const probeTargetSchema = z.object({
-  type: z.enum(["handshake", "http"]),
-  /** The calling cluster, whose roots judge the certificate. */
+  /**
+   * `handshake`: TLS as a caller's proxy opens it. `http`: a GET of the probe path. `tls`: any TLS answer, for an API
+   * server. `connect`: TCP alone. `dns`: a look-up. `request`: a real request through a mirror, from a meshed pod.
+   */
+  type: z.enum(["handshake", "http", "tls", "connect", "dns", "request"]),
+  /** The cluster that it is dialled from, whose roots judge a certificate. */
   cluster: z.string(),
   host: z.string(),
   port: z.number(),
   identity: z.string().optional(),
   path: z.string().optional(),
+  method: z.enum(["GET", "HEAD"]).optional(),
+  /** For a request, the mirror as NAMESPACE/NAME. */
+  mirror: z.string().optional(),
 });
 
-export const probeOutcomeSchema = z.enum([
-  "passed",
-  "no-dns",
-  "refused",
-  "timed-out",
-  "unreachable",
-  "reset",
-  "not-tls",
-  "tls-rejected",
-  "other-identity",
-  "other-root",
-  "expired",
-  "not-gateway-port",
-  "not-http",
-  "bad-status",
-  "inconclusive",
-]);
-
-export const probeResultSchema = z.object({
-  target: probeTargetSchema,
-  outcome: probeOutcomeSchema,
+export const observationSchema = z.object({
+  outcome: z.enum([
+    "passed",
+    "no-dns",
+    "refused",
+    "timed-out",
+    "unreachable",
+    "reset",
+    "not-tls",
+    "tls-rejected",
+    "tls-terminated",
+    "other-identity",
+    "other-root",
+    "expired",
+    "not-gateway-port",
+    "not-http",
+    "bad-status",
+    "inconclusive",
+  ]),
   detail: z.string(),
   latencyMs: z.number().optional(),
+});
+
+export const probeResultSchema = observationSchema.extend({
+  target: probeTargetSchema,
   at: z.iso.datetime(),
   origin: z.object({
-    /** Only a result from inside the calling cluster may blame or clear anything. */
+    /** Only a result from inside the target's cluster may blame or clear anything. */
     inside: z.boolean(),
     label: z.string(),
   }),
 });
 
 export type ProbeTarget = z.infer<typeof probeTargetSchema>;
-export type ProbeOutcome = z.infer<typeof probeOutcomeSchema>;
+export type Observation = z.infer<typeof observationSchema>;
+export type ProbeOutcome = Observation["outcome"];
 export type ProbeResult = z.infer<typeof probeResultSchema>;
 export type ProbeOrigin = ProbeResult["origin"];
 
-export function probeKey({ type, cluster, host, port, identity, path }: ProbeTarget): string {
-  return JSON.stringify([type, cluster, host, port, identity, path]);
+export function probeKey({ type, cluster, host, port, identity, path, method }: ProbeTarget): string {
+  return JSON.stringify([type, cluster, host, port, identity, path, method]);
 }
 
-export function hasFailed({ outcome }: Pick<ProbeResult, "outcome">): boolean {
+export function hasFailed({ outcome }: Pick<Observation, "outcome">): boolean {
   return outcome !== "passed" && outcome !== "inconclusive";
 }

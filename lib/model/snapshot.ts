@@ -1,7 +1,8 @@
-import { z } from "zod";
+import * as z from "zod";
 import { present } from "../collections";
 import { ingest } from "./ingest";
 import { ALL_KINDS } from "./kinds";
+import { beliefSchema, trafficSchema } from "./metrics";
 import { probeResultSchema } from "./probe";
 
 export const SNAPSHOT_FORMAT = "mirrorpath-snapshot";
@@ -44,6 +45,8 @@ export const snapshotSchema = z.object({
   targets: z.record(z.string(), z.string()),
   clusters: z.array(clusterSchema),
   probes: z.array(probeResultSchema),
+  beliefs: z.array(beliefSchema).default([]),
+  traffic: z.array(trafficSchema).default([]),
 });
 
 export type ReadState = z.infer<typeof readStateSchema>;
@@ -61,9 +64,18 @@ export type Snapshot = Omit<z.output<typeof snapshotSchema>, "clusters"> & { clu
 export function snapshotOf(
   clusters: ClusterSnapshot[],
   takenAt: string,
-  { targets = {}, probes = [] }: Partial<Pick<Snapshot, "targets" | "probes">> = {},
+  { targets = {} }: Partial<Pick<Snapshot, "targets">> = {},
 ): Snapshot {
-  return { format: SNAPSHOT_FORMAT, version: SNAPSHOT_VERSION, takenAt, targets, clusters, probes };
+  return {
+    format: SNAPSHOT_FORMAT,
+    version: SNAPSHOT_VERSION,
+    takenAt,
+    targets,
+    clusters,
+    probes: [],
+    beliefs: [],
+    traffic: [],
+  };
 }
 
 export function storable(snapshot: Snapshot): Snapshot {

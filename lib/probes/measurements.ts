@@ -1,38 +1,75 @@
+import { qualifiedName } from "../model/objects";
 import { hasFailed, probeKey, type ProbeResult } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
-import type { LinkPath, Route } from "../trace/types";
-import { probeTargetOf } from "./plan";
+import type { LinkPath, MirrorPath, Route } from "../trace/types";
+import { linkCheckpoints, routeCheckpoints, type Checkpoint, type Role } from "./checkpoints";
 
 const FRESH_FOR_MS = 60_000;
 
-/** A snapshot's probe results, looked up by the route that they test. */
+/** A checkpoint with its last result. */
+export interface Sighting extends Checkpoint {
+  result: ProbeResult;
+}
+
+/** A snapshot's probe results, looked up by what they test. */
 export class Measurements {
   private readonly results: Map<string, ProbeResult>;
+  private readonly requests: Map<string, ProbeResult>;
+  private readonly sightings = new Map<Route | LinkPath, Sighting[]>();
   private readonly now: number;
 
   constructor({ probes, takenAt }: Snapshot) {
     this.results = new Map(probes.map((result) => [probeKey(result.target), result]));
+    this.requests = new Map(probes.map((result) => [`${result.target.cluster}/${result.target.mirror ?? ""}`, result]));
     this.now = Date.parse(takenAt);
   }
 
-  /** The last result, from wherever and however old. */
-  seen(path: LinkPath, route: Route): ProbeResult | undefined {
-    const target = probeTargetOf(path, route);
-    return target && this.results.get(probeKey(target));
+  isFresh({ at }: { at: string }): boolean {
+    return this.now - Date.parse(at) <= FRESH_FOR_MS;
   }
 
-  /** Only a fresh result from inside the calling cluster has a say in a verdict. */
+  /** Only a fresh result from inside has a say in a verdict. */
   counts(result: ProbeResult): boolean {
-    return result.origin.inside && this.now - Date.parse(result.at) <= FRESH_FOR_MS;
+    return result.origin.inside && this.isFresh(result);
+  }
+
+  /** The results along a route, or with no route those of the Link as a whole: from wherever, and however old. */
+  seen(path: LinkPath, route?: Route): Sighting[] {
+    const known = this.sightings.get(route ?? path);
+    if (known) return known;
+    const sightings = (route ? routeCheckpoints(path, route) : linkCheckpoints(path)).flatMap((checkpoint) => {
+      const result = this.results.get(probeKey(checkpoint.target));
+      return result ? [{ ...checkpoint, result }] : [];
+    });
+    const usable = route || this.isCalibrated(sightings) ? sightings.filter(({ role }) => role !== "calibration") : [];
+    this.sightings.set(route ?? path, usable);
+    return usable;
+  }
+
+  /** The results that count, and that either passed or failed. */
+  decisive(path: LinkPath, route?: Route): Sighting[] {
+    return this.seen(path, route).filter(({ result }) => this.counts(result) && result.outcome !== "inconclusive");
   }
 
   passed(path: LinkPath, route: Route): ProbeResult | undefined {
-    const result = this.seen(path, route);
+    const result = resultAt(this.decisive(path, route), "entry");
+    return result && !hasFailed(result) ? result : undefined;
+  }
+
+  request({ source, service }: MirrorPath): ProbeResult | undefined {
+    return this.requests.get(`${source.name}/${qualifiedName(service)}`);
+  }
+
+  passedRequest(mirror: MirrorPath): ProbeResult | undefined {
+    const result = this.request(mirror);
     return result && this.counts(result) && result.outcome === "passed" ? result : undefined;
   }
 
-  failed(path: LinkPath, route: Route): ProbeResult | undefined {
-    const result = this.seen(path, route);
-    return result && this.counts(result) && hasFailed(result) ? result : undefined;
+  private isCalibrated(sightings: Sighting[]): boolean {
+    return resultAt(sightings, "calibration")?.outcome === "passed";
   }
+}
+
+export function resultAt(sightings: Sighting[], role: Role): ProbeResult | undefined {
+  return sightings.find((sighting) => sighting.role === role)?.result;
 }

@@ -1,26 +1,51 @@
 import { expect, test } from "vitest";
 import { planProbes } from "./plan";
-import { GATEWAY_IDENTITY } from "../scenarios/cluster";
+import { probeName } from "./words";
 import { editLink, probedSnapshot, snapshotOfPair } from "../scenarios/edits";
 import { service } from "../scenarios/manifest";
 import { inletsPair, inletsProPair, nodePortPair } from "../scenarios/pairs";
 
-test("probes follow endpoints, not mirrors", () => {
+const planOf = (pair, asked?) => planProbes(probedSnapshot(pair), asked).probes;
+const named = (probes) =>
+  probes.map(({ target, fromOutside }) => `${target.cluster}: ${probeName(target)} (${fromOutside})`);
+const requestsIn = (probes) =>
+  probes.filter(({ target }) => target.type === "request").map(({ target }) => probeName(target));
+
+test("every hop is probed at its own address, from the cluster in which that means something", () => {
   const pair = nodePortPair();
-  pair.source.add(service("test", "more-east", {}, pair.source.find("Service", "podinfo-east").metadata)).settle();
-  expect(planProbes(probedSnapshot(pair)).map(({ target }) => target)).toEqual([
-    { type: "handshake", cluster: "west", host: "192.168.111.6", port: 31500, identity: GATEWAY_IDENTITY },
-    { type: "http", cluster: "west", host: "192.168.111.6", port: 31501, path: "/ready" },
+  const gatewayPod = pair.target.find("Pod", "linkerd-gateway").status.podIP;
+  expect(named(planOf(pair))).toEqual([
+    "west: TLS handshake with 192.168.111.6:31500 (dial)",
+    "east: TLS handshake with 192.168.111.6:31500 (omit)",
+    `east: TLS handshake with ${gatewayPod}:4143 (omit)`,
+    "west: GET 192.168.111.6:31501/ready (dial)",
+    `east: GET ${gatewayPod}:4191/ready (omit)`,
+    "west: TLS connection to 192.168.111.6:6443 (omit)",
+    "west: TLS connection to 10.43.0.1:443 (omit)",
+    `west: TLS handshake with ${pair.source.find("Service", "podinfo-east").spec.clusterIP}:9898 (omit)`,
   ]);
 });
 
-test("a dump gives no targets", () => {
-  expect(planProbes(snapshotOfPair(nodePortPair()))).toEqual([]);
+test("probes follow endpoints, not mirrors", () => {
+  const pair = nodePortPair();
+  const before = planOf(pair);
+  const { labels } = pair.source.find("Service", "podinfo-east").metadata;
+  for (let index = 0; index < 100; index++)
+    pair.source.add(service("test", `z${index}-east`, { ports: [{ port: 80 }] }, { labels }));
+  pair.source.settle();
+  expect(planOf(pair)).toEqual(before);
 });
 
-test("a pod's address is dialled only from inside", () => {
-  expect(planProbes(probedSnapshot(inletsPair())).map(({ insideOnly }) => insideOnly)).toEqual([true, true]);
-  expect(planProbes(probedSnapshot(inletsProPair())).map(({ insideOnly }) => insideOnly)).toEqual([false, false]);
+test("a dump gives no targets, not even as the far side of a live cluster", () => {
+  expect(planProbes(snapshotOfPair(nodePortPair())).probes).toEqual([]);
+  const snapshot = probedSnapshot(nodePortPair());
+  snapshot.clusters[1].source = "dump";
+  expect(planProbes(snapshot).probes.filter(({ target }) => target.cluster === "east")).toEqual([]);
+});
+
+test("a pod's address is never dialled from outside, and an outside server's is", () => {
+  const dialled = (pair) => planOf(pair).filter(({ fromOutside }) => fromOutside === "dial").length;
+  expect([dialled(inletsPair()), dialled(inletsProPair())]).toEqual([0, 2]);
 });
 
 test("a path or identity that could smuggle bytes is not sent", () => {
@@ -28,10 +53,10 @@ test("a path or identity that could smuggle bytes is not sent", () => {
     gatewayIdentity: "a\r\nb",
     probeSpec: { port: "31501", path: "/ HTTP/1.1\r\nX: y" },
   });
-  expect(planProbes(probedSnapshot(pair))).toEqual([]);
+  expect(planOf(pair).map(({ target }) => target.type)).toEqual(["tls", "tls"]);
 });
 
-test("with Links both ways, the second cluster is the far side", () => {
+test("with Links both ways, only the first cluster is the caller", () => {
   const pair = nodePortPair();
   pair.source.withGateway("NodePort").settle();
   pair.target.linkTo(pair.source, {
@@ -40,7 +65,19 @@ test("with Links both ways, the second cluster is the far side", () => {
     probePort: 31501,
     apiServer: "https://west",
   });
-  expect(
-    planProbes(probedSnapshot(pair)).map(({ target, isFromFarSide }) => `${target.cluster} ${isFromFarSide}`),
-  ).toEqual(["west false", "west false", "east true", "east true"]);
+  expect(planProbes(probedSnapshot(pair)).callers).toEqual(["west"]);
+});
+
+test("an application gets a request only when asked for, or opted in", () => {
+  const pair = nodePortPair();
+  expect(requestsIn(planOf(pair))).toEqual([]);
+  expect(requestsIn(planOf(pair, { mirror: "test/podinfo-east", method: "GET", path: "/a" }))).toEqual([
+    "GET podinfo-east.test.svc.cluster.local:9898/a",
+  ]);
+  const optIn = (value) => {
+    pair.source.find("Service", "podinfo-east").metadata.annotations = { "mirrorpath/request": value };
+    return requestsIn(planOf(pair));
+  };
+  expect(optIn("HEAD :9999/healthz")).toEqual(["HEAD podinfo-east.test.svc.cluster.local:9999/healthz"]);
+  for (const refused of ["POST /", ":22/", "http://elsewhere/", "/a b"]) expect(optIn(refused)).toEqual([]);
 });

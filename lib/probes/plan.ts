@@ -1,53 +1,77 @@
 import { present, uniqueBy } from "../collections";
 import { trustBundleOf } from "../linkerd/roots";
+import { qualifiedName } from "../model/objects";
 import { probeKey, type ProbeTarget } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
-import { isHostName, isLoopback } from "../net/ip";
+import { isLoopback } from "../net/ip";
 import { hostOf } from "../trace/addresses";
 import { tracePaths } from "../trace/paths";
-import type { LinkPath, Route } from "../trace/types";
+import type { ClusterPaths, LinkPath, Route } from "../trace/types";
+import { allRoutes, linkCheckpoints, routeCheckpoints } from "./checkpoints";
+import { optedInRequest, requestTarget, type RequestSpec } from "./requests";
 
 export interface PlannedProbe {
   target: ProbeTarget;
-  /** PEM. Undefined when the calling cluster's roots were not read. */
+  /** Probes of one round are compared with each other, so they run together. A Link has one round. */
+  round: string;
+  /** PEM. Undefined when the roots of the cluster that it is dialled from were not read. */
   roots: string | undefined;
-  /** The address means something only inside the calling cluster, so it is not dialled from elsewhere. */
-  insideOnly: boolean;
-  /** The calling cluster is itself the target of a cluster that was named before it. */
-  isFromFarSide: boolean;
+  /** What to do with no vantage point in that cluster: dial all the same, say that it was not, or leave it out. */
+  fromOutside: "dial" | "mention" | "omit";
 }
 
-/** The probe that tests a route. A Link whose identity or path could not go on the wire gets none. */
-export function probeTargetOf({ source, link }: LinkPath, route: Route): ProbeTarget | undefined {
-  const where = { cluster: source.name, host: hostOf(route), port: route.port };
-  const {
-    gatewayIdentity: identity = "",
-    probeSpec: { path = "" },
-  } = link.spec;
-  if (route.lane === "traffic") return isHostName(identity) ? { type: "handshake", ...where, identity } : undefined;
-  return route.lane === "probe" && /^\/[!-~]*$/.test(path) ? { type: "http", ...where, path } : undefined;
+export interface AskedRequest extends RequestSpec {
+  /** NAMESPACE/NAME */
+  mirror: string;
 }
 
-function isInsideOnly(route: Route): boolean {
+export interface ProbePlan {
+  probes: PlannedProbe[];
+  /** The calling clusters, without those that are the target of one named before them. */
+  callers: string[];
+}
+
+function isPublic(route: Route): boolean {
   const [first] = route.hops;
-  return (
-    isLoopback(hostOf(route)) || (first?.cluster !== null && !["loadbalancer", "nodeport"].includes(first?.kind ?? ""))
-  );
+  const isInCluster = first?.cluster !== null && !["loadbalancer", "nodeport"].includes(first?.kind ?? "");
+  return !isLoopback(hostOf(route)) && !isInCluster;
 }
 
-/** One probe per distinct endpoint. Only Links in live clusters give targets: never a file or the demo. */
-export function planProbes(snapshot: Snapshot): PlannedProbe[] {
-  const paths = tracePaths(snapshot)
-    .filter(({ cluster }) => cluster.snapshot.source === "live")
-    .flatMap(({ links }) => links);
-  const planned = paths.flatMap((path, index) => {
-    const isFromFarSide = paths.slice(0, index).some(({ target }) => target === path.source);
-    return [...path.routes.traffic, ...path.routes.probe].map((route) => {
-      const target = probeTargetOf(path, route);
-      return (
-        target && { target, roots: trustBundleOf(path.source)?.pem, insideOnly: isInsideOnly(route), isFromFarSide }
-      );
-    });
+function linkProbes(path: LinkPath): PlannedProbe[] {
+  const planned = (target: ProbeTarget, fromOutside: PlannedProbe["fromOutside"]): PlannedProbe | undefined => {
+    const cluster = path.clusters.find(({ name, snapshot }) => name === target.cluster && snapshot.source === "live");
+    return cluster && { target, round: path.id, roots: trustBundleOf(cluster)?.pem, fromOutside };
+  };
+  return [
+    ...allRoutes(path).flatMap((route) =>
+      routeCheckpoints(path, route).map(({ role, target }) => {
+        const isShown = role === "entry" && route.lane !== "api";
+        return planned(target, isShown ? (isPublic(route) ? "dial" : "mention") : "omit");
+      }),
+    ),
+    ...linkCheckpoints(path).map(({ target }) => planned(target, "omit")),
+  ].filter(present);
+}
+
+function requestProbes({ cluster, mirrors }: ClusterPaths, asked: AskedRequest | undefined): PlannedProbe[] {
+  return mirrors.flatMap(({ service, link }) => {
+    const spec = asked?.mirror === qualifiedName(service) ? asked : optedInRequest(service);
+    const target = spec && requestTarget(cluster, service, spec);
+    return target
+      ? [{ target, round: link?.id ?? cluster.name, roots: undefined, fromOutside: "mention" as const }]
+      : [];
   });
-  return uniqueBy(planned.filter(present), ({ target }) => probeKey(target));
+}
+
+/** One probe per distinct endpoint. Only live clusters give targets: never a file or the demo. */
+export function planProbes(snapshot: Snapshot, asked?: AskedRequest): ProbePlan {
+  const live = tracePaths(snapshot).filter(({ cluster }) => cluster.snapshot.source === "live");
+  const links = live.flatMap((paths) => paths.links);
+  const probes = [...links.flatMap(linkProbes), ...live.flatMap((paths) => requestProbes(paths, asked))];
+  return {
+    probes: uniqueBy(probes, ({ target }) => probeKey(target)),
+    callers: links
+      .filter(({ source }, index) => !links.slice(0, index).some(({ target }) => target === source))
+      .map(({ source }) => source.name),
+  };
 }

@@ -1,4 +1,5 @@
-import type { ProbeOutcome } from "../model/probe";
+import type { Observation, ProbeOutcome, ProbeTarget } from "../model/probe";
+import { hostPort } from "../net/ports";
 
 /** Each completes "The connection …". */
 export const OUTCOME_WORDS: Record<ProbeOutcome, string> = {
@@ -10,6 +11,7 @@ export const OUTCOME_WORDS: Record<ProbeOutcome, string> = {
   reset: "was closed without an answer",
   "not-tls": "was answered without TLS",
   "tls-rejected": "was rejected in the TLS handshake",
+  "tls-terminated": "had its TLS ended by something outside the mesh",
   "other-identity": "was answered under another identity",
   "other-root": "met a certificate from another root",
   expired: "met an expired certificate",
@@ -18,3 +20,20 @@ export const OUTCOME_WORDS: Record<ProbeOutcome, string> = {
   "bad-status": "got an HTTP error",
   inconclusive: "proved nothing",
 };
+
+export function probeName({ type, host, port, path = "", method = "GET" }: ProbeTarget): string {
+  const socket = hostPort(host, port);
+  return {
+    handshake: `TLS handshake with ${socket}`,
+    tls: `TLS connection to ${socket}`,
+    connect: `TCP connection to ${socket}`,
+    dns: `DNS look-up of ${host}`,
+    http: `GET ${socket}${path}`,
+    request: `${method} ${socket}${path}`,
+  }[type];
+}
+
+/** A result in a word or two, to stand on its hop. */
+export function shortResult({ outcome, latencyMs }: Pick<Observation, "outcome" | "latencyMs">): string {
+  return outcome === "passed" ? `${latencyMs ?? 0} ms` : outcome.replaceAll("-", " ");
+}

@@ -40,7 +40,7 @@ function toFinding(id: string, faults: NonEmpty<WeighedFault>, impact: Impact): 
     title: rule.title,
     summary: `${summary.charAt(0).toUpperCase()}${summary.slice(1)}.`,
     explanation: refuted
-      ? `A handshake from ${refuted.origin.label} reached the gateway all the same, so this is only a warning. ${explanation}`
+      ? `${refuted.target.type === "request" ? "A real request" : "A handshake"} from ${refuted.origin.label} passed all the same, so this is only a warning. ${explanation}`
       : explanation,
     basis: confirmed ? "measured" : "configuration",
     measuredFrom: confirmed?.origin.label ?? null,

@@ -56,7 +56,10 @@ function aboutMirrors(parts: Parts): [Status, string] {
     return ["unknown", `${lead}, but ${share(count("unknown"), mirrors.length)} not fully known`];
   if (count("untested") > 0)
     return ["untested", `${lead}; ${share(count("untested"), mirrors.length)} not confirmed by a probe`];
-  return ["working", `${lead}: ${share(mirrors.length, mirrors.length)} confirmed as far as the gateway`];
+  return [
+    "working",
+    `${lead}: ${share(mirrors.length, mirrors.length)} confirmed ${mirrors.every(({ request }) => request?.outcome === "passed") ? "by a real request" : "as far as the gateway"}`,
+  ];
 }
 
 /** The one sentence that the overview and the text report lead with. */

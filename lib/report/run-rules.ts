@@ -3,6 +3,7 @@ import type { ClusterView } from "../cluster/view";
 import { resourceName } from "../model/kinds";
 import type { Kind } from "../model/objects";
 import type { ReadState } from "../model/snapshot";
+import type { Measurements } from "../probes/measurements";
 import type { Fault, Rule } from "../rules/rule";
 import { targetLabel } from "../trace/far-end";
 import type { ClusterPaths, LinkPath } from "../trace/types";
@@ -59,12 +60,12 @@ export class RuleRunner {
     }
   }
 
-  onConfiguration(rule: Rule, paths: ClusterPaths): RuledFault[] {
+  onConfiguration(rule: Rule, paths: ClusterPaths, measurements: Measurements): RuledFault[] {
     const { cluster, links, mirrors } = paths;
     if (rule.scope === "link")
       return links.flatMap((path) => this.run(rule, cluster, linkGaps(path, rule.reads), () => rule.check(path)));
     if (rule.scope === "probe" || mirrors.length + links.length === 0) return [];
-    return this.run(rule, cluster, kindGaps(cluster, rule.reads.source), () => rule.check(paths));
+    return this.run(rule, cluster, kindGaps(cluster, rule.reads.source), () => rule.check(paths, measurements));
   }
 
   get notEvaluated(): NotEvaluated[] {

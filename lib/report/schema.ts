@@ -1,5 +1,6 @@
 // The report, version 1. Fields may be added; none is renamed or removed. docs/report.md describes them.
-import { z } from "zod";
+import * as z from "zod";
+import { beliefSchema, trafficSchema } from "../model/metrics";
 import { probeResultSchema } from "../model/probe";
 import { readStateSchema } from "../model/snapshot";
 
@@ -26,6 +27,9 @@ const hopKind = z.enum([
 const objectRef = z.object({ kind: z.string(), namespace: z.string(), name: z.string() });
 const socket = z.object({ address: z.string().nullable(), port: z.number().nullable() });
 
+/** `counts` is false for a result from outside, or an old one. */
+const probe = probeResultSchema.extend({ lane, hop: hopKind, counts: z.boolean() });
+
 const hop = z.object({
   kind: hopKind,
   cluster: z.string().nullable(),
@@ -35,6 +39,8 @@ const hop = z.object({
   out: socket,
   resolved: z.boolean(),
   note: z.string().nullable(),
+  /** The probe of this hop's own address and port. */
+  probe: probe.pick({ outcome: true, latencyMs: true, counts: true }).nullable(),
 });
 
 const evidence = objectRef.extend({
@@ -101,6 +107,9 @@ const mirror = z.object({
   reason: z.string(),
   ports: z.array(z.number()),
   hops: z.array(hop),
+  request: probe.nullable(),
+  linkerd: z.object({ mirrored: z.boolean(), reason: z.string(), disagreement: z.string().nullable() }).nullable(),
+  traffic: trafficSchema.pick({ requestsPerSecond: true, errorRatio: true, at: true }).nullable(),
   findings: z.array(z.string()),
 });
 
@@ -114,7 +123,8 @@ const link = z.object({
   target: z.object({ name: z.string(), cluster: z.string().nullable(), note: z.string() }),
   /** A Link without a gateway has only the API lane. */
   lanes: z.object({ traffic: laneReport.nullable(), probe: laneReport.nullable(), api: laneReport }),
-  probes: z.array(probeResultSchema.extend({ lane, counts: z.boolean() })),
+  probes: z.array(probe),
+  linkerd: beliefSchema.omit({ link: true }).extend({ disagreement: z.string().nullable() }).nullable(),
   findings: z.array(z.string()),
 });
 
@@ -184,3 +194,4 @@ export type LinkReport = z.infer<typeof link>;
 export type Notice = z.infer<typeof notice>;
 export type ClusterReport = z.infer<typeof cluster>;
 export type NotEvaluated = z.infer<typeof notEvaluated>;
+export type ProbeReport = z.infer<typeof probe>;

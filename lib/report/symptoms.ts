@@ -1,5 +1,6 @@
 import type { LinkPath } from "../trace/types";
-import type { WeighedFault } from "./weigh";
+import { Impact } from "./impact";
+import type { WeighedFault, WeighedPlace } from "./weigh";
 
 function breaks({ places }: WeighedFault, link: LinkPath | undefined, lane: string): boolean {
   return places.some(
@@ -31,4 +32,11 @@ export function withSymptomsFolded(faults: WeighedFault[]): WeighedFault[] {
     });
   }
   return [...folded.values()];
+}
+
+export function withoutNeedlessLastResorts(faults: WeighedFault[]): WeighedFault[] {
+  const impact = new Impact(faults.filter(({ rule }) => !rule.isLastResort));
+  const isAccountedFor = ({ mirror }: WeighedPlace): boolean =>
+    !!mirror && impact.onMirror(mirror).some(({ place }) => place.lane === "traffic" && place.effect === "breaks");
+  return faults.filter(({ rule, places }) => !rule.isLastResort || !places.every(isAccountedFor));
 }

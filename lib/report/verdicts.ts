@@ -1,41 +1,51 @@
 // Gives each Link's lanes and each mirror a status. docs/report.md says what each one means.
-import { present, unique } from "../collections";
+import { memoize, present, unique, uniqueBy } from "../collections";
 import { tcpPorts } from "../cluster/services";
 import { targetNameOf, usesGateway } from "../linkerd/link";
 import { mirroredCluster } from "../linkerd/mirror";
-import type { ProbeResult } from "../model/probe";
-import type { Measurements } from "../probes/measurements";
-import { gatewayRoutes } from "../rules/rule";
+import type { Traffic } from "../model/metrics";
+import { qualifiedName } from "../model/objects";
+import { probeKey, type ProbeResult } from "../model/probe";
+import type { Snapshot } from "../model/snapshot";
+import { allRoutes } from "../probes/checkpoints";
+import type { Measurements, Sighting } from "../probes/measurements";
 import { chained } from "../trace/hop";
 import { apiLane, probeLane, routeHops, trafficLane } from "../trace/lanes";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath, MirrorPath, Route } from "../trace/types";
+import { mirroredCondition, withBelief } from "./beliefs";
 import { worstHarm, type Harm, type Impact, type Mark } from "./impact";
-import type { Finding, Hop, HopKind, Lane, LaneReport, LinkReport, MirrorReport, Status } from "./schema";
+import type { Finding, Hop, Lane, LaneReport, LinkReport, MirrorReport, Status } from "./schema";
 
 interface Verdict {
   status: Status;
   reason: string;
 }
 
-/** A passing probe shows that these lead to the gateway, whatever they are made of. */
-const PROVED_BY_PROBE: HopKind[] = ["external", "relay", "tunnel-server", "tunnel-client", "gateway"];
-
 export class Verdicts {
   private readonly order: Map<string, number>;
+  private readonly traffic: Map<string, Traffic>;
+  private readonly middleOf = memoize((path: LinkPath) => routeHops(path, "traffic", this.drawn(path, "traffic")));
 
   constructor(
     private readonly findings: Finding[],
     private readonly impact: Impact,
     private readonly measurements: Measurements,
+    private readonly snapshot: Snapshot,
   ) {
     this.order = new Map(findings.map(({ id }, index) => [id, index]));
+    this.traffic = new Map(snapshot.traffic.map((one) => [`${one.cluster}/${one.namespace}/${one.name}`, one]));
   }
 
   link(path: LinkPath): LinkReport {
     const { source, link, target } = path;
+    const { measurements } = this;
     const hasGateway = usesGateway(link) || path.mirrors.some(usesGatewayPath);
-    return {
+    const sightings = [
+      ...measurements.seen(path),
+      ...allRoutes(path).flatMap((route) => measurements.seen(path, route)),
+    ];
+    const report: LinkReport = {
       id: path.id,
       cluster: source.name,
       namespace: link.metadata.namespace,
@@ -46,19 +56,32 @@ export class Verdicts {
         probe: hasGateway ? this.lane(path, "probe", probeLane(path, this.drawn(path, "probe"))) : null,
         api: this.lane(path, "api", apiLane(path, this.drawn(path, "api"))),
       },
-      probes: gatewayRoutes(path).flatMap((route) => {
-        const result = this.measurements.seen(path, route);
-        return result ? [{ ...result, lane: route.lane, counts: this.measurements.counts(result) }] : [];
-      }),
+      probes: uniqueBy(sightings, ({ target }) => probeKey(target)).map(({ result, lane, hop }) => ({
+        ...result,
+        lane,
+        hop,
+        counts: measurements.counts(result),
+      })),
+      linkerd: null,
       findings: this.inPathOrder(this.impact.findingsOf(path)),
     };
+    const belief = this.snapshot.beliefs.find((one) => one.link === path.id && measurements.isFresh(one));
+    return withBelief(report, hasGateway ? belief : undefined, this.proofs(path, "traffic") !== undefined);
   }
 
   mirror(mirror: MirrorPath): MirrorReport {
     const { source, service, link, mode } = mirror;
-    const hops = trafficLane(mirror, link ? this.middleOf(link) : []);
+    const { measurements } = this;
+    const isGatewayed = link && usesGatewayPath(mirror);
+    const hops = this.withResults(
+      trafficLane(mirror, link ? this.middleOf(link) : []),
+      isGatewayed ? measurements.seen(link) : [],
+    );
     const marks = this.impact.onMirror(mirror);
-    const proofs = link && usesGatewayPath(mirror) ? this.proofs(link, "traffic") : undefined;
+    const proof = measurements.passedRequest(mirror) ?? (isGatewayed ? this.proofs(link, "traffic")?.[0] : undefined);
+    const verdict = this.harmed(marks) ?? unharmed(mirror, hops, proof);
+    const request = measurements.request(mirror);
+    const traffic = this.traffic.get(`${source.name}/${qualifiedName(service)}`);
     return {
       cluster: source.name,
       namespace: service.metadata.namespace,
@@ -66,13 +89,31 @@ export class Verdicts {
       link: link?.link.metadata.name ?? mirroredCluster(service) ?? null,
       linkId: link?.id ?? null,
       mode,
-      ...(this.harmed(marks) ?? unharmed(mirror, hops, proofs)),
+      ...verdict,
       ports: tcpPorts(service)
         .map(({ port }) => port)
         .filter(present),
       hops,
+      request: request ? { ...request, lane: "traffic", hop: "client", counts: measurements.counts(request) } : null,
+      linkerd: mirroredCondition(mirror, verdict.status),
+      traffic:
+        traffic && measurements.isFresh(traffic)
+          ? { requestsPerSecond: traffic.requestsPerSecond, errorRatio: traffic.errorRatio, at: traffic.at }
+          : null,
       findings: this.inPathOrder(marks.map(({ id }) => id)),
     };
+  }
+
+  /** Gives each hop the result of its own checkpoint. */
+  private withResults(hops: Hop[], sightings: Sighting[]): Hop[] {
+    return hops.map((hop) => {
+      const result = sightings.find((one) => one.hop === hop.kind && one.role !== "entry-from-target")?.result;
+      if (!result || result.outcome === "inconclusive") return hop;
+      return {
+        ...hop,
+        probe: { outcome: result.outcome, latencyMs: result.latencyMs, counts: this.measurements.counts(result) },
+      };
+    });
   }
 
   private harmed(marks: Mark[]): Verdict | undefined {
@@ -90,7 +131,7 @@ export class Verdicts {
   private lane(path: LinkPath, lane: Lane, hops: Hop[]): LaneReport {
     const harm = worstHarm(this.impact.onLane(path, lane).map(({ place }) => this.impact.harmOf(place)));
     if (harm !== "none") return { status: harm === "down" ? "failing" : "degraded", hops };
-    return { status: unharmed({ source: path.source, link: path }, hops, this.proofs(path, lane)).status, hops };
+    return { status: unharmed({ source: path.source, link: path }, hops, this.proofs(path, lane)?.[0]).status, hops };
   }
 
   /** The passing probe of every address. Undefined unless each has one. */
@@ -101,18 +142,12 @@ export class Verdicts {
 
   private drawn(path: LinkPath, lane: Lane): Route | undefined {
     const route = this.impact.routeToDraw(path, lane);
-    const isProved = route && this.proofs(path, lane) !== undefined;
-    if (!isProved) return route;
+    if (!route) return undefined;
+    const isProved = this.proofs(path, lane) !== undefined;
     const hops = route.hops.map((hop) =>
-      !hop.resolved && PROVED_BY_PROBE.includes(hop.kind)
-        ? { ...hop, resolved: true, note: "a probe got through" }
-        : hop,
+      isProved && !hop.resolved ? { ...hop, resolved: true, note: "a probe got through" } : hop,
     );
-    return { ...route, hops };
-  }
-
-  private middleOf(path: LinkPath): Hop[] {
-    return routeHops(path, "traffic", this.drawn(path, "traffic"));
+    return { ...route, hops: this.withResults(hops, this.measurements.seen(path, route)) };
   }
 
   private inPathOrder(ids: string[]): string[] {
@@ -123,17 +158,22 @@ export class Verdicts {
 function unharmed(
   { source, link }: Pick<MirrorPath, "source" | "link">,
   hops: Hop[],
-  proofs: ProbeResult[] | undefined,
+  proof: ProbeResult | undefined,
 ): Verdict {
   const stale = [source, link?.target].find((cluster) => cluster?.isStale);
   if (stale) return { status: "unknown", reason: `What is known of ${stale.name} is out of date.` };
+  if (proof?.target.type === "request") {
+    return {
+      status: "working",
+      reason: `A real request from ${proof.origin.label} passed, policy and the backend included: ${proof.detail}.`,
+    };
+  }
   const unresolved = hops.findLast(({ resolved }) => !resolved);
   if (unresolved)
     return {
       status: "unknown",
       reason: `No fault was found, but the path is not all known. ${unresolved.note ?? unresolved.title}.`,
     };
-  const [proof] = proofs ?? [];
   if (!proof)
     return {
       status: "untested",

@@ -17,11 +17,11 @@ export interface CauseSummary {
   firstMirror: MirrorId | undefined;
 }
 
-export interface LinkSummary extends Pick<LinkReport, "id" | "cluster" | "name" | "target"> {
+export interface LinkSummary extends Pick<LinkReport, "id" | "cluster" | "name" | "target" | "linkerd"> {
   lanes: Record<keyof LinkReport["lanes"], Status | null>;
 }
 
-export type MirrorSummary = MirrorId & Pick<MirrorReport, "link" | "mode" | "status">;
+export type MirrorSummary = MirrorId & Pick<MirrorReport, "link" | "mode" | "status" | "traffic">;
 
 export interface OverviewView extends ViewBase, Pick<Report, "headline"> {
   causes: CauseSummary[];
@@ -49,7 +49,8 @@ export function overviewOf(report: Report, isLive: boolean): OverviewView {
       mirrorCount: mirrors.length,
       firstMirror: mirrors[0] && idOf(mirrors[0]),
     })),
-    links: report.links.map(({ id, cluster, name, target, lanes }) => ({
+    links: report.links.map(({ id, cluster, name, target, lanes, linkerd }) => ({
+      linkerd,
       id,
       cluster,
       name,
@@ -61,6 +62,7 @@ export function overviewOf(report: Report, isLive: boolean): OverviewView {
       link: mirror.link,
       mode: mirror.mode,
       status: mirror.status,
+      traffic: mirror.traffic,
     })),
   };
 }

@@ -1,17 +1,19 @@
 // Holds what the configuration predicts against what probes measured. Measurement outranks inference.
-import { present } from "../collections";
+import { present, uniqueBy } from "../collections";
 import type { ProbeResult } from "../model/probe";
+import { breakOn, breaksBeforeEntry, type Break } from "../probes/bracket";
+import { allRoutes } from "../probes/checkpoints";
 import type { Measurements } from "../probes/measurements";
 import { probeEvidence } from "../rules/failed-probes";
-import { gatewayRoutes, type Effect, type FailedProbe, type Place, type Rule } from "../rules/rule";
+import type { Effect, Place, Rule } from "../rules/rule";
+import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath } from "../trace/types";
 import type { RuledFault, RuleRunner } from "./run-rules";
+import type { Evidence } from "./schema";
 
 export interface WeighedPlace extends Place {
   effect: Effect;
-  /** The failed probe that this fault accounts for here. */
-  confirmedBy?: ProbeResult;
-  /** The handshake that passed where the fault should have stopped it. */
+  /** The handshake or request that passed where the fault should have stopped it. */
   refutedBy?: ProbeResult;
 }
 
@@ -19,34 +21,62 @@ export interface WeighedFault extends RuledFault {
   places: WeighedPlace[];
 }
 
-function explains(rule: Rule, { outcome }: ProbeResult): boolean {
-  const outcomes = rule.scope === "probe" ? rule.outcomes : rule.explains;
+function explains({ explains: outcomes }: Rule, { outcome }: ProbeResult): boolean {
   return outcomes === "any" || (outcomes?.includes(outcome) ?? false);
 }
 
-function weighPlace({ rule, effect }: RuledFault, place: Place, measurements: Measurements): WeighedPlace | undefined {
+/** The drawn address is not the only one, but a long list of like results helps nobody. */
+const MOST_BREAKS_SHOWN = 3;
+
+function evidenceOf(path: LinkPath, breaks: Break[]): Evidence[] {
+  const worst = breaks.filter(({ route }) => route.lane === breaks[0]?.route.lane).slice(0, MOST_BREAKS_SHOWN);
+  const others = uniqueBy(
+    breaks.filter((one) => one.route.lane !== breaks[0]?.route.lane),
+    ({ route }) => route.lane,
+  );
+  return [
+    ...worst.flatMap(({ witnesses }) => witnesses),
+    ...others.flatMap(({ witnesses }) => witnesses.slice(0, 1)),
+  ].map((sighting) => probeEvidence(path, sighting));
+}
+
+/** One request shows that one address works, so of several broken ones it leaves the lane degraded. */
+function againstRequests({ concernsCallers }: Rule, place: WeighedPlace, measurements: Measurements): WeighedPlace {
+  const { lane, link, mirror, route, effect, offPath } = place;
+  if (lane !== "traffic" || effect !== "breaks" || concernsCallers || offPath) return place;
+  const mirrors = mirror ? [mirror] : (link?.mirrors.filter(usesGatewayPath) ?? []);
+  const refutedBy = mirrors.map((one) => measurements.passedRequest(one)).find(present);
+  if (!refutedBy) return place;
+  return { ...place, refutedBy, effect: route && link?.routes.traffic.length !== 1 ? "degrades" : "risk" };
+}
+
+function againstProbes(
+  { rule, effect }: RuledFault,
+  place: Place,
+  measurements: Measurements,
+): [WeighedPlace, Break?] | undefined {
   const { link, route } = place;
-  if (!link || !route || (effect !== "breaks" && effect !== "suspect")) return { ...place, effect };
-  const failed = measurements.failed(link, route);
-  if (failed && explains(rule, failed)) return { ...place, effect: "breaks", confirmedBy: failed };
+  if (!link || !route || (effect !== "breaks" && effect !== "suspect")) return [{ ...place, effect }];
+  const broken = breakOn(link, route, measurements);
+  if (broken && explains(rule, broken.result))
+    return [{ ...place, effect: "breaks", confirmedBy: broken.result }, broken];
   const passed = measurements.passed(link, route);
   if (passed && effect === "suspect") return undefined;
   // A plain GET passes some faults that stop Linkerd's own probe, so only a handshake refutes.
   if (passed?.target.type === "handshake" && rule.yieldsToHandshake)
-    return { ...place, effect: "risk", refutedBy: passed };
-  return { ...place, effect };
+    return [{ ...place, effect: "risk", refutedBy: passed }];
+  return [{ ...place, effect }];
 }
 
 export function weigh(fault: RuledFault, measurements: Measurements): WeighedFault {
-  const places = fault.places.map((place) => weighPlace(fault, place, measurements)).filter(present);
-  const measured = places.flatMap(({ link, route, confirmedBy, refutedBy }) => {
-    const result = confirmedBy ?? refutedBy;
-    return link && route && result ? [probeEvidence(link, { route, result })] : [];
-  });
+  const weighed = fault.places.map((place) => againstProbes(fault, place, measurements)).filter(present);
+  const link = fault.places[0]?.link;
+  const measured = link ? evidenceOf(link, weighed.map(([, broken]) => broken).filter(present)) : [];
+  const places = weighed.map(([place]) => againstRequests(fault.rule, place, measurements));
   return { ...fault, places, evidence: [...fault.evidence, ...measured] };
 }
 
-/** Faults for the failed probes of a Link that nothing in the configuration accounts for. */
+/** Faults for the breaks on a Link that nothing in the configuration accounts for. */
 export function measuredFaults(
   path: LinkPath,
   rules: readonly Rule[],
@@ -54,17 +84,27 @@ export function measuredFaults(
   measurements: Measurements,
   runner: RuleRunner,
 ): WeighedFault[] {
-  const failures = gatewayRoutes(path).flatMap((route): FailedProbe[] => {
-    const result = measurements.failed(path, route);
-    if (!result) return [];
-    const isExplained = known.some(({ places }) => places.some((place) => place.route === route && place.confirmedBy));
-    return isExplained ? [] : [{ route, result }];
-  });
+  const isExplained = ({ route }: Break): boolean =>
+    known.some(({ places }) => places.some((place) => place.route === route && place.confirmedBy));
+  const breaks = [
+    ...allRoutes(path)
+      .map((route) => breakOn(path, route, measurements))
+      .filter(present),
+    ...breaksBeforeEntry(path, measurements),
+  ].filter((broken) => !isExplained(broken));
   return rules.flatMap((rule) => {
-    const [first, ...rest] = failures.filter(({ result }) => explains(rule, result));
-    if (rule.scope !== "probe" || !first) return [];
+    const { measured } = rule;
+    const [first, ...rest] = breaks.filter(({ cause }) => cause === measured?.cause);
+    if (!measured || !first) return [];
     return runner
-      .run(rule, path.source, [], () => rule.check(path, [first, ...rest]))
-      .map((fault) => weigh(fault, measurements));
+      .run(rule, path.source, [], () => measured.check(path, [first, ...rest]))
+      .map((fault): WeighedFault => {
+        const own = [first, ...rest].filter(({ route }) => fault.places.some((place) => place.route === route));
+        const places = fault.places.map((place) => {
+          const confirmedBy = own.find(({ route }) => route === place.route)?.result;
+          return againstRequests(rule, { ...place, effect: fault.effect, confirmedBy }, measurements);
+        });
+        return { ...fault, places, evidence: [...fault.evidence, ...evidenceOf(path, own)] };
+      });
   });
 }

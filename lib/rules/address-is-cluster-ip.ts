@@ -10,7 +10,7 @@ import type { Service } from "../model/objects";
 import { canonicalHost } from "../net/ip";
 import type { Fix } from "../report/schema";
 import type { LinkPath, Route } from "../trace/types";
-import { evidence, onRoute, subjectOf, type LinkRule } from "./rule";
+import { evidence, onRoute, subjectOf, type Fault, type LinkRule } from "./rule";
 
 const SUFFIX = "-headless";
 
@@ -73,35 +73,39 @@ function headlessTwin(path: LinkPath, service: Service, routes: Route[]): Fix {
   );
 }
 
+function check(path: LinkPath): Fault[] {
+  return [...groupBy(path.routes.traffic, (route) => route.clusterIpOf)].flatMap(([service, routes]) => {
+    if (!service) return [];
+    const { source, link } = path;
+    return {
+      subject: `${path.id}/${subjectOf(source, service)}`,
+      effect: "degrades",
+      places: routes.map((route) => onRoute(path, route)),
+      summary: `the Link to ${link.metadata.name} points at the ClusterIP of ${service.metadata.name}, which kube-proxy cannot forward to`,
+      explanation:
+        "The controller writes that ClusterIP into every mirror's Endpoints, which Kubernetes does not support: " +
+        "kube-proxy translates an address only once. Calls that go through kube-proxy, as an unmeshed pod's do, time out. " +
+        "A meshed caller's proxy dials the address itself, and may get through.",
+      evidence: [
+        evidence(source, service, "spec.clusterIP", service.spec.clusterIP, "None"),
+        evidence(
+          source,
+          link,
+          "spec.gatewayAddress",
+          link.spec.gatewayAddress,
+          "an address that is no Service's ClusterIP",
+        ),
+      ],
+      fixes: [headlessTwin(path, service, routes)],
+    };
+  });
+}
+
 export const addressIsClusterIp: LinkRule = {
   scope: "link",
   code: "address-is-cluster-ip",
   title: "Endpoint is a ClusterIP",
   reads: { source: ["Service"] },
-  check: (path) =>
-    [...groupBy(path.routes.traffic, (route) => route.clusterIpOf)].flatMap(([service, routes]) => {
-      if (!service) return [];
-      const { source, link } = path;
-      return {
-        subject: `${path.id}/${subjectOf(source, service)}`,
-        effect: "degrades",
-        places: routes.map((route) => onRoute(path, route)),
-        summary: `the Link to ${link.metadata.name} points at the ClusterIP of ${service.metadata.name}, which kube-proxy cannot forward to`,
-        explanation:
-          "The controller writes that ClusterIP into every mirror's Endpoints, which Kubernetes does not support: " +
-          "kube-proxy translates an address only once. Calls that go through kube-proxy, as an unmeshed pod's do, time out. " +
-          "A meshed caller's proxy dials the address itself, and may get through.",
-        evidence: [
-          evidence(source, service, "spec.clusterIP", service.spec.clusterIP, "None"),
-          evidence(
-            source,
-            link,
-            "spec.gatewayAddress",
-            link.spec.gatewayAddress,
-            "an address that is no Service's ClusterIP",
-          ),
-        ],
-        fixes: [headlessTwin(path, service, routes)],
-      };
-    }),
+  check,
+  measured: { cause: "cluster-ip", check },
 };

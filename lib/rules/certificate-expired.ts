@@ -1,20 +1,20 @@
 import { inquiry, step } from "../fixes/steps";
 import { targetLabel } from "../trace/far-end";
-import { onRoute, type ProbeRule } from "./rule";
+import { placesOf } from "./failed-probes";
+import type { ProbeRule } from "./rule";
 
 export const certificateExpired: ProbeRule = {
   scope: "probe",
   code: "certificate-expired",
   title: "Certificate has expired",
   reads: { source: [] },
-  outcomes: ["expired"],
-  check: (path, failures) => {
-    const cluster = path.target ?? path.source;
-    return [
+  measured: {
+    cause: "expired",
+    check: (path, breaks) => [
       {
         subject: path.id,
         effect: "breaks",
-        places: failures.map(({ route }) => onRoute(path, route, "gateway")),
+        places: placesOf(path, breaks),
         summary: `the gateway of ${targetLabel(path)} has a certificate, issuer or root that is out of date`,
         explanation:
           "Callers reject the handshake. A proxy renews its own certificate daily, unless its issuer has expired or the identity service is down.",
@@ -22,11 +22,15 @@ export const certificateExpired: ProbeRule = {
         fixes: [
           inquiry(
             "Find and rotate what has expired",
-            [step(cluster, "Linkerd's own check names the root, issuer or proxy.", [["linkerd", "check", "--proxy"]])],
+            [
+              step(path.target ?? path.source, "Linkerd's own check names the root, issuer or proxy.", [
+                ["linkerd", "check", "--proxy"],
+              ]),
+            ],
             ["After rotating it, restart the gateway."],
           ),
         ],
       },
-    ];
+    ],
   },
 };

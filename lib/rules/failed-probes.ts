@@ -1,30 +1,39 @@
 // What the rules that rest on a failed probe share.
-import { unique } from "../collections";
-import { LINK_PORT_FIELD } from "../linkerd/link";
+import { unique, type NonEmpty } from "../collections";
+import type { ProbeResult } from "../model/probe";
 import { hostPort } from "../net/ports";
-import { OUTCOME_WORDS } from "../probes/words";
+import type { Break } from "../probes/bracket";
+import type { Sighting } from "../probes/measurements";
+import { OUTCOME_WORDS, probeName } from "../probes/words";
 import type { Evidence } from "../report/schema";
 import { listed } from "../text";
+import { targetLabel } from "../trace/far-end";
 import type { LinkPath } from "../trace/types";
-import { evidence, PORT_WORDS, type FailedProbe } from "./rule";
+import { evidence, onRoute, PORT_WORDS, type Place } from "./rule";
 
-export function probeEvidence({ source, link }: LinkPath, { route, result }: FailedProbe): Evidence {
-  const { target, outcome, detail, origin } = result;
-  const what = target.type === "handshake" ? "TLS handshake with" : "HTTP GET of";
+export function resultText({ outcome, detail, latencyMs }: ProbeResult): string {
+  return outcome === "passed" ? `passed in ${latencyMs ?? 0} ms` : `${OUTCOME_WORDS[outcome]}: ${detail}`;
+}
+
+export function probeEvidence({ source, link }: LinkPath, { hop, result }: Sighting): Evidence {
   return evidence(
     source,
     link,
-    route.lane === "api" ? "spec.clusterCredentialsSecret" : LINK_PORT_FIELD[route.lane],
-    `${what} ${hostPort(target.host, target.port)} from ${origin.label} ${OUTCOME_WORDS[outcome]}: ${detail}`,
-    target.type === "handshake" ? `a certificate for ${target.identity ?? "the gateway"}` : "200",
+    `${hop}: ${probeName(result.target)}, from ${result.origin.label}`,
+    resultText(result),
+    "passed",
   );
 }
 
-/** "the data port (10.0.0.1:31500)", for the lane that matters most among the failures. */
-export function failedPort(failures: [FailedProbe, ...FailedProbe[]]): string {
-  const { lane } = failures[0].route;
-  const sockets = failures
-    .filter(({ route }) => route.lane === lane)
+/** "a connection to east's data port at 10.0.0.1:31500 timed out", for the lane that matters most among the breaks. */
+export function failedConnection(path: LinkPath, breaks: NonEmpty<Break>): string {
+  const [{ route, result }] = breaks;
+  const sockets = breaks
+    .filter((one) => one.route.lane === route.lane)
     .map(({ result: { target } }) => hostPort(target.host, target.port));
-  return `${PORT_WORDS[lane]} at ${listed(unique(sockets), 3)}`;
+  return `a connection to ${targetLabel(path)}'s ${PORT_WORDS[route.lane]} at ${listed(unique(sockets), 3)} ${OUTCOME_WORDS[result.outcome]}`;
+}
+
+export function placesOf(path: LinkPath, breaks: Break[]): Place[] {
+  return breaks.map(({ route, into }) => onRoute(path, route, into));
 }

@@ -1,4 +1,5 @@
 import { addressIsClusterIp } from "./address-is-cluster-ip";
+import { apiUnreachable } from "./api-unreachable";
 import { certificateExpired } from "./certificate-expired";
 import { controllerFailing } from "./controller-failing";
 import { gatewayForeign } from "./gateway-foreign";
@@ -16,6 +17,7 @@ import { linkPortWrong } from "./link-port-wrong";
 import { mirrorEndpointsStale } from "./mirror-endpoints-stale";
 import { mirrorNoNamespace } from "./mirror-no-namespace";
 import { mirrorNotReady } from "./mirror-not-ready";
+import { mirrorUnroutable } from "./mirror-unroutable";
 import { networkBlocked } from "./network-blocked";
 import { networksOmitServices } from "./networks-omit-services";
 import { nodeLacksGatewayPod } from "./node-lacks-gateway-pod";
@@ -23,6 +25,7 @@ import { probeServicePort } from "./probe-service-port";
 import { probeServiceReplaced } from "./probe-service-replaced";
 import { proxyConfigStale } from "./proxy-config-stale";
 import { remotePodsUnready } from "./remote-pods-unready";
+import { requestFailed } from "./request-failed";
 import { rootsNotShared } from "./roots-not-shared";
 import type { Rule } from "./rule";
 import { tunnelClientIntercepted } from "./tunnel-client-intercepted";
@@ -34,6 +37,7 @@ import { tunnelUpstreamWrong } from "./tunnel-upstream-wrong";
 
 export const RULES: readonly Rule[] = [
   addressIsClusterIp,
+  apiUnreachable,
   certificateExpired,
   controllerFailing,
   gatewayForeign,
@@ -51,6 +55,7 @@ export const RULES: readonly Rule[] = [
   mirrorEndpointsStale,
   mirrorNoNamespace,
   mirrorNotReady,
+  mirrorUnroutable,
   networkBlocked,
   networksOmitServices,
   nodeLacksGatewayPod,
@@ -58,6 +63,7 @@ export const RULES: readonly Rule[] = [
   probeServiceReplaced,
   proxyConfigStale,
   remotePodsUnready,
+  requestFailed,
   rootsNotShared,
   tunnelClientIntercepted,
   tunnelDisconnected,

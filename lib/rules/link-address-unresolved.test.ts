@@ -22,3 +22,10 @@ test("a private name that only DNS knows is no fault", () => {
     verdict(editLink(nodePortPair(), { gatewayAddress: "east.corp" }, { "east.corp": ["192.168.111.6"] })),
   ).toEqual(["untested"]);
 });
+
+test("a name that DNS does not know is an error with no Endpoints, and a warning while old ones work", () => {
+  const never = editLink(nodePortPair(), { gatewayAddress: "east.corp" });
+  expect(verdict(never, { 31500: "no-dns", 31501: "no-dns" })).toEqual(["failing", `error ${EDGE}`]);
+  const once = editLink(nodePortPair(), { gatewayAddress: "east.corp" }, { "east.corp": ["192.168.111.6"] });
+  expect(verdict(once, { dns: "no-dns" })).toEqual(["working", `warning ${EDGE}`]);
+});

@@ -1,17 +1,24 @@
+import { unique, type NonEmpty } from "../collections";
 import { currentGatewayValues } from "../fixes/gateway";
 import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
 import { describe, fix, inquiry } from "../fixes/steps";
 import { isHostName, isIp, splitList } from "../net/ip";
+import type { Break } from "../probes/bracket";
 import type { Fix } from "../report/schema";
+import { listed } from "../text";
 import { keepsOldEndpoints } from "../trace/paths";
 import type { LinkPath } from "../trace/types";
-import { evidence, onLane, type LinkRule } from "./rule";
+import { placesOf } from "./failed-probes";
+import { evidence, onLane, type Fault, type LinkRule } from "./rule";
 
-function correctAddress(path: LinkPath): Fix {
-  const { source, link, gateway, deadEntries } = path;
+const EXPLANATION =
+  "The controller skips an entry that it cannot resolve. When none resolves, the mirrors keep the Endpoints that were last written, if any.";
+
+function correctAddress(path: LinkPath, deadEntries: string[]): Fix {
+  const { source, link, gateway } = path;
   const title = "Correct the Link's address";
   const usable = splitList(link.spec.gatewayAddress).filter(
-    (entry) => (isIp(entry) || isHostName(entry)) && !deadEntries.some((dead) => dead.entry === entry),
+    (entry) => (isIp(entry) || isHostName(entry)) && !deadEntries.includes(entry.toLowerCase()),
   );
   const current = gateway && currentGatewayValues(gateway);
   if (usable.length > 0) {
@@ -31,11 +38,37 @@ function correctAddress(path: LinkPath): Fix {
   ]);
 }
 
+function unknownToDns(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
+  const { source, link, addresses } = path;
+  const names = unique(breaks.map(({ route }) => route.entry));
+  const hasFallback = keepsOldEndpoints(path) || addresses.some(({ entry }) => !names.includes(entry));
+  return [
+    {
+      subject: `${path.id}/dns`,
+      effect: hasFallback ? "risk" : "breaks",
+      places: placesOf(path, breaks),
+      summary: `the gateway's name ${listed(names)} does not resolve in ${source.name}`,
+      explanation: EXPLANATION,
+      evidence: [
+        evidence(
+          source,
+          link,
+          "spec.gatewayAddress",
+          link.spec.gatewayAddress,
+          `a name that ${source.name}'s DNS knows`,
+        ),
+      ],
+      fixes: [correctAddress(path, names)],
+    },
+  ];
+}
+
 export const linkAddressUnresolved: LinkRule = {
   scope: "link",
   code: "link-address-unresolved",
   title: "Address does not resolve",
   reads: { source: ["Service", "Endpoints"] },
+  measured: { cause: "dns", check: unknownToDns },
   check: (path) => {
     const { source, link, addresses, deadEntries } = path;
     const [dead] = deadEntries;
@@ -47,12 +80,16 @@ export const linkAddressUnresolved: LinkRule = {
         effect: hasFallback ? "risk" : "breaks",
         places: [onLane(path, "traffic", "endpoints")],
         summary: `the Link's address "${dead.entry}" ${dead.reason}`,
-        explanation:
-          "The controller skips an entry that it cannot resolve. When none resolves, the mirrors keep the Endpoints that were last written, if any.",
+        explanation: EXPLANATION,
         evidence: deadEntries.map(({ entry }) =>
           evidence(source, link, "spec.gatewayAddress", `"${entry}"`, "an IP address, or a host name that resolves"),
         ),
-        fixes: [correctAddress(path)],
+        fixes: [
+          correctAddress(
+            path,
+            deadEntries.map(({ entry }) => entry.toLowerCase()),
+          ),
+        ],
       },
     ];
   },

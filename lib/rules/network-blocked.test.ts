@@ -35,6 +35,14 @@ test.each([
   for (const outcome of ["refused", "passed"]) {
     const report = diagnose(probedSnapshot(nodePortPair(), { 31500: outcome }, result));
     expect(verdictOf(report)).toEqual(["untested"]);
-    expect(report.links[0].probes[0]).toMatchObject({ outcome, counts: false });
+    expect(report.links[0].probes.find(({ hop }) => hop === "nodeport")).toMatchObject({ outcome, counts: false });
   }
+});
+
+test("a node that is not ready is a warning until a probe says more", () => {
+  const pair = nodePortPair();
+  pair.target.find("Node", "east-node-1").status.conditions[0].status = "Unknown";
+  expect(verdict(pair)).toEqual(["untested", `warning ${EDGE}`]);
+  expect(verdict(pair, { 31500: "timed-out" })).toEqual(["failing", `error ${EDGE}`]);
+  expect(verdict(pair, {})).toEqual(["working"]);
 });

@@ -1,27 +1,28 @@
 import { present, unique } from "../collections";
-import { describe, inquiry, logs, step } from "../fixes/steps";
+import { isNodeReady } from "../cluster/services";
+import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
+import { describe, fix, inquiry, logs, step } from "../fixes/steps";
 import type { ProbeOutcome } from "../model/probe";
-import { OUTCOME_WORDS } from "../probes/words";
+import type { Break } from "../probes/bracket";
+import { resultAt } from "../probes/measurements";
 import type { Fix } from "../report/schema";
 import { listed } from "../text";
-import { targetLabel } from "../trace/far-end";
-import type { LinkPath } from "../trace/types";
-import { failedPort } from "./failed-probes";
-import { onRoute, type FailedProbe, type ProbeRule } from "./rule";
+import type { LinkPath, Route } from "../trace/types";
+import { failedConnection, placesOf } from "./failed-probes";
+import { evidence, gatewayRoutes, onRoute, type Fault, type LinkRule } from "./rule";
 
 const MEANINGS: Partial<Record<ProbeOutcome, string>> = {
   refused: "Nothing listens there, or a firewall rejects it.",
   "timed-out": "A firewall drops it, or the machine is down.",
-  unreachable: "The calling cluster has no route to that address.",
+  unreachable: "There is no route to that address, or the machine is down.",
   reset:
     "Something takes the connection and has no gateway behind it, or the gateway has another identity than the Link says.",
-  "no-dns": "The name does not resolve in the calling cluster.",
 };
 
-function whereToLook(path: LinkPath, failures: FailedProbe[]): Fix {
+function whereToLook(path: LinkPath, routes: Route[]): Fix {
   const { source, link, gateway } = path;
-  const client = failures.map(({ route }) => route.tunnel?.client).find(present);
-  const ports = listed(unique(failures.map(({ route }) => route.port)));
+  const client = routes.map(({ tunnel }) => tunnel?.client).find(present);
+  const ports = listed(unique(routes.map(({ port }) => port)));
   const ranges = gateway?.service.spec.loadBalancerSourceRanges ?? [];
   const steps = [
     client &&
@@ -44,31 +45,73 @@ function whereToLook(path: LinkPath, failures: FailedProbe[]): Fix {
   ]);
 }
 
-export const networkBlocked: ProbeRule = {
-  scope: "probe",
+/** If other entries of the Link still work, the quickest relief is to do without the dead ones. */
+function fixesFor(path: LinkPath, routes: Route[]): Fix[] {
+  const dead = unique(routes.map(({ entry }) => entry));
+  const alive = unique(path.addresses.map(({ entry }) => entry)).filter((entry) => !dead.includes(entry));
+  const relief = fix(`Take ${listed(dead)} out of the Link`, LINK_EDIT_DISTURBS, [
+    editLink(path, "Keep the addresses that answer. Undo this once the others do.", {
+      gatewayAddress: alive.join(","),
+    }),
+  ]);
+  return [...(alive.length > 0 ? [relief] : []), whereToLook(path, routes)];
+}
+
+function whereItLies({ route, into, witnesses }: Break): string | undefined {
+  const passes = (role: Parameters<typeof resultAt>[1]): boolean => resultAt(witnesses, role)?.outcome === "passed";
+  if (into === "gateway" && route.hops.length > 1) return "The gateway's own pod fails from inside its cluster too.";
+  if (passes("entry-from-target"))
+    return "The same address answers from inside the target cluster, so the fault lies between the clusters.";
+  if (passes("tunnel-server")) return "The tunnel server's pod answers, so the fault lies in front of it.";
+  if (passes("gateway")) return "The gateway's own pod answers, so the fault lies in front of it.";
+  return route.tunnel && "The break can be at any hop of the tunnel from here on.";
+}
+
+function nodesNotReady(path: LinkPath): Fault[] {
+  const routes = gatewayRoutes(path).filter(({ arrival }) => arrival?.node && !isNodeReady(arrival.node));
+  const nodes = unique(routes.map(({ arrival }) => arrival?.node).filter(present));
+  const { target } = path;
+  if (!target || nodes.length === 0) return [];
+  return [
+    {
+      subject: path.id,
+      effect: "suspect",
+      places: routes.map((route) => onRoute(path, route)),
+      summary: `the Link dials ${listed(unique(routes.map(({ entry }) => entry)))}, and ${listed(nodes.map(({ metadata }) => metadata.name))} there is not ready`,
+      explanation: "A node that is down takes its share of the calls with it.",
+      evidence: nodes.map((node) => evidence(target, node, "status.conditions[Ready]", "not True", "True")),
+      fixes: fixesFor(path, routes),
+    },
+  ];
+}
+
+export const networkBlocked: LinkRule = {
+  scope: "link",
   code: "network-blocked",
   title: "Port does not answer",
   reads: { source: [] },
-  outcomes: ["refused", "timed-out", "unreachable", "reset", "no-dns"],
-  check: (path, failures) => {
-    const [{ route, result }] = failures;
-    const hidesIt = route.lane === "traffic" && failures.every((one) => one.route.lane === "traffic");
-    return [
-      {
-        subject: path.id,
-        effect: "breaks",
-        places: failures.map((one) => onRoute(path, one.route)),
-        summary: `a connection to ${targetLabel(path)}'s ${failedPort(failures)} ${OUTCOME_WORDS[result.outcome]}`,
-        explanation: [
-          MEANINGS[result.outcome],
-          route.tunnel && "The break can be at any hop of the tunnel from here on.",
-          hidesIt && "Linkerd's own check tests only the probe port, so it does not see this.",
-        ]
-          .filter(present)
-          .join(" "),
-        evidence: [],
-        fixes: [whereToLook(path, failures)],
-      },
-    ];
+  explains: ["refused", "timed-out", "unreachable"],
+  check: nodesNotReady,
+  measured: {
+    cause: "network",
+    check: (path, breaks) => {
+      const isHidden =
+        breaks.every(({ route }) => route.lane === "traffic") &&
+        "Linkerd's own check tests only the probe port, so it does not see this.";
+      return [
+        {
+          subject: path.id,
+          effect: "breaks",
+          places: placesOf(path, breaks),
+          summary: failedConnection(path, breaks),
+          explanation: [MEANINGS[breaks[0].result.outcome], whereItLies(breaks[0]), isHidden].filter(present).join(" "),
+          evidence: [],
+          fixes: fixesFor(
+            path,
+            breaks.map(({ route }) => route),
+          ),
+        },
+      ];
+    },
   },
 };

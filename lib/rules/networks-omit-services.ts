@@ -15,6 +15,7 @@ export const networksOmitServices: ClusterRule = {
   code: "networks-omit-services",
   title: "Mirror is outside clusterNetworks",
   reads: { source: ["Service", "ConfigMap"] },
+  concernsCallers: true,
   check: ({ cluster, mirrors }) => {
     const mesh = meshOf(cluster);
     const networks = mesh?.clusterNetworks;

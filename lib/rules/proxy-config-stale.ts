@@ -22,6 +22,7 @@ export const proxyConfigStale: ClusterRule = {
   code: "proxy-config-stale",
   title: "Caller has old clusterNetworks",
   reads: { source: ["Service", "Pod"] },
+  concernsCallers: true,
   check: ({ cluster, mirrors }) => {
     const networks = meshOf(cluster)?.clusterNetworks;
     const affected = mirrors.filter((mirror) => !leavesOut(networks, mirror) && staleCallers(mirror).length > 0);

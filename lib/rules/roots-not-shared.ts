@@ -12,7 +12,7 @@ export const rootsNotShared: LinkRule = {
   code: "roots-not-shared",
   title: "No shared trust root",
   reads: { source: ["ConfigMap"], target: ["ConfigMap"] },
-  explains: ["other-root"],
+  explains: ["other-root", "tls-terminated"],
   check: (path) => {
     const { source, target } = path;
     const ours = trustBundleOf(source);

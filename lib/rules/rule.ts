@@ -1,6 +1,9 @@
+import type { NonEmpty } from "../collections";
 import type { ClusterView } from "../cluster/view";
 import { refOf, type ClusterObject, type Kind, type ObjectRef } from "../model/objects";
 import type { ProbeOutcome, ProbeResult } from "../model/probe";
+import type { Break, Cause } from "../probes/bracket";
+import type { Measurements } from "../probes/measurements";
 import type { Evidence, Fix, HopKind, Lane } from "../report/schema";
 import type { ClusterPaths, LinkPath, MirrorPath, Route } from "../trace/types";
 
@@ -25,6 +28,8 @@ export interface Place {
   mirror?: MirrorPath;
   /** It concerns an export that has no mirror, so it lies on no mirror's path. */
   offPath?: boolean;
+  /** The failed probe that shows the fault here. */
+  confirmedBy?: ProbeResult;
 }
 
 /** What a rule reports. Faults with the same code and subject become one finding. */
@@ -39,6 +44,12 @@ export interface Fault {
   fixes: Fix[];
 }
 
+/** Reports the breaks of one cause that probes found, and that no fault in the configuration accounts for. */
+export interface MeasuredCheck {
+  cause: Cause;
+  check: (path: LinkPath, breaks: NonEmpty<Break>) => Fault[];
+}
+
 interface RuleBase {
   code: string;
   /** A few words, to stand on the edge. */
@@ -50,6 +61,11 @@ interface RuleBase {
   yieldsToHandshake?: boolean;
   /** It is what the controller does when the probe lane breaks, and so part of whatever broke that. */
   followsProbeLane?: boolean;
+  /** It is reported only for a mirror on which nothing else explains a failure. */
+  isLastResort?: boolean;
+  /** It lies in the callers' own proxies, so a request from the prober's proxy says nothing of it. */
+  concernsCallers?: boolean;
+  measured?: MeasuredCheck;
 }
 
 export interface LinkRule extends RuleBase {
@@ -59,19 +75,13 @@ export interface LinkRule extends RuleBase {
 
 export interface ClusterRule extends RuleBase {
   scope: "cluster";
-  check: (paths: ClusterPaths) => Fault[];
+  check: (paths: ClusterPaths, measurements: Measurements) => Fault[];
 }
 
-export interface FailedProbe {
-  route: Route;
-  result: ProbeResult;
-}
-
-/** Reports the failed probes of a Link that no fault in the configuration accounts for. */
+/** A fault that no configuration shows. */
 export interface ProbeRule extends RuleBase {
   scope: "probe";
-  outcomes: readonly ProbeOutcome[];
-  check: (path: LinkPath, failures: [FailedProbe, ...FailedProbe[]]) => Fault[];
+  measured: MeasuredCheck;
 }
 
 export type Rule = LinkRule | ClusterRule | ProbeRule;

@@ -1,12 +1,18 @@
-import { present } from "../collections";
+import { present, type NonEmpty } from "../collections";
 import { ownerNotes } from "../fixes/ownership";
-import { describe, fix, inquiry, mergePatch } from "../fixes/steps";
+import { describe, fix, inquiry, logs, mergePatch, restart, rollsPods } from "../fixes/steps";
 import { TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
+import { hasFailed } from "../model/probe";
+import { hostPort } from "../net/ports";
+import type { Break } from "../probes/bracket";
+import { allRoutes } from "../probes/checkpoints";
+import { resultAt } from "../probes/measurements";
 import { isDown, tunnelClients, type TunnelEnd } from "../trace/inlets/ends";
 import { missesControlPort, type ControlChannel } from "../trace/inlets/pairing";
 import type { LinkPath, Route } from "../trace/types";
+import { placesOf } from "./failed-probes";
 import { notRunning } from "./not-running";
-import { evidence, gatewayRoutes, onRoute, subjectOf, type Fault, type LinkRule } from "./rule";
+import { evidence, onRoute, subjectOf, type Fault, type LinkRule } from "./rule";
 
 function endIsDown(path: LinkPath, route: Route, end: TunnelEnd): Fault {
   const { cluster, workload, pods, config } = end;
@@ -84,6 +90,39 @@ function faultsOn(path: LinkPath, route: Route): Fault[] {
   return [fault].filter(present);
 }
 
+function notConnected(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
+  const [{ route, witnesses }] = breaks;
+  const client = route.tunnel?.client;
+  if (!client) return [];
+  const { cluster, workload, containerName, config } = client;
+  const url = config.url ? hostPort(config.url.host, config.url.port) : "its server";
+  const control = resultAt(witnesses, "control-channel");
+  const isCutOff = control !== undefined && hasFailed(control);
+  const log = logs(cluster, "The client logs why it cannot connect.", workload, containerName);
+  const restarting = fix("Restart the tunnel client", "Nothing: the tunnel is down already.", [
+    {
+      steps: [restart(cluster, "A new pod connects afresh.", workload)],
+      notes: ["If that does not last, its token or licence may be refused. Its log says so."],
+    },
+  ]);
+  const looking = inquiry(
+    `Let the client reach ${url}`,
+    [log],
+    [`Every firewall and Ingress on the way must let ${cluster.name}'s pods reach ${url}, and keep WebSockets open.`],
+  );
+  return [
+    {
+      subject: subjectOf(cluster, workload),
+      effect: "breaks",
+      places: placesOf(path, breaks),
+      summary: `the tunnel client ${workload.name} in ${cluster.name} is not connected to its server`,
+      explanation: `The server opens a port only while a client claims it, and it has none open. A Ready pod proves nothing here.${isCutOff ? ` ${cluster.name} cannot reach ${url}.` : ""}`,
+      evidence: [],
+      fixes: isCutOff || !rollsPods(workload) ? [looking] : [restarting, looking],
+    },
+  ];
+}
+
 export const tunnelDisconnected: LinkRule = {
   scope: "link",
   code: "tunnel-disconnected",
@@ -91,5 +130,6 @@ export const tunnelDisconnected: LinkRule = {
   reads: { source: ["Service"] },
   explains: ["refused", "timed-out", "unreachable", "reset", "bad-status", "no-dns"],
   yieldsToHandshake: true,
-  check: (path) => [...gatewayRoutes(path), ...path.routes.api].flatMap((route) => faultsOn(path, route)),
+  check: (path) => allRoutes(path).flatMap((route) => faultsOn(path, route)),
+  measured: { cause: "disconnected", check: notConnected },
 };

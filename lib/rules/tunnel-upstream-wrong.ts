@@ -1,6 +1,6 @@
-import { present, uniqueBy } from "../collections";
+import { present, uniqueBy, type NonEmpty } from "../collections";
 import { parseServiceName } from "../cluster/dns";
-import { describe, fix, inquiry } from "../fixes/steps";
+import { describe, fix, inquiry, logs } from "../fixes/steps";
 import {
   allowNamedUpstreams,
   editCommandLine,
@@ -10,8 +10,10 @@ import {
 } from "../fixes/tunnel";
 import type { Gateway } from "../linkerd/gateway";
 import { hostPort } from "../net/ports";
+import type { Break } from "../probes/bracket";
 import type { TunnelClient } from "../trace/inlets/ends";
 import type { LinkPath } from "../trace/types";
+import { placesOf } from "./failed-probes";
 import { onRoute, subjectOf, type Fault, type LinkRule } from "./rule";
 import { certainty, flagEvidence, rightUpstream, routesByClient, type TunnelledRoute } from "./tunnel-routes";
 
@@ -81,6 +83,31 @@ function deniedUpstream(path: LinkPath, client: TunnelClient, routes: TunnelledR
   };
 }
 
+/** The tunnel is connected, and what its client dials does not answer as the gateway. */
+function deadUpstream(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
+  const { gateway } = path;
+  return routesByClient(path, (route) => breaks.some((broken) => broken.route === route)).map(([client, routes]) => {
+    // An upstream that could not be judged from the objects has now been judged by the probe.
+    if (gateway && routes.every((route) => !route.gateway))
+      return { ...wrongUpstream(path, gateway, client, routes), effect: "breaks" };
+    const { cluster, workload, containerName } = client;
+    return {
+      subject: subjectOf(cluster, workload),
+      effect: "breaks",
+      places: placesOf(path, breaks),
+      summary: `the tunnel is connected, but its client ${workload.name} does not get through to the gateway`,
+      explanation:
+        "Its upstream is right as written. A NetworkPolicy or the client's DNS may be in the way, or the gateway has another identity than the Link says.",
+      evidence: [],
+      fixes: [
+        inquiry("See what the client meets", [
+          logs(cluster, "The client logs each connection that fails.", workload, containerName),
+        ]),
+      ],
+    };
+  });
+}
+
 export const tunnelUpstreamWrong: LinkRule = {
   scope: "link",
   code: "tunnel-upstream-wrong",
@@ -88,6 +115,7 @@ export const tunnelUpstreamWrong: LinkRule = {
   reads: { source: ["Service"], target: ["Service", "Pod"] },
   explains: "any",
   yieldsToHandshake: true,
+  measured: { cause: "upstream", check: deadUpstream },
   check: (path) => {
     const { gateway } = path;
     const isDenied = (route: TunnelledRoute): boolean => {

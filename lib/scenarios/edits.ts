@@ -1,7 +1,7 @@
 // Ways to break a sample pair, and to see what mirrorpath makes of it.
 import { diagnose } from "../diagnose";
 import { clusterFromObjects } from "../model/dump";
-import type { ProbeOutcome, ProbeResult } from "../model/probe";
+import type { ProbeOutcome, ProbeResult, ProbeTarget } from "../model/probe";
 import { snapshotOf, type Snapshot } from "../model/snapshot";
 import { planProbes } from "../probes/plan";
 import type { Report } from "../report/schema";
@@ -61,7 +61,17 @@ export function snapshotOfPair({ source, target }: Pick<Pair, "source"> & Partia
   return snapshotOf(clusters, SAMPLE_TIME);
 }
 
-/** The pair as if read live, with each planned probe given an outcome: by `host:port`, by port, or else a pass. */
+/** What is dialled from the calling cluster passes unless told otherwise. From elsewhere, nothing is known unless told. */
+function outcomeFor(
+  { type, cluster, host, port }: ProbeTarget,
+  outcomes: Record<string, ProbeOutcome>,
+  caller: string,
+): ProbeOutcome {
+  if (cluster !== caller) return outcomes[`${cluster} ${port}`] ?? "inconclusive";
+  return outcomes[type] ?? outcomes[`${host}:${port}`] ?? outcomes[port] ?? "passed";
+}
+
+/** The pair as if read live and probed. Outcomes go by type, `host:port` or port, and from the target by `cluster port`. */
 export function probedSnapshot(
   pair: Parameters<typeof snapshotOfPair>[0],
   outcomes: Record<string, ProbeOutcome> = {},
@@ -69,9 +79,9 @@ export function probedSnapshot(
 ): Snapshot {
   const snapshot = snapshotOfPair(pair);
   for (const cluster of snapshot.clusters) cluster.source = "live";
-  snapshot.probes = planProbes(snapshot).map(({ target }) => ({
+  snapshot.probes = planProbes(snapshot).probes.map(({ target }) => ({
     target,
-    outcome: outcomes[`${target.host}:${target.port}`] ?? outcomes[target.port] ?? "passed",
+    outcome: outcomeFor(target, outcomes, pair.source.name),
     detail: "sample",
     at: SAMPLE_TIME,
     origin: { inside: true, label: "a pod" },

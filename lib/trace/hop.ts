@@ -32,6 +32,7 @@ export function hop(kind: HopKind, parts: HopParts): Hop {
     out: socket(parts.out),
     resolved: parts.unresolved === undefined,
     note: parts.unresolved ?? parts.note ?? null,
+    probe: null,
   };
 }
 

@@ -4,10 +4,10 @@ import { isHeadless } from "../cluster/services";
 import { ClusterView } from "../cluster/view";
 import type { GatewayLane } from "../linkerd/gateway";
 import { REMOTE_GATEWAY_IDENTITY } from "../linkerd/keys";
-import { controllerOf, credentialsServer, linkPort, targetNameOf } from "../linkerd/link";
+import { controllerOf, credentialsServer, linkId, linkPort, targetNameOf } from "../linkerd/link";
 import { exportNameOf, mirroredCluster, mirrorsOf, modeOf } from "../linkerd/mirror";
 import { meshedPods } from "../linkerd/proxy";
-import { qualifiedName, type Link, type Pod, type Service } from "../model/objects";
+import { type Link, type Pod, type Service } from "../model/objects";
 import type { Snapshot } from "../model/snapshot";
 import { hostPortOfUrl } from "../net/url";
 import { addressesOf, knownIps } from "./addresses";
@@ -34,13 +34,19 @@ function traceLink(clusters: ClusterView[], source: ClusterView, link: Link, sna
   const routes = { traffic: routesOf("traffic"), probe: routesOf("probe"), api: apiRoutes(ends) };
   return {
     ...ends,
-    id: `${source.name}/${qualifiedName(link)}`,
+    id: linkId(source, link),
     targetNote: note,
     controller: controllerOf(source, link),
     gateway: routes.traffic.map(({ gateway }) => gateway).find(present) ?? intendedGateway(ends),
     addresses,
     deadEntries,
     routes,
+    conditions: new Map(
+      link.status.mirrorServices.map(({ remoteRef, conditions }) => [
+        `${remoteRef.namespace}/${remoteRef.name}`,
+        conditions[0],
+      ]),
+    ),
     mirrors: [],
   };
 }

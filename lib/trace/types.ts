@@ -88,6 +88,8 @@ export interface LinkPath extends LinkEnds {
   addresses: Address[];
   deadEntries: DeadEntry[];
   routes: Record<Lane, Route[]>;
+  /** From the Link's status, by the export's NAMESPACE/NAME. */
+  conditions: Map<string, { status: string; reason: string | undefined } | undefined>;
   mirrors: MirrorPath[];
 }
 

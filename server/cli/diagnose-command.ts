@@ -1,15 +1,18 @@
 import { diagnose } from "@/lib/diagnose";
+import type { AskedRequest } from "@/lib/probes/plan";
+import { parseRequest, REQUEST_FORM } from "@/lib/probes/requests";
 import { narrowed } from "@/lib/report/narrow";
 import type { Report } from "@/lib/report/schema";
 import { listed } from "@/lib/text";
 import { InputError } from "../input-error";
 import type { CommonOptions } from "./options";
 import { jsonText, print, warn } from "./output";
-import { isInputUnreadable, readOnce, warnOfGaps } from "./read-once";
+import { isInputUnreadable, readOnce, warnOfGaps, warnOfUnrunProbes } from "./read-once";
 import { textReport } from "./text-report";
 
 export interface DiagnoseOptions extends CommonOptions {
   output: "text" | "json";
+  request?: string;
 }
 
 function onlyMirror(report: Report, wanted: string): Report {
@@ -25,10 +28,25 @@ function onlyMirror(report: Report, wanted: string): Report {
   throw new InputError(`There is no mirror ${wanted}. ${hint}`);
 }
 
-export async function diagnoseCommand(mirror: string | undefined, options: DiagnoseOptions): Promise<number> {
+function askedRequest(
+  mirror: string | undefined,
+  { request, probes, from, context }: DiagnoseOptions,
+): AskedRequest | undefined {
+  if (request === undefined) return undefined;
+  const spec = parseRequest(request);
+  if (!spec) throw new InputError(`--request must have the form ${REQUEST_FORM}, such as /healthz or "HEAD :8080/".`);
+  if (mirror === undefined)
+    throw new InputError("--request goes to one mirror. Name it: mirrorpath diagnose NAMESPACE/NAME --request /PATH.");
+  if (probes === "off" || (from.length > 0 && context.length === 0))
+    throw new InputError("--request needs a live cluster, and probes that are not off.");
+  return { mirror, ...spec };
+}
+
+export async function diagnoseCommand(mirror: string | undefined, given: DiagnoseOptions): Promise<number> {
   if (mirror !== undefined && !/^[^/]+\/[^/]+$/.test(mirror)) {
     throw new InputError(`"${mirror}" is not a mirror's name. Write it as NAMESPACE/NAME, such as test/podinfo-east.`);
   }
+  const options = { ...given, asked: askedRequest(mirror, given) };
   const snapshot = await readOnce(options);
   const whole = diagnose(snapshot);
   for (const name of Object.keys(options.target)) {
@@ -36,6 +54,12 @@ export async function diagnoseCommand(mirror: string | undefined, options: Diagn
       warn(`--target ${name}=… has no effect: no Link of that name was read.`);
   }
   const report = mirror === undefined ? whole : onlyMirror(whole, mirror);
+  if (options.asked && report.mirrors.every(({ request }) => request === null)) {
+    throw new InputError(
+      `No request was sent. Choose a port that the mirror has: ${listed(report.mirrors[0]?.ports ?? [])}.`,
+    );
+  }
+  warnOfUnrunProbes(report, options);
   const isUnreadable = isInputUnreadable(whole);
   if (options.output === "json" || isUnreadable) warnOfGaps(report);
   if (options.output === "json") await print(jsonText(report));

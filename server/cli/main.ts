@@ -1,10 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command, CommanderError, Option } from "commander";
+import { REQUEST_FORM } from "@/lib/probes/requests";
 import { errorMessage, InputError } from "../input-error";
 import { diagnoseCommand, type DiagnoseOptions } from "./diagnose-command";
 import { numberFrom, repeatable, withCommonOptions, type CommonOptions } from "./options";
 import { warn } from "./output";
+import { addProberCommand } from "./prober-command";
 import type { ServeOptions } from "./serve-command";
 import { snapshotCommand } from "./snapshot-command";
 
@@ -32,13 +34,14 @@ export async function main(args: string[], packageRoot: string): Promise<number>
     .allowExcessArguments()
     .action(async (options: ServeOptions, { args: [stray] }: Command) => {
       if (stray !== undefined)
-        throw new InputError(`There is no command "${stray}". Choose among serve, diagnose and snapshot.`);
+        throw new InputError(`There is no command "${stray}". Choose among serve, diagnose, snapshot and prober.`);
       const { serveCommand } = await import("./serve-command");
       exitCode = await serveCommand(options, packageRoot);
     });
 
   withCommonOptions(program.command("diagnose").description("print the report; exit 1 if it has an error finding"))
     .argument("[namespace/name]", "only this mirror")
+    .option("--request <request>", `send that mirror one real request from the meshed prober: ${REQUEST_FORM}`)
     .addOption(new Option("-o, --output <format>", "how to print it").choices(["text", "json"]).default("text"))
     .action(async (mirror: string | undefined, options: DiagnoseOptions) => {
       exitCode = await diagnoseCommand(mirror, options);
@@ -49,6 +52,8 @@ export async function main(args: string[], packageRoot: string): Promise<number>
       exitCode = await snapshotCommand(options);
     },
   );
+
+  addProberCommand(program, packageRoot);
 
   try {
     await program.parseAsync(args, { from: "user" });

@@ -1,10 +1,17 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
+import type { EngineOptions } from "../engine";
 import { InputError } from "../input-error";
-import type { ProbeMode } from "../probes/scheduler";
+import type { PrometheusOption } from "../observers/traffic";
+import { PROBER_NAMESPACE } from "../prober/protocol";
 import type { SourceOptions } from "../sources/open";
 
-export interface CommonOptions extends SourceOptions {
-  probes: ProbeMode;
+export interface CommonOptions extends SourceOptions, EngineOptions {}
+
+/** Commander's own error would quote the value, and a URL may hold a password. */
+function prometheus(value: string, earlier: PrometheusOption[]): PrometheusOption[] {
+  const [, cluster, url = ""] = /^(?:(.+?)=)??(https?:\/\/.*)$/.exec(value) ?? [];
+  if (!URL.canParse(url)) throw new InputError("--prometheus needs an http(s) URL: write it as [CLUSTER=]URL.");
+  return [...earlier, { cluster, url: new URL(url) }];
 }
 
 export function repeatable(value: string, earlier: string[]): string[] {
@@ -45,7 +52,10 @@ export function withCommonOptions(command: Command): Command {
         .default([], "none"),
     )
     .addOption(
-      new Option("--probes <mode>", "direct declares that this process is on the calling cluster's network")
+      new Option(
+        "--probes <mode>",
+        "direct: this process is on the calling cluster's network; pod: only through probers",
+      )
         .choices(["auto", "direct", "pod", "off"])
         .default("auto"),
     )
@@ -56,11 +66,10 @@ export function withCommonOptions(command: Command): Command {
       numberFrom(1, 3600),
       10,
     )
-    .hook("preAction", (self) => {
-      if (self.opts<CommonOptions>().probes === "pod") {
-        throw new InputError(
-          "--probes pod needs an in-cluster prober, which this version does not have. Use auto, direct or off.",
-        );
-      }
-    });
+    .option("--prober-namespace <name>", "where probers are looked for", PROBER_NAMESPACE)
+    .addOption(
+      new Option("--prometheus <[cluster=]url>", "show real traffic from Linkerd's proxy metrics; repeatable")
+        .argParser(prometheus)
+        .default([], "none"),
+    );
 }

@@ -1,3 +1,4 @@
+import { present, unique } from "@/lib/collections";
 import type { Snapshot } from "@/lib/model/snapshot";
 import { isUnreadable } from "@/lib/report/causes";
 import type { Report } from "@/lib/report/schema";
@@ -7,7 +8,7 @@ import type { CommonOptions } from "./options";
 import { warn } from "./output";
 
 export async function readOnce(options: CommonOptions): Promise<Snapshot> {
-  const engine = new Engine(await openSource(options, false), options.probes);
+  const engine = new Engine(await openSource(options, false), options, warn);
   try {
     return await engine.once();
   } finally {
@@ -27,4 +28,17 @@ export function warnOfGaps({ clusters }: Report): void {
 export function isInputUnreadable({ clusters, links }: Report): boolean {
   const readable = clusters.filter((cluster) => !isUnreadable(cluster)).map(({ name }) => name);
   return readable.length < clusters.length && !links.some(({ cluster }) => readable.includes(cluster));
+}
+
+/** Someone who asked for a prober's probes must learn if there were none. */
+export function warnOfUnrunProbes({ links, mirrors }: Report, { probes, asked }: CommonOptions): void {
+  const wanted = [
+    ...(probes === "pod" ? links.flatMap((link) => link.probes) : []),
+    ...(asked ? mirrors.map(({ request }) => request) : []),
+  ];
+  const reasons = wanted
+    .filter(present)
+    .filter(({ lane, detail }) => lane !== "api" && detail.startsWith("not dialled"))
+    .map(({ detail }) => detail);
+  for (const reason of unique(reasons)) warn(`A probe was ${reason}`);
 }

@@ -53,7 +53,7 @@ function checkExposure({ auth, host, allowUnauthenticated }: ServeOptions): void
 export async function serveCommand(options: ServeOptions, packageRoot: string): Promise<number> {
   checkExposure(options);
   const source = await chooseSource(options);
-  const engine = new Engine(source, options.probes);
+  const engine = new Engine(source, options, warn);
   try {
     const server = await serveDashboard(engine, packageRoot, options);
     const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);

@@ -2,8 +2,7 @@
 import { styleText } from "node:util";
 import { groupBy, sortBy } from "@/lib/collections";
 import { qualifiedName } from "@/lib/model/objects";
-import { hostPort } from "@/lib/net/ports";
-import { OUTCOME_WORDS } from "@/lib/probes/words";
+import { OUTCOME_WORDS, probeName, shortResult } from "@/lib/probes/words";
 import { LANE_NAMES, linkOf, markedLanes, type MarkedLane, type NumberedFinding } from "@/lib/report/lanes";
 import {
   STATUSES,
@@ -14,6 +13,7 @@ import {
   type Severity,
   type Status,
 } from "@/lib/report/schema";
+import { remarksOn } from "@/lib/report/remarks";
 import { listed, plural, printable } from "@/lib/text";
 
 type Style = "red" | "yellow" | "green" | "gray" | "bold";
@@ -44,7 +44,7 @@ function laneLines({ lane, status, hops }: MarkedLane): Line[] {
     const port = hop.in.port === null ? "" : ` :${hop.in.port}`;
     return [
       ...findings.map(({ number, finding }) => marked(finding.severity, `◀── [${number}] ${finding.title}`, margin)),
-      `    ${cluster.padEnd(clusterWidth)}  ${joint} ${hop.kind.padEnd(15)}${hop.title}${port}${hop.note ? `  (${hop.note})` : ""}`,
+      `    ${cluster.padEnd(clusterWidth)}  ${joint} ${hop.kind.padEnd(15)}${hop.title}${port}${hop.note ? `  (${hop.note})` : ""}${hop.probe ? `  [${shortResult(hop.probe)}]` : ""}`,
     ];
   });
   return [`  ${LANE_NAMES[lane]}: ${status}`, ...lines];
@@ -55,11 +55,17 @@ function laneSummary({ lane, status, hops }: MarkedLane): Line {
   return `  ${LANE_NAMES[lane]}: ${status}  ${hops.map(({ hop }) => `${hop.resolved ? "" : "?"}${hop.kind}`).join(" → ")}`;
 }
 
-function probeLines(link: LinkReport | undefined): Line[] {
-  return (link?.probes ?? []).map(({ target, outcome, detail, origin, counts }) => {
-    const what = `${target.type === "http" ? "GET" : "Handshake"} ${hostPort(target.host, target.port)}`;
-    return `  ${what} from ${origin.label} ${OUTCOME_WORDS[outcome]} (${detail})${counts ? "" : "; this blames nothing"}`;
-  });
+function measuredLines(link: LinkReport | undefined, mirror: MirrorReport): Line[] {
+  const probes = [...(mirror.request ? [mirror.request] : []), ...(link?.probes ?? [])].map(
+    ({ target, outcome, detail, latencyMs, origin, counts }) => {
+      const how = outcome === "passed" ? ` in ${latencyMs ?? 0} ms` : ` (${detail})`;
+      return `    ${probeName(target)} from ${origin.label} ${OUTCOME_WORDS[outcome]}${how}${counts || outcome === "inconclusive" ? "" : "; this blames nothing"}`;
+    },
+  );
+  const remarks = remarksOn(link, mirror).map(({ text, disagrees }): Line =>
+    disagrees ? marked("warning", text, "  ") : `  ${text}`,
+  );
+  return [...(probes.length > 0 ? ["  Probes:", ...probes] : []), ...remarks];
 }
 
 /** Mirrors that share a Link, a status and their findings share a drawing. */
@@ -89,7 +95,7 @@ function pathLines(
       : []),
     `  ${mirror.reason}`,
     ...lanes.flatMap((lane) => (isLoud(lane) ? laneLines(lane) : [laneSummary(lane)])),
-    ...probeLines(link),
+    ...measuredLines(link, mirror),
   ];
 }
 
@@ -161,8 +167,8 @@ function gapLines({ clusters, notEvaluated, findings }: Report): Line[] {
 export function textReport(report: Report, isColoured: boolean): string {
   const numbered = report.findings.map((finding, index) => ({ number: index + 1, finding }));
   const worstFirst = sortBy(report.mirrors, ({ status }) => String(STATUSES.indexOf(status)));
-  const groups = groupBy(worstFirst, ({ cluster, link, mode, status, reason, findings }) =>
-    JSON.stringify([cluster, link, mode, status, reason, findings]),
+  const groups = groupBy(worstFirst, ({ cluster, link, mode, status, reason, findings, request, traffic }) =>
+    JSON.stringify([cluster, link, mode, status, reason, findings, request, traffic]),
   );
   const lines: Line[] = [
     marked(report.headline.status, report.headline.text),

@@ -1,7 +1,8 @@
 import { connect, type TLSSocket } from "node:tls";
 import { GATEWAY_ALPN } from "@/lib/linkerd/keys";
+import type { Observation } from "@/lib/model/probe";
 import type { HostPort } from "@/lib/net/ports";
-import { observationOf, withDeadline, type Observation } from "./outcome";
+import { observationOf, withDeadline } from "./outcome";
 
 const LONGEST_NAME = 200;
 
@@ -9,7 +10,11 @@ function judge(socket: TLSSocket, identity: string, hasRoots: boolean): Observat
   const certificate = socket.getPeerX509Certificate();
   if (!certificate?.checkHost(identity, { subject: "never", wildcards: false })) {
     const name = certificate?.subjectAltName ?? certificate?.subject ?? "nobody";
-    return { outcome: "other-identity", detail: `its certificate is for ${name.slice(0, LONGEST_NAME)}` };
+    const isOfMesh = socket.authorized || name.includes(".serviceaccount.identity.");
+    return {
+      outcome: isOfMesh ? "other-identity" : "tls-terminated",
+      detail: `its certificate is for ${name.slice(0, LONGEST_NAME)}`,
+    };
   }
   if (hasRoots && !socket.authorized) {
     const reason = String(socket.authorizationError);
@@ -23,19 +28,19 @@ function judge(socket: TLSSocket, identity: string, hasRoots: boolean): Observat
     : { outcome: "inconclusive", detail: "the identity is right, but the calling cluster's roots were not read" };
 }
 
-/** Opens TLS as a caller's proxy would, but with no certificate of our own, and sends no data. */
-export function handshake(
+function open(
   { host, port }: HostPort,
   identity: string,
   roots: string | undefined,
   timeoutMs: number,
+  protocols?: string[],
 ): Promise<Observation> {
   return withDeadline(timeoutMs, (finish) => {
     const socket = connect({
       host,
       port,
       servername: identity,
-      ALPNProtocols: [GATEWAY_ALPN],
+      ALPNProtocols: protocols,
       ca: roots ?? [],
       // The certificate is judged after the handshake, to tell the ways of being wrong apart.
       rejectUnauthorized: false,
@@ -44,4 +49,18 @@ export function handshake(
     socket.on("secureConnect", () => finish(judge(socket, identity, roots !== undefined)));
     return socket.on("error", (error) => finish(observationOf(error)));
   });
+}
+
+/** Opens TLS as a caller's proxy would, but with no certificate of our own, and sends no data. */
+export async function handshake(
+  socket: HostPort,
+  identity: string,
+  roots: string | undefined,
+  timeoutMs: number,
+): Promise<Observation> {
+  const observation = await open(socket, identity, roots, timeoutMs, [GATEWAY_ALPN]);
+  // A web server turns the gateway's protocol down before it shows a certificate. Without that, it says who it is.
+  return observation.detail.endsWith("NO_APPLICATION_PROTOCOL")
+    ? open(socket, identity, roots, timeoutMs)
+    : observation;
 }

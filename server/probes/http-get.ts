@@ -1,6 +1,7 @@
 import { get } from "node:http";
+import type { Observation } from "@/lib/model/probe";
 import type { HostPort } from "@/lib/net/ports";
-import { observationOf, withDeadline, type Observation } from "./outcome";
+import { observationOf, withDeadline } from "./outcome";
 
 /** Asks for the probe path as Linkerd's controller does: only 200 passes. No redirect is followed, no body read. */
 export function httpGet({ host, port }: HostPort, path: string, timeoutMs: number): Promise<Observation> {

@@ -1,10 +1,5 @@
-import type { ProbeOutcome } from "@/lib/model/probe";
+import type { Observation, ProbeOutcome } from "@/lib/model/probe";
 import { errorCode, errorMessage } from "../input-error";
-
-export interface Observation {
-  outcome: ProbeOutcome;
-  detail: string;
-}
 
 const BY_CODE: Record<string, ProbeOutcome> = {
   ENOTFOUND: "no-dns",

@@ -1,18 +1,28 @@
 import { lookup } from "node:dns/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasFailed, type ProbeOrigin, type ProbeResult } from "@/lib/model/probe";
+import { hasFailed, type Observation, type ProbeTarget } from "@/lib/model/probe";
 import { isIp, isLoopback, isOffLimits } from "@/lib/net/ip";
-import type { PlannedProbe } from "@/lib/probes/plan";
 import { handshake } from "./handshake";
 import { httpGet } from "./http-get";
-import { observationOf, type Observation } from "./outcome";
+import { observationOf } from "./outcome";
+import { reachTcp, reachTls } from "./reach";
+import { mirrorRequest } from "./request";
 
 const TIMEOUT_MS = 3000;
+/** A proxy takes 3 s to give up on a dead gateway, and its answer says more than our own time-out would. */
+const REQUEST_TIMEOUT_MS = 5000;
 const CONFIRM_AFTER_MS = 250;
+/** A look-up and a connection, twice. */
+export const LONGEST_PROBE_MS = 4 * REQUEST_TIMEOUT_MS + CONFIRM_AFTER_MS;
 
-type Timed = Observation & { latencyMs?: number };
+export interface ProbeSettings {
+  roots: string | undefined;
+  /** Elsewhere than in the cluster, loopback is somebody's own machine. */
+  isInside: boolean;
+  timeoutMs?: number;
+}
 
-function notDialled(why: string): Observation {
+export function notDialled(why: string): Observation {
   return { outcome: "inconclusive", detail: `not dialled: ${why}` };
 }
 
@@ -24,37 +34,50 @@ async function addressOf(host: string, timeoutMs: number): Promise<string> {
   return (await Promise.race([lookup(host), late])).address;
 }
 
-async function attempt(
-  { target, roots, insideOnly }: PlannedProbe,
-  origin: ProbeOrigin,
+function dial(
+  address: string,
+  target: ProbeTarget,
+  roots: string | undefined,
   timeoutMs: number,
-): Promise<Timed> {
-  if (insideOnly && !origin.inside) return notDialled("the address has a meaning only inside the clusters");
+): Promise<Observation> {
+  const socket = { host: address, port: target.port };
+  switch (target.type) {
+    case "handshake":
+      return handshake(socket, target.identity ?? "", roots, timeoutMs);
+    case "http":
+      return httpGet(socket, target.path ?? "/", timeoutMs);
+    case "tls":
+      return reachTls(socket, target.host, timeoutMs);
+    case "connect":
+      return reachTcp(socket, timeoutMs);
+    case "request":
+      return mirrorRequest(address, target, timeoutMs);
+    case "dns":
+      return Promise.resolve({ outcome: "passed", detail: address });
+  }
+}
+
+async function attempt(target: ProbeTarget, settings: ProbeSettings): Promise<Observation> {
+  const { roots, isInside, timeoutMs = target.type === "request" ? REQUEST_TIMEOUT_MS : TIMEOUT_MS } = settings;
+  const startedAt = performance.now();
   try {
     // The address that is checked is the one that is dialled, so a name cannot lead somewhere else in between.
-    const host = await addressOf(target.host, timeoutMs);
-    if (isOffLimits(host)) return notDialled("it is a link-local, metadata or other special address");
-    if (isLoopback(host) && !origin.inside) return notDialled("it would lead to this machine");
-    const startedAt = performance.now();
-    const socket = { host, port: target.port };
-    const observation = await (target.type === "handshake"
-      ? handshake(socket, target.identity ?? "", roots, timeoutMs)
-      : httpGet(socket, target.path ?? "/", timeoutMs));
-    return {
-      ...observation,
-      latencyMs: observation.outcome === "timed-out" ? undefined : Math.round(performance.now() - startedAt),
-    };
+    const address = await addressOf(target.host, timeoutMs);
+    if (isOffLimits(address)) return notDialled("it is a link-local, metadata or other special address");
+    if (isLoopback(address) && !isInside) return notDialled("it would lead to this machine");
+    const observation = await dial(address, target, roots, timeoutMs);
+    return observation.outcome === "timed-out"
+      ? observation
+      : { ...observation, latencyMs: Math.round(performance.now() - startedAt) };
   } catch (error) {
     return observationOf(error);
   }
 }
 
-/** Runs a probe. A failure stands only if a second attempt fails too. */
-export async function probe(planned: PlannedProbe, origin: ProbeOrigin, timeoutMs = TIMEOUT_MS): Promise<ProbeResult> {
-  let observation = await attempt(planned, origin, timeoutMs);
-  if (hasFailed(observation)) {
-    await sleep(CONFIRM_AFTER_MS);
-    observation = await attempt(planned, origin, timeoutMs);
-  }
-  return { target: planned.target, ...observation, at: new Date().toISOString(), origin };
+/** Runs a probe from this process. A failure stands only if a second attempt fails too. */
+export async function probe(target: ProbeTarget, settings: ProbeSettings): Promise<Observation> {
+  const first = await attempt(target, settings);
+  if (!hasFailed(first)) return first;
+  await sleep(CONFIRM_AFTER_MS);
+  return attempt(target, settings);
 }

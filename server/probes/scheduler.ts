@@ -1,59 +1,102 @@
 import pLimit from "p-limit";
-import { probeKey, type ProbeOrigin, type ProbeResult } from "@/lib/model/probe";
+import { groupBy } from "@/lib/collections";
+import { probeKey, type ProbeResult } from "@/lib/model/probe";
 import type { Snapshot } from "@/lib/model/snapshot";
-import { planProbes, type PlannedProbe } from "@/lib/probes/plan";
-import { originIn, thisMachine } from "./origin";
-import { probe } from "./probe";
-
-export type ProbeMode = "auto" | "direct" | "pod" | "off";
+import { planProbes, type AskedRequest, type PlannedProbe } from "@/lib/probes/plan";
+import type { Source } from "../sources/source";
+import { vantagesIn, type Vantage, type VantageOptions } from "./vantage";
 
 const INTERVAL_MS = 5000;
 /** From outside a result blames nothing, so it is not worth as many connections. */
 const OUTSIDE_INTERVAL_MS = 30_000;
 const MOST_AT_ONCE = 16;
 
-interface Slot {
+export interface ProbeOptions extends VantageOptions {
+  asked?: AskedRequest;
+}
+
+interface Task {
+  /** Changes with anything that the result was judged by. */
+  key: string;
   planned: PlannedProbe;
-  origin: ProbeOrigin;
+  vantage: Vantage;
+}
+
+/** A Link's probes. Their results are compared to find an edge, so they are run and published together. */
+interface Round {
+  tasks: Task[];
+  results: Map<string, ProbeResult>;
   dueAt: number;
-  result?: ProbeResult;
+  isRunning: boolean;
 }
 
 /** Keeps one current result for each distinct endpoint. */
 export class ProbeScheduler {
-  /** Goes up with every new result. */
+  /** Goes up with every finished round. */
   revision = 0;
-  private slots = new Map<string, Slot>();
+  private rounds = new Map<string, Round>();
   private readonly limit = pLimit(MOST_AT_ONCE);
 
-  constructor(private readonly mode: ProbeMode) {}
+  constructor(
+    private readonly source: Source,
+    private readonly options: ProbeOptions,
+  ) {}
 
   get results(): ProbeResult[] {
-    return [...this.slots.values()].flatMap(({ result }) => result ?? []);
+    return [...this.rounds.values()].flatMap(({ tasks, results }) =>
+      tasks.flatMap(({ key }) => results.get(key) ?? []),
+    );
   }
 
-  /** Takes the targets from a snapshot. A result is dropped when what it was judged by has changed. */
+  /** Takes the targets from a snapshot. A round with a new target is due at once. */
   plan(snapshot: Snapshot): void {
-    const machine = thisMachine();
-    const slots = new Map<string, Slot>();
-    for (const planned of planProbes(snapshot)) {
-      const cluster = snapshot.clusters.find(({ name }) => name === planned.target.cluster);
-      if (!cluster) continue;
-      // With Links both ways, `direct` can be true of only one side: the one that was named first.
-      const origin = originIn(cluster, machine, this.mode === "direct" && !planned.isFromFarSide);
-      const key = JSON.stringify([probeKey(planned.target), planned.roots, planned.insideOnly, origin]);
-      slots.set(key, this.slots.get(key) ?? { planned, origin, dueAt: 0 });
-    }
-    this.slots = slots;
+    const { probes, callers } = planProbes(snapshot, this.options.asked);
+    // Until its pods are read, it is not known whether this process or a prober is inside a cluster.
+    const known = snapshot.clusters.filter(({ reads }) => reads.Pod?.state !== "loading");
+    const vantages = new Map(
+      known.map((cluster) => [
+        cluster.name,
+        vantagesIn(cluster, callers.includes(cluster.name), this.source, this.options),
+      ]),
+    );
+    const tasks = probes.flatMap((planned): Task[] => {
+      const vantage = vantages.get(planned.target.cluster)?.(planned);
+      return vantage
+        ? [{ key: JSON.stringify([probeKey(planned.target), planned.roots, vantage.origin]), planned, vantage }]
+        : [];
+    });
+    this.rounds = new Map(
+      [...groupBy(tasks, ({ planned }) => planned.round)].map(([id, own]) => {
+        const round = this.rounds.get(id) ?? { tasks: [], results: new Map(), dueAt: 0, isRunning: false };
+        round.tasks = own;
+        return [id, round];
+      }),
+    );
   }
 
   async runDue(): Promise<void> {
-    const due = [...this.slots.values()].filter(({ dueAt }) => dueAt <= Date.now());
-    for (const slot of due) slot.dueAt = Infinity;
-    await this.limit.map(due, async (slot) => {
-      slot.result = await probe(slot.planned, slot.origin);
-      slot.dueAt = Date.now() + (slot.origin.inside ? INTERVAL_MS : OUTSIDE_INTERVAL_MS) * (0.8 + Math.random() * 0.4);
-      this.revision++;
+    const isDue = ({ dueAt, tasks, results }: Round): boolean =>
+      dueAt <= Date.now() || tasks.some(({ key }) => !results.has(key));
+    await Promise.all(
+      [...this.rounds.values()].filter((round) => !round.isRunning && isDue(round)).map((round) => this.run(round)),
+    );
+  }
+
+  private async run(round: Round): Promise<void> {
+    round.isRunning = true;
+    const results = await this.limit.map(
+      round.tasks,
+      async ({ key, planned, vantage }): Promise<[string, ProbeResult]> => {
+        const observation = await vantage.run(planned);
+        return [key, { target: planned.target, ...observation, at: new Date().toISOString(), origin: vantage.origin }];
+      },
+    );
+    const interval = results.some(([, { origin }]) => origin.inside) ? INTERVAL_MS : OUTSIDE_INTERVAL_MS;
+    Object.assign(round, {
+      results: new Map(results),
+      isRunning: false,
+      dueAt: Date.now() + interval * (0.8 + Math.random() * 0.4),
     });
+    this.revision++;
   }
 }

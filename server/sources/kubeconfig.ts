@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { listed } from "@/lib/text";
 import { InputError } from "../input-error";
 import { readDocuments } from "./documents";

@@ -1,4 +1,13 @@
+import type { Pod } from "@/lib/model/objects";
 import type { Snapshot } from "@/lib/model/snapshot";
+
+export interface PodCall {
+  port: number;
+  path: string;
+  /** Sent as JSON, in a POST. */
+  body?: object;
+  timeoutMs: number;
+}
 
 /** Where snapshots come from: live clusters, files or the demo. */
 export interface Source {
@@ -9,6 +18,8 @@ export interface Source {
   snapshot: () => Snapshot;
   /** Resolves when every cluster has been read once, or has failed to be. */
   settled: () => Promise<void>;
+  /** An HTTP call to a pod's loopback, by port-forward. */
+  callPod: (cluster: string, pod: Pod, call: PodCall) => Promise<string>;
   stop: () => void;
 }
 
@@ -18,6 +29,7 @@ export function fixedSource(snapshot: Snapshot): Source {
     revision: 0,
     snapshot: () => snapshot,
     settled: () => Promise.resolve(),
+    callPod: () => Promise.reject(new Error("Saved data has no pods to call.")),
     stop: () => undefined,
   };
 }

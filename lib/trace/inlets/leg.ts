@@ -25,7 +25,7 @@ export function upstreamService({ cluster, workload }: TunnelClient, { host }: F
   );
 }
 
-function servesGateway(client: TunnelClient): boolean {
+export function servesGateway(client: TunnelClient): boolean {
   return (client.config.forwards ?? []).some((forward) => {
     const service = upstreamService(client, forward);
     return service !== undefined && gatewayBehind(client.cluster, service) !== undefined;

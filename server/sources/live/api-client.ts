@@ -1,13 +1,19 @@
 // Raw GETs against one API server. Typed clients would deserialise every field that we are about to drop.
 import { request as httpRequest, type IncomingMessage } from "node:http";
-import { request as httpsRequest } from "node:https";
+import { request as httpsRequest, type RequestOptions } from "node:https";
 import { createGunzip } from "node:zlib";
 import { isRecord } from "@/lib/model/lenient";
 import { bareServerUrl } from "@/lib/model/mask";
 import { errorCode, errorMessage } from "../../input-error";
 import type { Context } from "../kubeconfig";
-import { Credentials } from "./credentials";
 import { ReadError } from "./read-error";
+
+export interface Credentials {
+  /** The agent, TLS settings and Authorization header for a request. */
+  options: () => Promise<RequestOptions>;
+  /** Told of a 401. */
+  rejected: () => void;
+}
 
 const NETWORK_TROUBLE: Record<string, string> = {
   ECONNREFUSED: "refused the connection",
@@ -29,15 +35,18 @@ function parseJson(text: string): Record<string, unknown> | undefined {
 
 export class ApiClient {
   readonly server: string | undefined;
-  private readonly credentials: Credentials;
 
   constructor(
     private readonly context: Context,
+    private readonly credentials: Credentials,
     readonly timeoutMs: number,
     private readonly signal: AbortSignal,
   ) {
     this.server = bareServerUrl(context.cluster?.server);
-    this.credentials = new Credentials(context, timeoutMs, signal);
+  }
+
+  requestOptions(): Promise<RequestOptions> {
+    return this.credentials.options();
   }
 
   async get(path: string): Promise<Record<string, unknown>> {

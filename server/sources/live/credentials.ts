@@ -3,6 +3,7 @@ import type { RequestOptions } from "node:https";
 import { KubeConfig } from "@kubernetes/client-node";
 import { errorCode, errorMessage } from "../../input-error";
 import type { Context, UserEntry } from "../kubeconfig";
+import type { Credentials } from "./api-client";
 import { runExecPlugin } from "./exec-plugin";
 import { ReadError } from "./read-error";
 
@@ -15,8 +16,8 @@ function base64(pem: string | undefined): string | undefined {
   return pem && Buffer.from(pem).toString("base64");
 }
 
-/** One context's request options: its agent, TLS settings and Authorization header. All requests share one sign-in. */
-export class Credentials {
+/** One context's credentials. All requests share one sign-in. */
+export class KubeconfigCredentials implements Credentials {
   private current: Promise<RequestOptions> | undefined;
   private goodUntil = 0;
   private obtainedAt = 0;

@@ -2,7 +2,7 @@
 // would hang the cluster, and it does not pass KUBERNETES_EXEC_INFO, which several plugins need.
 import { execFile } from "node:child_process";
 import { basename } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Context, ExecEntry } from "../kubeconfig";
 import { ReadError } from "./read-error";
 

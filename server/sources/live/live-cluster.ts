@@ -1,9 +1,8 @@
 import { groupBy } from "@/lib/collections";
 import { CONFIG_MAP, CREDENTIALS_TYPE, ROOTS_CONFIG_MAP } from "@/lib/linkerd/keys";
 import type { ClusterObject, Kind } from "@/lib/model/objects";
-import type { Access, ClusterSnapshot, Read } from "@/lib/model/snapshot";
-import type { Context } from "../kubeconfig";
-import { ApiClient } from "./api-client";
+import type { ClusterSnapshot, Read } from "@/lib/model/snapshot";
+import type { ApiClient } from "./api-client";
 import { Feed, type FeedOptions, type Selection } from "./feed";
 
 const ALWAYS_READ: Selection[] = [
@@ -17,20 +16,19 @@ const ALWAYS_READ: Selection[] = [
 ];
 
 export interface LiveOptions extends FeedOptions {
-  timeoutMs: number;
+  /** The kinds that may be read. Defaults to all. */
+  kinds?: Kind[];
 }
 
 /** The feeds of one cluster. They are independent, so a kind that is refused costs only that kind. */
 export class LiveCluster {
-  private readonly client: ApiClient;
   private readonly feeds = new Map<string, Feed>();
 
   constructor(
-    readonly context: Context,
-    private readonly access: Access | undefined,
+    readonly name: string,
+    private readonly client: ApiClient,
     private readonly options: LiveOptions,
   ) {
-    this.client = new ApiClient(context, options.timeoutMs, options.signal);
     for (const selection of ALWAYS_READ) this.follow(selection);
   }
 
@@ -51,10 +49,9 @@ export class LiveCluster {
       (feeds.find(({ read }) => read.state !== "read") ?? feeds[0]).read,
     ]);
     return {
-      name: this.context.name,
+      name: this.name,
       source: "live",
       server: this.client.server,
-      access: this.access,
       reads: Object.fromEntries(reads),
       objects: this.objects(),
     };
@@ -62,7 +59,7 @@ export class LiveCluster {
 
   private follow(selection: Selection): void {
     const key = JSON.stringify(selection);
-    if (this.feeds.has(key)) return;
+    if (this.feeds.has(key) || this.options.kinds?.includes(selection.kind) === false) return;
     const onChange = (): void => {
       this.followUp(feed);
       this.options.onChange();

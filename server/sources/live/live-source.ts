@@ -1,9 +1,13 @@
 import { EventEmitter, once, setMaxListeners } from "node:events";
+import type { Pod } from "@/lib/model/objects";
 import { snapshotOf, type Access, type ClusterSnapshot, type Snapshot } from "@/lib/model/snapshot";
 import type { Context } from "../kubeconfig";
-import type { Source } from "../source";
+import type { PodCall, Source } from "../source";
+import { ApiClient } from "./api-client";
+import { KubeconfigCredentials } from "./credentials";
 import { linkedContexts } from "./linked-contexts";
 import { LiveCluster } from "./live-cluster";
+import { PodAgent } from "./port-forward";
 
 export interface LiveSourceOptions {
   contexts: Context[];
@@ -22,6 +26,7 @@ export class LiveSource implements Source {
   readonly isLive = true;
   revision = 0;
   private readonly clusters: LiveCluster[] = [];
+  private readonly connections = new Map<string, { access: Access | undefined; pods: PodAgent }>();
   private readonly abort = new AbortController();
   private readonly changes = new EventEmitter();
 
@@ -32,26 +37,41 @@ export class LiveSource implements Source {
 
   snapshot(): Snapshot {
     const { saved, targets } = this.options;
-    return snapshotOf([...this.clusters.map((cluster) => cluster.snapshot()), ...saved], new Date().toISOString(), {
-      targets,
-    });
+    return snapshotOf(
+      [
+        ...this.clusters.map((cluster) => ({
+          ...cluster.snapshot(),
+          access: this.connections.get(cluster.name)?.access,
+        })),
+        ...saved,
+      ],
+      new Date().toISOString(),
+      {
+        targets,
+      },
+    );
   }
 
   async settled(): Promise<void> {
     while (this.clusters.some(({ isLoading }) => isLoading)) await once(this.changes, "change");
   }
 
+  callPod(cluster: string, pod: Pod, call: PodCall): Promise<string> {
+    return this.connections.get(cluster)?.pods.call(pod, call) ?? Promise.reject(new Error(`${cluster} is not live.`));
+  }
+
   stop(): void {
     this.abort.abort();
+    for (const { pods } of this.connections.values()) pods.destroy();
   }
 
   private read(context: Context): void {
-    if (this.clusters.some((cluster) => cluster.context.name === context.name)) return;
+    if (this.connections.has(context.name)) return;
     const { watch, timeoutMs, accessTo } = this.options;
-    const onChange = (): void => this.changed();
-    this.clusters.push(
-      new LiveCluster(context, accessTo(context), { watch, timeoutMs, signal: this.abort.signal, onChange }),
-    );
+    const { signal } = this.abort;
+    const client = new ApiClient(context, new KubeconfigCredentials(context, timeoutMs, signal), timeoutMs, signal);
+    this.connections.set(context.name, { access: accessTo(context), pods: new PodAgent(client) });
+    this.clusters.push(new LiveCluster(context.name, client, { watch, signal, onChange: () => this.changed() }));
   }
 
   private changed(): void {

@@ -1,0 +1,26 @@
+// What is read from Linkerd's own metrics. It is shown beside the verdicts, and decides none of them.
+import * as z from "zod";
+
+/** What a Link's controller believes of its gateway. */
+export const beliefSchema = z.object({
+  /** The Link's id. */
+  link: z.string(),
+  alive: z.boolean(),
+  /** Of the last probe that passed. */
+  latencyMs: z.number().nullable(),
+  at: z.iso.datetime(),
+});
+
+/** Real traffic to a mirror, as its callers' proxies count it. */
+export const trafficSchema = z.object({
+  cluster: z.string(),
+  namespace: z.string(),
+  name: z.string(),
+  requestsPerSecond: z.number(),
+  /** From 0 to 1. Null with no requests. */
+  errorRatio: z.number().nullable(),
+  at: z.iso.datetime(),
+});
+
+export type Belief = z.infer<typeof beliefSchema>;
+export type Traffic = z.infer<typeof trafficSchema>;

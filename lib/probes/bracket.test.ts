@@ -1,0 +1,85 @@
+import { expect, test } from "vitest";
+import { annotatePods, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { inletsPair, inletsProPair, nodePortPair } from "../scenarios/pairs";
+
+function unmeshedServer() {
+  const pair = inletsPair();
+  annotatePods(pair.source, "linkerd-tunnel", { "linkerd.io/inject": "disabled" });
+  return pair;
+}
+
+const ALL_REFUSED = { 6143: "refused", 6191: "refused", 6443: "refused" };
+
+test("a NodePort that fails in front of a sound gateway, or of a dead one", () => {
+  expect(verdict(nodePortPair(), { 31500: "refused", "east 4143": "passed" })).toEqual([
+    "failing",
+    "error network-blocked traffic:endpoints>nodeport",
+  ]);
+  expect(verdict(nodePortPair(), { 31500: "refused", "east 4143": "refused" })).toEqual([
+    "failing",
+    "error network-blocked traffic:nodeport>gateway",
+  ]);
+});
+
+test("a gateway pod that keeps silent to the far prober moves no blame, and alone raises none", () => {
+  expect(verdict(nodePortPair(), { 31500: "refused", "east 4143": "timed-out" })).toEqual([
+    "failing",
+    "error network-blocked traffic:endpoints>nodeport",
+  ]);
+  expect(verdict(nodePortPair(), { "east 4143": "timed-out" })).toEqual(["working"]);
+});
+
+test("a tunnel server with no port open has no client, which is one finding on all three lanes", () => {
+  const report = reportOf(unmeshedServer(), ALL_REFUSED);
+  expect(verdictOf(report)).toEqual(["failing", "error tunnel-disconnected traffic:ingress>tunnel-client"]);
+  expect(report.findings[0].edges.map(({ lane }) => lane)).toEqual(["traffic", "probe", "api"]);
+  expect(report.findings[0].fixes[0].title).toBe("Restart the tunnel client");
+});
+
+test("a client that cannot reach its server is not told to restart", () => {
+  expect(
+    reportOf(unmeshedServer(), { ...ALL_REFUSED, "home 443": "timed-out" }).findings[0].fixes.map(({ title }) => title),
+  ).toEqual(["Let the client reach tunnel.example.com:443"]);
+});
+
+test("one closed port of a connected tunnel is no lost client", () => {
+  expect(verdict(unmeshedServer(), { 6143: "refused" })).toEqual([
+    "failing",
+    "error network-blocked traffic:endpoints>tunnel-service",
+  ]);
+});
+
+test("an open port that closes at once lies past the client, unless a sidecar may be what opened it", () => {
+  expect(verdict(unmeshedServer(), { 6143: "reset" })).toEqual([
+    "failing",
+    "error tunnel-upstream-wrong traffic:tunnel-client>gateway",
+  ]);
+  expect(verdict(inletsPair(), { 6143: "reset" })).toEqual([
+    "failing",
+    "error network-blocked traffic:endpoints>tunnel-service",
+  ]);
+});
+
+test("an outside server is judged by its own address", () => {
+  expect(verdict(inletsProPair(), { 4143: "refused", 4191: "refused" })).toEqual([
+    "failing",
+    "error tunnel-disconnected traffic:tunnel-server>tunnel-client",
+  ]);
+  expect(verdict(inletsProPair(), { 4143: "timed-out" })).toEqual([
+    "failing",
+    "error network-blocked traffic:endpoints>tunnel-server",
+  ]);
+});
+
+test("each hop shows its own result", () => {
+  const [{ hops }] = reportOf(nodePortPair(), { 31500: "timed-out", 9898: "timed-out", "east 4143": "passed" }).mirrors;
+  expect(hops.map(({ probe }) => probe?.outcome)).toEqual([
+    undefined,
+    "timed-out",
+    undefined,
+    "timed-out",
+    "passed",
+    undefined,
+    undefined,
+  ]);
+});

@@ -1,0 +1,113 @@
+// Finds the edge at which a route breaks: after the last checkpoint that fails, and before the first that passes.
+import { present } from "../collections";
+import { isMeshed } from "../linkerd/proxy";
+import { hasFailed, type ProbeOutcome, type ProbeResult } from "../model/probe";
+import type { HopKind } from "../report/schema";
+import type { LinkPath, Route } from "../trace/types";
+import { allRoutes } from "./checkpoints";
+import { resultAt, type Measurements, type Sighting } from "./measurements";
+
+export type Cause =
+  "dns" | "network" | "foreign" | "expired" | "disconnected" | "upstream" | "api" | "cluster-ip" | "kube-proxy";
+
+export interface Break {
+  route: Route;
+  /** The failure that shows the break. */
+  result: ProbeResult;
+  cause: Cause;
+  into: HopKind;
+  /** The results that place it. */
+  witnesses: Sighting[];
+}
+
+const NO_ANSWER: ProbeOutcome[] = ["refused", "timed-out", "unreachable", "reset"];
+
+/** A pod that keeps silent may only be shielded from the prober. One that answers wrongly is at fault. */
+function answersWrongly(result: ProbeResult | undefined): result is ProbeResult {
+  return result !== undefined && hasFailed(result) && !["timed-out", "unreachable"].includes(result.outcome);
+}
+
+function causeOf({ outcome }: ProbeResult): Cause {
+  return outcome === "expired" ? "expired" : NO_ANSWER.includes(outcome) ? "network" : "foreign";
+}
+
+function carriesOtherPorts(path: LinkPath, route: Route, measurements: Measurements): boolean {
+  return allRoutes(path).some(
+    (other) =>
+      other.tunnel?.client === route.tunnel?.client && other.ip === route.ip && measurements.passed(path, other),
+  );
+}
+
+/** A tunnel server opens a port only while its client is connected, and its HTTP port then answers 503. */
+function isDisconnected(path: LinkPath, route: Route, measurements: Measurements): boolean {
+  const { tunnel } = route;
+  if (!tunnel?.forward || carriesOtherPorts(path, route, measurements)) return false;
+  const sightings = measurements.decisive(path, route);
+  const atServer = resultAt(sightings, tunnel.server ? "tunnel-server" : "entry");
+  if (tunnel.forward.mode === "http") return atServer?.outcome === "bad-status" && atServer.detail.includes("503");
+  // A sidecar takes the connection for a closed port too, so there only the control channel tells.
+  const cannotConnect = path.routes.traffic.some((one) => {
+    const control =
+      one.tunnel?.client === tunnel.client && resultAt(measurements.decisive(path, one), "control-channel");
+    return control && hasFailed(control);
+  });
+  const isHidden = tunnel.server?.pods.some(isMeshed) && atServer?.outcome === "reset";
+  return atServer?.outcome === "refused" || (!!isHidden && cannotConnect);
+}
+
+function locate(
+  path: LinkPath,
+  route: Route,
+  result: ProbeResult,
+  measurements: Measurements,
+): Pick<Break, "cause" | "into"> {
+  const { lane, tunnel, hops } = route;
+  const sightings = measurements.decisive(path, route);
+  const first = hops[0]?.kind ?? "gateway";
+  if (isDisconnected(path, route, measurements)) return { cause: "disconnected", into: "tunnel-client" };
+  if (lane === "api") return { cause: "api", into: first };
+  if (result.outcome === "no-dns") return { cause: "dns", into: "endpoints" };
+  if (result.outcome === "expired") return { cause: "expired", into: "gateway" };
+
+  const atServer = resultAt(sightings, "tunnel-server");
+  if (atServer?.outcome === "passed") return { cause: causeOf(result), into: first };
+  const atGateway = resultAt(sightings, "gateway");
+  if (answersWrongly(atGateway)) return { cause: causeOf(atGateway), into: "gateway" };
+  // The port is open, so a client has claimed it, and what answered is that client's upstream.
+  const isOpen = tunnel?.forward?.mode === "tcp" && !tunnel.server?.pods.some(isMeshed);
+  const throughTunnel = tunnel?.server ? atServer : result;
+  if (isOpen && answersWrongly(throughTunnel) && throughTunnel.outcome !== "refused")
+    return { cause: "upstream", into: "gateway" };
+  return { cause: causeOf(result), into: first };
+}
+
+export function breakOn(path: LinkPath, route: Route, measurements: Measurements): Break | undefined {
+  const sightings = measurements.decisive(path, route);
+  const result = resultAt(sightings, "entry");
+  if (!result || !hasFailed(result)) return undefined;
+  return { route, result, ...locate(path, route, result, measurements), witnesses: sightings };
+}
+
+/** Breaks in front of the Link's addresses, which a probe of the addresses themselves does not meet. */
+export function breaksBeforeEntry(path: LinkPath, measurements: Measurements): Break[] {
+  const routes = path.routes.traffic;
+  const failures = measurements.decisive(path).filter(({ result }) => hasFailed(result));
+  return failures.flatMap((sighting): Break[] => {
+    const { role, result, target } = sighting;
+    if (role === "dns") {
+      return routes
+        .filter(({ entry }) => entry === target.host)
+        .map((route) => ({ route, result, cause: "dns", into: "endpoints", witnesses: [sighting] }));
+    }
+    // kube-proxy picks any address, so a mirror's failure says something new only when every address answers.
+    if (!routes.map((route) => measurements.passed(path, route)).every(present)) return [];
+    const cause = routes.some(({ clusterIpOf }) => clusterIpOf) ? "cluster-ip" : "kube-proxy";
+    return routes.map((route) => ({
+      route,
+      result,
+      cause,
+      into: "endpoints",
+      witnesses: [sighting, ...measurements.decisive(path, route).slice(0, 1)],
+    }));
+  });
+}

@@ -1,0 +1,141 @@
+// The places along a Link's lanes that can be probed, each at its own address and port.
+import { present, unique } from "../collections";
+import { resolveService } from "../cluster/dns";
+import { backendsOf } from "../cluster/endpoints";
+import { isReady, podIps } from "../cluster/pods";
+import { clusterIps, tcpPorts } from "../cluster/services";
+import type { ClusterView } from "../cluster/view";
+import { gatewayPodPort } from "../linkerd/gateway";
+import { credentialsServer } from "../linkerd/link";
+import type { ProbeTarget } from "../model/probe";
+import { isHostName, isIp, isLoopback } from "../net/ip";
+import type { HopKind, Lane } from "../report/schema";
+import { hostOf } from "../trace/addresses";
+import type { LinkPath, Route } from "../trace/types";
+
+export type Role =
+  /** What callers dial. This one decides whether a route works; the others only say where it breaks. */
+  | "entry"
+  | "tunnel-server"
+  /** The tunnel client's URL, from the client's cluster. */
+  | "control-channel"
+  | "entry-from-target"
+  | "gateway"
+  /** A mirror's ClusterIP, which goes through kube-proxy. */
+  | "mirror"
+  /** The calling cluster's own API Service. If even that fails, the origin has no use of ClusterIPs or cluster DNS. */
+  | "calibration"
+  | "dns";
+
+export interface Checkpoint {
+  role: Role;
+  lane: Lane;
+  hop: HopKind;
+  target: ProbeTarget;
+}
+
+export function isSendablePath(path: string): boolean {
+  return /^\/[!-~]*$/.test(path);
+}
+
+/** A lane's probe at some place. A Link whose identity or path could not go on the wire gets none. */
+function laneTarget(
+  { source, link }: LinkPath,
+  lane: Lane,
+  from: ClusterView,
+  host?: string,
+  port?: number,
+): ProbeTarget | undefined {
+  if (host === undefined || port === undefined) return undefined;
+  const where = { cluster: from.name, host, port };
+  const {
+    gatewayIdentity: identity = "",
+    probeSpec: { path = "" },
+  } = link.spec;
+  if (lane === "traffic") return isHostName(identity) ? { type: "handshake", ...where, identity } : undefined;
+  if (lane === "probe") return isSendablePath(path) ? { type: "http", ...where, path } : undefined;
+  // Loopback would be the prober's own, and says nothing of the controller's.
+  if (isLoopback(host)) return undefined;
+  return { type: credentialsServer(source, link)?.startsWith("http:") ? "connect" : "tls", ...where };
+}
+
+/** In path order. The far end is probed from the target cluster, since its addresses mean nothing in the calling one. */
+export function routeCheckpoints(path: LinkPath, route: Route): Checkpoint[] {
+  const { source, target } = path;
+  const { lane, port, tunnel, arrival, gateway, hops } = route;
+  const at = (role: Role, hop: HopKind, probe: ProbeTarget | undefined | false): Checkpoint | undefined =>
+    probe ? { role, lane, hop, target: probe } : undefined;
+  const entryHop = hops[0]?.kind ?? "external";
+  const serverIp = tunnel?.server?.pods.filter(isReady).flatMap(podIps)[0];
+  const isServerDialled = tunnel?.server?.pods.flatMap(podIps).includes(hostOf(route));
+  const url = tunnel?.client?.config.url;
+  const isPublished = arrival && arrival.kind !== "direct" && arrival.expectedPort === port;
+  return [
+    at("entry", entryHop, laneTarget(path, lane, source, hostOf(route), port)),
+    at(
+      "tunnel-server",
+      "tunnel-server",
+      tunnel?.server?.cluster === source &&
+        laneTarget(path, lane, source, isServerDialled ? hostOf(route) : serverIp, tunnel.listenPort),
+    ),
+    at(
+      "control-channel",
+      tunnel?.channel?.ingress ? "ingress" : "tunnel-client",
+      lane === "traffic" && target && url && { type: "connect", cluster: target.name, ...url },
+    ),
+    at(
+      "entry-from-target",
+      entryHop,
+      lane === "traffic" && target && isPublished && laneTarget(path, lane, target, hostOf(route), port),
+    ),
+    at(
+      "gateway",
+      "gateway",
+      gateway &&
+        lane !== "api" &&
+        laneTarget(
+          path,
+          lane,
+          gateway.cluster,
+          backendsOf(gateway.cluster, gateway.service)?.ready[0]?.ip,
+          gatewayPodPort(gateway, lane),
+        ),
+    ),
+  ].filter(present);
+}
+
+/** The checkpoints that a Link has once, whatever its addresses. All its mirrors lead to one place, so one stands for all. */
+export function linkCheckpoints(path: LinkPath): Checkpoint[] {
+  const { source, link, mirrors, addresses } = path;
+  const mirror = mirrors.find(
+    ({ service, mode, endpoints, drift }) =>
+      mode !== "remote-discovery" && clusterIps(service).length > 0 && !!endpoints?.ready.length && drift.length === 0,
+  )?.service;
+  const apiService = source.get("Service", "default", "kubernetes");
+  const names = unique(addresses.filter(({ ip }) => ip !== undefined).map(({ entry }) => entry)).filter(
+    (entry) => !isIp(entry) && !resolveService(source, entry, link.metadata.namespace),
+  );
+  const [apiIp] = apiService ? clusterIps(apiService) : [];
+  if (apiIp === undefined || path.routes.traffic.length === 0) return [];
+  const throughMirror = mirror && laneTarget(path, "traffic", source, clusterIps(mirror)[0], tcpPorts(mirror)[0]?.port);
+  const checkpoints: (Checkpoint | undefined)[] = [
+    {
+      role: "calibration",
+      lane: "traffic",
+      hop: "client",
+      target: { type: "tls", cluster: source.name, host: apiIp, port: 443 },
+    },
+    throughMirror && { role: "mirror", lane: "traffic", hop: "mirror", target: throughMirror },
+    ...names.map((host): Checkpoint => ({
+      role: "dns",
+      lane: "traffic",
+      hop: "endpoints",
+      target: { type: "dns", cluster: source.name, host, port: 0 },
+    })),
+  ];
+  return checkpoints.filter(present);
+}
+
+export function allRoutes({ routes }: LinkPath): Route[] {
+  return [...routes.traffic, ...routes.probe, ...routes.api];
+}

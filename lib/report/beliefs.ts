@@ -1,0 +1,56 @@
+// Sets what Linkerd believes beside what was found, and says where the two disagree.
+import { exportNameOf } from "../linkerd/mirror";
+import type { Belief } from "../model/metrics";
+import type { MirrorPath } from "../trace/types";
+import type { LinkReport, MirrorReport, Status } from "./schema";
+
+function disagreement(
+  alive: boolean,
+  { traffic, probe }: LinkReport["lanes"],
+  dataPortAnswers: boolean,
+): string | null {
+  if (!alive)
+    return dataPortAnswers
+      ? "Linkerd reports the gateway as dead, but its data port answers, so traffic can flow."
+      : null;
+  if (traffic?.status === "failing" || traffic?.status === "degraded") {
+    return `Linkerd reports the gateway as alive, but the traffic lane is ${traffic.status}. Its check tests only the probe port.`;
+  }
+  return probe?.status === "failing"
+    ? "Linkerd reports the gateway as alive, but the probe lane is failing. It changes its mind only after several failures."
+    : null;
+}
+
+export function withBelief(link: LinkReport, belief: Belief | undefined, dataPortAnswers: boolean): LinkReport {
+  if (!belief) return link;
+  const { alive, latencyMs, at } = belief;
+  const { probe } = link.lanes;
+  // Linkerd's probe uses mTLS and ours does not, so ours passing does not show that the lane works.
+  const isContradicted = !alive && (probe?.status === "working" || probe?.status === "untested");
+  return {
+    ...link,
+    lanes: isContradicted ? { ...link.lanes, probe: { ...probe, status: "unknown" } } : link.lanes,
+    linkerd: {
+      alive,
+      latencyMs: alive ? latencyMs : null,
+      at,
+      disagreement: disagreement(alive, link.lanes, dataPortAnswers),
+    },
+  };
+}
+
+/** What the Link's status says of a mirror. */
+export function mirroredCondition({ link, service }: MirrorPath, status: Status): MirrorReport["linkerd"] {
+  const { name } = exportNameOf(service);
+  const condition = link?.conditions.get(`${service.metadata.namespace}/${name}`);
+  if (!condition) return null;
+  const isMirrored = condition.status === "True";
+  const disagrees = isMirrored ? status === "failing" : status === "working";
+  return {
+    mirrored: isMirrored,
+    reason: condition.reason ?? "",
+    disagreement: disagrees
+      ? `The Link's status says ${condition.reason ?? condition.status}, which is about making the Service and never about traffic.`
+      : null,
+  };
+}

@@ -1,0 +1,28 @@
+// What Linkerd's own status and metrics say of a mirror, in sentences for any screen.
+import { present } from "../collections";
+import type { LinkReport, MirrorReport } from "./schema";
+
+export interface Remark {
+  text: string;
+  disagrees: boolean;
+}
+
+export function trafficText({ requestsPerSecond, errorRatio }: NonNullable<MirrorReport["traffic"]>): string {
+  const rate = `${Number(requestsPerSecond.toPrecision(3))} requests/s`;
+  return errorRatio === null ? rate : `${rate}, ${Number((errorRatio * 100).toPrecision(3))}% failing`;
+}
+
+export function remarksOn(link: LinkReport | undefined, { mode, linkerd: condition, traffic }: MirrorReport): Remark[] {
+  const belief = mode === "remote-discovery" ? null : link?.linkerd;
+  const remark = (disagreement: string | null, plain: string): Remark => ({
+    text: disagreement ?? plain,
+    disagrees: disagreement !== null,
+  });
+  const latency = belief?.latencyMs === null ? "" : `; its last probe took ${String(belief?.latencyMs)} ms`;
+  return [
+    belief &&
+      remark(belief.disagreement, `Linkerd reports the gateway as ${belief.alive ? "alive" : "dead"}${latency}.`),
+    condition && remark(condition.disagreement, `The Link's status says ${condition.reason}.`),
+    traffic && remark(null, `Real traffic in the last minute: ${trafficText(traffic)}.`),
+  ].filter(present);
+}

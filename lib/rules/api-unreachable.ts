@@ -1,0 +1,64 @@
+import { present } from "../collections";
+import { describe, inquiry } from "../fixes/steps";
+import { credentialsServer, targetNameOf } from "../linkerd/link";
+import { isLoopback } from "../net/ip";
+import type { LinkPath, Route } from "../trace/types";
+import { controllerLogs, withoutController } from "./controller";
+import { failedConnection } from "./failed-probes";
+import { evidence, onRoute, type Fault, type LinkRule } from "./rule";
+
+function unreachable(path: LinkPath, route: Route, summary: string): Fault {
+  const { source, link } = path;
+  const secret = { kind: "Secret", namespace: link.metadata.namespace, name: link.spec.clusterCredentialsSecret ?? "" };
+  const { places, ...harm } = withoutController(path);
+  return {
+    subject: path.id,
+    summary,
+    ...harm,
+    places: [...places.filter(({ lane }) => lane !== "api"), onRoute(path, route)],
+    evidence: [
+      evidence(
+        source,
+        secret,
+        "kubeconfig server",
+        credentialsServer(source, link),
+        `an address that pods in ${source.name} can reach`,
+      ),
+    ],
+    fixes: [
+      inquiry(
+        "Give the controller a way to the target's API server",
+        [
+          controllerLogs(path, "The controller logs each failed attempt.") ??
+            describe(source, "No controller was found for this Link.", link),
+        ].filter(present),
+        [
+          `Open that address to ${source.name}'s pods. If it is the wrong one, run linkerd multicluster link-gen --cluster-name ${targetNameOf(link)} ` +
+            "--api-server-address URL against the target, apply its output, and restart the controller.",
+        ],
+      ),
+    ],
+  };
+}
+
+export const apiUnreachable: LinkRule = {
+  scope: "link",
+  code: "api-unreachable",
+  title: "API server is out of reach",
+  reads: { source: [] },
+  explains: "any",
+  check: (path) =>
+    path.routes.api
+      .filter(({ entry }) => isLoopback(entry) || ["0.0.0.0", "::"].includes(entry))
+      .map((route) =>
+        unreachable(
+          path,
+          route,
+          `the credentials of the Link ${path.link.metadata.name} point at ${route.entry}, which in a pod is the pod itself`,
+        ),
+      ),
+  measured: {
+    cause: "api",
+    check: (path, breaks) => [unreachable(path, breaks[0].route, failedConnection(path, breaks))],
+  },
+};

@@ -1,0 +1,21 @@
+import { expect, test } from "vitest";
+import { verdict } from "../scenarios/edits";
+import { nodePortPair } from "../scenarios/pairs";
+
+test("a mirror that fails while its endpoint answers hits the callers that use kube-proxy", () => {
+  expect(verdict(nodePortPair(), { 9898: "refused" })).toEqual([
+    "degraded",
+    "warning mirror-unroutable traffic:mirror>endpoints",
+  ]);
+});
+
+test("from a place that cannot reach any ClusterIP, it means nothing", () => {
+  expect(verdict(nodePortPair(), { 9898: "timed-out", 443: "timed-out" })).toEqual(["working"]);
+});
+
+test("behind a dead endpoint it is no second finding", () => {
+  expect(verdict(nodePortPair(), { 9898: "refused", 31500: "refused" })).toEqual([
+    "failing",
+    "error network-blocked traffic:endpoints>nodeport",
+  ]);
+});

@@ -1,0 +1,41 @@
+import { describe, inquiry, step } from "../fixes/steps";
+import { OUTCOME_WORDS } from "../probes/words";
+import { placesOf } from "./failed-probes";
+import type { ProbeRule } from "./rule";
+
+export const mirrorUnroutable: ProbeRule = {
+  scope: "probe",
+  code: "mirror-unroutable",
+  title: "kube-proxy does not forward",
+  reads: { source: [] },
+  measured: {
+    cause: "kube-proxy",
+    check: (path, breaks) => {
+      const { source, link } = path;
+      return [
+        {
+          subject: path.id,
+          effect: "degrades",
+          places: placesOf(path, breaks),
+          summary: `a connection to a mirror's ClusterIP ${OUTCOME_WORDS[breaks[0].result.outcome]}, although the gateway of ${link.metadata.name} answers when dialled itself`,
+          explanation:
+            "This hits callers that go through kube-proxy. A meshed caller's proxy dials the Endpoints itself, and is not affected. " +
+            "kube-proxy cannot forward to a NodePort or balancer address of its own cluster.",
+          evidence: [],
+          fixes: [
+            inquiry("Give the Link an address that kube-proxy can forward to", [
+              describe(
+                source,
+                "If the address is a Service of this cluster, use a headless Service for the same pods, with their own ports.",
+                link,
+              ),
+              step(source, "Otherwise, see whether kube-proxy is running.", [
+                ["kubectl", "-n", "kube-system", "get", "pods", "-o", "wide"],
+              ]),
+            ]),
+          ],
+        },
+      ];
+    },
+  },
+};

@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import { annotatePods, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { inletsPair, nodePortPair, nodePortReport } from "../scenarios/pairs";
+
+function optedIn(pair, mirror = "podinfo-east") {
+  pair.source.find("Service", mirror).metadata.annotations = { "mirrorpath/request": "/healthz" };
+  return pair;
+}
+
+test("a request that fails behind a good handshake lies past the gateway", () => {
+  expect(verdict(optedIn(nodePortPair()), { request: "bad-status" })).toEqual([
+    "failing",
+    "error request-failed traffic:gateway>service",
+  ]);
+});
+
+test("with a known cause it is no second finding", () => {
+  expect(verdict(optedIn(nodePortPair()), { request: "bad-status", 31500: "refused" })).toEqual([
+    "failing",
+    "error network-blocked traffic:endpoints>nodeport",
+  ]);
+});
+
+test("an answer that proves nothing leaves the handshake as the proof", () => {
+  expect(reportOf(optedIn(nodePortPair()), { request: "inconclusive" }).mirrors[0].reason).toMatch(/^A TLS handshake/);
+});
+
+test("one that passes turns a predicted error into a warning that says so", () => {
+  const pair = inletsPair();
+  annotatePods(pair.target, "linkerd-tunnel-client", { "config.linkerd.io/skip-outbound-ports": "4191" });
+  const report = reportOf(optedIn(pair, "podinfo-home"), {});
+  expect(verdictOf(report)).toEqual(["working", "warning tunnel-client-intercepted traffic:tunnel-client>gateway"]);
+  expect(report.findings[0].explanation).toMatch(/^A real request from a pod passed all the same/);
+});
+
+test("but not an error in the callers' own proxies, which the prober does not share", () => {
+  expect(verdict(optedIn(nodePortReport()), {})).toEqual([
+    "failing",
+    "error networks-omit-services traffic:client>mirror",
+  ]);
+});

@@ -1,0 +1,59 @@
+import { present } from "../collections";
+import { workloadOf } from "../cluster/pods";
+import { describe, inquiry, logs } from "../fixes/steps";
+import { PROXY_CONTAINER } from "../linkerd/keys";
+import { qualifiedName } from "../model/objects";
+import { hasFailed } from "../model/probe";
+import { OUTCOME_WORDS, probeName } from "../probes/words";
+import { usesGatewayPath } from "../trace/paths";
+import { resultText } from "./failed-probes";
+import { evidence, onMirror, subjectOf, type ClusterRule } from "./rule";
+
+export const requestFailed: ClusterRule = {
+  scope: "cluster",
+  code: "request-failed",
+  title: "A real request fails",
+  reads: { source: [] },
+  isLastResort: true,
+  check: ({ cluster, mirrors }, measurements) =>
+    mirrors.flatMap((mirror) => {
+      const { service, link, exported } = mirror;
+      const result = measurements.request(mirror);
+      if (!result || !measurements.counts(result) || !hasFailed(result)) return [];
+      const routes = link && usesGatewayPath(mirror) ? link.routes.traffic : [];
+      const reachesGateway = link && routes.length > 0 && routes.every((route) => measurements.passed(link, route));
+      const gatewayPod = link?.gateway?.pods[0];
+      const steps = [
+        link?.target &&
+          gatewayPod &&
+          logs(
+            link.target,
+            "The gateway logs why it refuses or drops a call.",
+            workloadOf(gatewayPod),
+            PROXY_CONTAINER,
+          ),
+        link?.target && exported
+          ? describe(link.target, "Check that the pods listen on the Service's target port.", exported)
+          : describe(cluster, "Check the mirror.", service),
+      ];
+      return {
+        subject: subjectOf(cluster, service),
+        effect: "breaks",
+        places: [{ ...onMirror(mirror, reachesGateway ? "service" : "mirror"), confirmedBy: result }],
+        summary: `a real request to ${qualifiedName(service)} ${OUTCOME_WORDS[result.outcome]}`,
+        explanation: reachesGateway
+          ? "A handshake reaches the gateway, so the call fails past it, or in the caller's own proxy. Nothing that was read says why."
+          : "Nothing that was read or probed says at which hop.",
+        evidence: [
+          evidence(
+            cluster,
+            service,
+            `${probeName(result.target)}, from ${result.origin.label}`,
+            resultText(result),
+            "a status below 400",
+          ),
+        ],
+        fixes: [inquiry("Follow the call", steps.filter(present))],
+      };
+    }),
+};

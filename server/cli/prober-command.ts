@@ -1,0 +1,25 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Option, type Command } from "commander";
+import { proberManifest, type ManifestOptions } from "../prober/manifest";
+import { PROBER_NAMESPACE } from "../prober/protocol";
+import { print } from "./output";
+
+export function addProberCommand(program: Command, packageRoot: string): void {
+  program
+    .command("prober")
+    .description("the small pod that probes from inside a cluster")
+    .command("manifest")
+    .description("print it, for: kubectl --context NAME apply --server-side -f -")
+    .option("--namespace <name>", "where it runs", PROBER_NAMESPACE)
+    .option("--image <image>", "any image with Node.js 20.20 or later", "node:22-alpine")
+    .option("--meshed", "the second kind of prober, which sends real requests through mirrors")
+    .addOption(
+      new Option("--link-credentials [namespace]", "let it read the Secrets beside the Links, to probe the API lane")
+        .preset("linkerd-multicluster")
+        .conflicts("meshed"),
+    )
+    .action((options: ManifestOptions) =>
+      print(proberManifest(readFileSync(join(packageRoot, "dist", "prober.mjs"), "utf8"), options)),
+    );
+}

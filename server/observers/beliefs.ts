@@ -1,0 +1,52 @@
+// Reads what each Link's controller believes of its gateway, from the controller's own metrics.
+import { present } from "@/lib/collections";
+import { isReady } from "@/lib/cluster/pods";
+import { ClusterView } from "@/lib/cluster/view";
+import { CONTROLLER_METRICS_PORT } from "@/lib/linkerd/keys";
+import { controllerOf, linkId, targetNameOf, usesGateway } from "@/lib/linkerd/link";
+import type { Belief } from "@/lib/model/metrics";
+import type { Link } from "@/lib/model/objects";
+import type { Source } from "../sources/source";
+
+const TIMEOUT_MS = 3000;
+
+export function gauge(metrics: string, name: string, targetCluster: string): number | undefined {
+  const line = metrics
+    .split("\n")
+    .find((one) => one.startsWith(`${name}{`) && one.includes(`target_cluster_name="${targetCluster}"`));
+  const value = Number(/\} (\S+)/.exec(line ?? "")?.[1]);
+  return Number.isFinite(value) ? value : undefined;
+}
+
+async function beliefOf(source: Source, cluster: ClusterView, link: Link): Promise<Belief | undefined> {
+  const scrapes = controllerOf(cluster, link)
+    .pods.filter(isReady)
+    .map(async (pod) => {
+      // Without the right to port-forward, this is just not shown.
+      const metrics = await source
+        .callPod(cluster.name, pod, { port: CONTROLLER_METRICS_PORT, path: "/metrics", timeoutMs: TIMEOUT_MS })
+        .catch(() => "");
+      const alive = gauge(metrics, "gateway_alive", targetNameOf(link));
+      const latencyMs = gauge(metrics, "gateway_latency", targetNameOf(link)) ?? null;
+      return alive === undefined
+        ? undefined
+        : { link: linkId(cluster, link), alive: alive === 1, latencyMs, at: new Date().toISOString() };
+    });
+  // Only the leader probes. A standby has no such metric, or one left at 0.
+  const beliefs = (await Promise.all(scrapes)).filter(present);
+  return beliefs.find(({ alive }) => alive) ?? beliefs[0];
+}
+
+export async function readBeliefs(source: Source): Promise<Belief[]> {
+  const clusters = source
+    .snapshot()
+    .clusters.filter((cluster) => cluster.source === "live")
+    .map((cluster) => new ClusterView(cluster));
+  const beliefs = clusters.flatMap((cluster) =>
+    cluster
+      .all("Link")
+      .filter(usesGateway)
+      .map((link) => beliefOf(source, cluster, link)),
+  );
+  return (await Promise.all(beliefs)).filter(present);
+}

@@ -1,0 +1,53 @@
+// The prober: the program that `mirrorpath prober manifest` puts into a cluster.
+import { setMaxListeners } from "node:events";
+import { readFile } from "node:fs/promises";
+import { Agent } from "node:https";
+import { parseArgs } from "node:util";
+import { AllowedTargets } from "@/lib/probes/allowed";
+import { ApiClient, type Credentials } from "../sources/live/api-client";
+import { LiveCluster } from "../sources/live/live-cluster";
+import { inClusterContext } from "../sources/kubeconfig";
+import { PROBER_PORT } from "./protocol";
+import { proberKinds } from "./reads";
+import { proberServer } from "./server";
+
+const TIMEOUT_MS = 10_000;
+
+const { values } = parseArgs({ options: { meshed: { type: "boolean" }, "link-credentials": { type: "boolean" } } });
+const isMeshed = values.meshed ?? false;
+const context = inClusterContext("this cluster");
+if (!context) {
+  console.error("The prober runs only in a pod. Install it with mirrorpath prober manifest.");
+  process.exit(2);
+}
+
+const agent = new Agent({ ca: await readFile(context.cluster?.["certificate-authority"] ?? "") });
+const serviceAccount: Credentials = {
+  // The kubelet rotates the token in place.
+  options: async () => ({
+    agent,
+    headers: { Authorization: `Bearer ${await readFile(context.user.tokenFile ?? "", "utf8")}` },
+  }),
+  rejected: () => undefined,
+};
+
+let allowed: AllowedTargets | undefined;
+const { signal } = new AbortController();
+setMaxListeners(0, signal);
+const cluster = new LiveCluster(context.name, new ApiClient(context, serviceAccount, TIMEOUT_MS, signal), {
+  kinds: proberKinds(isMeshed, values["link-credentials"] ?? false),
+  watch: true,
+  signal,
+  onChange: () => (allowed = undefined),
+});
+
+function allowedTargets(): AllowedTargets | string {
+  if (cluster.isLoading) return "It is still reading its cluster.";
+  return (allowed ??= new AllowedTargets(cluster.snapshot(), isMeshed));
+}
+
+// Only a port-forward reaches a pod's loopback, so Kubernetes has authorised whoever asks.
+proberServer(allowedTargets).listen(PROBER_PORT, "127.0.0.1", () =>
+  console.log(`Listening on 127.0.0.1:${PROBER_PORT}.`),
+);
+process.on("SIGTERM", () => process.exit(0));

@@ -1,0 +1,100 @@
+import { createHash } from "node:crypto";
+import { dump } from "js-yaml";
+import { CONFIG_MAP, INJECT, ROOTS_CONFIG_MAP } from "@/lib/linkerd/keys";
+import { KINDS } from "@/lib/model/kinds";
+import type { Kind } from "@/lib/model/objects";
+import { PROBER_LABELS, PROBER_NAME } from "./protocol";
+import { proberKinds } from "./reads";
+
+export interface ManifestOptions {
+  namespace: string;
+  image: string;
+  meshed?: boolean;
+  /** The Links' namespace, if the prober may read their credentials. */
+  linkCredentials?: string;
+}
+
+const RBAC = "rbac.authorization.k8s.io";
+const NOBODY = 65_534;
+
+function rule(kind: Kind): object {
+  const only = kind === "ConfigMap" ? { resourceNames: [CONFIG_MAP, ROOTS_CONFIG_MAP] } : {};
+  return { apiGroups: [KINDS[kind].group], resources: [KINDS[kind].plural], ...only, verbs: ["list", "watch"] };
+}
+
+/** A role and its binding: in one namespace, or with none across the cluster. */
+function grant(account: { name: string; namespace: string }, kinds: Kind[], namespace?: string): object[] {
+  const kind = namespace ? "Role" : "ClusterRole";
+  const metadata = { name: `${account.namespace}:${account.name}`, namespace, labels: PROBER_LABELS };
+  return [
+    { apiVersion: `${RBAC}/v1`, kind, metadata, rules: kinds.map(rule) },
+    {
+      apiVersion: `${RBAC}/v1`,
+      kind: `${kind}Binding`,
+      metadata,
+      roleRef: { apiGroup: RBAC, kind, name: metadata.name },
+      subjects: [{ kind: "ServiceAccount", ...account }],
+    },
+  ];
+}
+
+function deployment(
+  name: string,
+  program: string,
+  { namespace, image, meshed = false, linkCredentials }: ManifestOptions,
+): object {
+  const labels = { ...PROBER_LABELS, "app.kubernetes.io/instance": name };
+  const annotations = {
+    [INJECT]: meshed ? "enabled" : "disabled",
+    // A new program in the ConfigMap must roll the pod.
+    "mirrorpath/program": createHash("sha256").update(program).digest("hex"),
+  };
+  const container = {
+    name: "prober",
+    image,
+    command: [
+      "node",
+      "/program/prober.mjs",
+      ...(meshed ? ["--meshed"] : []),
+      ...(linkCredentials ? ["--link-credentials"] : []),
+    ],
+    volumeMounts: [{ name: "program", mountPath: "/program", readOnly: true }],
+    resources: { requests: { cpu: "10m", memory: "96Mi" }, limits: { memory: "512Mi" } },
+    securityContext: {
+      runAsNonRoot: true,
+      runAsUser: NOBODY,
+      allowPrivilegeEscalation: false,
+      readOnlyRootFilesystem: true,
+      capabilities: { drop: ["ALL"] },
+      seccompProfile: { type: "RuntimeDefault" },
+    },
+  };
+  const spec = {
+    serviceAccountName: name,
+    containers: [container],
+    volumes: [{ name: "program", configMap: { name } }],
+  };
+  return {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: { name, namespace, labels },
+    spec: { replicas: 1, selector: { matchLabels: labels }, template: { metadata: { labels, annotations }, spec } },
+  };
+}
+
+/** Everything that a prober needs. Its program goes in a ConfigMap, so any Node.js image will run it. */
+export function proberManifest(program: string, options: ManifestOptions): string {
+  const { namespace, meshed = false, linkCredentials } = options;
+  const name = meshed ? `${PROBER_NAME}-meshed` : PROBER_NAME;
+  const metadata = { name, namespace, labels: PROBER_LABELS };
+  return [
+    { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },
+    { apiVersion: "v1", kind: "ServiceAccount", metadata },
+    ...grant({ name, namespace }, proberKinds(meshed, false)),
+    ...(linkCredentials ? grant({ name, namespace }, ["Secret"], linkCredentials) : []),
+    { apiVersion: "v1", kind: "ConfigMap", metadata, data: { "prober.mjs": program } },
+    deployment(name, program, options),
+  ]
+    .map((object) => `---\n${dump(object, { lineWidth: -1, skipInvalid: true, noRefs: true })}`)
+    .join("");
+}

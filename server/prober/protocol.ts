@@ -1,0 +1,7 @@
+// What a prober and those who ask it agree on. A POST of a probe's target is answered with what was observed.
+
+export const PROBER_NAME = "mirrorpath-prober";
+export const PROBER_LABELS = { "app.kubernetes.io/name": PROBER_NAME };
+export const PROBER_NAMESPACE = "mirrorpath";
+export const PROBER_PORT = 8485;
+export const PROBE_ROUTE = "/v1/probe";

@@ -1,0 +1,83 @@
+// Chooses where each probe runs: in this process, or in a prober that the user has installed.
+import { isLive, isReady } from "@/lib/cluster/pods";
+import { selects } from "@/lib/cluster/selectors";
+import { isMeshed } from "@/lib/linkerd/proxy";
+import type { Pod } from "@/lib/model/objects";
+import { observationSchema, type Observation, type ProbeOrigin } from "@/lib/model/probe";
+import type { ClusterSnapshot } from "@/lib/model/snapshot";
+import type { PlannedProbe } from "@/lib/probes/plan";
+import { errorMessage } from "../input-error";
+import { PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "../prober/protocol";
+import type { Source } from "../sources/source";
+import { originIn, thisMachine } from "./origin";
+import { LONGEST_PROBE_MS, notDialled, probe } from "./probe";
+
+export type ProbeMode = "auto" | "direct" | "pod" | "off";
+
+export interface VantageOptions {
+  probes: ProbeMode;
+  proberNamespace: string;
+}
+
+export interface Vantage {
+  origin: ProbeOrigin;
+  run: (planned: PlannedProbe) => Promise<Observation>;
+}
+
+function nowhere(label: string, why: string): Vantage {
+  return { origin: { inside: false, label }, run: () => Promise.resolve(notDialled(why)) };
+}
+
+function here(origin: ProbeOrigin): Vantage {
+  return { origin, run: ({ target, roots }) => probe(target, { roots, isInside: origin.inside }) };
+}
+
+/** A prober that cannot be asked says nothing about the path. */
+function inProber(source: Source, cluster: string, pod: Pod): Vantage {
+  return {
+    origin: { inside: true, label: `the ${isMeshed(pod) ? "meshed " : ""}prober in ${cluster}` },
+    run: async ({ target }) => {
+      try {
+        const call = { port: PROBER_PORT, path: PROBE_ROUTE, body: target, timeoutMs: LONGEST_PROBE_MS + 5000 };
+        return observationSchema.parse(JSON.parse(await source.callPod(cluster, pod, call)));
+      } catch (error) {
+        return notDialled(`the prober could not be asked: ${errorMessage(error).slice(0, 300)}`);
+      }
+    },
+  };
+}
+
+/** Gives the vantage point for each probe that is dialled from a cluster, or none if the probe is to be left out. */
+export function vantagesIn(
+  cluster: ClusterSnapshot,
+  isCaller: boolean,
+  source: Source,
+  { probes: mode, proberNamespace }: VantageOptions,
+): (planned: PlannedProbe) => Vantage | undefined {
+  // Anyone can label a pod, so only one namespace is trusted to hold probers.
+  const probers = cluster.objects
+    .filter((object) => object.kind === "Pod")
+    .filter(
+      (pod) => pod.metadata.namespace === proberNamespace && isLive(pod) && selects(PROBER_LABELS, pod.metadata.labels),
+    );
+  const local = originIn(cluster, thisMachine(), mode === "direct" && isCaller);
+
+  return ({ target, fromOutside }) => {
+    const wantsMesh = target.type === "request";
+    if (local.inside && mode !== "pod" && !wantsMesh) return here(local);
+    const fitting = probers.filter((pod) => isMeshed(pod) === wantsMesh);
+    const ready = fitting.find(isReady);
+    if (ready) return inProber(source, cluster.name, ready);
+    if (fromOutside === "omit") return undefined;
+    if (wantsMesh || mode === "pod" || fitting.length > 0) {
+      const kind = wantsMesh ? "meshed" : "unmeshed";
+      return nowhere(
+        "nowhere",
+        `${cluster.name} has no ready ${kind} prober in the namespace ${proberNamespace}; see mirrorpath prober manifest --help`,
+      );
+    }
+    return fromOutside === "dial"
+      ? here(local)
+      : nowhere(local.label, "the address has a meaning only inside the clusters");
+  };
+}
