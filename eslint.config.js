@@ -26,7 +26,18 @@ export default defineConfig(
   globalIgnores([".next", "dist", ".tools", "test-results", "next-env.d.ts"]),
   js.configs.recommended,
   { files: ["**/*.{ts,tsx}"], extends: [tseslint.configs.recommended] },
-  { files: ["**/*.js"], languageOptions: { globals: { process: "readonly", console: "readonly", URL: "readonly" } } },
+  {
+    files: ["**/*.js"],
+    languageOptions: {
+      globals: {
+        process: "readonly",
+        console: "readonly",
+        URL: "readonly",
+        setInterval: "readonly",
+        clearInterval: "readonly",
+      },
+    },
+  },
   {
     files: SOURCE,
     ignores: TESTS,

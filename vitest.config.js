@@ -17,6 +17,7 @@ export default defineConfig({
       tier("cli", ["e2e/cli/*.test.ts"], { testTimeout: 60_000 }),
       tier("api", ["e2e/api/*.test.ts"], WITH_SERVERS),
       tier("network", ["e2e/network/*.test.ts"], WITH_SERVERS),
+      tier("lab", ["e2e/lab/*.test.ts"], { ...WITH_SERVERS, testTimeout: 240_000 }),
       tier("browser", ["e2e/browser/*.test.ts"], WITH_SERVERS),
     ],
   },

@@ -1,44 +1,51 @@
-// npm test [TIER...]: installs what is needed, and runs each tier that this machine can run.
+// npm test [TIER...] [--VITEST-FLAG=VALUE...]: installs what is needed, and runs each tier that this machine can run.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync } from "node:fs";
+import { LAB_PROGRAMS, newLabFolder, runSealed } from "./lab/seal.js";
 import { run } from "./run.js";
 import { findProgram, installMissing, lacking, TOOL_PATH } from "./tools.js";
 
 const API_SERVER = ["etcd", "kube-apiserver", "kubectl"];
+const IS_ROOT = process.getuid?.() === 0;
 /** A network namespace with no uplink, in which a fixture's addresses can be dialled. */
-const SEALED = ["unshare", "--net", ...(process.getuid?.() === 0 ? [] : ["--map-root-user"])];
+const NO_UPLINK = ["unshare", "--net", ...(IS_ROOT ? [] : ["--map-root-user"])];
+
+function runPlainly([program, ...args], env) {
+  return spawnSync(program, args, { stdio: "inherit", env }).status;
+}
 
 const TIERS = {
   unit: { needs: [] },
   cli: { needs: [] },
-  api: { needs: API_SERVER },
-  network: { needs: [...API_SERVER, "ip", "unshare"], within: SEALED },
+  api: { needs: [...API_SERVER, "prometheus"] },
+  network: {
+    needs: [...API_SERVER, "ip", "unshare"],
+    lacksRight: () => runPlainly([...NO_UPLINK, "true"]) !== 0 && "the right to make a network namespace",
+    run: (command, env) => runPlainly([...NO_UPLINK, ...command], env),
+  },
   browser: { needs: [...API_SERVER, "chromium"] },
+  lab: {
+    needs: LAB_PROGRAMS,
+    lacksRight: () => !IS_ROOT && "root",
+    run: (command, env) => runSealed(newLabFolder(), command, env),
+    onlyByName: true,
+  },
 };
 
-function whatLacks({ needs, within }) {
+function whatLacks({ needs, lacksRight }) {
   const missing = lacking(needs);
-  if (missing.length > 0 || !within) return missing;
-  return spawnSync(within[0], [...within.slice(1), "true"]).status === 0
-    ? []
-    : ["the right to make a network namespace"];
+  return missing.length > 0 ? missing : [lacksRight?.()].filter(Boolean);
 }
 
-function runTier(name, { within = [] }) {
+async function runTier(name, { run = runPlainly }) {
   const results = `test-results/${name}.json`;
   rmSync(results, { force: true });
-  const vitest = [
-    "node_modules/vitest/vitest.mjs",
-    "run",
-    "--project",
-    name,
-    "--reporter=default",
-    "--reporter=json",
-    `--outputFile=${results}`,
-  ];
-  const [program, ...args] = [...within, process.execPath, ...vitest];
+  const reporters = ["--reporter=default", "--reporter=json", `--outputFile=${results}`];
   const env = { ...process.env, PATH: TOOL_PATH, CHROMIUM: findProgram("chromium") ?? "" };
-  const { status } = spawnSync(program, args, { stdio: "inherit", env });
+  const status = await run(
+    [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--project", name, ...reporters, ...vitestFlags],
+    env,
+  );
   const { numPassedTests = 0, numFailedTests = 0 } = existsSync(results)
     ? JSON.parse(readFileSync(results, "utf8"))
     : {};
@@ -46,7 +53,9 @@ function runTier(name, { within = [] }) {
   return { passed: numPassedTests, failed: Math.max(numFailedTests, status === 0 ? 0 : 1) };
 }
 
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TIERS);
+const vitestFlags = process.argv.slice(2).filter((word) => word.startsWith("-"));
+const named = process.argv.slice(2).filter((word) => !word.startsWith("-"));
+const chosen = named.length > 0 ? named : Object.keys(TIERS).filter((name) => !TIERS[name].onlyByName);
 const unknown = chosen.find((name) => !Object.hasOwn(TIERS, name));
 if (unknown) {
   console.error(`There is no tier "${unknown}". Choose among ${Object.keys(TIERS).join(", ")}.`);
@@ -57,15 +66,18 @@ run(process.execPath, ["scripts/prepare.js", ...(chosen.every((name) => name ===
 installMissing(chosen.flatMap((name) => TIERS[name].needs));
 
 const total = { passed: 0, failed: 0 };
-const summary = chosen.map((name) => {
+const summary = [];
+for (const name of chosen) {
   const missing = whatLacks(TIERS[name]);
   const { passed, failed } =
-    missing.length > 0 ? { passed: 0, failed: process.env.CI === "true" ? 1 : 0 } : runTier(name, TIERS[name]);
+    missing.length > 0 ? { passed: 0, failed: process.env.CI === "true" ? 1 : 0 } : await runTier(name, TIERS[name]);
   total.passed += passed;
   total.failed += failed;
-  return missing.length > 0
-    ? `The ${name} tier did NOT run. It lacks ${missing.join(", ")}.`
-    : `The ${name} tier passed ${passed} and failed ${failed}.`;
-});
+  summary.push(
+    missing.length > 0
+      ? `The ${name} tier did NOT run. It lacks ${missing.join(", ")}.`
+      : `The ${name} tier passed ${passed} and failed ${failed}.`,
+  );
+}
 console.log(`\n${summary.join("\n")}\n${total.passed} passed, ${total.failed} failed`);
 process.exitCode = total.failed > 0 ? 1 : 0;

@@ -10,17 +10,32 @@ const KUBERNETES = "1.34";
 const PACKAGES = {
   etcd: { conda: "etcd" },
   "kube-apiserver": { conda: `kubernetes-server=${KUBERNETES}` },
+  "kube-controller-manager": { conda: `kubernetes-server=${KUBERNETES}` },
+  "kube-scheduler": { conda: `kubernetes-server=${KUBERNETES}` },
+  "kube-proxy": { conda: `kubernetes-node=${KUBERNETES}` },
+  kubelet: { conda: `kubernetes-node=${KUBERNETES}` },
+  coredns: { conda: "coredns" },
+  prometheus: { conda: "prometheus" },
   kubectl: { conda: `kubernetes-client=${KUBERNETES}` },
   chromium: { apt: "chromium", also: ["chromium-browser", "google-chrome"] },
   ip: { apt: "iproute2" },
   unshare: { apt: "util-linux" },
+  nsenter: { apt: "util-linux" },
+  setpriv: { apt: "util-linux" },
+  containerd: { apt: "containerd" },
+  ctr: { apt: "containerd" },
+  runc: { apt: "runc" },
+  "/usr/lib/cni/bridge": { apt: "containernetworking-plugins" },
+  iptables: { apt: "iptables" },
+  pgrep: { apt: "procps" },
+  conntrack: { apt: "conntrack" },
 };
 
 export const TOOL_PATH = [join(CONDA_PREFIX, "bin"), process.env.PATH, "/usr/sbin", "/sbin"].join(delimiter);
 
 export function findProgram(program) {
   const names = [program, ...(PACKAGES[program]?.also ?? [])];
-  return names.flatMap((name) => TOOL_PATH.split(delimiter).map((folder) => join(folder, name))).find(existsSync);
+  return names.flatMap((name) => TOOL_PATH.split(delimiter).map((folder) => resolve(folder, name))).find(existsSync);
 }
 
 function attempt(program, args) {

@@ -1,0 +1,63 @@
+// The words that a scenario is written in: set up, break, expect, mend.
+import { afterAll, beforeAll, expect } from "vitest";
+import type { Finding, Report, Status } from "@/lib/report/schema";
+import { diagnoseJson, startDashboard, type Dashboard } from "../support/programs";
+import { Lab } from "./lab";
+import { until } from "./until";
+
+const REQUESTS = { pass: 10, fail: 3, "partly fail": 40 };
+
+export interface Expectation {
+  requests: keyof typeof REQUESTS;
+  status: Status;
+  /** Each finding, with every edge that it marks. */
+  findings: Record<string, string[]>;
+}
+
+function verdictOf({ mirrors, findings }: Report): Omit<Expectation, "requests"> {
+  const marks = findings.map(({ code, edges }) => [code, edges.map(({ lane, from, to }) => `${lane}:${from}>${to}`)]);
+  expect(new Set(marks.map(([code]) => code)).size).toBe(marks.length);
+  return { status: mirrors[0]?.status, findings: Object.fromEntries(marks) };
+}
+
+/** A lab for a test file, watched by a dashboard that runs outside both clusters and probes through their probers. */
+export class WatchedLab extends Lab {
+  dashboard: Dashboard;
+
+  constructor() {
+    super();
+    beforeAll(async () => {
+      await this.start();
+      this.dashboard = await startDashboard(["--probes", "pod"], this.env);
+    });
+    afterAll(() => this.dashboard?.stop());
+  }
+
+  /** Waits until real requests and the dashboard are both as expected. Then a fresh `diagnose` must agree at once. */
+  async expect({ requests, ...verdict }: Expectation): Promise<Report> {
+    await until(async () => {
+      const results = await this.requests(REQUESTS[requests]);
+      const passed = results.filter((result) => result === "200").length;
+      expect(passed === 0 ? "fail" : passed === results.length ? "pass" : "partly fail", results.join()).toBe(requests);
+      expect(verdictOf(await this.dashboard.report())).toEqual(verdict);
+    });
+    const { report, status } = await diagnoseJson(["--probes", "pod"], this.env);
+    expect(verdictOf(report)).toEqual(verdict);
+    expect(status).toBe(verdict.status === "failing" ? 1 : 0);
+    return report;
+  }
+
+  expectWorking(): Promise<Report> {
+    return this.expect({ requests: "pass", status: "working", findings: {} });
+  }
+
+  /** Runs a finding's first fix exactly as it is printed. */
+  async mend({ fixes: [{ steps }] }: Finding): Promise<void> {
+    await this.paste(steps.map(({ command }) => command).join("\n"));
+  }
+}
+
+/** One edge, on the traffic lane and the probe lane alike. */
+export function onBothLanes(edge: string): string[] {
+  return [`traffic:${edge}`, `probe:${edge}`];
+}

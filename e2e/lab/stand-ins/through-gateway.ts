@@ -1,0 +1,15 @@
+import { connect, type TLSSocket } from "node:tls";
+
+/** The part of a STAND-IN proxy that callers share. Unlike a real proxy, it reaches the gateway through kube-proxy. */
+export function throughGateway(): TLSSocket {
+  const { GATEWAY_IDENTITY: servername, ROOTS: ca } = process.env;
+  const socket = connect({
+    host: "podinfo-east.test.svc.cluster.local",
+    port: 9898,
+    servername,
+    ca,
+    ALPNProtocols: ["transport.l5d.io/v1"],
+  });
+  socket.write("podinfo.test.svc.cluster.local 9898\n");
+  return socket;
+}
