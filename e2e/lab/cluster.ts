@@ -100,6 +100,7 @@ export class LabCluster {
       ...alone,
       `--root-ca-file=${main.file("ca.crt", this.authority.cert)}`,
       `--service-account-private-key-file=${key}`,
+      "--flex-volume-plugin-dir=/var/lib/volume-plugins",
     );
     return KUBECONFIG;
   }

@@ -62,7 +62,7 @@ function laneTarget(
 /** In path order. The far end is probed from the target cluster, since its addresses mean nothing in the calling one. */
 export function routeCheckpoints(path: LinkPath, route: Route): Checkpoint[] {
   const { source, target } = path;
-  const { lane, port, tunnel, arrival, gateway, hops } = route;
+  const { lane, port, tunnel, arrival, gateway = path.gateway, hops } = route;
   const at = (role: Role, hop: HopKind, probe: ProbeTarget | undefined | false): Checkpoint | undefined =>
     probe ? { role, lane, hop, target: probe } : undefined;
   const entryHop = hops[0]?.kind ?? "external";

@@ -107,7 +107,10 @@ export class Verdicts {
   /** Gives each hop the result of its own checkpoint. */
   private withResults(hops: Hop[], sightings: Sighting[]): Hop[] {
     return hops.map((hop) => {
-      const result = sightings.find((one) => one.hop === hop.kind && one.role !== "entry-from-target")?.result;
+      // One mirror's ClusterIP is probed for the whole Link, and the result is drawn on that mirror alone.
+      const isOwn = ({ role, target }: Sighting): boolean =>
+        role === "mirror" ? target.host === hop.in.address : role !== "entry-from-target";
+      const result = sightings.find((one) => one.hop === hop.kind && isOwn(one))?.result;
       if (!result || result.outcome === "inconclusive") return hop;
       return {
         ...hop,

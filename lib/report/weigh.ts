@@ -34,10 +34,11 @@ function evidenceOf(path: LinkPath, breaks: Break[]): Evidence[] {
     breaks.filter((one) => one.route.lane !== breaks[0]?.route.lane),
     ({ route }) => route.lane,
   );
-  return [
+  const sightings = [
     ...worst.flatMap(({ witnesses }) => witnesses),
     ...others.flatMap(({ witnesses }) => witnesses.slice(0, 1)),
-  ].map((sighting) => probeEvidence(path, sighting));
+  ];
+  return uniqueBy(sightings, ({ result }) => result).map((sighting) => probeEvidence(path, sighting));
 }
 
 /** One request shows that one address works, so of several broken ones it leaves the lane degraded. */

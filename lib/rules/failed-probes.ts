@@ -4,7 +4,7 @@ import type { ProbeResult } from "../model/probe";
 import { hostPort } from "../net/ports";
 import type { Break } from "../probes/bracket";
 import type { Sighting } from "../probes/measurements";
-import { OUTCOME_WORDS, probeName } from "../probes/words";
+import { OUTCOME_WORDS, probeName, shortResult } from "../probes/words";
 import type { Evidence } from "../report/schema";
 import { listed } from "../text";
 import { targetLabel } from "../trace/far-end";
@@ -12,7 +12,7 @@ import type { LinkPath } from "../trace/types";
 import { evidence, onRoute, PORT_WORDS, type Place } from "./rule";
 
 export function resultText({ outcome, detail, latencyMs }: ProbeResult): string {
-  return outcome === "passed" ? `passed in ${latencyMs ?? 0} ms` : `${OUTCOME_WORDS[outcome]}: ${detail}`;
+  return outcome === "passed" ? `passed in ${latencyMs ?? 0} ms` : `${shortResult({ outcome })}: ${detail}`;
 }
 
 export function probeEvidence({ source, link }: LinkPath, { hop, result }: Sighting): Evidence {

@@ -44,7 +44,7 @@ function wrongUpstream(path: LinkPath, gateway: Gateway, client: TunnelClient, r
     subject: subjectOf(client.cluster, client.workload),
     effect: certainty(routes),
     places: routes.map((route) => onRoute(path, route, "gateway")),
-    summary: `the tunnel client ${client.workload.name} forwards to ${observed[0] ?? "an upstream"}, which is not the gateway's port for it`,
+    summary: `the tunnel client ${client.workload.name} forwards to ${observed[0] ?? "an upstream"}, not to the right port of the gateway`,
     explanation:
       "The tunnel takes each connection and closes it at once, or hands it to something that cannot answer as the gateway.",
     evidence: upstreams.map(({ host, port }, index) =>
