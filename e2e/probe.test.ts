@@ -50,6 +50,7 @@ test.each([
 test.each([
   ["passed", standInProbePort],
   ["bad-status", () => createHttpServer((_, response) => response.writeHead(302, { Location: "/ready" }).end())],
+  ["inconclusive", () => createHttpServer((_, response) => response.writeHead(403).end())],
   ["not-http", () => createServer((socket) => socket.end("SSH-2.0\r\n"))],
 ])("a GET can end as %s", async (outcome, makeServer) => {
   expect((await probeOf(makeServer(), { type: "http", path: "/ready" })).outcome).toBe(outcome);

@@ -2,6 +2,7 @@ import { diagnose } from "@/lib/diagnose";
 import type { Belief, Traffic } from "@/lib/model/metrics";
 import type { Snapshot } from "@/lib/model/snapshot";
 import type { Report } from "@/lib/report/schema";
+import { errorMessage } from "./input-error";
 import { readBeliefs } from "./observers/beliefs";
 import { Poller } from "./observers/poller";
 import { trafficReader, type PrometheusOption } from "./observers/traffic";
@@ -31,7 +32,7 @@ export class Engine {
   constructor(
     private readonly source: Source,
     options: EngineOptions,
-    warn: (message: string) => void,
+    private readonly warn: (message: string) => void,
   ) {
     if (!source.isLive) return;
     if (options.prometheus.length > 0)
@@ -77,7 +78,9 @@ export class Engine {
   }
 
   keepProbing(): void {
-    if (this.isLive) this.timer = setInterval(() => void this.probe(), PROBE_TICK_MS);
+    const failed = (error: unknown): void =>
+      this.warn(`Probing failed, which is a bug in mirrorpath: ${errorMessage(error)}`);
+    if (this.isLive) this.timer = setInterval(() => void this.probe().catch(failed), PROBE_TICK_MS);
   }
 
   stop(): void {
@@ -86,8 +89,9 @@ export class Engine {
   }
 
   private async probe(): Promise<void> {
-    if (this.plannedRevision !== this.source.revision) this.probes?.plan(this.source.snapshot());
+    const hasChanged = this.plannedRevision !== this.source.revision;
     this.plannedRevision = this.source.revision;
+    if (hasChanged) this.probes?.plan(this.source.snapshot());
     await Promise.all([this.probes?.runDue(), this.beliefs?.runIfDue(), this.traffic?.runIfDue()]);
   }
 }

@@ -33,18 +33,18 @@ export class WatchedLab extends Lab {
     afterAll(() => this.dashboard?.stop());
   }
 
-  /** Waits until real requests and the dashboard are both as expected. Then a fresh `diagnose` must agree at once. */
-  async expect({ requests, ...verdict }: Expectation): Promise<Report> {
-    await until(async () => {
+  /** Waits until real requests, the running dashboard and a fresh `diagnose` are all as expected at once. */
+  expect({ requests, ...verdict }: Expectation): Promise<Report> {
+    return until(async () => {
       const results = await this.requests(REQUESTS[requests]);
       const passed = results.filter((result) => result === "200").length;
       expect(passed === 0 ? "fail" : passed === results.length ? "pass" : "partly fail", results.join()).toBe(requests);
       expect(verdictOf(await this.dashboard.report())).toEqual(verdict);
+      const { report, status } = await diagnoseJson(["--probes", "pod"], this.env);
+      expect(verdictOf(report)).toEqual(verdict);
+      expect(status).toBe(verdict.status === "failing" ? 1 : 0);
+      return report;
     });
-    const { report, status } = await diagnoseJson(["--probes", "pod"], this.env);
-    expect(verdictOf(report)).toEqual(verdict);
-    expect(status).toBe(verdict.status === "failing" ? 1 : 0);
-    return report;
   }
 
   expectWorking(): Promise<Report> {

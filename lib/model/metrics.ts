@@ -1,4 +1,4 @@
-// What is read from Linkerd's own metrics. It is shown beside the verdicts, and decides none of them.
+// What is read from Linkerd's own metrics.
 import * as z from "zod";
 
 /** What a Link's controller believes of its gateway. */

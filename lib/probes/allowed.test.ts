@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { AllowedTargets } from "./allowed";
 import { planProbes } from "./plan";
-import { probedSnapshot } from "../scenarios/edits";
+import { editLink, probedSnapshot } from "../scenarios/edits";
 import { inletsPair, inletsProPair, inletsReport, loadBalancerPair, nodePortPair } from "../scenarios/pairs";
 
 const REQUEST = {
@@ -57,4 +57,14 @@ test("only a meshed prober sends requests, and only to a mirror's own name and p
   ];
   for (const other of others) expect(meshed.has({ ...REQUEST, ...other })).toBe(false);
   expect(meshed.has(planProbes(snapshot).probes[0].target)).toBe(false);
+});
+
+test("what is planned for a balancer with a host name is allowed too", () => {
+  const pair = loadBalancerPair();
+  pair.target.find("Service", "linkerd-gateway").status = { loadBalancer: { ingress: [{ hostname: "elb.example" }] } };
+  const snapshot = probedSnapshot(
+    editLink(pair, { gatewayAddress: "elb.example" }, { "elb.example": ["203.0.113.10"] }),
+  );
+  const probers = probersOf(snapshot);
+  expect(planProbes(snapshot).probes.filter(({ target }) => !probers[target.cluster].has(target))).toEqual([]);
 });

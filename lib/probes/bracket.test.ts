@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { annotatePods, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { inletsPair, inletsProPair, nodePortPair } from "../scenarios/pairs";
+import { annotatePods, editLink, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "../scenarios/pairs";
 
 function unmeshedServer() {
   const pair = inletsPair();
@@ -49,15 +49,13 @@ test("one closed port of a connected tunnel is no lost client", () => {
   ]);
 });
 
-test("an open port that closes at once lies past the client, unless a sidecar may be what opened it", () => {
-  expect(verdict(unmeshedServer(), { 6143: "reset" })).toEqual([
-    "failing",
-    "error tunnel-upstream-wrong traffic:tunnel-client>gateway",
-  ]);
-  expect(verdict(inletsPair(), { 6143: "reset" })).toEqual([
-    "failing",
-    "error network-blocked traffic:endpoints>tunnel-service",
-  ]);
+test("an open port that closes at once lies past the client, with or without a sidecar", () => {
+  for (const pair of [unmeshedServer(), inletsPair()]) {
+    expect(verdict(pair, { 6143: "reset" })).toEqual([
+      "failing",
+      "error tunnel-upstream-wrong traffic:tunnel-client>gateway",
+    ]);
+  }
 });
 
 test("an outside server is judged by its own address", () => {
@@ -82,4 +80,53 @@ test("each hop shows its own result", () => {
     undefined,
     undefined,
   ]);
+});
+
+test("a meshed server that closes every port has no client", () => {
+  expect(verdict(inletsPair(), { 6143: "reset", 6191: "reset", 6443: "reset", "home 443": "passed" })).toEqual([
+    "failing",
+    "error tunnel-disconnected traffic:ingress>tunnel-client",
+  ]);
+});
+
+test("lanes that fail differently on one edge are one finding", () => {
+  expect(verdict(loadBalancerPair(), { 4143: "not-tls", 4191: "reset" })).toEqual([
+    "failing",
+    "error gateway-foreign traffic:endpoints>loadbalancer",
+  ]);
+  expect(verdict(inletsPair(), { 6143: "timed-out", 6191: "timed-out", 6443: "timed-out" })).toEqual([
+    "failing",
+    "error network-blocked traffic:endpoints>tunnel-service",
+  ]);
+});
+
+test("a pass through the NodePort from the target clears the gateway, whatever its pod tells the prober", () => {
+  expect(verdict(nodePortPair(), { 31500: "timed-out", "east 31500": "passed", "east 4143": "refused" })).toEqual([
+    "failing",
+    "error network-blocked traffic:endpoints>nodeport",
+  ]);
+});
+
+test("another root is blamed on the roots when the target's are not known, and never on a right upstream", () => {
+  expect(verdict({ source: loadBalancerPair().source }, { 4143: "other-root" })).toEqual([
+    "failing",
+    "error roots-not-shared traffic:external>gateway",
+  ]);
+  expect(verdict(inletsProPair(), { 4143: "tls-terminated" })).toEqual([
+    "failing",
+    "error gateway-foreign traffic:endpoints>tunnel-server",
+  ]);
+});
+
+test("every IP behind several host names is probed, and each failure is named as it was", () => {
+  const dns = { "a.example": ["192.168.111.6"], "b.example": ["192.168.111.10"] };
+  const pair = editLink(nodePortPair(), { gatewayAddress: "a.example,b.example" }, dns);
+  expect(verdict(pair, {})).toEqual(["working"]);
+  expect(verdict(pair, { "192.168.111.10:31500": "timed-out" })).toEqual([
+    "degraded",
+    "warning network-blocked traffic:endpoints>nodeport",
+  ]);
+  expect(reportOf(pair, { "192.168.111.10:31500": "timed-out", 31500: "refused" }).findings[0].summary).toBe(
+    "A connection to east's data port at 192.168.111.6:31500 was refused, and at 192.168.111.10:31500 timed out.",
+  );
 });

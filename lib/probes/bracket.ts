@@ -1,14 +1,25 @@
 // Finds the edge at which a route breaks: after the last checkpoint that fails, and before the first that passes.
 import { present } from "../collections";
 import { isMeshed } from "../linkerd/proxy";
+import { trustBundleOf } from "../linkerd/roots";
 import { hasFailed, type ProbeOutcome, type ProbeResult } from "../model/probe";
 import type { HopKind } from "../report/schema";
+import { hostOf, namesIn } from "../trace/addresses";
 import type { LinkPath, Route } from "../trace/types";
 import { allRoutes } from "./checkpoints";
 import { resultAt, type Measurements, type Sighting } from "./measurements";
 
 export type Cause =
-  "dns" | "network" | "foreign" | "expired" | "disconnected" | "upstream" | "api" | "cluster-ip" | "kube-proxy";
+  | "dns"
+  | "network"
+  | "foreign"
+  | "expired"
+  | "roots"
+  | "disconnected"
+  | "upstream"
+  | "api"
+  | "cluster-ip"
+  | "kube-proxy";
 
 export interface Break {
   route: Route;
@@ -38,6 +49,10 @@ function carriesOtherPorts(path: LinkPath, route: Route, measurements: Measureme
   );
 }
 
+function hasSidecar({ tunnel }: Route): boolean {
+  return tunnel?.server?.pods.some(isMeshed) ?? false;
+}
+
 /** A tunnel server opens a port only while its client is connected, and its HTTP port then answers 503. */
 function isDisconnected(path: LinkPath, route: Route, measurements: Measurements): boolean {
   const { tunnel } = route;
@@ -45,14 +60,17 @@ function isDisconnected(path: LinkPath, route: Route, measurements: Measurements
   const sightings = measurements.decisive(path, route);
   const atServer = resultAt(sightings, tunnel.server ? "tunnel-server" : "entry");
   if (tunnel.forward.mode === "http") return atServer?.outcome === "bad-status" && atServer.detail.includes("503");
-  // A sidecar takes the connection for a closed port too, so there only the control channel tells.
-  const cannotConnect = path.routes.traffic.some((one) => {
-    const control =
-      one.tunnel?.client === tunnel.client && resultAt(measurements.decisive(path, one), "control-channel");
-    return control && hasFailed(control);
-  });
-  const isHidden = tunnel.server?.pods.some(isMeshed) && atServer?.outcome === "reset";
-  return atServer?.outcome === "refused" || (!!isHidden && cannotConnect);
+  // A sidecar takes the connection for a closed port, and then closes it.
+  const looksClosed =
+    hasSidecar(route) && atServer?.outcome === "reset" && !answersWrongly(resultAt(sightings, "gateway"));
+  return atServer?.outcome === "refused" || looksClosed;
+}
+
+/** The server's port is open, so a client has claimed it, and what answered is that client's upstream. */
+function isUpstreamAtFault({ tunnel, gateway }: Route, atServer: ProbeResult | undefined): boolean {
+  if (tunnel?.forward?.mode !== "tcp" || !answersWrongly(atServer) || atServer.outcome === "refused") return false;
+  // An upstream that is known to be the gateway cannot be what answers as something else.
+  return atServer.outcome === "reset" || gateway === undefined;
 }
 
 function locate(
@@ -68,16 +86,16 @@ function locate(
   if (lane === "api") return { cause: "api", into: first };
   if (result.outcome === "no-dns") return { cause: "dns", into: "endpoints" };
   if (result.outcome === "expired") return { cause: "expired", into: "gateway" };
+  // Where the target's roots were read and are shared, the same result means that another mesh answers.
+  if (result.outcome === "other-root" && !(path.target && trustBundleOf(path.target)))
+    return { cause: "roots", into: "gateway" };
 
   const atServer = resultAt(sightings, "tunnel-server");
-  if (atServer?.outcome === "passed") return { cause: causeOf(result), into: first };
+  if ([atServer, resultAt(sightings, "entry-from-target")].some((one) => one?.outcome === "passed"))
+    return { cause: causeOf(result), into: first };
   const atGateway = resultAt(sightings, "gateway");
   if (answersWrongly(atGateway)) return { cause: causeOf(atGateway), into: "gateway" };
-  // The port is open, so a client has claimed it, and what answered is that client's upstream.
-  const isOpen = tunnel?.forward?.mode === "tcp" && !tunnel.server?.pods.some(isMeshed);
-  const throughTunnel = tunnel?.server ? atServer : result;
-  if (isOpen && answersWrongly(throughTunnel) && throughTunnel.outcome !== "refused")
-    return { cause: "upstream", into: "gateway" };
+  if (isUpstreamAtFault(route, tunnel?.server ? atServer : result)) return { cause: "upstream", into: "gateway" };
   return { cause: causeOf(result), into: first };
 }
 
@@ -88,6 +106,17 @@ export function breakOn(path: LinkPath, route: Route, measurements: Measurements
   return { route, result, ...locate(path, route, result, measurements), witnesses: sightings };
 }
 
+/** Lanes that break on the same edge of one address have one cause, however differently their probes fail. */
+export function breaksOnRoutes(path: LinkPath, measurements: Measurements): Break[] {
+  const breaks = allRoutes(path)
+    .map((route) => breakOn(path, route, measurements))
+    .filter(present);
+  return breaks.map((broken) => {
+    const lead = breaks.find(({ route, into }) => into === broken.into && hostOf(route) === hostOf(broken.route));
+    return { ...broken, cause: lead?.cause ?? broken.cause };
+  });
+}
+
 /** Breaks in front of the Link's addresses, which a probe of the addresses themselves does not meet. */
 export function breaksBeforeEntry(path: LinkPath, measurements: Measurements): Break[] {
   const routes = path.routes.traffic;
@@ -96,7 +125,7 @@ export function breaksBeforeEntry(path: LinkPath, measurements: Measurements): B
     const { role, result, target } = sighting;
     if (role === "dns") {
       return routes
-        .filter(({ entry }) => entry === target.host)
+        .filter(({ entry }) => namesIn(entry).includes(target.host))
         .map((route) => ({ route, result, cause: "dns", into: "endpoints", witnesses: [sighting] }));
     }
     // kube-proxy picks any address, so a mirror's failure says something new only when every address answers.

@@ -3,14 +3,14 @@ import { present, unique } from "../collections";
 import { resolveService } from "../cluster/dns";
 import { backendsOf } from "../cluster/endpoints";
 import { isReady, podIps } from "../cluster/pods";
-import { clusterIps, tcpPorts } from "../cluster/services";
+import { clusterIps, nodeWithAddress, publishedAddresses, tcpPorts } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import { gatewayPodPort } from "../linkerd/gateway";
 import { credentialsServer } from "../linkerd/link";
 import type { ProbeTarget } from "../model/probe";
 import { isHostName, isIp, isLoopback } from "../net/ip";
 import type { HopKind, Lane } from "../report/schema";
-import { hostOf } from "../trace/addresses";
+import { hostOf, namesIn, namesOf } from "../trace/addresses";
 import type { LinkPath, Route } from "../trace/types";
 
 export type Role =
@@ -69,7 +69,17 @@ export function routeCheckpoints(path: LinkPath, route: Route): Checkpoint[] {
   const serverIp = tunnel?.server?.pods.filter(isReady).flatMap(podIps)[0];
   const isServerDialled = tunnel?.server?.pods.flatMap(podIps).includes(hostOf(route));
   const url = tunnel?.client?.config.url;
-  const isPublished = arrival && arrival.kind !== "direct" && arrival.expectedPort === port;
+  const published =
+    arrival?.expectedPort === port
+      ? namesOf(route).find(
+          (name) =>
+            publishedAddresses(arrival.gateway.service).includes(name) ||
+            nodeWithAddress(arrival.gateway.cluster, name),
+        )
+      : undefined;
+  // Another Service that holds the probe port may be an application, which gets no request unasked. A relay holds both.
+  const holder = arrival?.heldBy;
+  if (lane === "probe" && holder && !path.routes.traffic.some((data) => data.arrival?.heldBy === holder)) return [];
   return [
     at("entry", entryHop, laneTarget(path, lane, source, hostOf(route), port)),
     at(
@@ -83,11 +93,7 @@ export function routeCheckpoints(path: LinkPath, route: Route): Checkpoint[] {
       tunnel?.channel?.ingress ? "ingress" : "tunnel-client",
       lane === "traffic" && target && url && { type: "connect", cluster: target.name, ...url },
     ),
-    at(
-      "entry-from-target",
-      entryHop,
-      lane === "traffic" && target && isPublished && laneTarget(path, lane, target, hostOf(route), port),
-    ),
+    at("entry-from-target", entryHop, lane === "traffic" && target && laneTarget(path, lane, target, published, port)),
     at(
       "gateway",
       "gateway",
@@ -112,7 +118,7 @@ export function linkCheckpoints(path: LinkPath): Checkpoint[] {
       mode !== "remote-discovery" && clusterIps(service).length > 0 && !!endpoints?.ready.length && drift.length === 0,
   )?.service;
   const apiService = source.get("Service", "default", "kubernetes");
-  const names = unique(addresses.filter(({ ip }) => ip !== undefined).map(({ entry }) => entry)).filter(
+  const names = unique(addresses.filter(({ ip }) => ip !== undefined).flatMap(({ entry }) => namesIn(entry))).filter(
     (entry) => !isIp(entry) && !resolveService(source, entry, link.metadata.namespace),
   );
   const [apiIp] = apiService ? clusterIps(apiService) : [];

@@ -65,7 +65,7 @@ test("with Links both ways, only the first cluster is the caller", () => {
     probePort: 31501,
     apiServer: "https://west",
   });
-  expect(planProbes(probedSnapshot(pair)).callers).toEqual(["west"]);
+  expect(planProbes(probedSnapshot(pair)).caller).toBe("west");
 });
 
 test("an application gets a request only when asked for, or opted in", () => {
@@ -80,4 +80,18 @@ test("an application gets a request only when asked for, or opted in", () => {
   };
   expect(optIn("HEAD :9999/healthz")).toEqual(["HEAD podinfo-east.test.svc.cluster.local:9999/healthz"]);
   for (const refused of ["POST /", ":22/", "http://elsewhere/", "/a b"]) expect(optIn(refused)).toEqual([]);
+});
+
+test("a request is a round of its own, so a slow application holds up no Link", () => {
+  const rounds = planOf(nodePortPair(), { mirror: "test/podinfo-east", method: "GET", path: "/" }).map(
+    ({ round }) => round,
+  );
+  expect(rounds.filter((round) => round === rounds.at(-1))).toHaveLength(1);
+});
+
+test("a NodePort that has gone to an application gets no GET", () => {
+  const pair = nodePortPair();
+  pair.target.find("Service", "linkerd-gateway").spec.ports[1].nodePort = 30001;
+  pair.target.add(service("shop", "web", { type: "NodePort", ports: [{ port: 80, nodePort: 31501 }] }));
+  expect(planOf(pair).filter(({ target }) => target.port === 31501)).toEqual([]);
 });

@@ -27,8 +27,8 @@ export interface AskedRequest extends RequestSpec {
 
 export interface ProbePlan {
   probes: PlannedProbe[];
-  /** The calling clusters, without those that are the target of one named before them. */
-  callers: string[];
+  /** The first cluster that has Links. A process can be on only one cluster's network. */
+  caller: string | undefined;
 }
 
 function isPublic(route: Route): boolean {
@@ -53,13 +53,12 @@ function linkProbes(path: LinkPath): PlannedProbe[] {
   ].filter(present);
 }
 
+/** Each is a round of its own, so that applications that time out hold up no Link's probes. */
 function requestProbes({ cluster, mirrors }: ClusterPaths, asked: AskedRequest | undefined): PlannedProbe[] {
-  return mirrors.flatMap(({ service, link }) => {
+  return mirrors.flatMap(({ service }) => {
     const spec = asked?.mirror === qualifiedName(service) ? asked : optedInRequest(service);
     const target = spec && requestTarget(cluster, service, spec);
-    return target
-      ? [{ target, round: link?.id ?? cluster.name, roots: undefined, fromOutside: "mention" as const }]
-      : [];
+    return target ? [{ target, round: probeKey(target), roots: undefined, fromOutside: "mention" as const }] : [];
   });
 }
 
@@ -67,11 +66,10 @@ function requestProbes({ cluster, mirrors }: ClusterPaths, asked: AskedRequest |
 export function planProbes(snapshot: Snapshot, asked?: AskedRequest): ProbePlan {
   const live = tracePaths(snapshot).filter(({ cluster }) => cluster.snapshot.source === "live");
   const links = live.flatMap((paths) => paths.links);
-  const probes = [...links.flatMap(linkProbes), ...live.flatMap((paths) => requestProbes(paths, asked))];
-  return {
-    probes: uniqueBy(probes, ({ target }) => probeKey(target)),
-    callers: links
-      .filter(({ source }, index) => !links.slice(0, index).some(({ target }) => target === source))
-      .map(({ source }) => source.name),
-  };
+  const askedIn = live.find(({ mirrors }) => mirrors.some(({ service }) => qualifiedName(service) === asked?.mirror));
+  const probes = [
+    ...links.flatMap(linkProbes),
+    ...live.flatMap((paths) => requestProbes(paths, paths === askedIn ? asked : undefined)),
+  ];
+  return { probes: uniqueBy(probes, ({ target }) => probeKey(target)), caller: links[0]?.source.name };
 }

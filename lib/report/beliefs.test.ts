@@ -23,11 +23,11 @@ test("alive over a dead data port is called out", () => {
   );
 });
 
-test("dead over a data port that answers leaves the mirror working, and the probe lane unknown", () => {
+test("dead over a data port that answers degrades the mirror", () => {
   const report = believing(false, {});
-  expect(verdictOf(report)).toEqual(["working"]);
+  expect(verdictOf(report)).toEqual(["degraded"]);
   expect(report.links[0]).toMatchObject({
-    lanes: { probe: { status: "unknown" } },
+    lanes: { probe: { status: "failing" } },
     linkerd: { latencyMs: null, disagreement: expect.stringContaining("traffic can flow") },
   });
 });

@@ -25,11 +25,10 @@ export function withBelief(link: LinkReport, belief: Belief | undefined, dataPor
   if (!belief) return link;
   const { alive, latencyMs, at } = belief;
   const { probe } = link.lanes;
-  // Linkerd's probe uses mTLS and ours does not, so ours passing does not show that the lane works.
-  const isContradicted = !alive && (probe?.status === "working" || probe?.status === "untested");
+  // The probe lane is Linkerd's own probe, so its word on that lane outranks our plain GET.
   return {
     ...link,
-    lanes: isContradicted ? { ...link.lanes, probe: { ...probe, status: "unknown" } } : link.lanes,
+    lanes: probe && !alive ? { ...link.lanes, probe: { ...probe, status: "failing" } } : link.lanes,
     linkerd: {
       alive,
       latencyMs: alive ? latencyMs : null,

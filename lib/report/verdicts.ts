@@ -3,7 +3,7 @@ import { memoize, present, unique, uniqueBy } from "../collections";
 import { tcpPorts } from "../cluster/services";
 import { targetNameOf, usesGateway } from "../linkerd/link";
 import { mirroredCluster } from "../linkerd/mirror";
-import type { Traffic } from "../model/metrics";
+import type { Belief, Traffic } from "../model/metrics";
 import { qualifiedName } from "../model/objects";
 import { probeKey, type ProbeResult } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
@@ -21,6 +21,12 @@ interface Verdict {
   status: Status;
   reason: string;
 }
+
+const BELIEVED_DEAD: Verdict = {
+  status: "degraded",
+  reason:
+    "Linkerd's own probe of the gateway is failing, and nothing that was read says why. Its controller's log may.",
+};
 
 export class Verdicts {
   private readonly order: Map<string, number>;
@@ -65,8 +71,7 @@ export class Verdicts {
       linkerd: null,
       findings: this.inPathOrder(this.impact.findingsOf(path)),
     };
-    const belief = this.snapshot.beliefs.find((one) => one.link === path.id && measurements.isFresh(one));
-    return withBelief(report, hasGateway ? belief : undefined, this.proofs(path, "traffic") !== undefined);
+    return withBelief(report, hasGateway ? this.beliefOf(path) : undefined, this.proofs(path, "traffic") !== undefined);
   }
 
   mirror(mirror: MirrorPath): MirrorReport {
@@ -79,7 +84,8 @@ export class Verdicts {
     );
     const marks = this.impact.onMirror(mirror);
     const proof = measurements.passedRequest(mirror) ?? (isGatewayed ? this.proofs(link, "traffic")?.[0] : undefined);
-    const verdict = this.harmed(marks) ?? unharmed(mirror, hops, proof);
+    const isBelievedDead = isGatewayed && this.beliefOf(link)?.alive === false;
+    const verdict = this.harmed(marks) ?? (isBelievedDead ? BELIEVED_DEAD : unharmed(mirror, hops, proof));
     const request = measurements.request(mirror);
     const traffic = this.traffic.get(`${source.name}/${qualifiedName(service)}`);
     return {
@@ -102,6 +108,10 @@ export class Verdicts {
           : null,
       findings: this.inPathOrder(marks.map(({ id }) => id)),
     };
+  }
+
+  private beliefOf({ id }: LinkPath): Belief | undefined {
+    return this.snapshot.beliefs.find((belief) => belief.link === id && this.measurements.isFresh(belief));
   }
 
   /** Gives each hop the result of its own checkpoint. */

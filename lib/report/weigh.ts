@@ -1,13 +1,13 @@
 // Holds what the configuration predicts against what probes measured. Measurement outranks inference.
 import { present, uniqueBy } from "../collections";
 import type { ProbeResult } from "../model/probe";
-import { breakOn, breaksBeforeEntry, type Break } from "../probes/bracket";
-import { allRoutes } from "../probes/checkpoints";
-import type { Measurements } from "../probes/measurements";
+import { breakOn, breaksBeforeEntry, breaksOnRoutes, type Break } from "../probes/bracket";
+import { resultAt, type Measurements } from "../probes/measurements";
 import { probeEvidence } from "../rules/failed-probes";
-import type { Effect, Place, Rule } from "../rules/rule";
+import { gatewayRoutes, type Effect, type Place, type Rule } from "../rules/rule";
+import { hostOf } from "../trace/addresses";
 import { usesGatewayPath } from "../trace/paths";
-import type { LinkPath } from "../trace/types";
+import type { LinkPath, Route } from "../trace/types";
 import type { RuledFault, RuleRunner } from "./run-rules";
 import type { Evidence } from "./schema";
 
@@ -41,14 +41,31 @@ function evidenceOf(path: LinkPath, breaks: Break[]): Evidence[] {
   return uniqueBy(sightings, ({ result }) => result).map((sighting) => probeEvidence(path, sighting));
 }
 
+/** Requests run apart from a Link's probes. One that passed much earlier than a probe failed does not contradict it. */
+const REQUEST_LAG_MS = 10_000;
+
 /** One request shows that one address works, so of several broken ones it leaves the lane degraded. */
 function againstRequests({ concernsCallers }: Rule, place: WeighedPlace, measurements: Measurements): WeighedPlace {
-  const { lane, link, mirror, route, effect, offPath } = place;
+  const { lane, link, mirror, route, effect, offPath, confirmedBy } = place;
   if (lane !== "traffic" || effect !== "breaks" || concernsCallers || offPath) return place;
   const mirrors = mirror ? [mirror] : (link?.mirrors.filter(usesGatewayPath) ?? []);
-  const refutedBy = mirrors.map((one) => measurements.passedRequest(one)).find(present);
+  const notBefore = confirmedBy ? Date.parse(confirmedBy.at) - REQUEST_LAG_MS : 0;
+  const refutedBy = mirrors
+    .map((one) => measurements.passedRequest(one))
+    .find((request) => request && Date.parse(request.at) >= notBefore);
   if (!refutedBy) return place;
   return { ...place, refutedBy, effect: route && link?.routes.traffic.length !== 1 ? "degrades" : "risk" };
+}
+
+/** Whether the gateway has been seen at a route's address, on either of its ports. */
+function showsGateway(link: LinkPath, route: Route, measurements: Measurements): boolean {
+  return gatewayRoutes(link)
+    .filter((other) => hostOf(other) === hostOf(route))
+    .some((other) =>
+      ["passed", "expired", "not-gateway-port"].includes(
+        resultAt(measurements.decisive(link, other), "entry")?.outcome ?? "",
+      ),
+    );
 }
 
 function againstProbes(
@@ -58,6 +75,7 @@ function againstProbes(
 ): [WeighedPlace, Break?] | undefined {
   const { link, route } = place;
   if (!link || !route || (effect !== "breaks" && effect !== "suspect")) return [{ ...place, effect }];
+  if (rule.doubtsAddress && showsGateway(link, route, measurements)) return undefined;
   const broken = breakOn(link, route, measurements);
   if (broken && explains(rule, broken.result))
     return [{ ...place, effect: "breaks", confirmedBy: broken.result }, broken];
@@ -85,14 +103,17 @@ export function measuredFaults(
   measurements: Measurements,
   runner: RuleRunner,
 ): WeighedFault[] {
-  const isExplained = ({ route }: Break): boolean =>
-    known.some(({ places }) => places.some((place) => place.route === route && place.confirmedBy));
-  const breaks = [
-    ...allRoutes(path)
-      .map((route) => breakOn(path, route, measurements))
-      .filter(present),
-    ...breaksBeforeEntry(path, measurements),
-  ].filter((broken) => !isExplained(broken));
+  const isExplained = ({ route, cause }: Break): boolean =>
+    known.some(({ rule, places }) =>
+      places.some(
+        (place) =>
+          place.route === route &&
+          (place.confirmedBy !== undefined || (cause === "disconnected" && rule.measured?.cause === cause)),
+      ),
+    );
+  const breaks = [...breaksOnRoutes(path, measurements), ...breaksBeforeEntry(path, measurements)].filter(
+    (broken) => !isExplained(broken),
+  );
   return rules.flatMap((rule) => {
     const { measured } = rule;
     const [first, ...rest] = breaks.filter(({ cause }) => cause === measured?.cause);

@@ -1,5 +1,5 @@
 // What the rules that rest on a failed probe share.
-import { unique, type NonEmpty } from "../collections";
+import { groupBy, unique, type NonEmpty } from "../collections";
 import type { ProbeResult } from "../model/probe";
 import { hostPort } from "../net/ports";
 import type { Break } from "../probes/bracket";
@@ -27,11 +27,16 @@ export function probeEvidence({ source, link }: LinkPath, { hop, result }: Sight
 
 /** "a connection to east's data port at 10.0.0.1:31500 timed out", for the lane that matters most among the breaks. */
 export function failedConnection(path: LinkPath, breaks: NonEmpty<Break>): string {
-  const [{ route, result }] = breaks;
-  const sockets = breaks
-    .filter((one) => one.route.lane === route.lane)
-    .map(({ result: { target } }) => hostPort(target.host, target.port));
-  return `a connection to ${targetLabel(path)}'s ${PORT_WORDS[route.lane]} at ${listed(unique(sockets), 3)} ${OUTCOME_WORDS[result.outcome]}`;
+  const { lane } = breaks[0].route;
+  const byOutcome = groupBy(
+    breaks.filter(({ route }) => route.lane === lane),
+    ({ result }) => result.outcome,
+  );
+  const clauses = [...byOutcome].map(([outcome, alike]) => {
+    const sockets = unique(alike.map(({ result: { target } }) => hostPort(target.host, target.port)));
+    return `at ${listed(sockets, 3)} ${OUTCOME_WORDS[outcome]}`;
+  });
+  return `a connection to ${targetLabel(path)}'s ${PORT_WORDS[lane]} ${clauses.join(", and ")}`;
 }
 
 export function placesOf(path: LinkPath, breaks: Break[]): Place[] {

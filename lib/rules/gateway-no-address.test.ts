@@ -10,7 +10,7 @@ function pending() {
 
 test("a balancer with no address is a warning, and an error once a probe fails", () => {
   expect(verdict(pending())).toEqual(["unknown", "warning gateway-no-address traffic:endpoints>external"]);
-  expect(verdict(pending(), { 4143: "timed-out" })).toEqual([
+  expect(verdict(pending(), { 4143: "timed-out", 4191: "timed-out" })).toEqual([
     "failing",
     "error gateway-no-address traffic:endpoints>external",
   ]);
@@ -32,4 +32,11 @@ test("a Link to a node, after the Service lost its NodePorts", () => {
     ],
   });
   expect(verdict(pair)).toEqual(["unknown", "warning gateway-no-address traffic:endpoints>external"]);
+});
+
+test("a gateway that answers on the probe port is not without an address", () => {
+  expect(verdict(pending(), { 4143: "timed-out" })).toEqual([
+    "failing",
+    "error network-blocked traffic:endpoints>external",
+  ]);
 });

@@ -34,6 +34,7 @@ export const gatewayNoAddress: LinkRule = {
   title: "Gateway has no address",
   reads: { source: [], target: ["Service", "Node"] },
   explains: "any",
+  doubtsAddress: true,
   check: (path) => {
     const { gateway } = path;
     if (!gateway || gateway.service.spec.type === "NodePort" || publishedAddresses(gateway.service).length > 0)

@@ -21,6 +21,7 @@ test("an address that is not the balancer's is a warning until a probe says more
 test("one stale node of two is taken out", () => {
   const report = reportOf(editLink(nodePortPair(), { gatewayAddress: "192.168.111.6,192.168.111.99" }), {
     "192.168.111.99:31500": "timed-out",
+    "192.168.111.99:31501": "timed-out",
   });
   expect(verdictOf(report)).toEqual(["degraded", `warning ${EDGE}`]);
   expect(fixOf(report, "link-address-differs")).toContain('{"gatewayAddress":"192.168.111.6"}');
@@ -58,4 +59,16 @@ test("the target's own ClusterIP is no address for another cluster", () => {
   const pair = loadBalancerPair();
   const gatewayAddress = pair.target.find("Service", "linkerd-gateway").spec.clusterIP;
   expect(verdict(editLink(pair, { gatewayAddress }))).toEqual(["unknown", `warning ${EDGE}`]);
+});
+
+test("once the gateway is seen behind NAT, a failure there is not blamed on the address", () => {
+  const pair = behind({ ip: "203.0.113.10" }, "198.51.100.9");
+  expect(verdict(pair, { 4143: "expired" })).toEqual(["failing", "error certificate-expired traffic:external>gateway"]);
+  expect(verdict(pair, { 4143: "timed-out" })).toEqual(["failing", "error network-blocked traffic:endpoints>external"]);
+});
+
+test("a name with one stale IP is replaced, not removed", () => {
+  const pair = behind({ ip: "203.0.113.10" }, "a.example", { "a.example": ["203.0.113.10", "203.0.113.11"] });
+  expect(reportOf(pair).findings[0].summary).toContain("203.0.113.11");
+  expect(fixOf(reportOf(pair), "link-address-differs")).toContain('{"gatewayAddress":"203.0.113.10"}');
 });

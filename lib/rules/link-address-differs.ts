@@ -4,8 +4,9 @@ import { currentGatewayValues } from "../fixes/gateway";
 import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
 import { fix } from "../fixes/steps";
 import type { Gateway } from "../linkerd/gateway";
-import { canonicalHost, isIp } from "../net/ip";
+import { isIp } from "../net/ip";
 import { listed } from "../text";
+import { hostOf } from "../trace/addresses";
 import type { Route } from "../trace/types";
 import { evidence, gatewayRoutes, onRoute, type LinkRule } from "./rule";
 
@@ -25,6 +26,7 @@ export const linkAddressDiffers: LinkRule = {
   title: "Address is not the gateway's",
   reads: { source: [], target: ["Service", "Node"] },
   explains: "any",
+  doubtsAddress: true,
   check: (path) => {
     const { source, link, gateway } = path;
     const current = gateway && currentGatewayValues(gateway);
@@ -34,10 +36,10 @@ export const linkAddressDiffers: LinkRule = {
     );
     if (routes.length === 0) return [];
     const strangers = unique(routes.map(({ entry }) => entry));
-    const others = (link.spec.gatewayAddress ?? "")
-      .split(",")
-      .filter((entry) => !strangers.includes(canonicalHost(entry)));
-    const hasGoodEntry = path.routes.traffic.some(({ arrival }) => arrival);
+    const others = unique(
+      path.routes.traffic.filter(({ arrival, tunnel }) => arrival ?? tunnel).map(({ entry }) => entry),
+    ).filter((entry) => !strangers.includes(entry));
+    const hasGoodEntry = others.length > 0;
     const edit = hasGoodEntry
       ? editLink(path, `Take ${listed(strangers)} out of the Link.`, { gatewayAddress: others.join(",") })
       : editLink(path, "Give the Link the gateway's current address.", current.change);
@@ -47,7 +49,7 @@ export const linkAddressDiffers: LinkRule = {
         subject: path.id,
         effect: "suspect",
         places: routes.map((route) => onRoute(path, route)),
-        summary: `the Link dials ${listed(strangers)}, which is not an address of ${gateway.cluster.name}'s ${isBalanced ? "gateway" : "nodes"}`,
+        summary: `the Link dials ${listed(unique(routes.map(hostOf)))}, which is not an address of ${gateway.cluster.name}'s ${isBalanced ? "gateway" : "nodes"}`,
         explanation:
           "A Link records the gateway's address when it is made, and nothing updates it. " +
           "If NAT or an outside balancer leads from this address to the gateway, it is no fault; a probe from the calling cluster tells.",

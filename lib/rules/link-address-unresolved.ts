@@ -40,7 +40,7 @@ function correctAddress(path: LinkPath, deadEntries: string[]): Fix {
 
 function unknownToDns(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
   const { source, link, addresses } = path;
-  const names = unique(breaks.map(({ route }) => route.entry));
+  const names = unique(breaks.map(({ result }) => result.target.host));
   const hasFallback = keepsOldEndpoints(path) || addresses.some(({ entry }) => !names.includes(entry));
   return [
     {

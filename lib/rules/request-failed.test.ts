@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { annotatePods, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { diagnose } from "../diagnose";
+import { annotatePods, probedSnapshot, reportOf, verdict, verdictOf } from "../scenarios/edits";
 import { inletsPair, nodePortPair, nodePortReport } from "../scenarios/pairs";
 
 function optedIn(pair, mirror = "podinfo-east") {
@@ -38,4 +39,10 @@ test("but not an error in the callers' own proxies, which the prober does not sh
     "failing",
     "error networks-omit-services traffic:client>mirror",
   ]);
+});
+
+test("a request that passed long before a probe failed does not contradict it", () => {
+  const snapshot = probedSnapshot(optedIn(nodePortPair()), { 31500: "timed-out" });
+  snapshot.probes.find(({ target }) => target.type === "request").at = "2026-09-01T11:59:30.000Z";
+  expect(verdictOf(diagnose(snapshot))).toEqual(["failing", "error network-blocked traffic:endpoints>nodeport"]);
 });

@@ -65,6 +65,8 @@ interface RuleBase {
   isLastResort?: boolean;
   /** It lies in the callers' own proxies, so a request from the prober's proxy says nothing of it. */
   concernsCallers?: boolean;
+  /** It doubts that an address leads to the gateway, and is no fault once the gateway is seen there. */
+  doubtsAddress?: boolean;
   measured?: MeasuredCheck;
 }
 

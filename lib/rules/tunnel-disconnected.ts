@@ -91,13 +91,17 @@ function faultsOn(path: LinkPath, route: Route): Fault[] {
 }
 
 function notConnected(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
-  const [{ route, witnesses }] = breaks;
+  const [{ route, result, witnesses }] = breaks;
   const client = route.tunnel?.client;
   if (!client) return [];
   const { cluster, workload, containerName, config } = client;
   const url = config.url ? hostPort(config.url.host, config.url.port) : "its server";
   const control = resultAt(witnesses, "control-channel");
   const isCutOff = control !== undefined && hasFailed(control);
+  const caveat =
+    result.outcome === "reset"
+      ? " Behind the server's sidecar, a client that can reach none of its upstreams looks the same."
+      : "";
   const log = logs(cluster, "The client logs why it cannot connect.", workload, containerName);
   const restarting = fix("Restart the tunnel client", "Nothing: the tunnel is down already.", [
     {
@@ -116,7 +120,7 @@ function notConnected(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
       effect: "breaks",
       places: placesOf(path, breaks),
       summary: `the tunnel client ${workload.name} in ${cluster.name} is not connected to its server`,
-      explanation: `The server opens a port only while a client claims it, and it has none open. A Ready pod proves nothing here.${isCutOff ? ` ${cluster.name} cannot reach ${url}.` : ""}`,
+      explanation: `The server opens a port only while a client claims it, and it has none open. A Ready pod proves nothing here.${isCutOff ? ` ${cluster.name} cannot reach ${url}.` : caveat}`,
       evidence: [],
       fixes: isCutOff || !rollsPods(workload) ? [looking] : [restarting, looking],
     },

@@ -1,5 +1,5 @@
 // Works out which IPs the controller writes for a Link, without asking DNS.
-import { only, present, uniqueBy } from "../collections";
+import { present, uniqueBy } from "../collections";
 import { parseServiceName, resolveService } from "../cluster/dns";
 import { backendsOf, endpointsOf } from "../cluster/endpoints";
 import { clusterIps, isHeadless } from "../cluster/services";
@@ -53,13 +53,13 @@ export function addressesOf(source: ClusterView, link: Link): { addresses: Addre
     .map(({ entry }) => canonicalHost(entry))
     .map((entry) => ({ entry, ips: knownIps(source, link, entry) }));
 
-  // With two outside names there is no telling which IP came from which.
-  const outsideName = only(entries.filter(({ ips }) => ips === undefined));
-  if (outsideName) {
-    const accounted = entries.flatMap(({ ips }) => ips ?? []);
-    outsideName.ips = writtenIps(source, link).filter((ip) => !accounted.includes(ip));
-  }
-  const addresses = entries.flatMap(({ entry, ips }): Address[] =>
+  // There is no telling which IP came from which outside name, so those names stand as one entry.
+  const known = entries.filter(({ ips }) => ips !== undefined);
+  const names = entries.filter(({ ips }) => ips === undefined).map(({ entry }) => entry);
+  const resolved =
+    names.length > 0 ? writtenIps(source, link).filter((ip) => !known.some(({ ips }) => ips?.includes(ip))) : [];
+  const attributed = resolved.length > 0 ? [...known, { entry: names.join(","), ips: resolved }] : entries;
+  const addresses = attributed.flatMap(({ entry, ips }): Address[] =>
     ips?.length ? ips.map((ip) => ({ entry, ip })) : [{ entry, ip: undefined }],
   );
   return {
@@ -73,6 +73,10 @@ export function hostOf({ entry, ip }: Address): string {
   return ip ?? entry;
 }
 
+export function namesIn(entry: string): string[] {
+  return entry.split(",");
+}
+
 export function namesOf({ entry, ip }: Address): string[] {
-  return ip === undefined ? [entry] : [entry, ip];
+  return ip === undefined ? namesIn(entry) : [...namesIn(entry), ip];
 }

@@ -19,6 +19,7 @@ export interface LinkEnds {
 
 /** One place that callers dial: an entry of the Link's address list, and one IP that it stands for. */
 export interface Address {
+  /** Several outside host names share one, with commas between. */
   entry: string;
   ip: string | undefined;
 }

@@ -12,8 +12,11 @@ export class Poller<T> {
   async runIfDue(): Promise<void> {
     if (Date.now() < this.dueAt) return;
     this.dueAt = Infinity;
-    this.value = await this.ask();
-    this.dueAt = Date.now() + this.intervalMs;
-    this.revision++;
+    try {
+      this.value = await this.ask();
+      this.revision++;
+    } finally {
+      this.dueAt = Date.now() + this.intervalMs;
+    }
   }
 }

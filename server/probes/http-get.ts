@@ -3,11 +3,14 @@ import type { Observation } from "@/lib/model/probe";
 import type { HostPort } from "@/lib/net/ports";
 import { observationOf, withDeadline } from "./outcome";
 
-/** Asks for the probe path as Linkerd's controller does: only 200 passes. No redirect is followed, no body read. */
+/** A policy may shut our plain GET out, and let Linkerd's own probe in by its mTLS. */
+const OUTCOMES: Record<number, Observation["outcome"]> = { 200: "passed", 403: "inconclusive" };
+
+/** Asks for the probe path as Linkerd's controller does. No redirect is followed, no body read. */
 export function httpGet({ host, port }: HostPort, path: string, timeoutMs: number): Promise<Observation> {
   return withDeadline(timeoutMs, (finish) =>
     get({ host, port, path, agent: false, headers: { "User-Agent": "mirrorpath" } }, ({ statusCode = 0 }) =>
-      finish({ outcome: statusCode === 200 ? "passed" : "bad-status", detail: `status ${statusCode}` }),
+      finish({ outcome: OUTCOMES[statusCode] ?? "bad-status", detail: `status ${statusCode}` }),
     ).on("error", (error) => finish(observationOf(error))),
   );
 }

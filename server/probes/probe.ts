@@ -1,4 +1,4 @@
-import { lookup } from "node:dns/promises";
+import { lookup, Resolver } from "node:dns/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasFailed, type Observation, type ProbeTarget } from "@/lib/model/probe";
 import { isIp, isLoopback, isOffLimits } from "@/lib/net/ip";
@@ -11,9 +11,10 @@ import { mirrorRequest } from "./request";
 const TIMEOUT_MS = 3000;
 /** A proxy takes 3 s to give up on a dead gateway, and its answer says more than our own time-out would. */
 const REQUEST_TIMEOUT_MS = 5000;
+const LAST_DNS_TRY_MS = 1000;
 const CONFIRM_AFTER_MS = 250;
 /** A look-up and a connection, twice. */
-export const LONGEST_PROBE_MS = 4 * REQUEST_TIMEOUT_MS + CONFIRM_AFTER_MS;
+export const LONGEST_PROBE_MS = 2 * (2 * REQUEST_TIMEOUT_MS + LAST_DNS_TRY_MS) + CONFIRM_AFTER_MS;
 
 export interface ProbeSettings {
   roots: string | undefined;
@@ -28,10 +29,12 @@ export function notDialled(why: string): Observation {
 
 async function addressOf(host: string, timeoutMs: number): Promise<string> {
   if (isIp(host)) return host;
-  const late = sleep(timeoutMs, undefined, { ref: false }).then(() => {
-    throw Object.assign(new Error("DNS timed out"), { code: "EAI_AGAIN" });
-  });
-  return (await Promise.race([lookup(host), late])).address;
+  const found = await Promise.race([lookup(host), sleep(timeoutMs, undefined, { ref: false })]);
+  if (found) return found.address;
+  // The system's resolver takes few names at once, so ours may only have waited behind a slow one. Ask DNS itself.
+  const [address] = await new Resolver({ timeout: LAST_DNS_TRY_MS, tries: 1 }).resolve4(host).catch(() => []);
+  if (address === undefined) throw Object.assign(new Error("DNS timed out"), { code: "EAI_AGAIN" });
+  return address;
 }
 
 function dial(

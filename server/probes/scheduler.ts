@@ -3,7 +3,9 @@ import { groupBy } from "@/lib/collections";
 import { probeKey, type ProbeResult } from "@/lib/model/probe";
 import type { Snapshot } from "@/lib/model/snapshot";
 import { planProbes, type AskedRequest, type PlannedProbe } from "@/lib/probes/plan";
+import { errorMessage } from "../input-error";
 import type { Source } from "../sources/source";
+import { notDialled } from "./probe";
 import { vantagesIn, type Vantage, type VantageOptions } from "./vantage";
 
 const INTERVAL_MS = 5000;
@@ -35,7 +37,8 @@ export class ProbeScheduler {
   /** Goes up with every finished round. */
   revision = 0;
   private rounds = new Map<string, Round>();
-  private readonly limit = pLimit(MOST_AT_ONCE);
+  private readonly probeLimit = pLimit(MOST_AT_ONCE);
+  private readonly requestLimit = pLimit(MOST_AT_ONCE);
 
   constructor(
     private readonly source: Source,
@@ -50,14 +53,11 @@ export class ProbeScheduler {
 
   /** Takes the targets from a snapshot. A round with a new target is due at once. */
   plan(snapshot: Snapshot): void {
-    const { probes, callers } = planProbes(snapshot, this.options.asked);
+    const { probes, caller } = planProbes(snapshot, this.options.asked);
     // Until its pods are read, it is not known whether this process or a prober is inside a cluster.
     const known = snapshot.clusters.filter(({ reads }) => reads.Pod?.state !== "loading");
     const vantages = new Map(
-      known.map((cluster) => [
-        cluster.name,
-        vantagesIn(cluster, callers.includes(cluster.name), this.source, this.options),
-      ]),
+      known.map((cluster) => [cluster.name, vantagesIn(cluster, cluster.name === caller, this.source, this.options)]),
     );
     const tasks = probes.flatMap((planned): Task[] => {
       const vantage = vantages.get(planned.target.cluster)?.(planned);
@@ -83,20 +83,26 @@ export class ProbeScheduler {
   }
 
   private async run(round: Round): Promise<void> {
+    const limit = round.tasks[0]?.planned.target.type === "request" ? this.requestLimit : this.probeLimit;
+    let interval = INTERVAL_MS;
     round.isRunning = true;
-    const results = await this.limit.map(
-      round.tasks,
-      async ({ key, planned, vantage }): Promise<[string, ProbeResult]> => {
-        const observation = await vantage.run(planned);
-        return [key, { target: planned.target, ...observation, at: new Date().toISOString(), origin: vantage.origin }];
-      },
-    );
-    const interval = results.some(([, { origin }]) => origin.inside) ? INTERVAL_MS : OUTSIDE_INTERVAL_MS;
-    Object.assign(round, {
-      results: new Map(results),
-      isRunning: false,
-      dueAt: Date.now() + interval * (0.8 + Math.random() * 0.4),
-    });
-    this.revision++;
+    try {
+      const results = await limit.map(
+        round.tasks,
+        async ({ key, planned, vantage }): Promise<[string, ProbeResult]> => {
+          const observation = await vantage.run(planned).catch((error: unknown) => notDialled(errorMessage(error)));
+          if (!vantage.origin.inside && observation.outcome !== "inconclusive") interval = OUTSIDE_INTERVAL_MS;
+          return [
+            key,
+            { target: planned.target, ...observation, at: new Date().toISOString(), origin: vantage.origin },
+          ];
+        },
+      );
+      round.results = new Map(results);
+      this.revision++;
+    } finally {
+      round.isRunning = false;
+      round.dueAt = Date.now() + interval * (0.8 + Math.random() * 0.4);
+    }
   }
 }

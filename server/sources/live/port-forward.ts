@@ -8,6 +8,9 @@ import type { ApiClient } from "./api-client";
 
 const LARGEST_REPLY = 4 * 1024 * 1024;
 const DATA_CHANNEL = 0;
+const REFUSAL_STANDS_MS = 60_000;
+
+class Refusal extends Error {}
 
 /** Each message starts with its channel, and each channel's first with the two bytes of the port. */
 function streamOf(socket: WebSocket): Duplex {
@@ -49,7 +52,7 @@ async function forward(client: ApiClient, namespace: string, name: string, port:
     stream.on("error", (error) =>
       reject(
         error.message.includes("403")
-          ? new Error(`port-forwarding in the namespace ${namespace} is not allowed`)
+          ? new Refusal(`port-forwarding in the namespace ${namespace} is not allowed`)
           : error,
       ),
     );
@@ -59,6 +62,9 @@ async function forward(client: ApiClient, namespace: string, name: string, port:
 
 /** Keeps port-forwards open between calls, so that probing does not fill the API server's audit log. */
 export class PodAgent extends Agent {
+  /** By namespace. The permission is optional, so being without it must not be noisy. */
+  private readonly refusals = new Map<string, { refusal: Refusal; until: number }>();
+
   constructor(private readonly client: ApiClient) {
     super({ keepAlive: true });
   }
@@ -70,11 +76,17 @@ export class PodAgent extends Agent {
     const [namespace = "", name = ""] = (host ?? "").split("/");
     forward(this.client, namespace, name, Number(port)).then(
       (stream) => done?.(null, stream),
-      (error: unknown) => done?.(error as Error, new Duplex()),
+      (error: unknown) => {
+        if (error instanceof Refusal)
+          this.refusals.set(namespace, { refusal: error, until: Date.now() + REFUSAL_STANDS_MS });
+        done?.(error as Error, new Duplex());
+      },
     );
   }
 
   async call({ metadata }: Pod, { port, path, body, timeoutMs }: PodCall): Promise<string> {
+    const refused = this.refusals.get(metadata.namespace);
+    if (refused && Date.now() < refused.until) throw refused.refusal;
     const signal = AbortSignal.timeout(timeoutMs);
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       signal.addEventListener("abort", () => reject(new Error(`no answer within ${timeoutMs / 1000} s`)));
