@@ -15,7 +15,7 @@ test("with no kubeconfig it opens a labelled demo of both reports, which a keybo
   expect(await page.getByRole("banner").innerText()).toContain("Demo.");
 
   await page.getByRole("searchbox").fill("hcloud failing");
-  expect(page.url()).toContain("?q=hcloud%20failing");
+  await expect.poll(() => page.url()).toContain("?q=hcloud%20failing");
   await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await expect.poll(() => markedEdges(page, "error")).toEqual(["traffic:tunnel-client>gateway"]);
@@ -63,4 +63,24 @@ test("a mirror that does not exist says so, and a lost server is unmistakable", 
   await dashboard.stop();
   await page.getByRole("alert").getByText("Cannot reach the mirrorpath server, so what you see is old").waitFor();
   await screenshot(page, "disconnected");
+});
+
+test("a snapshot shows each hop's probe, where it ran, and what Linkerd believed", async () => {
+  const { page } = await visit(["--from", "e2e/snapshots/version-1.json"]);
+  await expect
+    .poll(() => page.getByRole("region", { name: "Mirrors" }).innerText())
+    .toContain("4.2 requests/s, 100% failing");
+  await page.getByRole("link", { name: "test/podinfo-home", exact: true }).click();
+  const probeOn = (hop) => page.locator(`[data-id="traffic:${hop}"] [data-probe]`).innerText();
+  expect([await probeOn("tunnel-server"), await probeOn("gateway")]).toEqual(["reset", "12 ms"]);
+  expect(await page.getByRole("list", { name: "What Linkerd reports" }).innerText()).toContain(
+    "alive, but the traffic lane is failing",
+  );
+  expect(
+    await page
+      .getByRole("region", { name: "Probes" })
+      .getByRole("row", { name: /^Tunnel server Traffic/ })
+      .innerText(),
+  ).toMatch(/a pod\s+0 s/);
+  await screenshot(page, "measured");
 });

@@ -34,7 +34,7 @@ export class WatchedLab extends Lab {
   }
 
   /** Waits until real requests, the running dashboard and a fresh `diagnose` are all as expected at once. */
-  expect({ requests, ...verdict }: Expectation): Promise<Report> {
+  expect({ requests, ...verdict }: Expectation, also?: (report: Report) => void): Promise<Report> {
     return until(async () => {
       const results = await this.requests(REQUESTS[requests]);
       const passed = results.filter((result) => result === "200").length;
@@ -43,12 +43,13 @@ export class WatchedLab extends Lab {
       const { report, status } = await diagnoseJson(["--probes", "pod"], this.env);
       expect(verdictOf(report)).toEqual(verdict);
       expect(status).toBe(verdict.status === "failing" ? 1 : 0);
+      also?.(report);
       return report;
     });
   }
 
-  expectWorking(): Promise<Report> {
-    return this.expect({ requests: "pass", status: "working", findings: {} });
+  expectWorking(also?: (report: Report) => void): Promise<Report> {
+    return this.expect({ requests: "pass", status: "working", findings: {} }, also);
   }
 
   /** Runs a finding's first fix exactly as it is printed. */

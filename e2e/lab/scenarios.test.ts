@@ -39,11 +39,12 @@ describe("a healthy setup stays working", () => {
     ["tunnel", tunnel(), ["mirror", "tunnel-service", "tunnel-server", "tunnel-client", "gateway"]],
   ])("%s", async (_, setup, hops) => {
     await lab.setUp(setup);
-    const report = await lab.expectWorking();
-    expect(probedHops(report)).toEqual(Object.fromEntries(hops.map((hop) => [hop, "passed"])));
-    expect(report.links[0]).toMatchObject({
-      lanes: { probe: { status: "working" }, api: { status: "working" } },
-      linkerd: { alive: true, disagreement: null },
+    await lab.expectWorking((report) => {
+      expect(probedHops(report)).toEqual(Object.fromEntries(hops.map((hop) => [hop, "passed"])));
+      expect(report.links[0]).toMatchObject({
+        lanes: { probe: { status: "working" }, api: { status: "working" } },
+        linkerd: { alive: true, disagreement: null },
+      });
     });
   });
 
@@ -65,16 +66,20 @@ describe("a healthy setup stays working", () => {
 
 test("1. the endpoint is another Service's ClusterIP", async () => {
   await lab.setUp(tunnel({ headless: false }));
-  const report = await lab.expect({
-    requests: "fail",
-    status: "degraded",
-    findings: { "address-is-cluster-ip": ["traffic:endpoints>tunnel-service"] },
-  });
-  expect(report.findings[0].basis).toBe("measured");
-  expect(probedHops(report)).toMatchObject({
-    mirror: expect.stringMatching(/timed-out|unreachable/),
-    "tunnel-service": "passed",
-  });
+  const report = await lab.expect(
+    {
+      requests: "fail",
+      status: "degraded",
+      findings: { "address-is-cluster-ip": ["traffic:endpoints>tunnel-service"] },
+    },
+    (report) => {
+      expect(report.findings[0].basis).toBe("measured");
+      expect(probedHops(report)).toMatchObject({
+        mirror: expect.stringMatching(/timed-out|unreachable/),
+        "tunnel-service": "passed",
+      });
+    },
+  );
   await lab.mend(report.findings[0]);
   await lab.expectWorking();
   await lab.paste("kubectl --context west -n inlets delete service tunnel-data-headless");
@@ -84,16 +89,20 @@ test("2. a firewall drops the data NodePort and lets the probe port through", as
   await lab.setUp(nodePort());
   await lab.expectWorking();
   const lift = await lab.fault(east.main.firewall(DATA_NODE_PORT, west.main));
-  const report = await lab.expect({
-    requests: "fail",
-    status: "failing",
-    findings: { "network-blocked": ["traffic:endpoints>nodeport"] },
-  });
-  expect(report.findings[0].explanation).toContain("lies between the clusters");
-  expect(report.links[0].linkerd).toMatchObject({
-    alive: true,
-    disagreement: expect.stringContaining("traffic lane is failing"),
-  });
+  const report = await lab.expect(
+    {
+      requests: "fail",
+      status: "failing",
+      findings: { "network-blocked": ["traffic:endpoints>nodeport"] },
+    },
+    (report) => {
+      expect(report.findings[0].explanation).toContain("lies between the clusters");
+      expect(report.links[0].linkerd).toMatchObject({
+        alive: true,
+        disagreement: expect.stringContaining("traffic lane is failing"),
+      });
+    },
+  );
   await lab.mend(report.findings[0]);
   await lift();
   await lab.expectWorking();
@@ -152,24 +161,32 @@ test.each([
   ["an outside name, which only a probe can judge", "gateway.example.test:4143"],
 ])("6. the tunnel's upstream is wrong: %s", async (_, upstream) => {
   await lab.setUp(tunnel({ upstreams: [`tcp:6143=${upstream}`, UPSTREAMS.probe] }));
-  const report = await lab.expect({
-    requests: "fail",
-    status: "failing",
-    findings: { "tunnel-upstream-wrong": ["traffic:tunnel-client>gateway"] },
-  });
-  expect(report.findings[0].basis).toBe("measured");
+  const report = await lab.expect(
+    {
+      requests: "fail",
+      status: "failing",
+      findings: { "tunnel-upstream-wrong": ["traffic:tunnel-client>gateway"] },
+    },
+    (report) => {
+      expect(report.findings[0].basis).toBe("measured");
+    },
+  );
   await lab.mend(report.findings[0]);
   await lab.expectWorking();
 });
 
 test("7. the tunnel carries the data port as HTTP", async () => {
   await lab.setUp(tunnel({ httpPort: 6143, upstreams: [`http://${GATEWAY_HOST}:4143`, UPSTREAMS.probe] }));
-  const report = await lab.expect({
-    requests: "fail",
-    status: "failing",
-    findings: { "tunnel-port-as-http": ["traffic:tunnel-service>tunnel-server"] },
-  });
-  expect(probedHops(report)["tunnel-server"]).toBe("not-tls");
+  const report = await lab.expect(
+    {
+      requests: "fail",
+      status: "failing",
+      findings: { "tunnel-port-as-http": ["traffic:tunnel-service>tunnel-server"] },
+    },
+    (report) => {
+      expect(probedHops(report)["tunnel-server"]).toBe("not-tls");
+    },
+  );
   await lab.mend(report.findings[0]);
   await lab.expectWorking();
 });
@@ -181,12 +198,16 @@ test("8. one of three gateway addresses is dead", async () => {
   await lab.setUp(setup);
   await lab.expectWorking();
   await lab.fault(east.nodes[2].unplug());
-  const report = await lab.expect({
-    requests: "partly fail",
-    status: "degraded",
-    findings: { "network-blocked": onBothLanes("endpoints>nodeport") },
-  });
-  expect(report.findings[0].summary).toContain(EAST_NODES[2]);
+  const report = await lab.expect(
+    {
+      requests: "partly fail",
+      status: "degraded",
+      findings: { "network-blocked": onBothLanes("endpoints>nodeport") },
+    },
+    (report) => {
+      expect(report.findings[0].summary).toContain(EAST_NODES[2]);
+    },
+  );
   await lab.mend(report.findings[0]);
   await lab.expectWorking();
 });
@@ -212,12 +233,16 @@ test("10. something else answers on the gateway's address", async () => {
   };
   for (const [outcome, server] of Object.entries(impostors)) {
     const lift = await lab.fault(lab.replaceBalancer(server));
-    const report = await lab.expect({
-      requests: "fail",
-      status: "failing",
-      findings: { "gateway-foreign": ["traffic:endpoints>loadbalancer"] },
-    });
-    expect(probedHops(report)).toMatchObject({ loadbalancer: outcome, gateway: "passed" });
+    const report = await lab.expect(
+      {
+        requests: "fail",
+        status: "failing",
+        findings: { "gateway-foreign": ["traffic:endpoints>loadbalancer"] },
+      },
+      (report) => {
+        expect(probedHops(report)).toMatchObject({ loadbalancer: outcome, gateway: "passed" });
+      },
+    );
     await lab.mend(report.findings[0]);
     await lift();
   }
@@ -227,12 +252,16 @@ test("10. something else answers on the gateway's address", async () => {
 test("11. the target's API server is unreachable while traffic flows", async () => {
   await lab.setUp(nodePort());
   const lift = await lab.fault(east.main.firewall(6443, west.main));
-  const report = await lab.expect({
-    requests: "pass",
-    status: "working",
-    findings: { "api-unreachable": ["api:client>service"] },
-  });
-  expect(report.links[0].lanes.api.status).toBe("failing");
+  const report = await lab.expect(
+    {
+      requests: "pass",
+      status: "working",
+      findings: { "api-unreachable": ["api:client>service"] },
+    },
+    (report) => {
+      expect(report.links[0].lanes.api.status).toBe("failing");
+    },
+  );
   await lab.mend(report.findings[0]);
   await lift();
   await lab.expectWorking();
@@ -297,6 +326,8 @@ describe("where probes run", () => {
       findings: { "request-failed": ["traffic:gateway>service"] },
     });
     await lab.paste("kubectl -n test annotate --overwrite service podinfo-east mirrorpath/request=/healthz");
-    expect((await lab.expectWorking()).mirrors[0].request).toMatchObject({ outcome: "passed", counts: true });
+    await lab.expectWorking(({ mirrors }) =>
+      expect(mirrors[0].request).toMatchObject({ outcome: "passed", counts: true }),
+    );
   });
 });

@@ -42,7 +42,7 @@ const WIDEST_HOP = 150;
 const NARROWEST_GAP = 26;
 const BAND_HEADER = 28;
 const WIDEST_LABEL = 280;
-const ROWS = { main: { label: 46, hop: 88 }, side: { label: 34, hop: 48 } };
+const ROWS = { main: { label: 46, hop: 88 }, side: { label: 38, hop: 48 } };
 
 function columnKey({ kind, cluster }: Hop, lane: Lane): string {
   // The API server stands where the gateway does: it is as far into the target as that lane goes.
