@@ -140,17 +140,21 @@ test("5. the tunnel client is disconnected while its pod is Ready", async () => 
   await lab.setUp(tunnel());
   await lab.expectWorking();
   const lift = await lab.fault(west.main.firewall(CONTROL_NODE_PORT, east.main));
-  const report = await lab.expect({
-    requests: "fail",
-    status: "failing",
-    findings: { "tunnel-disconnected": onBothLanes("tunnel-server>tunnel-client") },
-  });
+  const report = await lab.expect(
+    {
+      requests: "fail",
+      status: "failing",
+      findings: { "tunnel-disconnected": onBothLanes("tunnel-server>tunnel-client") },
+    },
+    (report) => {
+      expect(probedHops(report)).toMatchObject({
+        "tunnel-server": "refused",
+        "tunnel-client": "timed-out",
+        gateway: "passed",
+      });
+    },
+  );
   await lab.podsReady();
-  expect(probedHops(report)).toMatchObject({
-    "tunnel-server": "refused",
-    "tunnel-client": "timed-out",
-    gateway: "passed",
-  });
   await lab.mend(report.findings[0]);
   await lift();
   await lab.expectWorking();
