@@ -2,6 +2,7 @@
 import { FlaskConical, Unplug } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { isUnreadable } from "@/lib/report/causes";
 import type { ViewBase } from "@/lib/report/views";
 import { duration } from "@/lib/text";
 import { useNow, type Polled } from "./use-view";
@@ -31,9 +32,7 @@ function DataAge({ view, receivedAt = 0, isDisconnected }: Polled<ViewBase>): Re
     );
   }
   const isCurrent = !isDisconnected && now - receivedAt < LIVE_FOR_MS;
-  const hasGap = view.clusters.some(({ state }) =>
-    ["stale", "unreachable", "unauthorized", "forbidden"].includes(state),
-  );
+  const hasGap = view.clusters.some((cluster) => isUnreadable(cluster) || cluster.state === "stale");
   return (
     <p className="text-quiet">
       {isCurrent ? (hasGap ? "Not all clusters are current" : "Live") : "Not live"} · updated{" "}

@@ -1,11 +1,9 @@
 // Builds steps. Each names its context, so that none runs against whichever one happens to be current.
 import { dump } from "js-yaml";
 import type { ClusterView } from "../cluster/view";
-import { refOf, type ClusterObject, type ObjectRef } from "../model/objects";
+import { refOf, type ObjectRef, type Subject } from "../model/objects";
 import type { Change, Fix, Step } from "../report/schema";
 import { commandForContext, shellQuote } from "./shell";
-
-type Subject = ClusterObject | ObjectRef;
 
 /** A tool that talks to the cluster, and its arguments. A plain string is shell text of our own. */
 export type Stage = readonly [tool: "kubectl" | "linkerd", ...args: string[]] | string;
@@ -27,20 +25,16 @@ export function step(cluster: ClusterView, text: string, stages: Stage[], change
   return { cluster: cluster.name, text, command, aroundContext, change };
 }
 
-function asRef(subject: Subject): ObjectRef {
-  return "metadata" in subject ? refOf(subject) : subject;
-}
-
 /** `kubectl -n NAMESPACE VERB… KIND/NAME FLAGS…` */
 export function kubectlOn(subject: Subject, verb: string[], ...flags: string[]): Stage {
-  const { kind, namespace, name } = asRef(subject);
+  const { kind, namespace, name } = refOf(subject);
   const resource = kind === "Link" ? "links.multicluster.linkerd.io" : kind.toLowerCase();
   return ["kubectl", ...(namespace ? ["-n", namespace] : []), ...verb, `${resource}/${name}`, ...flags];
 }
 
 export function mergePatch(cluster: ClusterView, text: string, subject: Subject, patch: object): Step {
   const stage = kubectlOn(subject, ["patch"], "--type=merge", "-p", JSON.stringify(patch));
-  return step(cluster, text, [stage], { op: "merge-patch", object: asRef(subject), patch });
+  return step(cluster, text, [stage], { op: "merge-patch", object: refOf(subject), patch });
 }
 
 export interface PatchOperation {
@@ -51,7 +45,7 @@ export interface PatchOperation {
 
 export function jsonPatch(cluster: ClusterView, text: string, subject: Subject, patch: PatchOperation[]): Step {
   const stage = kubectlOn(subject, ["patch"], "--type=json", "-p", JSON.stringify(patch));
-  return step(cluster, text, [stage], { op: "json-patch", object: asRef(subject), patch });
+  return step(cluster, text, [stage], { op: "json-patch", object: refOf(subject), patch });
 }
 
 export function create(cluster: ClusterView, text: string, manifest: object): Step {
@@ -60,7 +54,7 @@ export function create(cluster: ClusterView, text: string, manifest: object): St
 }
 
 export function remove(cluster: ClusterView, text: string, subject: Subject): Step {
-  return step(cluster, text, [kubectlOn(subject, ["delete"])], { op: "delete", object: asRef(subject) });
+  return step(cluster, text, [kubectlOn(subject, ["delete"])], { op: "delete", object: refOf(subject) });
 }
 
 export function describe(cluster: ClusterView, text: string, subject: Subject): Step {
@@ -79,7 +73,7 @@ export function rollsPods({ kind }: ObjectRef): boolean {
 }
 
 export function restart(cluster: ClusterView, text: string, subject: Subject): Step {
-  return step(cluster, text, [kubectlOn(subject, ["rollout", "restart"])], { op: "restart", object: asRef(subject) });
+  return step(cluster, text, [kubectlOn(subject, ["rollout", "restart"])], { op: "restart", object: refOf(subject) });
 }
 
 export function awaitRollout(cluster: ClusterView, text: string, subject: Subject): Step {

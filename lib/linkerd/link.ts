@@ -1,6 +1,14 @@
-import { isLive } from "../cluster/pods";
+import { isLive, workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
-import { qualifiedName, type Deployment, type Link, type Pod, type Service } from "../model/objects";
+import {
+  qualifiedName,
+  refOf,
+  type Deployment,
+  type Link,
+  type ObjectRef,
+  type Pod,
+  type Service,
+} from "../model/objects";
 import { parsePort } from "../net/ports";
 import type { GatewayLane } from "./gateway";
 import { CLUSTER_NAME, MIRRORED_GATEWAY } from "./keys";
@@ -29,6 +37,8 @@ export interface Controller {
   chartManaged: boolean;
   deployments: Deployment[];
   pods: Pod[];
+  /** Undefined when neither a Deployment nor a pod was found. */
+  workload: ObjectRef | undefined;
   probeService: Service | undefined;
 }
 
@@ -52,6 +62,7 @@ export function controllerOf(cluster: ClusterView, link: Link): Controller {
     chartManaged,
     deployments,
     pods,
+    workload: deployments[0] ? refOf(deployments[0]) : pods[0] && workloadOf(pods[0]),
     probeService: (chartManaged ? (chartProbe ?? legacyProbe) : (legacyProbe ?? chartProbe)) ?? labelledProbe,
   };
 }

@@ -10,7 +10,6 @@ import { meshOf } from "./mesh";
 export interface Root {
   /** Hex. Roots are compared by key: unrelated installs all use the same subject. */
   publicKey: string;
-  notAfter: Date;
 }
 
 export interface TrustBundle {
@@ -23,11 +22,10 @@ export interface TrustBundle {
 function parseRoot(block: string): Root | undefined {
   try {
     const der = Uint8Array.from(atob(block.replace(/-----[A-Z ]+-----/g, "")), (byte) => byte.charCodeAt(0));
-    const { subjectPublicKeyInfo, validity } = AsnConvert.parse(der, Certificate).tbsCertificate;
+    const { subjectPublicKeyInfo } = AsnConvert.parse(der, Certificate).tbsCertificate;
     const key = [...new Uint8Array(subjectPublicKeyInfo.subjectPublicKey)];
     return {
       publicKey: key.map((byte) => byte.toString(16).padStart(2, "0")).join(""),
-      notAfter: validity.notAfter.getTime(),
     };
   } catch {
     return undefined;

@@ -215,11 +215,15 @@ export interface ObjectRef {
   name: string;
 }
 
-export function refOf({ kind, metadata }: ClusterObject): ObjectRef {
-  return { kind, namespace: metadata.namespace, name: metadata.name };
+/** An object that was read, or just the name of one. */
+export type Subject = ClusterObject | ObjectRef;
+
+export function refOf(subject: Subject): ObjectRef {
+  if (!("metadata" in subject)) return subject;
+  return { kind: subject.kind, namespace: subject.metadata.namespace, name: subject.metadata.name };
 }
 
-export function qualifiedName(object: ClusterObject | ObjectRef): string {
-  const { namespace, name } = "metadata" in object ? object.metadata : object;
+export function qualifiedName(subject: Subject): string {
+  const { namespace, name } = refOf(subject);
   return namespace ? `${namespace}/${name}` : name;
 }

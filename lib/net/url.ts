@@ -10,3 +10,8 @@ export function hostPortOfUrl(text: string | undefined): HostPort | undefined {
   if (defaultPort === undefined) return undefined;
   return { host: canonicalHost(url.hostname), port: url.port ? Number(url.port) : defaultPort };
 }
+
+/** The host that a Host header names. Its port is left out, because a port-forward changes it. */
+export function hostOfHeader(header: string | undefined): string {
+  return canonicalHost((header ?? "").replace(/:\d*$/, ""));
+}

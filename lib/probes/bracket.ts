@@ -129,7 +129,7 @@ export function breaksBeforeEntry(path: LinkPath, measurements: Measurements): B
         .map((route) => ({ route, result, cause: "dns", into: "endpoints", witnesses: [sighting] }));
     }
     // kube-proxy picks any address, so a mirror's failure says something new only when every address answers.
-    if (!routes.map((route) => measurements.passed(path, route)).every(present)) return [];
+    if (!measurements.proofs(path, "traffic")) return [];
     const cause = routes.some(({ clusterIpOf }) => clusterIpOf) ? "cluster-ip" : "kube-proxy";
     return routes.map((route) => ({
       route,

@@ -1,6 +1,8 @@
+import { present } from "../collections";
 import { qualifiedName } from "../model/objects";
 import { hasFailed, probeKey, type ProbeResult } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
+import type { Lane } from "../report/schema";
 import type { LinkPath, MirrorPath, Route } from "../trace/types";
 import { linkCheckpoints, routeCheckpoints, type Checkpoint, type Role } from "./checkpoints";
 
@@ -54,6 +56,12 @@ export class Measurements {
   passed(path: LinkPath, route: Route): ProbeResult | undefined {
     const result = resultAt(this.decisive(path, route), "entry");
     return result && !hasFailed(result) ? result : undefined;
+  }
+
+  /** The passing probe of every address of a lane. Undefined unless each has one. */
+  proofs(path: LinkPath, lane: Lane): ProbeResult[] | undefined {
+    const results = path.routes[lane].map((route) => this.passed(path, route));
+    return results.length > 0 && results.every(present) ? results : undefined;
   }
 
   request({ source, service }: MirrorPath): ProbeResult | undefined {

@@ -71,7 +71,11 @@ export class Verdicts {
       linkerd: null,
       findings: this.inPathOrder(this.impact.findingsOf(path)),
     };
-    return withBelief(report, hasGateway ? this.beliefOf(path) : undefined, this.proofs(path, "traffic") !== undefined);
+    return withBelief(
+      report,
+      hasGateway ? this.beliefOf(path) : undefined,
+      this.measurements.proofs(path, "traffic") !== undefined,
+    );
   }
 
   mirror(mirror: MirrorPath): MirrorReport {
@@ -83,7 +87,8 @@ export class Verdicts {
       isGatewayed ? measurements.seen(link) : [],
     );
     const marks = this.impact.onMirror(mirror);
-    const proof = measurements.passedRequest(mirror) ?? (isGatewayed ? this.proofs(link, "traffic")?.[0] : undefined);
+    const proof =
+      measurements.passedRequest(mirror) ?? (isGatewayed ? this.measurements.proofs(link, "traffic")?.[0] : undefined);
     const isBelievedDead = isGatewayed && this.beliefOf(link)?.alive === false;
     const verdict = this.harmed(marks) ?? (isBelievedDead ? BELIEVED_DEAD : unharmed(mirror, hops, proof));
     const request = measurements.request(mirror);
@@ -144,19 +149,16 @@ export class Verdicts {
   private lane(path: LinkPath, lane: Lane, hops: Hop[]): LaneReport {
     const harm = worstHarm(this.impact.onLane(path, lane).map(({ place }) => this.impact.harmOf(place)));
     if (harm !== "none") return { status: harm === "down" ? "failing" : "degraded", hops };
-    return { status: unharmed({ source: path.source, link: path }, hops, this.proofs(path, lane)?.[0]).status, hops };
-  }
-
-  /** The passing probe of every address. Undefined unless each has one. */
-  private proofs(path: LinkPath, lane: Lane): ProbeResult[] | undefined {
-    const results = path.routes[lane].map((route) => this.measurements.passed(path, route));
-    return results.length > 0 && results.every(present) ? results : undefined;
+    return {
+      status: unharmed({ source: path.source, link: path }, hops, this.measurements.proofs(path, lane)?.[0]).status,
+      hops,
+    };
   }
 
   private drawn(path: LinkPath, lane: Lane): Route | undefined {
     const route = this.impact.routeToDraw(path, lane);
     if (!route) return undefined;
-    const isProved = this.proofs(path, lane) !== undefined;
+    const isProved = this.measurements.proofs(path, lane) !== undefined;
     const hops = route.hops.map((hop) =>
       isProved && !hop.resolved ? { ...hop, resolved: true, note: "a probe got through" } : hop,
     );

@@ -1,5 +1,5 @@
 import { isReady } from "../cluster/pods";
-import { controllerWorkload, withoutController } from "./controller";
+import { withoutController } from "./controller";
 import { notRunning } from "./not-running";
 import type { LinkRule } from "./rule";
 
@@ -10,7 +10,7 @@ export const controllerFailing: LinkRule = {
   reads: { source: ["Pod", "Service"] },
   check: (path) => {
     const { source, link, controller } = path;
-    const workload = controllerWorkload(path);
+    const { workload } = controller;
     const [deployment] = controller.deployments;
     const isKnown =
       controller.pods.length > 0 ||

@@ -1,19 +1,14 @@
 // What the rules about a Link's controller share.
-import { workloadOf } from "../cluster/pods";
 import { linkSelects } from "../cluster/selectors";
 import { logs } from "../fixes/steps";
 import { MIRRORED_SERVICE } from "../linkerd/keys";
-import { refOf, type ObjectRef, type Service } from "../model/objects";
+import type { Service } from "../model/objects";
 import type { Step } from "../report/schema";
 import type { LinkPath } from "../trace/types";
 import { onLane, type Fault } from "./rule";
 
-export function controllerWorkload({ controller: { deployments, pods } }: LinkPath): ObjectRef | undefined {
-  return deployments[0] ? refOf(deployments[0]) : pods[0] && workloadOf(pods[0]);
-}
-
 export function controllerLogs(path: LinkPath, text: string): Step | undefined {
-  const workload = controllerWorkload(path);
+  const { workload } = path.controller;
   return workload && logs(path.source, text, workload);
 }
 

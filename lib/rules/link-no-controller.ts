@@ -1,7 +1,7 @@
 import { inquiry, step } from "../fixes/steps";
 import { CLUSTER_NAME } from "../linkerd/keys";
 import { targetNameOf } from "../linkerd/link";
-import { controllerWorkload, withoutController } from "./controller";
+import { withoutController } from "./controller";
 import { evidence, type LinkRule } from "./rule";
 
 export const linkNoController: LinkRule = {
@@ -12,7 +12,7 @@ export const linkNoController: LinkRule = {
   check: (path) => {
     const { source, link } = path;
     const { namespace, name } = link.metadata;
-    if (controllerWorkload(path) || !source.provesAbsence("Deployment", namespace)) return [];
+    if (path.controller.workload || !source.provesAbsence("Deployment", namespace)) return [];
     return [
       {
         subject: path.id,

@@ -1,7 +1,6 @@
 import { present } from "../collections";
 import { describe, fix, inquiry, restart, rollsPods } from "../fixes/steps";
 import type { Drift, LinkPath, MirrorPath } from "../trace/types";
-import { controllerWorkload } from "./controller";
 import { evidence, onMirror, type Fault, type LinkRule } from "./rule";
 
 const STILL_EMPTY: Drift = { field: "addresses", observed: "none", expected: "the gateway's addresses" };
@@ -17,7 +16,7 @@ function staleFault(path: LinkPath, mirrors: MirrorPath[], isEmpty: boolean): Fa
   const [first] = mirrors;
   if (!first?.endpoints) return undefined;
   const { object } = first.endpoints;
-  const controller = controllerWorkload(path);
+  const controller = path.controller.workload;
   const title = "Have the controller rewrite the Endpoints";
   return {
     subject: `${path.id}/${isEmpty ? "empty" : "differ"}`,

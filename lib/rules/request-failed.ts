@@ -20,8 +20,7 @@ export const requestFailed: ClusterRule = {
       const { service, link, exported } = mirror;
       const result = measurements.request(mirror);
       if (!result || !measurements.counts(result) || !hasFailed(result)) return [];
-      const routes = link && usesGatewayPath(mirror) ? link.routes.traffic : [];
-      const reachesGateway = link && routes.length > 0 && routes.every((route) => measurements.passed(link, route));
+      const reachesGateway = link && usesGatewayPath(mirror) && measurements.proofs(link, "traffic");
       const gatewayPod = link?.gateway?.pods[0];
       const steps = [
         link?.target &&

@@ -1,6 +1,6 @@
 import type { NonEmpty } from "../collections";
 import type { ClusterView } from "../cluster/view";
-import { refOf, type ClusterObject, type Kind, type ObjectRef } from "../model/objects";
+import { refOf, type Kind, type Subject } from "../model/objects";
 import type { ProbeOutcome, ProbeResult } from "../model/probe";
 import type { Break, Cause } from "../probes/bracket";
 import type { Measurements } from "../probes/measurements";
@@ -90,12 +90,12 @@ export type Rule = LinkRule | ClusterRule | ProbeRule;
 
 export function evidence(
   cluster: ClusterView,
-  subject: ClusterObject | ObjectRef,
+  subject: Subject,
   field: string,
   observed: string | number | undefined,
   expected: string | number,
 ): Evidence {
-  const object = "metadata" in subject ? refOf(subject) : subject;
+  const object = refOf(subject);
   return {
     cluster: cluster.name,
     ...object,
@@ -127,8 +127,8 @@ export function intoGateway(path: LinkPath): Place[] {
   return gatewayRoutes(path).map((route) => onRoute(path, route, "gateway"));
 }
 
-export function subjectOf(cluster: ClusterView, subject: ClusterObject | ObjectRef): string {
-  const { namespace, name } = "metadata" in subject ? subject.metadata : subject;
+export function subjectOf(cluster: ClusterView, subject: Subject): string {
+  const { namespace, name } = refOf(subject);
   return [cluster.name, namespace, name].filter((part) => part !== "").join("/");
 }
 

@@ -1,5 +1,5 @@
 import type { ClusterView } from "../cluster/view";
-import { refOf, type ClusterObject, type ObjectRef } from "../model/objects";
+import { refOf, type Subject } from "../model/objects";
 import type { Hop, HopKind } from "../report/schema";
 
 type Socket = [address: string | undefined, port: number | undefined];
@@ -7,7 +7,7 @@ type Socket = [address: string | undefined, port: number | undefined];
 interface HopParts {
   /** A cluster that was not read is given by name. */
   cluster?: ClusterView | string;
-  object?: ClusterObject | ObjectRef;
+  object?: Subject;
   title?: string;
   in?: Socket;
   /** Defaults to the next hop's way in. */
@@ -22,7 +22,7 @@ function socket([address, port]: Socket = [undefined, undefined]): Hop["in"] {
 }
 
 export function hop(kind: HopKind, parts: HopParts): Hop {
-  const object = parts.object && "metadata" in parts.object ? refOf(parts.object) : parts.object;
+  const object = parts.object && refOf(parts.object);
   return {
     kind,
     cluster: typeof parts.cluster === "object" ? parts.cluster.name : (parts.cluster ?? null),

@@ -22,8 +22,7 @@ export function routeHops(path: LinkPath, lane: GatewayLane, route: Route | unde
 }
 
 function controllerHop({ source, controller }: LinkPath): Hop {
-  const [pod] = controller.pods;
-  const object = controller.deployments[0] ?? (pod && workloadOf(pod));
+  const object = controller.workload;
   return hop("client", {
     cluster: source,
     object,

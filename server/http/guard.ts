@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
-import { canonicalHost, isLoopback } from "@/lib/net/ip";
+import { isLoopback } from "@/lib/net/ip";
+import { hostOfHeader } from "@/lib/net/url";
 
 const HEALTH_ROUTES = ["/healthz", "/readyz"];
 
@@ -13,7 +14,7 @@ export const SECURITY_HEADERS = {
 
 /**
  * Why a request is turned away, if it is. Checking Host stops a web page from reading the dashboard through a
- * name of its own that it points at this machine. The port is ignored, because a port-forward changes it.
+ * name of its own that it points at this machine.
  */
 export function refusal(
   { method, url = "", headers }: Pick<IncomingMessage, "method" | "url" | "headers">,
@@ -21,7 +22,7 @@ export function refusal(
 ): { status: number; text: string } | undefined {
   if (method !== "GET" && method !== "HEAD") return { status: 405, text: "The dashboard is read-only." };
   if (HEALTH_ROUTES.includes(url)) return undefined;
-  const host = canonicalHost((headers.host ?? "").replace(/:\d*$/, ""));
+  const host = hostOfHeader(headers.host);
   if (isLoopback(host) || allowedHosts.includes(host)) return undefined;
   return {
     status: 403,

@@ -10,7 +10,7 @@ import type { Source } from "../sources/source";
 
 const TIMEOUT_MS = 3000;
 
-export function gauge(metrics: string, name: string, targetCluster: string): number | undefined {
+function gauge(metrics: string, name: string, targetCluster: string): number | undefined {
   const line = metrics
     .split("\n")
     .find((one) => one.startsWith(`${name}{`) && one.includes(`target_cluster_name="${targetCluster}"`));

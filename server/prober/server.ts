@@ -3,6 +3,7 @@ import { text } from "node:stream/consumers";
 import pLimit from "p-limit";
 import { probeTargetSchema, type ProbeTarget } from "@/lib/model/probe";
 import { isLoopback } from "@/lib/net/ip";
+import { hostOfHeader } from "@/lib/net/url";
 import type { AllowedTargets } from "@/lib/probes/allowed";
 import { probe } from "../probes/probe";
 import { PROBE_ROUTE } from "./protocol";
@@ -18,7 +19,7 @@ function isWellAsked({ method, url, headers }: IncomingMessage): boolean {
     method === "POST" &&
     url === PROBE_ROUTE &&
     headers["content-type"] === "application/json" &&
-    isLoopback((headers.host ?? "").replace(/:\d*$/, "")) &&
+    isLoopback(hostOfHeader(headers.host)) &&
     Number(headers["content-length"]) <= LARGEST_QUESTION
   );
 }
