@@ -16,6 +16,7 @@ const PACKAGES = {
   kubelet: { conda: `kubernetes-node=${KUBERNETES}` },
   coredns: { conda: "coredns" },
   prometheus: { conda: "prometheus" },
+  traefik: { conda: "traefik" },
   kubectl: { conda: `kubernetes-client=${KUBERNETES}` },
   chromium: { apt: "chromium", also: ["chromium-browser", "google-chrome"] },
   ip: { apt: "iproute2" },

@@ -9,6 +9,8 @@ import { startNode } from "./node";
 import { until } from "./until";
 
 const TOKEN = "lab-admin";
+/** The name by which the other cluster dials an API server through a tunnel. */
+export const TUNNELLED_API_NAME = "linkerd-tunnel-data.inlets.svc.cluster.local";
 
 export class LabCluster {
   readonly nodes: Machine[];
@@ -33,11 +35,15 @@ export class LabCluster {
     return `https://${this.main.address}:6443`;
   }
 
+  get podRange(): string {
+    return `${this.pods}.0.0/16`;
+  }
+
   context(server = this.url): ContextEntry {
     return { cluster: { server, "certificate-authority-data": btoa(this.authority.cert) }, user: { token: TOKEN } };
   }
 
-  async start(images: Promise<string>, hosts: Record<string, string>): Promise<void> {
+  async start(images: Promise<string[]>, hosts: Record<string, string>): Promise<void> {
     await Promise.all(this.nodes.map((node) => node.boot()));
     const kubeconfig = await this.startControlPlane();
     this.startDns(kubeconfig, hosts);
@@ -47,10 +53,10 @@ export class LabCluster {
         const ownPods = `${this.pods}.${index}.0/24`;
         await startNode(node, {
           kubeconfig,
-          clusterPods: `${this.pods}.0.0/16`,
+          clusterPods: this.podRange,
           ownPods,
           dns: this.main.address,
-          images: index === 0 ? await images : undefined,
+          images: index === 0 ? await images : [],
         });
       }),
     );
@@ -72,6 +78,7 @@ export class LabCluster {
     const serving = await certify("CN=api", {
       issuer: this.authority,
       ips: [main.address, `${services}.0.1`, "127.0.0.1"],
+      dnsNames: [TUNNELLED_API_NAME],
     });
     const key = main.file("api.key", serving.key);
     const certificate = main.file("api.crt", serving.cert);

@@ -1,6 +1,7 @@
 // What `npm run lab` runs inside the lab's namespaces.
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import { MeshLab } from "../mesh/mesh-lab";
 import { writeKubeconfig } from "../support/kubeconfig";
 import { Lab } from "./lab";
 import { LAB_FOLDER } from "./machine";
@@ -8,18 +9,23 @@ import { SETUPS } from "./setups";
 import { splice } from "./stand-ins/splice";
 
 const [name = "nodeport"] = process.argv.slice(2);
-if (!Object.hasOwn(SETUPS, name)) {
-  console.error(`There is no setup "${name}". Choose among ${Object.keys(SETUPS).join(", ")}.`);
+const choices = [...Object.keys(SETUPS), "mesh"];
+if (!choices.includes(name)) {
+  console.error(`There is no setup "${name}". Choose among ${choices.join(", ")}.`);
   process.exit(2);
 }
 
 console.log("Starting two clusters…");
-const lab = new Lab();
+const lab = name === "mesh" ? new MeshLab() : new Lab();
 await lab.start();
-await lab.setUp(SETUPS[name]());
+await (lab instanceof MeshLab ? lab.link({ gateway: "LoadBalancer" }) : lab.setUp(SETUPS[name]()));
+const description =
+  lab instanceof MeshLab
+    ? `a LoadBalancer, and both run Linkerd ${lab.version}`
+    : `${name}. Its gateway, tunnel and service mirror are stand-ins`;
 
 const ports = JSON.parse(process.env.LAB_PORTS);
-const contexts = [lab.west, lab.east].map((cluster) => {
+const contexts = lab.clusters.map((cluster) => {
   createServer((client) => splice(client, connect(6443, cluster.main.address))).listen(
     join(LAB_FOLDER, `${cluster.name}.sock`),
   );
@@ -28,7 +34,7 @@ const contexts = [lab.west, lab.east].map((cluster) => {
 const { KUBECONFIG } = writeKubeconfig(join(LAB_FOLDER, "kubeconfig"), Object.fromEntries(contexts));
 
 console.log(`
-The lab is up: west is linked to east by ${name}. Its gateway, tunnel and service mirror are stand-ins.
+The lab is up: west is linked to east by ${description}.
 
   export KUBECONFIG=${KUBECONFIG}
   npm start -- --probes pod

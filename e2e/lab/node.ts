@@ -21,8 +21,8 @@ export interface NodeOptions {
   clusterPods: string;
   ownPods: string;
   dns: string;
-  /** The images to load. A node without them is tainted, and only routes. */
-  images: string | undefined;
+  /** The image archives to load. A node without any is tainted, and only routes. */
+  images: string[];
 }
 
 function startContainerd(machine: Machine, ownPods: string): void {
@@ -67,7 +67,7 @@ function kubeletConfig({ name }: Machine, { dns, images }: NodeOptions): object 
     evictionHard: { "nodefs.available": "0%", "imagefs.available": "0%" },
     imageGCHighThresholdPercent: 100,
     volumePluginDir: "/var/lib/volume-plugins",
-    registerWithTaints: images ? [] : [{ key: "lab/routes-only", effect: "NoSchedule" }],
+    registerWithTaints: images.length > 0 ? [] : [{ key: "lab/routes-only", effect: "NoSchedule" }],
   };
 }
 
@@ -80,7 +80,7 @@ export async function startNode(machine: Machine, options: NodeOptions): Promise
   await machine.script("echo 1 >/proc/sys/net/ipv4/ip_forward; echo 1 >/proc/sys/net/bridge/bridge-nf-call-iptables");
   startContainerd(machine, ownPods);
   await until(() => machine.run("ctr", "version"));
-  if (images) await machine.run("ctr", "--namespace=k8s.io", "images", "import", images);
+  for (const archive of images) await machine.run("ctr", "--namespace=k8s.io", "images", "import", archive);
   machine.daemon(
     "kubelet",
     `--config=${machine.file("kubelet.json", kubeletConfig(machine, options))}`,

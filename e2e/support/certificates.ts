@@ -8,6 +8,8 @@ const DAY_MS = 86_400_000;
 export interface Identity {
   cert: string;
   key: string;
+  /** The key in the one form that Linkerd takes for an issuer. */
+  sec1Key: string;
   subject: string;
   keys: CryptoKeyPair;
 }
@@ -31,7 +33,7 @@ export async function certify(
     subject,
     issuer: issuer?.subject ?? subject,
     notBefore: new Date(Date.now() - 2 * DAY_MS),
-    notAfter: new Date(Date.now() + (expired ? -DAY_MS : 30 * DAY_MS)),
+    notAfter: new Date(Date.now() + (expired ? -DAY_MS : 365 * DAY_MS)),
     signingAlgorithm: ALGORITHM,
     publicKey: keys.publicKey,
     signingKey: (issuer?.keys ?? keys).privateKey,
@@ -40,6 +42,7 @@ export async function certify(
       ...(names.length > 0 ? [new x509.SubjectAlternativeNameExtension(names)] : []),
     ],
   });
-  const key = KeyObject.from(keys.privateKey).export({ type: "pkcs8", format: "pem" }).toString();
-  return { cert: `${certificate.toString("pem")}\n`, key, subject, keys };
+  const pem = (type: "pkcs8" | "sec1"): string =>
+    KeyObject.from(keys.privateKey).export({ type, format: "pem" }).toString();
+  return { cert: `${certificate.toString("pem")}\n`, key: pem("pkcs8"), sec1Key: pem("sec1"), subject, keys };
 }

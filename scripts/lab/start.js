@@ -4,10 +4,15 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { run } from "../run.js";
 import { installMissing, lacking, TOOL_PATH } from "../tools.js";
+import { lackingMeshSettings } from "./mesh-settings.js";
 import { LAB_PROGRAMS, newLabFolder, runSealed } from "./seal.js";
 
 if (process.getuid?.() !== 0 || process.platform !== "linux") {
   console.error("The lab needs root on Linux: it makes namespaces, and runs containers in them.");
+  process.exit(2);
+}
+if (process.argv[2] === "mesh" && lackingMeshSettings()) {
+  console.error(`The mesh lab lacks ${lackingMeshSettings()}.`);
   process.exit(2);
 }
 run(process.execPath, ["scripts/prepare.js"]);
