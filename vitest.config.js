@@ -18,6 +18,7 @@ export default defineConfig({
       tier("api", ["e2e/api/*.test.ts"], WITH_SERVERS),
       tier("network", ["e2e/network/*.test.ts"], WITH_SERVERS),
       tier("lab", ["e2e/lab/*.test.ts"], { ...WITH_SERVERS, testTimeout: 240_000 }),
+      tier("mesh", ["e2e/mesh/*.test.ts"], { ...WITH_SERVERS, testTimeout: 900_000, hookTimeout: 900_000 }),
       tier("browser", ["e2e/browser/*.test.ts"], WITH_SERVERS),
     ],
   },

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { RULES } from "@/lib/rules";
+import { recordings } from "./mesh/truth";
 
 const codes = RULES.map(({ code }) => code).sort();
 
@@ -15,6 +16,18 @@ test.each(codes)("%s has a test, and a page that the index lists", (code) => {
   expect(existsSync(`lib/rules/${code}.test.ts`)).toBe(true);
   expect(readFileSync(`docs/findings/${code}.md`, "utf8")).toMatch(new RegExp(`^# ${code}\n`));
   expect(readFileSync("docs/findings/README.md", "utf8")).toContain(`(${code}.md)`);
+});
+
+function proofOf(code) {
+  const truths = recordings().map(({ truth }) => truth);
+  if (truths.some(({ fix }) => fix?.code === code && fix.findingGone))
+    return "[Proven on real Linkerd](../proof.md), with its fix.";
+  if (truths.some(({ fault }) => fault.codes.includes(code))) return "[Proven on real Linkerd](../proof.md).";
+  return readFileSync("e2e/lab/scenarios.test.ts", "utf8").includes(`"${code}":`) ? "[Proven in the lab]" : "Inferred";
+}
+
+test.each(codes)("the page of %s claims the proof that there is", (code) => {
+  expect(readFileSync(`docs/findings/${code}.md`, "utf8")).toContain(`## Proof\n\n${proofOf(code)}`);
 });
 
 test("no page outlives its rule", () => {

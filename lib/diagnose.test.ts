@@ -4,7 +4,7 @@ import { ALL_KINDS } from "./model/kinds";
 import { reportSchema } from "./report/schema";
 import { RULES } from "./rules";
 import { diagnose } from "./diagnose";
-import { probedSnapshot, reportOf, SAMPLE_TIME, snapshotOfPair, verdictOf } from "./scenarios/edits";
+import { probedSnapshot, readWhole, reportOf, SAMPLE_TIME, snapshotOfPair, verdictOf } from "./scenarios/edits";
 import {
   inletsPair,
   inletsProPair,
@@ -91,7 +91,7 @@ test("no removed or mistyped field makes a rule throw, or the report leave its s
 
 test("a rule that throws is not evaluated, and the others still run", () => {
   const broken = { scope: "link", code: "broken", reads: { source: [] }, check: () => JSON.parse("{") };
-  const report = diagnose(snapshotOfPair(nodePortReport()), [broken, ...RULES]);
+  const report = diagnose(readWhole(nodePortReport()), { rules: [broken, ...RULES] });
   expect(report.notEvaluated).toMatchObject([{ codes: ["broken"] }]);
   expect(report.mirrors[0].status).toBe("failing");
 });

@@ -11,11 +11,18 @@ import { Verdicts } from "./report/verdicts";
 import { measuredFaults, weigh } from "./report/weigh";
 import { RULES } from "./rules";
 import type { Rule } from "./rules/rule";
+import type { Caller } from "./trace/callers";
 import { tracePaths } from "./trace/paths";
 
+export interface Question {
+  /** Judges the mirrors of its cluster for this caller alone. */
+  caller?: Caller;
+  rules?: readonly Rule[];
+}
+
 /** The whole product: a pure function from what was read and measured to what is wrong. */
-export function diagnose(snapshot: Snapshot, rules: readonly Rule[] = RULES): Report {
-  const traced = tracePaths(snapshot);
+export function diagnose(snapshot: Snapshot, { caller, rules = RULES }: Question = {}): Report {
+  const traced = tracePaths(snapshot, caller);
   const links = traced.flatMap((paths) => paths.links);
   const measurements = new Measurements(snapshot);
   const runner = new RuleRunner();
@@ -38,6 +45,7 @@ export function diagnose(snapshot: Snapshot, rules: readonly Rule[] = RULES): Re
   return {
     version: 1,
     takenAt: snapshot.takenAt,
+    caller: caller ?? null,
     headline: headlineOf(parts),
     ...parts,
     notEvaluated: runner.notEvaluated,

@@ -1,6 +1,8 @@
 // npm test [TIER...] [--VITEST-FLAG=VALUE...]: installs what is needed, and runs each tier that this machine can run.
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { basename } from "node:path";
+import { lackingMeshSettings } from "./lab/mesh-settings.js";
 import { LAB_PROGRAMS, newLabFolder, runSealed } from "./lab/seal.js";
 import { run } from "./run.js";
 import { findProgram, installMissing, lacking, TOOL_PATH } from "./tools.js";
@@ -10,8 +12,19 @@ const IS_ROOT = process.getuid?.() === 0;
 /** A network namespace with no uplink, in which a fixture's addresses can be dialled. */
 const NO_UPLINK = ["unshare", "--net", ...(IS_ROOT ? [] : ["--map-root-user"])];
 
+const flags = process.argv.slice(2).filter((word) => word.startsWith("-"));
+const isFileFlag = (flag) => flag.startsWith("--file=");
+
 function runPlainly([program, ...args], env) {
   return spawnSync(program, args, { stdio: "inherit", env }).status;
+}
+
+/** A folder's test files; with --file=WORD, those whose name has that word. */
+function testFilesIn(folder) {
+  const word = flags.find(isFileFlag)?.split("=")[1] ?? "";
+  return readdirSync(folder)
+    .filter((name) => name.endsWith(".test.ts") && name.includes(word))
+    .map((name) => `${folder}/${name}`);
 }
 
 const TIERS = {
@@ -30,6 +43,14 @@ const TIERS = {
     run: (command, env) => runSealed(newLabFolder(), command, env),
     onlyByName: true,
   },
+  mesh: {
+    needs: [...LAB_PROGRAMS, "traefik"],
+    lacksRight: () => (IS_ROOT ? lackingMeshSettings() : "root"),
+    run: (command, env) => runSealed(newLabFolder(), command, env),
+    // Each file starts a lab, and a lab needs its namespaces to itself.
+    files: () => testFilesIn("e2e/mesh"),
+    onlyByName: true,
+  },
 };
 
 function whatLacks({ needs, lacksRight }) {
@@ -37,13 +58,14 @@ function whatLacks({ needs, lacksRight }) {
   return missing.length > 0 ? missing : [lacksRight?.()].filter(Boolean);
 }
 
-async function runTier(name, { run = runPlainly }) {
-  const results = `test-results/${name}.json`;
+async function runVitest(name, run, file) {
+  const results = `test-results/${file ? `${name}-${basename(file, ".test.ts")}` : name}.json`;
   rmSync(results, { force: true });
   const reporters = ["--reporter=default", "--reporter=json", `--outputFile=${results}`];
   const env = { ...process.env, PATH: TOOL_PATH, CHROMIUM: findProgram("chromium") ?? "" };
+  const chosen = [...(file ? [file] : []), ...flags.filter((flag) => !isFileFlag(flag))];
   const status = await run(
-    [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--project", name, ...reporters, ...vitestFlags],
+    [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--project", name, ...reporters, ...chosen],
     env,
   );
   const { numPassedTests = 0, numFailedTests = 0 } = existsSync(results)
@@ -53,7 +75,16 @@ async function runTier(name, { run = runPlainly }) {
   return { passed: numPassedTests, failed: Math.max(numFailedTests, status === 0 ? 0 : 1) };
 }
 
-const vitestFlags = process.argv.slice(2).filter((word) => word.startsWith("-"));
+async function runTier(name, { run = runPlainly, files = () => [undefined] }) {
+  const sum = { passed: 0, failed: 0 };
+  for (const file of files()) {
+    const { passed, failed } = await runVitest(name, run, file);
+    sum.passed += passed;
+    sum.failed += failed;
+  }
+  return sum;
+}
+
 const named = process.argv.slice(2).filter((word) => !word.startsWith("-"));
 const chosen = named.length > 0 ? named : Object.keys(TIERS).filter((name) => !TIERS[name].onlyByName);
 const unknown = chosen.find((name) => !Object.hasOwn(TIERS, name));

@@ -1,10 +1,12 @@
+import { present } from "@/lib/collections";
 import { diagnose } from "@/lib/diagnose";
-import type { Belief, Traffic } from "@/lib/model/metrics";
+import type { Belief, Rejection, Traffic } from "@/lib/model/metrics";
 import type { Snapshot } from "@/lib/model/snapshot";
 import type { Report } from "@/lib/report/schema";
 import { errorMessage } from "./input-error";
 import { readBeliefs } from "./observers/beliefs";
 import { Poller } from "./observers/poller";
+import { readRejections } from "./observers/rejections";
 import { trafficReader, type PrometheusOption } from "./observers/traffic";
 import { ProbeScheduler, type ProbeOptions } from "./probes/scheduler";
 import type { Source } from "./sources/source";
@@ -15,6 +17,7 @@ const SHORTEST_REPORT_LIFE_MS = 250;
 /** Probe results age, so even a report of unchanged objects is made anew. */
 const LONGEST_REPORT_LIFE_MS = 5000;
 const METRICS_INTERVAL_MS = 5000;
+const LOG_INTERVAL_MS = 15_000;
 
 export interface EngineOptions extends ProbeOptions {
   prometheus: PrometheusOption[];
@@ -24,6 +27,7 @@ export interface EngineOptions extends ProbeOptions {
 export class Engine {
   private readonly probes: ProbeScheduler | undefined;
   private readonly beliefs: Poller<Belief> | undefined;
+  private readonly rejections: Poller<Rejection> | undefined;
   private readonly traffic: Poller<Traffic> | undefined;
   private plannedRevision = -1;
   private timer: NodeJS.Timeout | undefined;
@@ -40,6 +44,7 @@ export class Engine {
     if (options.probes === "off") return;
     this.probes = new ProbeScheduler(source, options);
     this.beliefs = new Poller(METRICS_INTERVAL_MS, () => readBeliefs(source));
+    this.rejections = new Poller(LOG_INTERVAL_MS, () => readRejections(source));
   }
 
   get isLive(): boolean {
@@ -53,12 +58,13 @@ export class Engine {
       ...snapshot,
       probes: this.probes?.results ?? [],
       beliefs: this.beliefs?.value ?? [],
+      rejections: this.rejections?.value ?? [],
       traffic: this.traffic?.value ?? [],
     };
   }
 
   report(): Report {
-    const revision = [this.source, this.probes, this.beliefs, this.traffic].reduce(
+    const revision = [this.source, this.probes, this.beliefs, this.rejections, this.traffic].reduce(
       (sum, part) => sum + (part?.revision ?? 0),
       0,
     );
@@ -92,6 +98,7 @@ export class Engine {
     const hasChanged = this.plannedRevision !== this.source.revision;
     this.plannedRevision = this.source.revision;
     if (hasChanged) this.probes?.plan(this.source.snapshot());
-    await Promise.all([this.probes?.runDue(), this.beliefs?.runIfDue(), this.traffic?.runIfDue()]);
+    const pollers = [this.beliefs, this.rejections, this.traffic].filter(present);
+    await Promise.all([this.probes?.runDue(), ...pollers.map((poller) => poller.runIfDue())]);
   }
 }

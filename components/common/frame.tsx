@@ -18,7 +18,7 @@ function DataAge({ view, receivedAt = 0, isDisconnected }: Polled<ViewBase>): Re
       <p className="flex items-center gap-1.5 rounded-md bg-violet-100 px-2.5 py-1 text-violet-900">
         <FlaskConical aria-hidden size={15} className="shrink-0" />
         <span>
-          <strong>Demo.</strong> Sample clusters, not yours. Nothing is read or probed.
+          <strong>Demo.</strong> Recordings of real Linkerd, not your clusters. Nothing is read or probed.
         </span>
       </p>
     );

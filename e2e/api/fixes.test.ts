@@ -1,6 +1,16 @@
 import { expect, test } from "vitest";
-import { editDeployment, editLink, editService, replaceInArgs, scale, verdictOf } from "@/lib/scenarios/edits";
+import { MULTICLUSTER } from "@/lib/scenarios/cluster";
+import {
+  annotatePods,
+  editDeployment,
+  editLink,
+  editService,
+  replaceInArgs,
+  scale,
+  verdictOf,
+} from "@/lib/scenarios/edits";
 import { GATEWAY_HOST, inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "@/lib/scenarios/pairs";
+import { server } from "@/lib/scenarios/policies";
 import { ServerPair } from "../support/server-pair";
 
 const servers = new ServerPair();
@@ -52,6 +62,24 @@ const FAULTS = [
     "a Local policy",
     nodePortPair,
     ({ target }) => editService(target, "linkerd-gateway", { externalTrafficPolicy: "Local" }),
+  ],
+  [
+    "gateway-policy-denies",
+    "a Server with no policy",
+    nodePortPair,
+    ({ target }) => target.add(server(MULTICLUSTER, "linkerd-gateway", 4143)),
+  ],
+  [
+    "remote-policy-denies",
+    "a default of deny",
+    nodePortPair,
+    ({ target }) => annotatePods(target, "podinfo", { "config.linkerd.io/default-inbound-policy": "deny" }),
+  ],
+  [
+    "controller-no-proxy",
+    "injection turned off",
+    nodePortPair,
+    ({ source }) => annotatePods(source, "controller-east", { "linkerd.io/inject": "disabled" }),
   ],
   ["gateway-not-ready", "no replicas", nodePortPair, ({ target }) => scale(target, "linkerd-gateway", 0)],
   ["tunnel-disconnected", "no client", inletsPair, ({ target }) => scale(target, CLIENT, 0)],

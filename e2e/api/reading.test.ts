@@ -9,7 +9,7 @@ import { nodePortPair } from "@/lib/scenarios/pairs";
 import { TOKENS } from "../support/api-server";
 import { certify } from "../support/certificates";
 import { writeKubeconfig } from "../support/kubeconfig";
-import { linkCrd } from "../support/link-crd";
+import { linkCrd } from "../support/crds";
 import { mirrorpath, startDashboard } from "../support/programs";
 import { installLinkCrd, ServerPair } from "../support/server-pair";
 import { freePort, listen } from "../support/sockets";

@@ -11,7 +11,7 @@ const MIRROR = "/mirrors/west/test/podinfo-east";
 
 test("with no kubeconfig it opens a labelled demo of both reports, which a keyboard can walk", async () => {
   const { page } = await visit([]);
-  await expect.poll(() => headline(page)).toMatch(/^2 of 3 mirrors are failing, from 2 causes/);
+  await expect.poll(() => headline(page)).toMatch(/^3 of 4 mirrors are failing, from 2 causes/);
   expect(await page.getByRole("banner").innerText()).toContain("Demo.");
 
   await page.getByRole("searchbox").fill("hcloud failing");

@@ -60,6 +60,18 @@ test.each([
     /no mirror test\/podinfo. Choose among test\/podinfo-east/,
   ],
   ["a mirror with no namespace", ["diagnose", "podinfo", ...dumps], /NAMESPACE\/NAME/],
+  ["a caller with no namespace", ["diagnose", "--caller", "frontend", ...dumps], /NAMESPACE\/WORKLOAD/],
+  [
+    "an unknown caller",
+    ["diagnose", "--caller", "test/front", ...dumps],
+    /no running pod in west. Choose among frontend/,
+  ],
+  ["a caller in the target", ["diagnose", "--caller", "test/podinfo", ...dumps], /no running pod in west/],
+  [
+    "a caller in a dump without pods",
+    [...asDump(dumpText(nodePortReport().source.remove("Pod"))), "--caller", "test/frontend"],
+    /needs pods, and those of west were not read/,
+  ],
   ["a request to no mirror", ["diagnose", "--request", "/"], /goes to one mirror/],
   ["a request that would write", ["diagnose", "a/b", "--request", "POST /"], /must have the form/],
   ["a request to a dump", ["diagnose", "a/b", "--request", "/", ...dumps], /needs a live cluster/],

@@ -27,6 +27,14 @@ test("naming a mirror narrows the report and the exit code to it", async () => {
   expect([status, ...verdictOf(report)]).toEqual([0, "untested"]);
 });
 
+test("naming a caller judges for it, and sets the exit code", async () => {
+  const from = ["test/podinfo-east", "--from", "e2e/recordings/caller-unmeshed/snapshot.json"];
+  const { report, status } = await diagnoseJson([...from, "--caller", "test/unmeshed"]);
+  expect([status, ...verdictOf(report)]).toEqual([1, "failing", "error caller-no-proxy traffic:client>mirror"]);
+  expect(report.caller).toEqual({ namespace: "test", name: "unmeshed" });
+  expect((await diagnoseJson([...from, "--caller", "test/frontend"])).status).toBe(0);
+});
+
 test("text from a cluster stays text in a terminal and in a shell", async () => {
   const pair = nodePortReport();
   const planted = join(folder, "planted");

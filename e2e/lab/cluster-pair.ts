@@ -107,7 +107,9 @@ export class ClusterPair {
         ...workloads.filter(
           ({ metadata, spec, status }) =>
             status.observedGeneration !== metadata.generation ||
-            [status.replicas, status.updatedReplicas, status.readyReplicas].some((count = 0) => count !== spec.replicas),
+            [status.replicas, status.updatedReplicas, status.readyReplicas].some(
+              (count = 0) => count !== spec.replicas,
+            ),
         ),
         ...(await all("v1", "Pod")).filter(({ metadata }) => metadata.deletionTimestamp),
       ];

@@ -68,6 +68,11 @@ export class LabCluster {
     });
   }
 
+  /** Lets a loaded image answer to another name too. */
+  async nameImage(loaded: string, name: string): Promise<void> {
+    await this.main.run("ctr", "--namespace=k8s.io", "images", "tag", loaded, name);
+  }
+
   async create(...objects: Manifest[]): Promise<void> {
     for (const object of objects) await until(() => this.api.create(object), 10);
   }
@@ -78,7 +83,7 @@ export class LabCluster {
     const serving = await certify("CN=api", {
       issuer: this.authority,
       ips: [main.address, `${services}.0.1`, "127.0.0.1"],
-      dnsNames: [TUNNELLED_API_NAME],
+      dnsNames: ["kubernetes.default.svc", TUNNELLED_API_NAME],
     });
     const key = main.file("api.key", serving.key);
     const certificate = main.file("api.crt", serving.cert);

@@ -1,6 +1,6 @@
 import type { Manifest } from "@/lib/scenarios/manifest";
 import { certify, type Identity } from "../support/certificates";
-import { linkCrd } from "../support/link-crd";
+import { linkCrd } from "../support/crds";
 import type { LabCluster } from "./cluster";
 import { ClusterPair } from "./cluster-pair";
 import { IMAGES } from "./images";

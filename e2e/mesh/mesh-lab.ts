@@ -63,6 +63,7 @@ export class MeshLab extends ClusterPair {
     this.root = await certify("CN=root.linkerd.cluster.local");
     await Promise.all(this.clusters.map((cluster) => this.installLinkerd(cluster)));
     await this.podsReady();
+    await Promise.all(this.clusters.map((cluster) => this.injectorReady(cluster)));
     await this.source.create(...sourceApps());
     await this.target.create(...targetApps());
     await this.podsReady();
@@ -76,8 +77,8 @@ export class MeshLab extends ClusterPair {
   }
 
   /** The flags that give a cluster a new issuer under a root, and that root alone to trust. */
-  async identityFlags({ main }: LabCluster, root: Identity): Promise<string> {
-    const issuer = await certify("CN=identity.linkerd.cluster.local", { issuer: root, isAuthority: true });
+  async identityFlags({ main }: LabCluster, root: Identity, notAfter?: Date): Promise<string> {
+    const issuer = await certify("CN=identity.linkerd.cluster.local", { issuer: root, isAuthority: true, notAfter });
     return [
       `--identity-trust-anchors-file ${main.file("root.crt", root.cert)}`,
       `--identity-issuer-certificate-file ${main.file("issuer.crt", issuer.cert)}`,
@@ -86,8 +87,8 @@ export class MeshLab extends ClusterPair {
   }
 
   private async installLinkerd(cluster: LabCluster): Promise<void> {
-    const { name, main, podRange } = cluster;
-    for (const pause of PAUSE_NAMES) await main.run("ctr", "--namespace=k8s.io", "images", "tag", IMAGES.pause.name, pause);
+    const { name, podRange } = cluster;
+    for (const pause of PAUSE_NAMES) await cluster.nameImage(IMAGES.pause.name, pause);
     const values = [
       "disableHeartBeat=true",
       "proxyInit.iptablesMode=nft",
@@ -100,20 +101,34 @@ export class MeshLab extends ClusterPair {
     `);
   }
 
+  /** An injector's pod is ready before its Service leads to it, and a pod that is made in between gets no proxy. */
+  async injectorReady({ name }: LabCluster): Promise<void> {
+    const trial = "run trial --image=trial --annotations=linkerd.io/inject=enabled --dry-run=server -o yaml";
+    await until(() => this.paste(`kubectl --context ${name} ${trial} | grep "name: linkerd-proxy"`));
+  }
+
   /** Installs the multicluster extension in both clusters, and links the source to the target. */
   async link({ gateway, flags = "", probePort }: LinkOptions): Promise<void> {
     const [source, target] = this.clusters.map(({ name }) => name);
     const nodePorts = `--set gateway.nodePort=${DATA_NODE_PORT},gateway.probe.nodePort=${PROBE_NODE_PORT}`;
     const exposure =
-      gateway === "none" ? "--gateway=false" : `--gateway-service-type ${gateway} ${gateway === "ClusterIP" ? "" : nodePorts}`;
+      gateway === "none"
+        ? "--gateway=false"
+        : `--gateway-service-type ${gateway} ${gateway === "ClusterIP" ? "" : nodePorts}`;
     const values = `enableHeadlessServices=true${probePort ? `,${this.isCurrent ? "controllers[0]." : ""}gateway.probe.port=${probePort}` : ""}`;
     const controller = `--set 'controllers[0].link.ref.name=${target},controllers[0].gateway.enabled=${gateway !== "none"},controllers[0].${values}'`;
+    // The CLI refuses a cluster whose clusterNetworks omit its Services, which it did not when that was reported.
+    const unchecked = this.options.omitsServices ? "--ignore-cluster" : "";
     await this.paste(`
       linkerd --context ${target} multicluster install ${exposure} | kubectl --context ${target} apply -f -
-      linkerd --context ${source} multicluster install --gateway=false ${this.isCurrent ? controller : ""} | kubectl --context ${source} apply -f -
+      linkerd --context ${source} multicluster install --gateway=false ${unchecked} ${this.isCurrent ? controller : ""} | kubectl --context ${source} apply -f -
     `);
     if (gateway === "LoadBalancer") {
-      const service = { apiVersion: "v1", kind: "Service", metadata: { name: "linkerd-gateway", namespace: MULTICLUSTER } };
+      const service = {
+        apiVersion: "v1",
+        kind: "Service",
+        metadata: { name: "linkerd-gateway", namespace: MULTICLUSTER },
+      };
       const status = { loadBalancer: { ingress: [{ ip: BALANCER, ipMode: "Proxy" }] } };
       await this.target.api.patch(service, { status }, "/status");
     }
@@ -142,6 +157,31 @@ export class MeshLab extends ClusterPair {
   /** Runs commands now, and others when the fault is lifted. */
   change(commands: string, undo: string): Promise<Undo> {
     return this.fault(this.paste(commands).then(() => () => this.paste(undo)));
+  }
+
+  /** Waits until the controller has logged these texts since it last read its Link. */
+  async controllerLogs(...texts: string[]): Promise<void> {
+    await until(async () => {
+      const log = await this.paste(
+        `kubectl --context ${this.source.name} -n ${MULTICLUSTER} logs deployment/${this.controller} -c controller`,
+      );
+      const latest = log.slice(log.lastIndexOf("Got updated link"));
+      if (!texts.every((text) => latest.includes(text)))
+        throw new Error(`The controller has not logged ${texts.join(", ")}.`);
+    });
+  }
+
+  /** Waits until the controller has looked a headless Service up again, and written its pod into the mirror. */
+  async mirrorFollows(namespace: string, service: string): Promise<void> {
+    await until(async () => {
+      const all = await this.source.api.list("v1", "Endpoints");
+      const addressOf = (space: string, name: string): string => {
+        const [subset] = all.find(({ metadata }) => metadata.namespace === space && metadata.name === name).subsets;
+        return (subset.addresses ?? subset.notReadyAddresses)[0].ip;
+      };
+      if (addressOf(namespace, service) !== addressOf("test", `podinfo-${this.target.name}`))
+        throw new Error("The mirror has not followed.");
+    }, 120);
   }
 
   /** What `linkerd multicluster check` says: whether it passes, and the checks that fail. */

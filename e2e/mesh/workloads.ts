@@ -1,5 +1,12 @@
 // The applications in the mesh lab: callers in the source, and what the target exports.
-import { deployment, namespace, service, type Labels, type Manifest } from "@/lib/scenarios/manifest";
+import {
+  deployment,
+  namespace,
+  service,
+  type Labels,
+  type Manifest,
+  type WorkloadOptions,
+} from "@/lib/scenarios/manifest";
 import { IMAGES } from "../lab/images";
 
 export const APP_PORT = 9898;
@@ -13,8 +20,8 @@ export function workload(...[space, name, container, options]: Parameters<typeof
   return [{ apiVersion: "v1", kind: "ServiceAccount", metadata: { name, namespace: space } }, object];
 }
 
-export function caller(name: string, options?: Parameters<typeof deployment>[3]): Manifest[] {
-  return workload("test", name, { name: "app", image: IMAGES.node.name, command: ["sleep", "infinity"] }, options);
+export function caller(name: string, options?: WorkloadOptions, space = "test"): Manifest[] {
+  return workload(space, name, { name: "app", image: IMAGES.node.name, command: ["sleep", "infinity"] }, options);
 }
 
 export function sourceApps(): Manifest[] {

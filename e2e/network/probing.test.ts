@@ -90,7 +90,9 @@ test("--probes off, a snapshot and the demo dial nothing, and a snapshot replays
   const demo = await startDashboard(["--demo", "--probes", "direct"]);
   onTestFinished(demo.stop);
   await new Promise((resolve) => setTimeout(resolve, 1500));
-  expect((await demo.report()).links.flatMap(({ probes }) => probes)).toEqual([]);
+  const { takenAt, links } = await demo.report();
+  const shown = links.flatMap(({ probes }) => probes);
+  expect(shown.filter(({ at, origin }) => at > takenAt || !origin.label.startsWith("the prober in"))).toEqual([]);
   expect(data.connections()).toBe(0);
 });
 

@@ -20,12 +20,13 @@ interface Options {
   dnsNames?: string[];
   ips?: string[];
   expired?: boolean;
+  notAfter?: Date;
 }
 
 /** A fresh key and certificate. With no issuer it is a root. */
 export async function certify(
   subject: string,
-  { issuer, isAuthority = !issuer, dnsNames = [], ips = [], expired }: Options = {},
+  { issuer, isAuthority = !issuer, dnsNames = [], ips = [], expired, notAfter }: Options = {},
 ): Promise<Identity> {
   const keys = await crypto.subtle.generateKey(ALGORITHM, true, ["sign", "verify"]);
   const names = [...dnsNames.map((value) => ({ type: "dns", value })), ...ips.map((value) => ({ type: "ip", value }))];
@@ -33,7 +34,7 @@ export async function certify(
     subject,
     issuer: issuer?.subject ?? subject,
     notBefore: new Date(Date.now() - 2 * DAY_MS),
-    notAfter: new Date(Date.now() + (expired ? -DAY_MS : 365 * DAY_MS)),
+    notAfter: notAfter ?? new Date(Date.now() + (expired ? -DAY_MS : 365 * DAY_MS)),
     signingAlgorithm: ALGORITHM,
     publicKey: keys.publicKey,
     signingKey: (issuer?.keys ?? keys).privateKey,

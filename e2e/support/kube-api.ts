@@ -5,7 +5,9 @@ import type { Manifest } from "@/lib/scenarios/manifest";
 type Named = Pick<Manifest, "apiVersion" | "kind"> & { metadata?: Partial<Manifest["metadata"]> };
 
 function pathOf({ apiVersion, kind, metadata }: Named, withName: boolean): string {
-  const plural = { Endpoints: "endpoints", Ingress: "ingresses", AuthorizationPolicy: "authorizationpolicies" }[kind] ?? `${kind.toLowerCase()}s`;
+  const plural =
+    { Endpoints: "endpoints", Ingress: "ingresses", AuthorizationPolicy: "authorizationpolicies" }[kind] ??
+    `${kind.toLowerCase()}s`;
   const scope = metadata?.namespace ? `/namespaces/${metadata.namespace}` : "";
   return `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${scope}/${plural}${withName ? `/${metadata.name}` : ""}`;
 }

@@ -6,7 +6,7 @@ import type { Pair } from "@/lib/scenarios/pairs";
 import { ApiServer, TOKENS } from "./api-server";
 import type { KubeApi } from "./kube-api";
 import { writeKubeconfig, type ContextEntry } from "./kubeconfig";
-import { linkCrd } from "./link-crd";
+import { linkCrd, policyCrds } from "./crds";
 import { diagnoseJson, runProgram, scratchFolder } from "./programs";
 import { loadedObjects, runStandInControllers } from "./stand-in-controllers";
 
@@ -15,6 +15,14 @@ export async function installLinkCrd(api: KubeApi, versions?: string[]): Promise
   await vi.waitFor(() => api.call("GET", `/apis/multicluster.linkerd.io/${versions?.[0] ?? "v1alpha1"}/links`), {
     timeout: 30_000,
   });
+}
+
+async function installPolicyCrds(api: KubeApi): Promise<void> {
+  for (const crd of policyCrds()) {
+    await vi.waitFor(() => api.create(crd), { timeout: 30_000 });
+    const { group, versions, names } = crd.spec;
+    await vi.waitFor(() => api.call("GET", `/apis/${group}/${versions[0].name}/${names.plural}`), { timeout: 30_000 });
+  }
 }
 
 async function load(api: KubeApi, { serviceRange, objects }: SampleCluster): Promise<void> {
@@ -46,6 +54,7 @@ export class ServerPair {
     beforeAll(async () => {
       await Promise.all([this.source.start(), this.target.start()]);
       await installLinkCrd(this.source.api);
+      await Promise.all([installPolicyCrds(this.source.api), installPolicyCrds(this.target.api)]);
     });
     afterAll(() => Promise.all([this.source.stop(), this.target.stop()]));
   }

@@ -13,6 +13,9 @@ const LOADED_KINDS = [
   ["apps/v1", "Deployment"],
   ["networking.k8s.io/v1", "Ingress"],
   ["multicluster.linkerd.io/v1alpha1", "Link"],
+  ["policy.linkerd.io/v1beta3", "Server"],
+  ["policy.linkerd.io/v1alpha1", "AuthorizationPolicy"],
+  ["policy.linkerd.io/v1alpha1", "MeshTLSAuthentication"],
 ] as const;
 
 export async function loadedObjects(api: KubeApi): Promise<Manifest[]> {

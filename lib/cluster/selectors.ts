@@ -8,22 +8,30 @@ export function selects(selector: Labels, labels: Labels): boolean {
   return wanted.length > 0 && wanted.every(([key, value]) => labels?.[key] === value);
 }
 
+type Term = NonNullable<LabelSelector>["matchExpressions"][number];
+
+function termsOf(selector: LabelSelector): Term[] {
+  const exact = Object.entries(selector?.matchLabels ?? {});
+  return [
+    ...exact.map(([key, value]) => ({ key, operator: "In", values: [value] })),
+    ...(selector?.matchExpressions ?? []),
+  ];
+}
+
+function holds({ key, operator, values }: Term, labels: Labels): boolean {
+  const value = labels?.[key];
+  if (operator === "Exists") return value !== undefined;
+  if (operator === "DoesNotExist") return value === undefined;
+  const isListed = value !== undefined && values.includes(value);
+  return operator === "In" ? isListed : operator === "NotIn" && !isListed;
+}
+
+/** An ordinary label selector. An empty one matches everything, and an absent one nothing. */
+export function matches(selector: LabelSelector, labels: Labels): boolean {
+  return selector !== undefined && termsOf(selector).every((term) => holds(term, labels));
+}
+
 /** A Link's selector. Unlike elsewhere in Kubernetes, an empty one matches nothing. */
 export function linkSelects(selector: LabelSelector, labels: Labels): boolean {
-  const exact = Object.entries(selector?.matchLabels ?? {}).map(([key, value]) => ({
-    key,
-    operator: "In",
-    values: [value],
-  }));
-  const terms = [...exact, ...(selector?.matchExpressions ?? [])];
-  return (
-    terms.length > 0 &&
-    terms.every(({ key, operator, values }) => {
-      const value = labels?.[key];
-      if (operator === "Exists") return value !== undefined;
-      if (operator === "DoesNotExist") return value === undefined;
-      const isListed = value !== undefined && values.includes(value);
-      return operator === "In" ? isListed : operator === "NotIn" && !isListed;
-    })
-  );
+  return termsOf(selector).length > 0 && matches(selector, labels);
 }

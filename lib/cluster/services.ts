@@ -27,11 +27,14 @@ export function tcpPorts({ spec }: Service): ServicePort[] {
   return spec.ports.filter(({ protocol }) => (protocol ?? "TCP") === "TCP");
 }
 
+export function containerPortNamed(pod: PodSpec | undefined, wanted: string): number | undefined {
+  const declared = [...(pod?.containers ?? []), ...(pod?.initContainers ?? [])].flatMap(({ ports }) => ports);
+  return declared.find(({ name }) => name === wanted)?.containerPort;
+}
+
 /** The number on the pod. A named target port is looked up in the given pod. */
 export function targetPortOf({ port, targetPort }: ServicePort, pod: PodSpec | undefined): number | undefined {
-  if (typeof targetPort !== "string") return targetPort ?? port;
-  const declared = [...(pod?.containers ?? []), ...(pod?.initContainers ?? [])].flatMap(({ ports }) => ports);
-  return declared.find(({ name }) => name === targetPort)?.containerPort;
+  return typeof targetPort === "string" ? containerPortNamed(pod, targetPort) : (targetPort ?? port);
 }
 
 const servicesByClusterIp = memoize(

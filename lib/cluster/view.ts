@@ -1,5 +1,6 @@
 import { groupBy, sortBy } from "../collections";
 import { qualifiedName, type ClusterObject, type Kind, type ObjectOf } from "../model/objects";
+import { POLICY_KINDS } from "../model/policy-objects";
 import type { Access, ClusterSnapshot } from "../model/snapshot";
 
 /** One cluster's objects, indexed and in a fixed order. */
@@ -35,6 +36,8 @@ export class ClusterView {
 
   hasRead(kind: Kind): boolean {
     const state = this.snapshot.reads[kind]?.state;
+    // A policy kind that a cluster does not know can hold nothing.
+    if (state === "not-served") return (POLICY_KINDS as Kind[]).includes(kind);
     return state === "read" || state === "stale" || (kind === "Endpoints" && this.hasRead("EndpointSlice"));
   }
 

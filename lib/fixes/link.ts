@@ -31,7 +31,7 @@ export function setProbeServicePort({ source, link, controller }: LinkPath, port
     : `with --set whenever you run linkerd multicluster link --cluster-name ${targetNameOf(link)}`;
   return {
     steps: [
-      mergePatch(source, `Give the probe Service that port (the chart value gateway.probe.port=${port}).`, service, {
+      mergePatch(source, `Give the probe Service port ${port} (the chart value gateway.probe.port=${port}).`, service, {
         spec: { ports },
       }),
     ],
@@ -55,7 +55,8 @@ export function editLink(path: LinkPath, text: string, change: LinkChange): Edit
     specPatch(Object.fromEntries(fields.map((field) => [field, values[field]?.toString() ?? null])));
   const probeService = fields.includes("probePort") ? setProbeServicePort(path, Number(change.probePort)) : undefined;
   return {
-    steps: [mergePatch(source, text, link, patchTo(change)), ...(probeService?.steps ?? [])],
+    // The Service goes first: a proxy that has found a port missing goes on refusing it.
+    steps: [...(probeService?.steps ?? []), mergePatch(source, text, link, patchTo(change))],
     undo: [...(probeService?.undo ?? []), mergePatch(source, "Put the Link back.", link, patchTo(current))],
     notes: [
       ...ownerNotes(source, refOf(link), `merge ${JSON.stringify(patchTo(change))}`),

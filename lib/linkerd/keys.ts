@@ -19,12 +19,16 @@ export const CONTROL_PLANE_COMPONENT = "linkerd.io/control-plane-component";
 export const ENABLE_GATEWAY = "config.linkerd.io/enable-gateway";
 export const SKIP_OUTBOUND_PORTS = "config.linkerd.io/skip-outbound-ports";
 export const SKIP_SUBNETS = "config.linkerd.io/skip-subnets";
+export const SKIP_INBOUND_PORTS = "config.linkerd.io/skip-inbound-ports";
+export const DEFAULT_POLICY = "config.linkerd.io/default-inbound-policy";
 export const OPAQUE_PORTS = "config.linkerd.io/opaque-ports";
 
 export const PROXY_CONTAINER = "linkerd-proxy";
 export const INIT_CONTAINER = "linkerd-init";
 export const PROFILE_NETWORKS_ENV = "LINKERD2_PROXY_DESTINATION_PROFILE_NETWORKS";
 export const LOCAL_NAME_ENV = "LINKERD2_PROXY_IDENTITY_LOCAL_NAME";
+export const DEFAULT_POLICY_ENV = "LINKERD2_PROXY_INBOUND_DEFAULT_POLICY";
+export const TRUST_ANCHORS_ENV = "LINKERD2_PROXY_IDENTITY_TRUST_ANCHORS";
 export const GATEWAY_SUFFIXES_ENV = "LINKERD2_PROXY_INBOUND_GATEWAY_SUFFIXES";
 
 export const CONFIG_MAP = "linkerd-config";

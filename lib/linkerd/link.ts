@@ -12,6 +12,7 @@ import {
 import { parsePort } from "../net/ports";
 import type { GatewayLane } from "./gateway";
 import { CLUSTER_NAME, MIRRORED_GATEWAY } from "./keys";
+import { isMeshed } from "./proxy";
 
 /** The suffix of the Link's mirrors, and the value of their `cluster-name` label. */
 export function targetNameOf({ metadata, spec }: Link): string {
@@ -65,6 +66,10 @@ export function controllerOf(cluster: ClusterView, link: Link): Controller {
     workload: deployments[0] ? refOf(deployments[0]) : pods[0] && workloadOf(pods[0]),
     probeService: (chartManaged ? (chartProbe ?? legacyProbe) : (legacyProbe ?? chartProbe)) ?? labelledProbe,
   };
+}
+
+export function isUnmeshed({ pods }: Controller): boolean {
+  return pods.length > 0 && !pods.some(isMeshed);
 }
 
 /** The URL at which the controller looks for the target's API server. */

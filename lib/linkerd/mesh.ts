@@ -12,9 +12,10 @@ const installValues = section({
   clusterDomain: text,
   clusterNetworks: text,
   identityTrustAnchorsPEM: text,
+  identityTrustDomain: text,
   linkerdVersion: text,
-  proxy: section({ opaquePorts: text }),
-  proxyInit: section({ ignoreOutboundPorts: text }),
+  proxy: section({ opaquePorts: text, defaultInboundPolicy: text }),
+  proxyInit: section({ ignoreOutboundPorts: text, ignoreInboundPorts: text }),
 });
 
 /** A cluster's Linkerd install, as `linkerd-config` describes it. */
@@ -25,7 +26,10 @@ export interface Mesh {
   clusterDomain: string | undefined;
   clusterNetworks: string[] | undefined;
   trustAnchors: string | undefined;
+  trustDomain: string;
+  defaultPolicy: string | undefined;
   opaquePorts: string | undefined;
+  ignoreInboundPorts: string | undefined;
   ignoreOutboundPorts: string | undefined;
 }
 
@@ -41,7 +45,10 @@ export const meshOf = memoize((cluster: ClusterView): Mesh | undefined => {
     clusterDomain: values.clusterDomain,
     clusterNetworks: values.clusterNetworks ? splitList(values.clusterNetworks) : undefined,
     trustAnchors: values.identityTrustAnchorsPEM,
+    trustDomain: values.identityTrustDomain || values.clusterDomain || "cluster.local",
+    defaultPolicy: values.proxy.defaultInboundPolicy,
     opaquePorts: values.proxy.opaquePorts,
+    ignoreInboundPorts: values.proxyInit.ignoreInboundPorts,
     ignoreOutboundPorts: values.proxyInit.ignoreOutboundPorts,
   };
 });

@@ -2,6 +2,7 @@ import { groupBy, memoize } from "../collections";
 import { isHeadless } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import type { Link, Service } from "../model/objects";
+import { splitList } from "../net/ip";
 import * as keys from "./keys";
 import { targetNameOf } from "./link";
 
@@ -31,7 +32,21 @@ export function modeOf(mirror: Service): MirrorMode {
 }
 
 /** The exported Service that a mirror stands for. A per-pod mirror also names one of its hosts. */
-export function exportNameOf(mirror: Service): { name: string; hostname?: string } {
+export interface ExportName {
+  name: string;
+  hostname?: string;
+}
+
+/** A federated Service's members. The one in its own cluster comes last, and names no cluster. */
+export function membersOf({ metadata: { annotations } }: Service): { name: string; cluster?: string }[] {
+  const remote = splitList(annotations?.[keys.REMOTE_DISCOVERY]).map((member) => {
+    const [name = "", cluster = ""] = member.split("@");
+    return { name, cluster };
+  });
+  return [...remote, ...splitList(annotations?.[keys.LOCAL_DISCOVERY]).map((name) => ({ name }))];
+}
+
+export function exportNameOf(mirror: Service): ExportName {
   const suffix = `-${mirroredCluster(mirror) ?? ""}`;
   const withoutSuffix = (name: string): string => (name.endsWith(suffix) ? name.slice(0, -suffix.length) : name);
   const parent = mirror.metadata.labels?.[keys.HEADLESS_PARENT];

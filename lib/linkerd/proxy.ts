@@ -2,7 +2,8 @@
 import { isLive } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
 import type { Container, Pod } from "../model/objects";
-import { splitList } from "../net/ip";
+import { inNetworks, splitList } from "../net/ip";
+import { listHasPort } from "../net/ports";
 import * as keys from "./keys";
 import { meshOf } from "./mesh";
 
@@ -54,16 +55,24 @@ function iptablesSetting(pod: Pod, flag: string): string | undefined {
   return joined ?? (args.includes(flag) ? (args[args.indexOf(flag) + 1] ?? "") : "");
 }
 
-export function skippedOutboundPorts(cluster: ClusterView, pod: Pod): string {
+function podSetting(cluster: ClusterView, pod: Pod, flag: string, annotation: string): string | undefined {
   return (
-    iptablesSetting(pod, "--outbound-ports-to-ignore") ??
-    pod.metadata.annotations?.[keys.SKIP_OUTBOUND_PORTS] ??
-    cluster.get("Namespace", "", pod.metadata.namespace)?.metadata.annotations?.[keys.SKIP_OUTBOUND_PORTS] ??
-    meshOf(cluster)?.ignoreOutboundPorts ??
-    ""
+    iptablesSetting(pod, flag) ??
+    pod.metadata.annotations?.[annotation] ??
+    cluster.get("Namespace", "", pod.metadata.namespace)?.metadata.annotations?.[annotation]
   );
 }
 
-export function skippedSubnets(pod: Pod): string[] {
-  return splitList(iptablesSetting(pod, "--subnets-to-ignore") ?? pod.metadata.annotations?.[keys.SKIP_SUBNETS]);
+/** `skip-subnets` is no second way: it exempts only what comes in from those subnets. */
+export function skippedOutboundPorts(cluster: ClusterView, pod: Pod): string {
+  const own = podSetting(cluster, pod, "--outbound-ports-to-ignore", keys.SKIP_OUTBOUND_PORTS);
+  return own ?? meshOf(cluster)?.ignoreOutboundPorts ?? "";
+}
+
+/** Whether a connection to a pod's port, from an address that may be unknown, can get in without meeting its proxy. */
+export function mayBypassProxy(cluster: ClusterView, pod: Pod, port: number, from: string | undefined): boolean {
+  const ports = podSetting(cluster, pod, "--inbound-ports-to-ignore", keys.SKIP_INBOUND_PORTS);
+  const subnets = splitList(podSetting(cluster, pod, "--subnets-to-ignore", keys.SKIP_SUBNETS));
+  if (!isMeshed(pod) || listHasPort(ports ?? meshOf(cluster)?.ignoreInboundPorts, port)) return true;
+  return from === undefined ? subnets.length > 0 : inNetworks(from, subnets);
 }

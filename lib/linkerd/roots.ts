@@ -2,14 +2,16 @@ import { AsnConvert } from "@peculiar/asn1-schema";
 import { Certificate } from "@peculiar/asn1-x509";
 import { memoize, present } from "../collections";
 import type { ClusterView } from "../cluster/view";
-import type { ConfigMap } from "../model/objects";
+import type { ConfigMap, Pod } from "../model/objects";
 import { certificateBlocks } from "../net/pem";
-import { ROOTS_CONFIG_MAP, ROOTS_KEY } from "./keys";
+import { ROOTS_CONFIG_MAP, ROOTS_KEY, TRUST_ANCHORS_ENV } from "./keys";
 import { meshOf } from "./mesh";
+import { proxyEnv } from "./proxy";
 
 export interface Root {
   /** Hex. Roots are compared by key: unrelated installs all use the same subject. */
   publicKey: string;
+  pem: string;
 }
 
 export interface TrustBundle {
@@ -26,16 +28,41 @@ function parseRoot(block: string): Root | undefined {
     const key = [...new Uint8Array(subjectPublicKeyInfo.subjectPublicKey)];
     return {
       publicKey: key.map((byte) => byte.toString(16).padStart(2, "0")).join(""),
+      pem: block,
     };
   } catch {
     return undefined;
   }
 }
 
-function bundleIn(configMap: ConfigMap | undefined, field: string, pem = ""): TrustBundle | undefined {
+function rootsIn(pem: string): Root[] | undefined {
   const roots = certificateBlocks(pem).map(parseRoot);
   // A bundle that is only partly understood could hide the very root that is shared.
-  return configMap && roots.length > 0 && roots.every(present) ? { configMap, field, pem, roots } : undefined;
+  return roots.length > 0 && roots.every(present) ? roots : undefined;
+}
+
+function bundleIn(configMap: ConfigMap | undefined, field: string, pem = ""): TrustBundle | undefined {
+  const roots = rootsIn(pem);
+  return configMap && roots && { configMap, field, pem, roots };
+}
+
+export function sharesRoot(ours: Root[], theirs: Root[]): boolean {
+  return ours.some(({ publicKey }) => theirs.some((root) => root.publicKey === publicKey));
+}
+
+export function keysOf(roots: Root[]): string {
+  return roots.map(({ publicKey }) => `key …${publicKey.slice(-16)}`).join(", ");
+}
+
+/** Nearly all of a cluster's pods have the same bundle, so each is parsed once. */
+const parsedBundles = memoize<ClusterView, Map<string, Root[] | undefined>>(() => new Map());
+
+/** The roots that a pod's proxy was injected with. */
+export function rootsOfPod(cluster: ClusterView, pod: Pod): Root[] | undefined {
+  const pem = proxyEnv(pod, TRUST_ANCHORS_ENV) ?? "";
+  const parsed = parsedBundles(cluster);
+  if (!parsed.has(pem)) parsed.set(pem, rootsIn(pem));
+  return parsed.get(pem);
 }
 
 /** The roots that a cluster's proxies trust. Install values can lack them with an outside CA, so they come second. */

@@ -25,6 +25,8 @@ const ANNOTATIONS = new Set([
   keys.ENABLE_GATEWAY,
   keys.SKIP_OUTBOUND_PORTS,
   keys.SKIP_SUBNETS,
+  keys.SKIP_INBOUND_PORTS,
+  keys.DEFAULT_POLICY,
   keys.OPAQUE_PORTS,
   keys.PROBE_PATH,
   REQUEST_ANNOTATION,
@@ -36,6 +38,8 @@ const PROXY_ENV = new Set([
   keys.PROFILE_NETWORKS_ENV,
   keys.LOCAL_NAME_ENV,
   keys.GATEWAY_SUFFIXES_ENV,
+  keys.DEFAULT_POLICY_ENV,
+  keys.TRUST_ANCHORS_ENV,
   "_l5d_ns",
   "_l5d_trustdomain",
 ]);
@@ -47,13 +51,22 @@ export function keptAnnotations(annotations: Record<string, string> | undefined)
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }
 
+function keptProxyEnv(env: Container["env"]): Container["env"] {
+  return env
+    .filter(({ name }) => PROXY_ENV.has(name))
+    .map(({ name, value }) => ({
+      name,
+      value: name === keys.TRUST_ANCHORS_ENV && value ? certificateBlocks(value).join("") : value,
+    }));
+}
+
 export function maskContainer(container: Container): Container {
   if (isInlets(container)) return maskInlets(container);
   return {
     ...container,
     command: [],
     args: container.name === keys.INIT_CONTAINER ? container.args : [],
-    env: container.name === keys.PROXY_CONTAINER ? container.env.filter(({ name }) => PROXY_ENV.has(name)) : [],
+    env: container.name === keys.PROXY_CONTAINER ? keptProxyEnv(container.env) : [],
   };
 }
 
@@ -72,8 +85,8 @@ function keptInstallValues(yaml: string): string {
     {
       ...scalars(values, INSTALL_VALUES),
       identityTrustAnchorsPEM: typeof anchors === "string" ? certificateBlocks(anchors).join("") : "",
-      proxy: scalars(values.proxy, ["opaquePorts"]),
-      proxyInit: scalars(values.proxyInit, ["ignoreOutboundPorts"]),
+      proxy: scalars(values.proxy, ["opaquePorts", "defaultInboundPolicy"]),
+      proxyInit: scalars(values.proxyInit, ["ignoreOutboundPorts", "ignoreInboundPorts"]),
     },
     { lineWidth: -1 },
   );

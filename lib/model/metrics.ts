@@ -1,4 +1,4 @@
-// What is read from Linkerd's own metrics.
+// What is read from Linkerd's own metrics and logs.
 import * as z from "zod";
 
 /** What a Link's controller believes of its gateway. */
@@ -8,6 +8,15 @@ export const beliefSchema = z.object({
   alive: z.boolean(),
   /** Of the last probe that passed. */
   latencyMs: z.number().nullable(),
+  at: z.iso.datetime(),
+});
+
+/** A controller's log says that the target's API server turns its credentials down. */
+export const rejectionSchema = z.object({
+  /** The Link's id. */
+  link: z.string(),
+  pod: z.string(),
+  reason: z.enum(["unauthorized", "forbidden", "untrusted"]),
   at: z.iso.datetime(),
 });
 
@@ -23,4 +32,5 @@ export const trafficSchema = z.object({
 });
 
 export type Belief = z.infer<typeof beliefSchema>;
+export type Rejection = z.infer<typeof rejectionSchema>;
 export type Traffic = z.infer<typeof trafficSchema>;

@@ -1,20 +1,10 @@
 // The fields of each kind that rules and screens read. Whatever is not named here never enters a snapshot.
 import * as z from "zod";
 import { flag, integer, list, numberOrName, optionalSection, requiredText, section, text, textMap } from "./lenient";
-import { apiServerOf, keptAnnotations, keptConfigData, maskContainer } from "./mask";
+import { apiServerOf, keptConfigData, maskContainer } from "./mask";
+import { identity, labelSelector, metadata } from "./metadata";
+import { POLICY_SCHEMAS } from "./policy-objects";
 
-const identity = {
-  name: requiredText,
-  namespace: requiredText,
-  labels: textMap,
-  annotations: textMap.transform(keptAnnotations),
-};
-const metadata = section(identity);
-
-const labelSelector = optionalSection({
-  matchLabels: textMap,
-  matchExpressions: list(section({ key: requiredText, operator: requiredText, values: list(requiredText) })),
-});
 const conditions = list(section({ type: requiredText, status: requiredText }));
 const loadBalancer = section({ ingress: list(section({ ip: text, hostname: text })) });
 
@@ -188,6 +178,7 @@ export const OBJECT_SCHEMAS = {
   ConfigMap: configMap,
   Ingress: ingress,
   Secret: secret,
+  ...POLICY_SCHEMAS,
 };
 
 export type Kind = keyof typeof OBJECT_SCHEMAS;

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { present } from "../collections";
 import { ingest } from "./ingest";
 import { ALL_KINDS } from "./kinds";
-import { beliefSchema, trafficSchema } from "./metrics";
+import { beliefSchema, rejectionSchema, trafficSchema } from "./metrics";
 import { probeResultSchema } from "./probe";
 
 export const SNAPSHOT_FORMAT = "mirrorpath-snapshot";
@@ -46,6 +46,7 @@ export const snapshotSchema = z.object({
   clusters: z.array(clusterSchema),
   probes: z.array(probeResultSchema),
   beliefs: z.array(beliefSchema).default([]),
+  rejections: z.array(rejectionSchema).default([]),
   traffic: z.array(trafficSchema).default([]),
 });
 
@@ -74,6 +75,7 @@ export function snapshotOf(
     clusters,
     probes: [],
     beliefs: [],
+    rejections: [],
     traffic: [],
   };
 }

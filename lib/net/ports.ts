@@ -5,12 +5,28 @@ export function parsePort(text: string | undefined): number | undefined {
   return port >= 1 && port <= 65_535 ? port : undefined;
 }
 
+function rangesIn(list: string | undefined): [first: number, last: number][] {
+  return splitList(list).flatMap((item) => {
+    const [first, last = first] = item.split("-").map((bound) => parsePort(bound.trim()));
+    return first === undefined || last === undefined ? [] : [[first, last]];
+  });
+}
+
 /** Whether a list such as `25,4100-4200` holds the port. */
 export function listHasPort(list: string | undefined, port: number): boolean {
-  return splitList(list).some((item) => {
-    const [first, last = first] = item.split("-").map((bound) => parsePort(bound.trim()));
-    return first !== undefined && last !== undefined && first <= port && port <= last;
-  });
+  return rangesIn(list).some(([first, last]) => first <= port && port <= last);
+}
+
+/** Such a list with some ports cut out of it. */
+export function withoutPorts(list: string, ports: number[]): string {
+  return rangesIn(list)
+    .flatMap(([first, last]) => {
+      const cuts = ports.filter((port) => first <= port && port <= last).toSorted((a, b) => a - b);
+      return [first - 1, ...cuts].map((cut, index) => ({ from: cut + 1, to: (cuts[index] ?? last + 1) - 1 }));
+    })
+    .filter(({ from, to }) => from <= to)
+    .map(({ from, to }) => (from === to ? from : `${from}-${to}`))
+    .join(",");
 }
 
 export interface HostPort {

@@ -1,4 +1,5 @@
 import { present } from "../collections";
+import type { Rejection } from "../model/metrics";
 import { qualifiedName } from "../model/objects";
 import { hasFailed, probeKey, type ProbeResult } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
@@ -18,9 +19,11 @@ export class Measurements {
   private readonly results: Map<string, ProbeResult>;
   private readonly requests: Map<string, ProbeResult>;
   private readonly sightings = new Map<Route | LinkPath, Sighting[]>();
+  private readonly rejections: Rejection[];
   private readonly now: number;
 
-  constructor({ probes, takenAt }: Snapshot) {
+  constructor({ probes, rejections, takenAt }: Snapshot) {
+    this.rejections = rejections;
     this.results = new Map(probes.map((result) => [probeKey(result.target), result]));
     this.requests = new Map(probes.map((result) => [`${result.target.cluster}/${result.target.mirror ?? ""}`, result]));
     this.now = Date.parse(takenAt);
@@ -71,6 +74,12 @@ export class Measurements {
   passedRequest(mirror: MirrorPath): ProbeResult | undefined {
     const result = this.request(mirror);
     return result && this.counts(result) && result.outcome === "passed" ? result : undefined;
+  }
+
+  /** A controller that has been replaced since no longer speaks for the Link. */
+  rejection({ id, controller }: LinkPath): Rejection | undefined {
+    const isCurrent = ({ pod }: Rejection): boolean => controller.pods.some(({ metadata }) => metadata.name === pod);
+    return this.rejections.find((one) => one.link === id && this.isFresh(one) && isCurrent(one));
   }
 
   private isCalibrated(sightings: Sighting[]): boolean {

@@ -7,7 +7,7 @@ import { isLoopback } from "../net/ip";
 import { hostOf } from "../trace/addresses";
 import { tracePaths } from "../trace/paths";
 import type { ClusterPaths, LinkPath, Route } from "../trace/types";
-import { allRoutes, linkCheckpoints, routeCheckpoints } from "./checkpoints";
+import { allRoutes, linkCheckpoints, routeCheckpoints, type Checkpoint } from "./checkpoints";
 import { optedInRequest, requestTarget, type RequestSpec } from "./requests";
 
 export interface PlannedProbe {
@@ -18,6 +18,8 @@ export interface PlannedProbe {
   roots: string | undefined;
   /** What to do with no vantage point in that cluster: dial all the same, say that it was not, or leave it out. */
   fromOutside: "dial" | "mention" | "omit";
+  /** It says where a route breaks, and never whether. */
+  onlyLocates: boolean;
 }
 
 export interface AskedRequest extends RequestSpec {
@@ -38,27 +40,33 @@ function isPublic(route: Route): boolean {
 }
 
 function linkProbes(path: LinkPath): PlannedProbe[] {
-  const planned = (target: ProbeTarget, fromOutside: PlannedProbe["fromOutside"]): PlannedProbe | undefined => {
+  const planned = (
+    { role, target }: Checkpoint,
+    fromOutside: PlannedProbe["fromOutside"],
+  ): PlannedProbe | undefined => {
     const cluster = path.clusters.find(({ name, snapshot }) => name === target.cluster && snapshot.source === "live");
-    return cluster && { target, round: path.id, roots: trustBundleOf(cluster)?.pem, fromOutside };
+    const onlyLocates = role !== "entry" && role !== "dns";
+    return cluster && { target, round: path.id, roots: trustBundleOf(cluster)?.pem, fromOutside, onlyLocates };
   };
   return [
     ...allRoutes(path).flatMap((route) =>
-      routeCheckpoints(path, route).map(({ role, target }) => {
-        const isShown = role === "entry" && route.lane !== "api";
-        return planned(target, isShown ? (isPublic(route) ? "dial" : "mention") : "omit");
+      routeCheckpoints(path, route).map((checkpoint) => {
+        const isShown = checkpoint.role === "entry" && route.lane !== "api";
+        return planned(checkpoint, isShown ? (isPublic(route) ? "dial" : "mention") : "omit");
       }),
     ),
-    ...linkCheckpoints(path).map(({ target }) => planned(target, "omit")),
+    ...linkCheckpoints(path).map((checkpoint) => planned(checkpoint, "omit")),
   ].filter(present);
 }
 
 /** Each is a round of its own, so that applications that time out hold up no Link's probes. */
 function requestProbes({ cluster, mirrors }: ClusterPaths, asked: AskedRequest | undefined): PlannedProbe[] {
-  return mirrors.flatMap(({ service }) => {
+  return mirrors.flatMap(({ service }): PlannedProbe[] => {
     const spec = asked?.mirror === qualifiedName(service) ? asked : optedInRequest(service);
     const target = spec && requestTarget(cluster, service, spec);
-    return target ? [{ target, round: probeKey(target), roots: undefined, fromOutside: "mention" as const }] : [];
+    return target
+      ? [{ target, round: probeKey(target), roots: undefined, fromOutside: "mention", onlyLocates: false }]
+      : [];
   });
 }
 

@@ -1,5 +1,4 @@
 // Sets what Linkerd believes beside what was found, and says where the two disagree.
-import { exportNameOf } from "../linkerd/mirror";
 import type { Belief } from "../model/metrics";
 import type { MirrorPath } from "../trace/types";
 import type { LinkReport, MirrorReport, Status } from "./schema";
@@ -39,9 +38,8 @@ export function withBelief(link: LinkReport, belief: Belief | undefined, dataPor
 }
 
 /** What the Link's status says of a mirror. */
-export function mirroredCondition({ link, service }: MirrorPath, status: Status): MirrorReport["linkerd"] {
-  const { name } = exportNameOf(service);
-  const condition = link?.conditions.get(`${service.metadata.namespace}/${name}`);
+export function mirroredCondition({ link, service, exportName }: MirrorPath, status: Status): MirrorReport["linkerd"] {
+  const condition = link?.conditions.get(`${service.metadata.namespace}/${exportName.name}`);
   if (!condition) return null;
   const isMirrored = condition.status === "True";
   const disagrees = isMirrored ? status === "failing" : status === "working";

@@ -29,7 +29,8 @@ function toFinding(id: string, faults: NonEmpty<WeighedFault>, impact: Impact): 
     .toSorted((a, b) => LANES.indexOf(a.lane) - LANES.indexOf(b.lane));
   const edges = uniqueBy(places, ({ lane, into }) => `${lane}/${into}`).map((place) => edgeOf(place, impact));
   if (!edges[0]) return undefined;
-  const confirmed = places.map(({ confirmedBy }) => confirmedBy).find(present);
+  const measuredFrom =
+    places.map(({ confirmedBy }) => confirmedBy?.origin.label).find(present) ?? faults[0].measuredFrom;
   const refuted = places.map(({ refutedBy }) => refutedBy).find(present);
   return {
     id,
@@ -42,8 +43,8 @@ function toFinding(id: string, faults: NonEmpty<WeighedFault>, impact: Impact): 
     explanation: refuted
       ? `${refuted.target.type === "request" ? "A real request" : "A handshake"} from ${refuted.origin.label} passed all the same, so this is only a warning. ${explanation}`
       : explanation,
-    basis: confirmed ? "measured" : "configuration",
-    measuredFrom: confirmed?.origin.label ?? null,
+    basis: measuredFrom ? "measured" : "configuration",
+    measuredFrom: measuredFrom ?? null,
     evidence: uniqueBy(
       faults.flatMap(({ evidence }) => evidence),
       (item) => JSON.stringify(item),

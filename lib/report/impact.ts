@@ -37,9 +37,11 @@ export class Impact {
     );
   }
 
-  /** A broken route takes its lane down only if the Link's other addresses are broken too. */
-  harmOf({ effect, link, route, lane }: WeighedPlace): Harm {
+  /** A broken route takes its lane down only if the Link's other addresses are broken too, and so with members. */
+  harmOf({ effect, link, route, lane, mirror }: WeighedPlace): Harm {
     if (effect !== "breaks") return effect === "degrades" ? "partial" : "none";
+    if (mirror?.memberOf)
+      return mirror.memberOf.federated.members.every((one) => this.isBroken(one)) ? "down" : "partial";
     return !route || link?.routes[lane].every((one) => this.brokenRoutes.has(one)) ? "down" : "partial";
   }
 
@@ -53,6 +55,7 @@ export class Impact {
     return [
       ...(this.byMirror.get(mirror) ?? []),
       ...shared.filter(({ place }) => place.lane === "api" || usesGatewayPath(mirror)),
+      ...mirror.members.flatMap((member) => this.onMirror(member)),
     ];
   }
 
@@ -70,5 +73,9 @@ export class Impact {
       routes.find(({ hops }) => hops.some(({ resolved }) => !resolved)) ??
       routes[0]
     );
+  }
+
+  private isBroken(member: MirrorPath): boolean {
+    return this.byMirror.get(member)?.some(({ place }) => place.effect === "breaks") ?? false;
   }
 }

@@ -163,6 +163,7 @@ const notEvaluated = z.object({
 export const reportSchema = z.object({
   version: z.literal(1),
   takenAt: z.string(),
+  caller: objectRef.omit({ kind: true }).nullable(),
   headline: z.object({ text: z.string(), status }),
   clusters: z.array(cluster),
   links: z.array(link),

@@ -150,7 +150,11 @@ export class Verdicts {
     const harm = worstHarm(this.impact.onLane(path, lane).map(({ place }) => this.impact.harmOf(place)));
     if (harm !== "none") return { status: harm === "down" ? "failing" : "degraded", hops };
     return {
-      status: unharmed({ source: path.source, link: path }, hops, this.measurements.proofs(path, lane)?.[0]).status,
+      status: unharmed(
+        { source: path.source, link: path, members: [] },
+        hops,
+        this.measurements.proofs(path, lane)?.[0],
+      ).status,
       hops,
     };
   }
@@ -171,11 +175,13 @@ export class Verdicts {
 }
 
 function unharmed(
-  { source, link }: Pick<MirrorPath, "source" | "link">,
+  { source, link, members }: Pick<MirrorPath, "source" | "link" | "members">,
   hops: Hop[],
   proof: ProbeResult | undefined,
 ): Verdict {
-  const stale = [source, link?.target].find((cluster) => cluster?.isStale);
+  const stale = [source, link?.target, ...members.map((member) => member.link?.target)].find(
+    (cluster) => cluster?.isStale,
+  );
   if (stale) return { status: "unknown", reason: `What is known of ${stale.name} is out of date.` };
   if (proof?.target.type === "request") {
     return {

@@ -47,7 +47,7 @@ const REQUEST_LAG_MS = 10_000;
 /** One request shows that one address works, so of several broken ones it leaves the lane degraded. */
 function againstRequests({ concernsCallers }: Rule, place: WeighedPlace, measurements: Measurements): WeighedPlace {
   const { lane, link, mirror, route, effect, offPath, confirmedBy } = place;
-  if (lane !== "traffic" || effect !== "breaks" || concernsCallers || offPath) return place;
+  if (lane !== "traffic" || effect !== "breaks" || concernsCallers || place.concernsCallers || offPath) return place;
   const mirrors = mirror ? [mirror] : (link?.mirrors.filter(usesGatewayPath) ?? []);
   const notBefore = confirmedBy ? Date.parse(confirmedBy.at) - REQUEST_LAG_MS : 0;
   const refutedBy = mirrors

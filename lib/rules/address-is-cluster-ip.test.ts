@@ -17,7 +17,15 @@ test("a Link that names a ClusterIP Service gets a headless twin and the pod's p
 test("the ClusterIP itself counts as the name does", () => {
   const pair = inletsPair();
   editService(pair.source, "linkerd-tunnel-data", { clusterIP: "10.43.9.9" });
-  expect(verdict(editLink(pair, { gatewayAddress: "10.43.9.9" }))).toEqual(["degraded", FINDING]);
+  expect(verdict(editLink(pair, { gatewayAddress: "10.43.9.9" }))).toEqual(["untested", FINDING]);
+});
+
+test("a probe through kube-proxy fails, which degrades the mirror only if no meshed caller is in sight", () => {
+  const pair = inletsPair();
+  editService(pair.source, "linkerd-tunnel-data", { clusterIP: "10.43.9.9" });
+  expect(verdict(pair, { 9898: "timed-out" })).toEqual(["working", FINDING]);
+  pair.source.remove("Pod", "frontend");
+  expect(verdict(pair, { 9898: "timed-out" })).toEqual(["degraded", FINDING]);
 });
 
 test("a headless Service is fine", () => {

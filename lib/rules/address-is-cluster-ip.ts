@@ -5,12 +5,13 @@ import { targetPortOf, tcpPorts } from "../cluster/services";
 import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
 import { create, describe, fix, inquiry, remove } from "../fixes/steps";
 import type { GatewayLane } from "../linkerd/gateway";
-import { linkPort } from "../linkerd/link";
+import { isUnmeshed, linkPort } from "../linkerd/link";
 import type { Service } from "../model/objects";
 import { canonicalHost } from "../net/ip";
 import type { Fix } from "../report/schema";
 import type { LinkPath, Route } from "../trace/types";
-import { evidence, onRoute, subjectOf, type Fault, type LinkRule } from "./rule";
+import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./kube-proxy";
+import { evidence, gatewayRoutes, onRoute, subjectOf, type Effect, type Fault, type LinkRule } from "./rule";
 
 const SUFFIX = "-headless";
 
@@ -73,19 +74,20 @@ function headlessTwin(path: LinkPath, service: Service, routes: Route[]): Fix {
   );
 }
 
-function check(path: LinkPath): Fault[] {
-  return [...groupBy(path.routes.traffic, (route) => route.clusterIpOf)].flatMap(([service, routes]) => {
-    if (!service) return [];
-    const { source, link } = path;
-    return {
+function check(path: LinkPath, effect: Effect): Fault[] {
+  const byService = groupBy(gatewayRoutes(path), (route) => route.clusterIpOf);
+  return [...byService].flatMap(([service, both]): Fault[] => {
+    const routes = both.filter(({ lane }) => lane === "traffic");
+    if (!service || routes.length === 0) return [];
+    const { source, link, controller } = path;
+    const fault: Fault = {
       subject: `${path.id}/${subjectOf(source, service)}`,
-      effect: "degrades",
+      effect,
       places: routes.map((route) => onRoute(path, route)),
       summary: `the Link to ${link.metadata.name} points at the ClusterIP of ${service.metadata.name}, which kube-proxy cannot forward to`,
       explanation:
         "The controller writes that ClusterIP into every mirror's Endpoints, which Kubernetes does not support: " +
-        "kube-proxy translates an address only once. Calls that go through kube-proxy, as an unmeshed pod's do, time out. " +
-        "A meshed caller's proxy dials the address itself, and may get through.",
+        `kube-proxy translates an address only once. ${MESHED_CALLERS_PASS}`,
       evidence: [
         evidence(source, service, "spec.clusterIP", service.spec.clusterIP, "None"),
         evidence(
@@ -98,6 +100,10 @@ function check(path: LinkPath): Fault[] {
       ],
       fixes: [headlessTwin(path, service, routes)],
     };
+    // An unmeshed controller's probe goes through kube-proxy too.
+    const isProbeLost = isUnmeshed(controller) && controller.probeService?.spec.type !== "ExternalName";
+    const probes = isProbeLost ? both.filter(({ lane }) => lane === "probe") : [];
+    return [fault, { ...fault, effect: "breaks", places: probes.map((route) => onRoute(path, route)) }];
   });
 }
 
@@ -106,6 +112,6 @@ export const addressIsClusterIp: LinkRule = {
   code: "address-is-cluster-ip",
   title: "Endpoint is a ClusterIP",
   reads: { source: ["Service"] },
-  check,
-  measured: { cause: "cluster-ip", check },
+  check: (path) => check(path, "risk"),
+  measured: { cause: "cluster-ip", check: (path) => check(path, effectOfFailedForward(path)) },
 };

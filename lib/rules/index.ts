@@ -1,11 +1,15 @@
 import { addressIsClusterIp } from "./address-is-cluster-ip";
 import { apiUnreachable } from "./api-unreachable";
+import { callerNoProxy } from "./caller-no-proxy";
 import { certificateExpired } from "./certificate-expired";
 import { controllerFailing } from "./controller-failing";
+import { controllerNoProxy } from "./controller-no-proxy";
+import { credentialsRejected } from "./credentials-rejected";
 import { gatewayForeign } from "./gateway-foreign";
 import { gatewayNoAddress } from "./gateway-no-address";
 import { gatewayNoProxy } from "./gateway-no-proxy";
 import { gatewayNotReady } from "./gateway-not-ready";
+import { gatewayPolicyDenies } from "./gateway-policy-denies";
 import { gatewayPortMissing } from "./gateway-port-missing";
 import { linkAddressDiffers } from "./link-address-differs";
 import { linkAddressUnresolved } from "./link-address-unresolved";
@@ -24,7 +28,9 @@ import { nodeLacksGatewayPod } from "./node-lacks-gateway-pod";
 import { probeServicePort } from "./probe-service-port";
 import { probeServiceReplaced } from "./probe-service-replaced";
 import { proxyConfigStale } from "./proxy-config-stale";
+import { proxyRootsStale } from "./proxy-roots-stale";
 import { remotePodsUnready } from "./remote-pods-unready";
+import { remotePolicyDenies } from "./remote-policy-denies";
 import { requestFailed } from "./request-failed";
 import { rootsNotShared } from "./roots-not-shared";
 import type { Rule } from "./rule";
@@ -38,12 +44,16 @@ import { tunnelUpstreamWrong } from "./tunnel-upstream-wrong";
 export const RULES: readonly Rule[] = [
   addressIsClusterIp,
   apiUnreachable,
+  callerNoProxy,
   certificateExpired,
   controllerFailing,
+  controllerNoProxy,
+  credentialsRejected,
   gatewayForeign,
   gatewayNoAddress,
   gatewayNoProxy,
   gatewayNotReady,
+  gatewayPolicyDenies,
   gatewayPortMissing,
   linkAddressDiffers,
   linkAddressUnresolved,
@@ -62,7 +72,9 @@ export const RULES: readonly Rule[] = [
   probeServicePort,
   probeServiceReplaced,
   proxyConfigStale,
+  proxyRootsStale,
   remotePodsUnready,
+  remotePolicyDenies,
   requestFailed,
   rootsNotShared,
   tunnelClientIntercepted,

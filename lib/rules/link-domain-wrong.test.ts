@@ -2,10 +2,40 @@ import { expect, test } from "vitest";
 import { editLink, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
 import { nodePortPair } from "../scenarios/pairs";
 
-test("a wrong domain fails every call, although the handshake passes", () => {
-  const report = reportOf(editLink(nodePortPair(), { targetClusterDomain: "east.internal" }), {});
-  expect(verdictOf(report)).toEqual(["failing", "error link-domain-wrong traffic:gateway>service"]);
+const FAILS = ["failing", "error link-domain-wrong traffic:gateway>service"];
+const MAKE_ANEW = /delete service\/podinfo-east\n.* rollout restart deployment\/controller-east$/;
+
+function mirroredUnder(targetClusterDomain) {
+  const pair = nodePortPair();
+  pair.source.remove("Endpoints");
+  return editLink(pair, { targetClusterDomain });
+}
+
+test("a mirror that was made under a wrong domain fails, although the handshake passes", () => {
+  const report = reportOf(mirroredUnder("east.internal"), {});
+  expect(verdictOf(report)).toEqual(FAILS);
   expect(fixOf(report, "link-domain-wrong")).toContain('{"targetClusterDomain":"cluster.local"}');
+  expect(fixOf(report, "link-domain-wrong")).toMatch(MAKE_ANEW);
+});
+
+test("it still fails when only the Link was corrected", () => {
+  const report = reportOf(editLink(mirroredUnder("east.internal"), { targetClusterDomain: "cluster.local" }), {});
+  expect(verdictOf(report)).toEqual(FAILS);
+  expect(fixOf(report, "link-domain-wrong")).toMatch(MAKE_ANEW);
+  expect(fixOf(report, "link-domain-wrong")).not.toContain("patch");
+});
+
+test("a mirror that is older than the wrong domain keeps working", () => {
+  expect(verdict(editLink(nodePortPair(), { targetClusterDomain: "east.internal" }), {})).toEqual([
+    "working",
+    "warning link-domain-wrong traffic:gateway>service",
+  ]);
+});
+
+test("where the mirror's name was not read, the Link speaks for it", () => {
+  const pair = mirroredUnder("east.internal");
+  pair.source.remove("Endpoints");
+  expect(verdict(pair)).toEqual(FAILS);
 });
 
 test("clusters with different domains, rightly recorded, are fine", () => {

@@ -5,7 +5,9 @@ import { loadBalancerPair } from "../scenarios/pairs";
 const REAL = "linkerd-gateway.linkerd-multicluster.serviceaccount.identity.linkerd.east.internal";
 
 function ownTrustDomain() {
-  return editLink(loadBalancerPair({}, { domain: "east.internal" }), { targetClusterDomain: "east.internal" });
+  const pair = loadBalancerPair({}, { domain: "east.internal" });
+  pair.source.remove("Endpoints");
+  return editLink(pair, { targetClusterDomain: "east.internal" });
 }
 
 test("the pod's identity decides, although the Service's annotation agrees with the Link", () => {

@@ -3,10 +3,11 @@ import { verdict } from "../scenarios/edits";
 import { nodePortPair } from "../scenarios/pairs";
 
 test("a mirror that fails while its endpoint answers hits the callers that use kube-proxy", () => {
-  expect(verdict(nodePortPair(), { 9898: "refused" })).toEqual([
-    "degraded",
-    "warning mirror-unroutable traffic:mirror>endpoints",
-  ]);
+  const pair = nodePortPair();
+  const finding = "warning mirror-unroutable traffic:mirror>endpoints";
+  expect(verdict(pair, { 9898: "refused" })).toEqual(["working", finding]);
+  pair.source.remove("Pod", "frontend");
+  expect(verdict(pair, { 9898: "refused" })).toEqual(["degraded", finding]);
 });
 
 test("from a place that cannot reach any ClusterIP, it means nothing", () => {

@@ -1,6 +1,7 @@
 import { describe, inquiry, step } from "../fixes/steps";
 import { OUTCOME_WORDS } from "../probes/words";
 import { placesOf } from "./failed-probes";
+import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./kube-proxy";
 import type { ProbeRule } from "./rule";
 
 export const mirrorUnroutable: ProbeRule = {
@@ -15,12 +16,10 @@ export const mirrorUnroutable: ProbeRule = {
       return [
         {
           subject: path.id,
-          effect: "degrades",
+          effect: effectOfFailedForward(path),
           places: placesOf(path, breaks),
           summary: `a connection to a mirror's ClusterIP ${OUTCOME_WORDS[breaks[0].result.outcome]}, although the gateway of ${link.metadata.name} answers when dialled itself`,
-          explanation:
-            "This hits callers that go through kube-proxy. A meshed caller's proxy dials the Endpoints itself, and is not affected. " +
-            "kube-proxy cannot forward to a NodePort or balancer address of its own cluster.",
+          explanation: `kube-proxy cannot forward to a NodePort or balancer address of its own cluster. ${MESHED_CALLERS_PASS}`,
           evidence: [],
           fixes: [
             inquiry("Give the Link an address that kube-proxy can forward to", [

@@ -11,7 +11,9 @@ function onChartPort(version, name) {
 test("a current controller cannot probe on a port that its Service lacks", () => {
   const report = reportOf(onChartPort(undefined, "probe-east"));
   expect(verdictOf(report)).toEqual(["degraded", "warning probe-service-port probe:client>mirror"]);
-  expect(fixOf(report, "probe-service-port")).toContain('"port":31501');
+  expect(fixOf(report, "probe-service-port")).toMatch(
+    /"port":31501.*\n.* rollout restart deployment\/controller-east$/,
+  );
 });
 
 test("an older meshed controller gets advice only", () => {

@@ -1,5 +1,5 @@
 import { setProbeServicePort } from "../fixes/link";
-import { fix } from "../fixes/steps";
+import { fix, restart, rollsPods } from "../fixes/steps";
 import { linkPort } from "../linkerd/link";
 import { isMeshed, proxyVersion } from "../linkerd/proxy";
 import { hasChange, UNDECLARED_PORTS_FORBIDDEN } from "../linkerd/version";
@@ -32,6 +32,11 @@ export const probeServicePort: LinkRule = {
     const ports = service.spec.ports.map((one) => one.port);
     if (ports.includes(port)) return [];
     const effect = effectFor(controller.pods[0]);
+    const { workload } = controller;
+    const restarts =
+      effect !== "advice" && workload && rollsPods(workload)
+        ? [restart(source, "Restart the controller: its proxy remembers that the port was missing.", workload)]
+        : [];
     return [
       {
         subject: subjectOf(source, service),
@@ -44,9 +49,11 @@ export const probeServicePort: LinkRule = {
           evidence(source, link, "spec.probeSpec.port", port, "a port of the probe Service"),
         ],
         fixes: [
-          fix("Give the probe Service the Link's port", "Nothing: only Linkerd's probe uses this Service.", [
-            setProbeServicePort(path, port),
-          ]),
+          fix(
+            "Give the probe Service the Link's port",
+            `Only Linkerd's probe uses this Service.${restarts.length > 0 ? " The controller restarts." : ""}`,
+            [setProbeServicePort(path, port), { steps: restarts }],
+          ),
         ],
       },
     ];

@@ -1,47 +1,48 @@
 import { selectedPods } from "../cluster/pods";
 import { describe, inquiry } from "../fixes/steps";
-import { exportNameOf } from "../linkerd/mirror";
 import { refOf } from "../model/objects";
 import { targetLabel } from "../trace/far-end";
-import type { LinkPath, MirrorPath } from "../trace/types";
+import { homeLabel, homeOf, withMembers } from "../trace/mirrors";
+import type { MirrorPath } from "../trace/types";
 import { deploymentBehind, notRunning } from "./not-running";
-import { evidence, onMirror, type Fault, type LinkRule } from "./rule";
+import { evidence, onMirror, type Fault, type ClusterRule } from "./rule";
 
-function proofOf(
-  path: LinkPath,
-  { source, service, exported, backends, endpoints, mode }: MirrorPath,
-): Pick<Fault, "evidence" | "fixes"> | undefined {
-  const { target } = path;
-  if (target && exported && backends) {
+function proofOf(mirror: MirrorPath): Pick<Fault, "evidence" | "fixes"> | undefined {
+  const { source, service, link, exported, backends, endpoints, mode } = mirror;
+  const home = homeOf(mirror);
+  if (home && exported && backends) {
     if (backends.ready.length > 0) return undefined;
-    return notRunning(target, selectedPods(target, exported), deploymentBehind(target, exported), refOf(exported));
+    return notRunning(home, selectedPods(home, exported), deploymentBehind(home, exported), refOf(exported));
   }
   // With the target unread, the mirror still tells: the controller empties it when the export has no ready address.
   const isEmptied = mode === "gateway" && endpoints && endpoints.ready.length + endpoints.notReady.length === 0;
-  if (!isEmptied || target?.hasRead("Service") || path.addresses.length === 0) return undefined;
-  const advice = `Read ${targetLabel(path)} too, or look there at the pods of the Service that this names in remote-svc-fq-name.`;
+  if (!isEmptied || !link || home?.hasRead("Service") || link.addresses.length === 0) return undefined;
+  const advice = `Read ${targetLabel(link)} too, or look there at the pods of the Service that this names in remote-svc-fq-name.`;
   return {
     evidence: [evidence(source, endpoints.object, "addresses", "none", "the gateway's addresses")],
     fixes: [inquiry("Look at the exported Service's pods", [describe(source, advice, service)])],
   };
 }
 
-export const remotePodsUnready: LinkRule = {
-  scope: "link",
+export const remotePodsUnready: ClusterRule = {
+  scope: "cluster",
   code: "remote-pods-unready",
   title: "No ready pod",
   reads: { source: ["Service"] },
-  check: (path) =>
-    path.mirrors.flatMap((mirror) => {
-      const proof = proofOf(path, mirror);
+  check: ({ mirrors }) =>
+    mirrors.flatMap(withMembers).flatMap((mirror) => {
+      const proof = proofOf(mirror);
       if (!proof) return [];
-      const exported = `${mirror.service.metadata.namespace}/${exportNameOf(mirror.service).name}`;
+      const { service, exportName, memberOf } = mirror;
+      const exported = `${service.metadata.namespace}/${exportName.name}`;
       return {
-        subject: `${targetLabel(path)}/${exported}`,
+        subject: `${homeLabel(mirror)}/${exported}`,
         effect: "breaks",
         places: [onMirror(mirror, "pods")],
-        summary: `the exported Service ${exported} in ${targetLabel(path)} has no ready pod`,
-        explanation: "Callers get a 503 or 504. The mirror is empty on purpose, and fills again when a pod is ready.",
+        summary: `the exported Service ${exported} in ${homeLabel(mirror)} has no ready pod`,
+        explanation: memberOf
+          ? "The federated Service's other members take its share. With none left, callers get a 503 or 504."
+          : "Callers get a 503 or 504. The mirror is empty on purpose, and fills again when a pod is ready.",
         ...proof,
       };
     }),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { verdict } from "../scenarios/edits";
+import { fixOf, reportOf, verdict } from "../scenarios/edits";
 import { loadBalancerPair } from "../scenarios/pairs";
 import { SAMPLE_ROOT, UNRELATED_ROOT } from "../scenarios/roots";
 
@@ -8,6 +8,28 @@ test("roots with one subject and different keys", () => {
     "failing",
     "error roots-not-shared traffic:loadbalancer>gateway",
   ]);
+});
+
+function installedByCli() {
+  const pair = loadBalancerPair({}, { roots: UNRELATED_ROOT });
+  for (const cluster of [pair.source, pair.target]) {
+    const pem = cluster.find("ConfigMap", "linkerd-identity-trust-roots").data["ca-bundle.crt"];
+    cluster.find("ConfigMap", "linkerd-config").data.values += `identityTrustAnchorsPEM: ${JSON.stringify(pem)}\n`;
+  }
+  return pair;
+}
+
+test("the fix installs both roots in both clusters, and restarts each end", () => {
+  const fix = fixOf(reportOf(installedByCli()), "roots-not-shared");
+  expect(fix.split(`apply -f -\n${SAMPLE_ROOT}${UNRELATED_ROOT}EOF`)).toHaveLength(3);
+  expect(fix.match(/(?<=restart deployment\/).*/g)).toEqual(["controller-east", "frontend", "linkerd-gateway"]);
+});
+
+test("an install that Helm or an outside CA owns is not upgraded behind its back", () => {
+  const helm = installedByCli();
+  helm.target.find("ConfigMap", "linkerd-config").metadata.annotations = { "meta.helm.sh/release-name": "linkerd" };
+  for (const pair of [helm, loadBalancerPair({}, { roots: UNRELATED_ROOT })])
+    expect(fixOf(reportOf(pair), "roots-not-shared")).not.toContain("upgrade");
 });
 
 test("bundles that overlap are fine", () => {

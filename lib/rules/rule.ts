@@ -1,6 +1,7 @@
 import type { NonEmpty } from "../collections";
 import type { ClusterView } from "../cluster/view";
-import { refOf, type Kind, type Subject } from "../model/objects";
+import { PROXY_CONTAINER } from "../linkerd/keys";
+import { refOf, type Kind, type Pod, type Subject } from "../model/objects";
 import type { ProbeOutcome, ProbeResult } from "../model/probe";
 import type { Break, Cause } from "../probes/bracket";
 import type { Measurements } from "../probes/measurements";
@@ -28,6 +29,8 @@ export interface Place {
   mirror?: MirrorPath;
   /** It concerns an export that has no mirror, so it lies on no mirror's path. */
   offPath?: boolean;
+  /** As a rule's flag of this name, for a fault that is of that kind only in some places. */
+  concernsCallers?: boolean;
   /** The failed probe that shows the fault here. */
   confirmedBy?: ProbeResult;
 }
@@ -40,6 +43,8 @@ export interface Fault {
   /** A clause that starts with an ordinary word in lower case, so that it can end the headline. */
   summary: string;
   explanation: string;
+  /** Where it was seen happening, if that was not in a probe. */
+  measuredFrom?: string;
   evidence: Evidence[];
   fixes: Fix[];
 }
@@ -63,7 +68,7 @@ interface RuleBase {
   followsProbeLane?: boolean;
   /** It is reported only for a mirror on which nothing else explains a failure. */
   isLastResort?: boolean;
-  /** It lies in the callers' own proxies, so a request from the prober's proxy says nothing of it. */
+  /** It depends on who calls, so a request from the prober says nothing of it. */
   concernsCallers?: boolean;
   /** It doubts that an address leads to the gateway, and is no fault once the gateway is seen there. */
   doubtsAddress?: boolean;
@@ -103,6 +108,11 @@ export function evidence(
     observed: String(observed ?? "") || "absent",
     expected: String(expected),
   };
+}
+
+export function noProxyEvidence(cluster: ClusterView, pod: Pod): Evidence {
+  const names = pod.spec.containers.map(({ name }) => name).join(",");
+  return evidence(cluster, pod, "spec.containers", names, `also ${PROXY_CONTAINER}`);
 }
 
 /** The edge into a hop of a route; by default, into its first. */

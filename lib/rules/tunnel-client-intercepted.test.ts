@@ -31,9 +31,12 @@ test("the init container's arguments outrank an annotation that was added later"
   expect(fixOf(reportOf(pair), "tunnel-client-intercepted")).toContain('"4567,4568,4143,4191"');
 });
 
+test("skip-subnets does not help, since it exempts only inbound connections", () => {
+  expect(verdict(clientWith({ "config.linkerd.io/skip-subnets": "10.43.0.0/16" }))[0]).toBe("failing");
+});
+
 test.each([
   ["a range over both ports", { [SKIP]: "4000-4200" }],
-  ["a skipped subnet", { "config.linkerd.io/skip-subnets": "10.43.0.0/16" }],
   ["no sidecar", { "linkerd.io/inject": "disabled" }],
 ])("a client with %s is fine", (_, annotations) => {
   expect(verdict(clientWith(annotations))).toEqual(["untested"]);

@@ -1,15 +1,11 @@
 import { groupBy, present, unique } from "../collections";
-import { clusterIps } from "../cluster/services";
-import { ownerNotes } from "../fixes/ownership";
-import { describe, fix, inquiry, mergePatch, rollsPods } from "../fixes/steps";
+import { annotatePods } from "../fixes/pod-annotation";
 import type { Gateway } from "../linkerd/gateway";
 import { SKIP_OUTBOUND_PORTS } from "../linkerd/keys";
-import { isMeshed, skippedOutboundPorts, skippedSubnets } from "../linkerd/proxy";
+import { isMeshed, skippedOutboundPorts } from "../linkerd/proxy";
 import type { Pod } from "../model/objects";
-import { inNetworks, splitList } from "../net/ip";
+import { splitList } from "../net/ip";
 import { listHasPort } from "../net/ports";
-import type { Fix } from "../report/schema";
-import type { TunnelClient } from "../trace/inlets/ends";
 import type { Route } from "../trace/types";
 import { evidence, gatewayRoutes, onRoute, subjectOf, type LinkRule } from "./rule";
 import { rightUpstream } from "./tunnel-routes";
@@ -18,12 +14,8 @@ import { rightUpstream } from "./tunnel-routes";
 function interceptingPods({ tunnel, gateway }: Route): Pod[] {
   const { client, forward } = tunnel ?? {};
   if (!client || !gateway || forward?.mode !== "tcp") return [];
-  const addresses = [forward.host, ...clusterIps(gateway.service)];
   return client.pods.filter(
-    (pod) =>
-      isMeshed(pod) &&
-      !listHasPort(skippedOutboundPorts(client.cluster, pod), forward.port) &&
-      !addresses.some((address) => inNetworks(address, skippedSubnets(pod))),
+    (pod) => isMeshed(pod) && !listHasPort(skippedOutboundPorts(client.cluster, pod), forward.port),
   );
 }
 
@@ -31,43 +23,10 @@ function dialledPorts(gateway: Gateway): number[] {
   return [rightUpstream(gateway, "traffic")?.port, rightUpstream(gateway, "probe")?.port].filter(present);
 }
 
-function skipPorts({ cluster, workload }: TunnelClient, pod: Pod, ports: string): Fix {
-  const title = "Let the gateway's ports bypass the client's sidecar";
-  const change = `set the pod annotation ${SKIP_OUTBOUND_PORTS} to "${ports}"`;
-  if (!rollsPods(workload)) {
-    return inquiry(title, [
-      describe(cluster, `In the manifest of this ${workload.kind}, ${change}, and create it anew.`, workload),
-    ]);
-  }
-  const annotated = (value: string | null): object => ({
-    spec: { template: { metadata: { annotations: { [SKIP_OUTBOUND_PORTS]: value } } } },
-  });
-  return fix(
-    title,
-    "The tunnel client restarts, which cuts the tunnel for a few seconds. That leg gets no sidecar metrics.",
-    [
-      {
-        steps: [
-          mergePatch(
-            cluster,
-            `Skip ${ports} on ${workload.name}. Its pods restart by themselves.`,
-            workload,
-            annotated(ports),
-          ),
-        ],
-        undo: [
-          mergePatch(
-            cluster,
-            "Put the annotation back.",
-            workload,
-            annotated(pod.metadata.annotations?.[SKIP_OUTBOUND_PORTS] ?? null),
-          ),
-        ],
-        notes: ownerNotes(cluster, workload, change),
-      },
-    ],
-  );
-}
+const SKIP_PORTS = {
+  title: "Let the gateway's ports bypass the client's sidecar",
+  disturbs: "The tunnel client restarts, which cuts the tunnel for a few seconds. That leg gets no sidecar metrics.",
+};
 
 export const tunnelClientIntercepted: LinkRule = {
   scope: "link",
@@ -98,7 +57,7 @@ export const tunnelClientIntercepted: LinkRule = {
           "Callers open mTLS to the gateway, and the tunnel must hand it on untouched. " +
           "The client's own sidecar wraps it in a second mTLS connection, which the gateway cannot route.",
         evidence: [evidence(client.cluster, pod, `metadata.annotations["${SKIP_OUTBOUND_PORTS}"]`, skipped, wanted)],
-        fixes: [skipPorts(client, pod, wanted)],
+        fixes: [annotatePods(client.cluster, pod, [SKIP_OUTBOUND_PORTS, wanted], SKIP_PORTS)],
       };
     });
   },

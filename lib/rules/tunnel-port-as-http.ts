@@ -2,6 +2,7 @@ import { isHeadless } from "../cluster/services";
 import { editLink } from "../fixes/link";
 import { describe, fix, inquiry, type Edit } from "../fixes/steps";
 import { editCommandLine, forwardAsTcp, setFlag, setTargetPort, TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
+import { isUnmeshed } from "../linkerd/link";
 import { hostPort } from "../net/ports";
 import type { Fix } from "../report/schema";
 import { FLAVOUR_NAMES, type Forward } from "../trace/inlets/config";
@@ -63,6 +64,10 @@ function carryAsTcp(path: LinkPath, route: TunnelledRoute, forward: Forward): { 
   return { upstream, fix: fix(`Carry the ${PORT_WORDS[route.lane]} as raw TCP`, TUNNEL_RESTART_DISTURBS, edits) };
 }
 
+function probesInPlaintext({ controller }: LinkPath): boolean {
+  return controller.probeService?.spec.type === "ExternalName" || isUnmeshed(controller);
+}
+
 export const tunnelPortAsHttp: LinkRule = {
   scope: "link",
   code: "tunnel-port-as-http",
@@ -75,7 +80,7 @@ export const tunnelPortAsHttp: LinkRule = {
       routes.flatMap((route) => {
         const { forward, server, listenPort } = route.tunnel;
         if (!forward) return [];
-        const isBypassed = route.lane === "probe" && path.controller.probeService?.spec.type === "ExternalName";
+        const isBypassed = route.lane === "probe" && probesInPlaintext(path);
         const { fix, upstream } = carryAsTcp(path, route, forward);
         return {
           subject: `${subjectOf(client.cluster, client.workload)}/${route.lane}`,
@@ -85,7 +90,7 @@ export const tunnelPortAsHttp: LinkRule = {
           explanation:
             `The ${route.lane === "probe" ? "controller's" : "caller's"} proxy starts TLS on this port, and the tunnel server expects plain HTTP there. ` +
             (isBypassed
-              ? "The ExternalName probe Service hides this for now: the probe will fail once the ordinary Service is back."
+              ? "For now the probe goes out as plain HTTP, which hides this. It will fail once it uses mTLS again."
               : "A plain curl of the port passes all the same."),
           evidence: [
             flagEvidence(client, ["--upstream", "-u"], forward.item, upstream),

@@ -1,5 +1,5 @@
-import { ownerNotes } from "../fixes/ownership";
-import { describe, fix, inquiry, mergePatch, rollsPods } from "../fixes/steps";
+import { annotatePods } from "../fixes/pod-annotation";
+import { describe, fix, inquiry } from "../fixes/steps";
 import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
 import { INJECT, PROXY_ADMIN_PORT, PROXY_INBOUND_PORT } from "../linkerd/keys";
 import { isMeshed } from "../linkerd/proxy";
@@ -12,32 +12,14 @@ import { flagEvidence } from "./tunnel-routes";
 
 type Reason = Pick<Fault, "explanation" | "evidence" | "fixes">;
 
-function heldBySidecar(
-  { cluster, workload, pods }: TunnelServer,
-  { forward, listenPort: port }: TunnelLeg,
-): Reason | undefined {
+function heldBySidecar({ cluster, pods }: TunnelServer, { forward, listenPort: port }: TunnelLeg): Reason | undefined {
   const pod = pods.find(isMeshed);
   if (!pod || !forward || (port !== PROXY_INBOUND_PORT && port !== PROXY_ADMIN_PORT)) return undefined;
   const title = "Take the tunnel server out of the mesh";
-  const change = `set the pod annotation ${INJECT} to disabled`;
-  const injection = (value: string | null): object => ({
-    spec: { template: { metadata: { annotations: { [INJECT]: value } } } },
-  });
-  const edit = {
-    steps: [
-      mergePatch(cluster, "Turn injection off. Its pods restart by themselves.", workload, injection("disabled")),
-    ],
-    undo: [mergePatch(cluster, "Turn it on again.", workload, injection("enabled"))],
-    notes: ownerNotes(cluster, workload, change),
-  };
   return {
     explanation: `The server is meshed, and its sidecar holds ports ${PROXY_INBOUND_PORT} and ${PROXY_ADMIN_PORT} itself. It answers the probe in the gateway's place.`,
     evidence: [evidence(cluster, pod, "containers", "linkerd-proxy among them", "no sidecar")],
-    fixes: [
-      rollsPods(workload)
-        ? fix(title, TUNNEL_RESTART_DISTURBS, [edit])
-        : inquiry(title, [describe(cluster, `In its manifest, ${change}.`, workload)]),
-    ],
+    fixes: [annotatePods(cluster, pod, [INJECT, "disabled"], { title, disturbs: TUNNEL_RESTART_DISTURBS })],
   };
 }
 

@@ -28,7 +28,7 @@ export interface LinkOptions {
 
 const CURRENT_VERSION = "edge-26.8.3";
 
-/** Builds a cluster that runs Linkerd, for the demo and for tests. */
+/** Builds a cluster that runs Linkerd, for tests. */
 export class SampleCluster {
   readonly name: string;
   readonly serviceRange: string;

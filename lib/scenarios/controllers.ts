@@ -1,5 +1,6 @@
 // A STAND-IN for the controllers that a bare API server lacks: it rolls pods from their templates, injects
 // them, fills Endpoints, and repairs mirrors from their Link. It is not Linkerd, and carries no traffic.
+import { REMOTE_GATEWAY_IDENTITY, REMOTE_NAME } from "../linkerd/keys";
 import { parseYamlRecord } from "../model/yaml";
 import type { ContainerManifest, DeploymentSpec, Labels, Manifest, PodSpecManifest, ServiceSpec } from "./manifest";
 
@@ -19,6 +20,7 @@ function injected(
   { metadata, spec }: DeploymentSpec["template"],
 ): { spec: PodSpecManifest; annotations: Labels } {
   const config = objects.find((object) => object.metadata.name === "linkerd-config");
+  const roots = objects.find((object) => object.metadata.name === "linkerd-identity-trust-roots");
   const annotations = metadata.annotations ?? {};
   if (!config || annotations["linkerd.io/inject"] !== "enabled") return { spec, annotations };
   const values = parseYamlRecord(config.data?.values ?? "");
@@ -26,6 +28,7 @@ function injected(
   const env = {
     LINKERD2_PROXY_DESTINATION_PROFILE_NETWORKS: String(values.clusterNetworks),
     LINKERD2_PROXY_IDENTITY_LOCAL_NAME: `$(_pod_sa).$(_pod_ns).serviceaccount.identity.linkerd.${String(values.identityTrustDomain)}`,
+    LINKERD2_PROXY_IDENTITY_TRUST_ANCHORS: roots?.data?.["ca-bundle.crt"] ?? "",
     ...(annotations["config.linkerd.io/enable-gateway"] && {
       LINKERD2_PROXY_INBOUND_GATEWAY_SUFFIXES: `svc.${String(values.clusterDomain)}.`,
     }),
@@ -97,7 +100,9 @@ function podAddresses(service: Manifest, pods: Manifest[], readiness: string): {
         metadata.namespace === service.metadata.namespace &&
         selector.every(([key, value]) => metadata.labels?.[key] === value),
     )
-    .filter(({ status }) => (status?.conditions as { status: string }[])[0]?.status === readiness)
+    .filter(({ status }) =>
+      (status?.conditions as Labels[]).some((one) => one.type === "Ready" && one.status === readiness),
+    )
     .map(({ spec, status }) => ({ ip: String(status?.podIP), nodeName: spec?.nodeName }));
 }
 
@@ -120,12 +125,23 @@ function lookUp(host: string, services: Manifest[], pods: Manifest[], outsideDns
   return clusterIP === "None" ? podAddresses(service, pods, "True").map(({ ip }) => ip) : [clusterIP];
 }
 
-function repairedEndpoints(
+/** The name that a mirror is made with. No later change of the Link reaches it. */
+function remoteName({ metadata }: Manifest, link: Manifest, objects: Manifest[]): string {
+  const { name, namespace = "" } = metadata;
+  const existing = ofKind(objects, "Endpoints").find(
+    (one) => one.metadata.name === name && one.metadata.namespace === namespace,
+  );
+  const fromLink = `${name.slice(0, -link.metadata.name.length - 1)}.${namespace}.svc.${String(link.spec?.targetClusterDomain)}`;
+  return existing?.metadata.annotations?.[REMOTE_NAME] ?? fromLink;
+}
+
+export function repairedEndpoints(
   link: Manifest,
-  services: Manifest[],
+  objects: Manifest[],
   pods: Manifest[],
-  outsideDns: Record<string, string[]>,
+  outsideDns: Record<string, string[]> = {},
 ): Manifest[] {
+  const services = ofKind(objects, "Service");
   const spec = link.spec as Partial<Labels> & { probeSpec?: Labels };
   const addresses = (spec.gatewayAddress ?? "")
     .split(",")
@@ -143,7 +159,10 @@ function repairedEndpoints(
       return endpoints(
         service,
         { addresses: port ? addresses : [], ports },
-        { "mirror.linkerd.io/remote-gateway-identity": spec.gatewayIdentity ?? "" },
+        {
+          [REMOTE_GATEWAY_IDENTITY]: spec.gatewayIdentity ?? "",
+          ...(!isProbe && { [REMOTE_NAME]: remoteName(service, link, objects) }),
+        },
       );
     });
 }
@@ -155,6 +174,6 @@ export function standInControllers(objects: Manifest[], outsideDns: Record<strin
   return [
     ...pods,
     ...services.filter(({ spec }) => spec?.selector).map((service) => selectedEndpoints(service, pods)),
-    ...ofKind(objects, "Link").flatMap((link) => repairedEndpoints(link, services, pods, outsideDns)),
+    ...ofKind(objects, "Link").flatMap((link) => repairedEndpoints(link, objects, pods, outsideDns)),
   ];
 }

@@ -1,6 +1,7 @@
 // Ways to break a sample pair, and to see what mirrorpath makes of it.
 import { diagnose } from "../diagnose";
 import { clusterFromObjects } from "../model/dump";
+import { ALL_KINDS } from "../model/kinds";
 import type { ProbeOutcome, ProbeResult, ProbeTarget } from "../model/probe";
 import { snapshotOf, type Snapshot } from "../model/snapshot";
 import { planProbes } from "../probes/plan";
@@ -59,6 +60,13 @@ export function crash(cluster: SampleCluster, name: string): void {
 export function snapshotOfPair({ source, target }: Pick<Pair, "source"> & Partial<Pair>): Snapshot {
   const clusters = [source, ...(target ? [target] : [])].map(({ name, objects }) => clusterFromObjects(name, objects));
   return snapshotOf(clusters, SAMPLE_TIME);
+}
+
+/** The pair as if every kind had been read live, so that what is not there is absent. */
+export function readWhole(pair: Pair): Snapshot {
+  const snapshot = snapshotOfPair(pair);
+  const reads = Object.fromEntries(ALL_KINDS.map((kind) => [kind, { state: "read" }]));
+  return { ...snapshot, clusters: snapshot.clusters.map((cluster) => ({ ...cluster, source: "live", reads })) };
 }
 
 /** What is dialled from the calling cluster passes unless told otherwise. From elsewhere, nothing is known unless told. */

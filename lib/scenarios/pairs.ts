@@ -47,6 +47,18 @@ export function loadBalancerPair(west: Overrides = {}, east: Overrides = {}): Pa
   return settled({ source, target });
 }
 
+/** A Link with no gateway, whose mirror leads straight to the target's pods. */
+export function flatPair(east: Overrides = {}): Pair {
+  const { source, target } = westAndEast({}, east);
+  source.linkTo(target, { address: "", port: 0, probePort: 4191, apiServer: "https://192.168.111.6:6443" });
+  const { selector, ...spec } = source.remove("Service", "probe-east").find("Link", "east").spec ?? {};
+  source.find("Link", "east").spec = { ...spec, gatewayIdentity: undefined, remoteDiscoverySelector: selector };
+  Object.assign(source.find("Service", "podinfo-east").metadata.labels ?? {}, {
+    "multicluster.linkerd.io/remote-discovery": "east",
+  });
+  return settled({ source, target });
+}
+
 export function nodePortPair(west: Overrides = {}, east: Overrides = {}): Pair {
   const { source, target } = westAndEast(west, east);
   target.withGateway("NodePort");

@@ -5,13 +5,14 @@ import { endpointsOf } from "../cluster/endpoints";
 import { clusterIps, isHeadless, targetPortOf, tcpPorts } from "../cluster/services";
 import type { GatewayLane } from "../linkerd/gateway";
 import { linkPort } from "../linkerd/link";
-import { exportNameOf, mirroredCluster } from "../linkerd/mirror";
+import { mirroredCluster } from "../linkerd/mirror";
 import { canonicalHost } from "../net/ip";
 import type { Hop } from "../report/schema";
 import { listed, plural } from "../text";
 import { hostOf, knownIps } from "./addresses";
-import { apiServerHop, gatewayHop, targetLabel, whyNotFound } from "./far-end";
+import { apiServerHop, gatewayHop, whyNotFound } from "./far-end";
 import { chained, hop } from "./hop";
+import { homeLabel, homeOf } from "./mirrors";
 import { traceRoute } from "./route";
 import type { LinkPath, MirrorPath, Route } from "./types";
 
@@ -67,15 +68,20 @@ export function apiLane(path: LinkPath, route: Route | undefined): Hop[] {
   return chained([controllerHop(path), ...(route?.hops ?? [apiServerHop(path, undefined, undefined, unresolved)])]);
 }
 
-function callersHop({ source, callers, service }: MirrorPath): Hop {
-  const workloads = callers.map(workloadOf);
+function callersHop({ source, callers, namedCaller, service }: MirrorPath): Hop {
+  const pods = namedCaller.length > 0 ? namedCaller : callers;
+  const workloads = pods.map(workloadOf);
   const names = unique(workloads.map(({ name }) => name));
   const none = source.hasRead("Pod") ? `no meshed pod in ${service.metadata.namespace}` : "pods were not read";
+  const counts = [
+    callers.length > 0 && plural(callers.length, "meshed pod"),
+    pods.length > callers.length && plural(pods.length - callers.length, "unmeshed pod"),
+  ];
   return hop("client", {
     cluster: source,
     object: only(names) === undefined ? undefined : workloads[0],
     title: names.length > 0 ? listed(names, 2) : "any caller",
-    note: callers.length > 0 ? plural(callers.length, "meshed pod") : none,
+    note: counts.filter(present).join(", ") || none,
   });
 }
 
@@ -99,15 +105,18 @@ function endpointsHop(mirror: MirrorPath): Hop {
   });
 }
 
-function remoteHops({ service, exported, backends }: MirrorPath, path: LinkPath): Hop[] {
-  const cluster = targetLabel(path);
-  const { name, hostname } = exportNameOf(service);
-  if (!exported || !path.target) {
-    const unresolved = whyNotFound(path, "The exported Service");
+function remoteHops(mirror: MirrorPath): Hop[] {
+  const { service, link, exportName, exported, backends } = mirror;
+  const [home, cluster] = [homeOf(mirror), homeLabel(mirror)];
+  const { name, hostname } = exportName;
+  if (!exported || !home) {
+    const unresolved = link
+      ? whyNotFound(link, "The exported Service")
+      : `${home ? "The Service" : `A Link to ${cluster}`} was not found`;
     return [hop("service", { cluster, title: name, unresolved }), hop("pods", { cluster, unresolved })];
   }
   const port = tcpPorts(exported).find((one) => one.port === tcpPorts(service)[0]?.port) ?? tcpPorts(exported)[0];
-  const [pod] = selectedPods(path.target, exported);
+  const [pod] = selectedPods(home, exported);
   const ready = backends?.ready.filter((backend) => hostname === undefined || backend.hostname === hostname) ?? [];
   const whyNone = backends ? "No ready pod" : "Its pods and Endpoints were not found";
   return [
@@ -123,12 +132,22 @@ function remoteHops({ service, exported, backends }: MirrorPath, path: LinkPath)
   ];
 }
 
+/** One member is drawn: one that is not understood, if there is any. */
+function memberHops({ members }: MirrorPath): Hop[] {
+  const lanes = members.map(remoteHops);
+  const [service, ...rest] = lanes.find((hops) => hops.some(({ resolved }) => !resolved)) ?? lanes[0] ?? [];
+  if (!service) return [hop("service", { title: "members", unresolved: "The federated Service names no member" })];
+  return [
+    service.resolved ? { ...service, note: `members in ${listed(members.map(homeLabel), 3)}` } : service,
+    ...rest,
+  ];
+}
+
 function hopsPastMirror(mirror: MirrorPath, middle: Hop[]): Hop[] {
   const { link, mode, source, service } = mirror;
-  if (mode === "federated")
-    return [hop("service", { title: "members", unresolved: "A federated Service's members are not traced" })];
+  if (mode === "federated") return memberHops(mirror);
   const own = mode === "remote-discovery" ? undefined : endpointsHop(mirror);
-  if (link) return [...(own ? [own, ...middle] : []), ...remoteHops(mirror, link)];
+  if (link) return [...(own ? [own, ...middle] : []), ...remoteHops(mirror)];
   const unresolved = source.hasRead("Link") ? "No Link has this mirror's cluster name" : "Links were not read";
   return [own, hop("external", { title: mirroredCluster(service), unresolved })].filter(present);
 }

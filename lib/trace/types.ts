@@ -2,7 +2,7 @@ import type { Backends } from "../cluster/endpoints";
 import type { ClusterView } from "../cluster/view";
 import type { Gateway } from "../linkerd/gateway";
 import type { Controller } from "../linkerd/link";
-import type { MirrorMode } from "../linkerd/mirror";
+import type { ExportName, MirrorMode } from "../linkerd/mirror";
 import type { Link, Node, Pod, Service, ServicePort } from "../model/objects";
 import type { Hop, Lane } from "../report/schema";
 import type { Forward } from "./inlets/config";
@@ -99,7 +99,15 @@ export interface MirrorPath {
   service: Service;
   mode: MirrorMode;
   link: LinkPath | undefined;
+  /** The meshed pods that call it: the named caller's, or else those in its namespace. */
   callers: Pod[];
+  /** Every pod of the caller that was asked about, meshed or not. */
+  namedCaller: Pod[];
+  exportName: ExportName;
+  /** A federated Service's members, each traced as a remote-discovery mirror of its own. */
+  members: MirrorPath[];
+  /** For such a member: the federated Service, and the member's cluster as that names it. */
+  memberOf?: { federated: MirrorPath; cluster: string | undefined };
   endpoints: Backends | undefined;
   /** How the Endpoints differ from what the controller should have written from the Link. */
   drift: Drift[];

@@ -5,6 +5,7 @@ import { narrowed } from "@/lib/report/narrow";
 import type { Report } from "@/lib/report/schema";
 import { listed } from "@/lib/text";
 import { InputError } from "../input-error";
+import { clustersOfCaller, parseCaller } from "./caller";
 import type { CommonOptions } from "./options";
 import { jsonText, print, warn } from "./output";
 import { isInputUnreadable, readOnce, warnOfGaps, warnOfUnrunProbes } from "./read-once";
@@ -13,6 +14,7 @@ import { textReport } from "./text-report";
 export interface DiagnoseOptions extends CommonOptions {
   output: "text" | "json";
   request?: string;
+  caller?: string;
 }
 
 function onlyMirror(report: Report, wanted: string): Report {
@@ -25,7 +27,7 @@ function onlyMirror(report: Report, wanted: string): Report {
     names.length > 0
       ? `Choose among ${listed(alike.length > 0 ? alike : names, 8)}.`
       : "The clusters that were read have none.";
-  throw new InputError(`There is no mirror ${wanted}. ${hint}`);
+  throw new InputError(`There is no mirror ${wanted}${report.caller ? " in the caller's cluster" : ""}. ${hint}`);
 }
 
 function askedRequest(
@@ -47,13 +49,16 @@ export async function diagnoseCommand(mirror: string | undefined, given: Diagnos
     throw new InputError(`"${mirror}" is not a mirror's name. Write it as NAMESPACE/NAME, such as test/podinfo-east.`);
   }
   const options = { ...given, asked: askedRequest(mirror, given) };
+  const caller = given.caller === undefined ? undefined : parseCaller(given.caller);
   const snapshot = await readOnce(options);
-  const whole = diagnose(snapshot);
+  const whole = diagnose(snapshot, { caller });
   for (const name of Object.keys(options.target)) {
     if (!whole.links.some((link) => link.name === name || link.target.name === name))
       warn(`--target ${name}=… has no effect: no Link of that name was read.`);
   }
-  const report = mirror === undefined ? whole : onlyMirror(whole, mirror);
+  const homes = caller ? clustersOfCaller(snapshot, caller) : [];
+  const callable = homes.length > 0 ? narrowed(whole, ({ cluster }) => homes.includes(cluster)) : whole;
+  const report = mirror === undefined ? callable : onlyMirror(callable, mirror);
   if (options.asked && report.mirrors.every(({ request }) => request === null)) {
     throw new InputError(
       `No request was sent. Choose a port that the mirror has: ${listed(report.mirrors[0]?.ports ?? [])}.`,

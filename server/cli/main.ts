@@ -23,7 +23,7 @@ export async function main(args: string[], packageRoot: string): Promise<number>
   withCommonOptions(program.command("serve", { isDefault: true }).description("run the dashboard"))
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--port <number>", "the port to listen on; 0 takes a free one", numberFrom(0, 65_535), 8484)
-    .option("--demo", "show sample clusters, and read and probe nothing")
+    .option("--demo", "show recorded clusters, and read and probe nothing")
     .addOption(new Option("--auth <mode>", "who may look").choices(["none", "token", "proxy"]).default("none"))
     .option("--allow-unauthenticated", "listen beyond loopback although anyone there can look")
     .addOption(
@@ -41,6 +41,10 @@ export async function main(args: string[], packageRoot: string): Promise<number>
 
   withCommonOptions(program.command("diagnose").description("print the report; exit 1 if it has an error finding"))
     .argument("[namespace/name]", "only this mirror")
+    .option(
+      "--caller <namespace/workload>",
+      "judge for this workload or pod, not for the meshed pods beside each mirror",
+    )
     .option("--request <request>", `send that mirror one real request from the meshed prober: ${REQUEST_FORM}`)
     .addOption(new Option("-o, --output <format>", "how to print it").choices(["text", "json"]).default("text"))
     .action(async (mirror: string | undefined, options: DiagnoseOptions) => {

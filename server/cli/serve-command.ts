@@ -1,13 +1,12 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { diagnose } from "@/lib/diagnose";
-import { snapshotOf } from "@/lib/model/snapshot";
 import { isLoopback } from "@/lib/net/ip";
 import { hostPort } from "@/lib/net/ports";
-import { demoClusters } from "@/lib/scenarios/demo";
 import { Engine } from "../engine";
 import { serveDashboard, type ListenOptions } from "../http/serve";
 import { InputError } from "../input-error";
+import { demoSnapshot } from "../sources/demo";
 import { NoKubeconfigError, openSource } from "../sources/open";
 import { fixedSource, type Source } from "../sources/source";
 import type { CommonOptions } from "./options";
@@ -20,21 +19,17 @@ export interface ServeOptions extends CommonOptions, ListenOptions {
   allowUnauthenticated?: boolean;
 }
 
-function demoSource(): Source {
-  return fixedSource(snapshotOf(demoClusters(), new Date().toISOString()));
-}
-
-async function chooseSource(options: ServeOptions): Promise<Source> {
+async function chooseSource(options: ServeOptions, packageRoot: string): Promise<Source> {
   const namesClusters = options.context.length + options.from.length > 0 || options.kubeconfig !== undefined;
   if (options.demo && namesClusters)
     throw new InputError("--demo reads no clusters. Leave out --demo, or --kubeconfig, --context and --from.");
-  if (options.demo) return demoSource();
+  if (options.demo) return fixedSource(demoSnapshot(packageRoot));
   try {
     return await openSource(options, true);
   } catch (error) {
     if (!(error instanceof NoKubeconfigError) || namesClusters) throw error;
     warn("There is no kubeconfig, so this is the demo. To read your clusters, set KUBECONFIG or pass --kubeconfig.");
-    return demoSource();
+    return fixedSource(demoSnapshot(packageRoot));
   }
 }
 
@@ -52,7 +47,7 @@ function checkExposure({ auth, host, allowUnauthenticated }: ServeOptions): void
 
 export async function serveCommand(options: ServeOptions, packageRoot: string): Promise<number> {
   checkExposure(options);
-  const source = await chooseSource(options);
+  const source = await chooseSource(options, packageRoot);
   const engine = new Engine(source, options, warn);
   try {
     const server = await serveDashboard(engine, packageRoot, options);

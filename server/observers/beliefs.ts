@@ -1,12 +1,13 @@
 // Reads what each Link's controller believes of its gateway, from the controller's own metrics.
 import { present } from "@/lib/collections";
 import { isReady } from "@/lib/cluster/pods";
-import { ClusterView } from "@/lib/cluster/view";
+import type { ClusterView } from "@/lib/cluster/view";
 import { CONTROLLER_METRICS_PORT } from "@/lib/linkerd/keys";
 import { controllerOf, linkId, targetNameOf, usesGateway } from "@/lib/linkerd/link";
 import type { Belief } from "@/lib/model/metrics";
 import type { Link } from "@/lib/model/objects";
 import type { Source } from "../sources/source";
+import { liveLinks } from "./live-links";
 
 const TIMEOUT_MS = 3000;
 
@@ -38,15 +39,8 @@ async function beliefOf(source: Source, cluster: ClusterView, link: Link): Promi
 }
 
 export async function readBeliefs(source: Source): Promise<Belief[]> {
-  const clusters = source
-    .snapshot()
-    .clusters.filter((cluster) => cluster.source === "live")
-    .map((cluster) => new ClusterView(cluster));
-  const beliefs = clusters.flatMap((cluster) =>
-    cluster
-      .all("Link")
-      .filter(usesGateway)
-      .map((link) => beliefOf(source, cluster, link)),
-  );
+  const beliefs = liveLinks(source)
+    .filter(({ link }) => usesGateway(link))
+    .map(({ cluster, link }) => beliefOf(source, cluster, link));
   return (await Promise.all(beliefs)).filter(present);
 }

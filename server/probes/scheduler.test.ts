@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { editLink, probedSnapshot } from "@/lib/scenarios/edits";
 import { deployment } from "@/lib/scenarios/manifest";
 import { nodePortPair } from "@/lib/scenarios/pairs";
@@ -33,6 +33,28 @@ test("at most 16 probes run at once, their results appear together, and none is 
   await scheduler.runDue();
   expect(counts).toEqual({ running: 0, most: 16, all: 63, published: 0 });
   expect(scheduler.results).toHaveLength(63);
+});
+
+test("probes that only locate a fault rest while all is well, and run in the round in which one shows", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  let [outcome, throughMirror] = ["passed", 0];
+  const scheduler = scheduled("mirrorpath", async (_cluster, _pod, { body }) => {
+    if (body.port === 9898) throughMirror++;
+    return JSON.stringify({ outcome, detail: "" });
+  });
+  const roundAfter = async (seconds) => {
+    vi.setSystemTime(Date.now() + seconds * 1000);
+    await scheduler.runDue();
+    return [throughMirror, scheduler.results.filter((result) => result.outcome === outcome).length];
+  };
+  expect([await roundAfter(0), await roundAfter(7), await roundAfter(24)]).toEqual([
+    [1, 63],
+    [1, 63],
+    [2, 63],
+  ]);
+  outcome = "refused";
+  expect(await roundAfter(7)).toEqual([3, 63]);
 });
 
 test.each([

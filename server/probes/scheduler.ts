@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { groupBy } from "@/lib/collections";
-import { probeKey, type ProbeResult } from "@/lib/model/probe";
+import { hasFailed, probeKey, type ProbeResult } from "@/lib/model/probe";
 import type { Snapshot } from "@/lib/model/snapshot";
 import { planProbes, type AskedRequest, type PlannedProbe } from "@/lib/probes/plan";
 import { errorMessage } from "../input-error";
@@ -11,6 +12,10 @@ import { vantagesIn, type Vantage, type VantageOptions } from "./vantage";
 const INTERVAL_MS = 5000;
 /** From outside a result blames nothing, so it is not worth as many connections. */
 const OUTSIDE_INTERVAL_MS = 30_000;
+/** Gateways before edge-26.3.1 log each handshake, so while all is well the probes that only locate a fault rest. */
+const REST_MS = 30_000;
+/** They wake when the others have not passed by then, so that a time-out is not waited for twice. */
+const WAKE_AFTER_MS = 1000;
 const MOST_AT_ONCE = 16;
 
 export interface ProbeOptions extends VantageOptions {
@@ -30,6 +35,10 @@ interface Round {
   results: Map<string, ProbeResult>;
   dueAt: number;
   isRunning: boolean;
+}
+
+function mayRest({ planned }: Task, last: ProbeResult | undefined): boolean {
+  return planned.onlyLocates && last?.outcome === "passed" && Date.now() - Date.parse(last.at) < REST_MS;
 }
 
 /** Keeps one current result for each distinct endpoint. */
@@ -83,26 +92,32 @@ export class ProbeScheduler {
   }
 
   private async run(round: Round): Promise<void> {
-    const limit = round.tasks[0]?.planned.target.type === "request" ? this.requestLimit : this.probeLimit;
-    let interval = INTERVAL_MS;
+    const { tasks, results } = round;
+    const resting = tasks.filter((task) => mayRest(task, results.get(task.key)));
     round.isRunning = true;
     try {
-      const results = await limit.map(
-        round.tasks,
-        async ({ key, planned, vantage }): Promise<[string, ProbeResult]> => {
-          const observation = await vantage.run(planned).catch((error: unknown) => notDialled(errorMessage(error)));
-          if (!vantage.origin.inside && observation.outcome !== "inconclusive") interval = OUTSIDE_INTERVAL_MS;
-          return [
-            key,
-            { target: planned.target, ...observation, at: new Date().toISOString(), origin: vantage.origin },
-          ];
-        },
-      );
-      round.results = new Map(results);
+      const running = this.runTasks(tasks.filter((task) => !resting.includes(task)));
+      const isWell = running.then((fresh) => !fresh.some(([, result]) => hasFailed(result)));
+      const rests = await Promise.race([isWell, sleep(WAKE_AFTER_MS, false, { ref: false })]);
+      const others = rests
+        ? [...results].filter(([key]) => resting.some((task) => task.key === key))
+        : await this.runTasks(resting);
+      round.results = new Map([...(await running), ...others]);
       this.revision++;
     } finally {
+      const isOutside = [...round.results.values()].some(
+        ({ origin, outcome }) => !origin.inside && outcome !== "inconclusive",
+      );
       round.isRunning = false;
-      round.dueAt = Date.now() + interval * (0.8 + Math.random() * 0.4);
+      round.dueAt = Date.now() + (isOutside ? OUTSIDE_INTERVAL_MS : INTERVAL_MS) * (0.8 + Math.random() * 0.4);
     }
+  }
+
+  private runTasks(tasks: Task[]): Promise<[string, ProbeResult][]> {
+    const limit = tasks[0]?.planned.target.type === "request" ? this.requestLimit : this.probeLimit;
+    return limit.map(tasks, async ({ key, planned, vantage }): Promise<[string, ProbeResult]> => {
+      const observation = await vantage.run(planned).catch((error: unknown) => notDialled(errorMessage(error)));
+      return [key, { target: planned.target, ...observation, at: new Date().toISOString(), origin: vantage.origin }];
+    });
   }
 }

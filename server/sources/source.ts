@@ -20,6 +20,8 @@ export interface Source {
   settled: () => Promise<void>;
   /** An HTTP call to a pod's loopback, by port-forward. */
   callPod: (cluster: string, pod: Pod, call: PodCall) => Promise<string>;
+  /** What a container has logged lately. */
+  readLog: (cluster: string, pod: Pod, container: string, seconds: number) => Promise<string>;
   stop: () => void;
 }
 
@@ -30,6 +32,7 @@ export function fixedSource(snapshot: Snapshot): Source {
     snapshot: () => snapshot,
     settled: () => Promise.resolve(),
     callPod: () => Promise.reject(new Error("Saved data has no pods to call.")),
+    readLog: () => Promise.reject(new Error("Saved data has no logs to read.")),
     stop: () => undefined,
   };
 }

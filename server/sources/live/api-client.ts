@@ -49,10 +49,14 @@ export class ApiClient {
     return this.credentials.options();
   }
 
-  async get(path: string): Promise<Record<string, unknown>> {
+  async text(path: string): Promise<string> {
     let text = "";
     for await (const chunk of this.read(path, this.timeoutMs)) text += chunk;
-    return this.parse(text);
+    return text;
+  }
+
+  async get(path: string): Promise<Record<string, unknown>> {
+    return this.parse(await this.text(path));
   }
 
   /** The events of a watch, one JSON document a line. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ingest } from "@/lib/model/ingest";
-import { KINDS } from "@/lib/model/kinds";
+import { isCustom, KINDS, resourceName } from "@/lib/model/kinds";
 import { isRecord, list, section, text } from "@/lib/model/lenient";
 import { qualifiedName, type ClusterObject, type Kind } from "@/lib/model/objects";
 import type { Read } from "@/lib/model/snapshot";
@@ -16,6 +16,7 @@ const LONGEST_RETRY_MS = 10_000;
 
 const listMetadata = section({ resourceVersion: text, continue: text });
 const groupVersions = list(section({ groupVersion: text }));
+const resourceNames = list(section({ name: text }));
 
 export interface Selection {
   kind: Kind;
@@ -95,14 +96,16 @@ export class Feed {
     this.options.onChange();
   }
 
-  /** The Link CRD may be of any age, and may be upgraded while we run. The server lists its newest version first. */
+  /** A CRD may be of any age, and may be upgraded while we run. The server lists a group's newest version first. */
   private async servedVersion(): Promise<string> {
     const { kind } = this.selection;
-    const { group } = KINDS[kind];
-    if (kind !== "Link") return group ? `${group}/v1` : "v1";
-    const [newest] = groupVersions.parse((await this.client.get(`/apis/${group}`)).versions);
-    if (!newest?.groupVersion) throw new ReadError("not-served", `No version of ${group} is served.`);
-    return newest.groupVersion;
+    const { group, plural } = KINDS[kind];
+    if (!isCustom(kind)) return group ? `${group}/v1` : "v1";
+    for (const { groupVersion = "" } of groupVersions.parse((await this.client.get(`/apis/${group}`)).versions)) {
+      const { resources } = await this.client.get(`/apis/${groupVersion}`);
+      if (resourceNames.parse(resources).some(({ name }) => name === plural)) return groupVersion;
+    }
+    throw new ReadError("not-served", `No version of ${resourceName(kind)} is served.`);
   }
 
   private url(query: Record<string, string | undefined>): string {

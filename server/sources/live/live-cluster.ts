@@ -1,12 +1,15 @@
 import { groupBy } from "@/lib/collections";
 import { CONFIG_MAP, CREDENTIALS_TYPE, ROOTS_CONFIG_MAP } from "@/lib/linkerd/keys";
 import type { ClusterObject, Kind } from "@/lib/model/objects";
+import { POLICY_KINDS } from "@/lib/model/policy-objects";
 import type { ClusterSnapshot, Read } from "@/lib/model/snapshot";
 import type { ApiClient } from "./api-client";
 import { Feed, type FeedOptions, type Selection } from "./feed";
 
 const ALWAYS_READ: Selection[] = [
-  ...(["Link", "Service", "Endpoints", "Pod", "Deployment", "Node", "Namespace", "Ingress"] as const).map((kind) => ({
+  ...(
+    ["Link", "Service", "Endpoints", "Pod", "Deployment", "Node", "Namespace", "Ingress", ...POLICY_KINDS] as const
+  ).map((kind) => ({
     kind,
   })),
   ...[CONFIG_MAP, ROOTS_CONFIG_MAP].map((name) => ({

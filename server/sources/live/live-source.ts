@@ -9,6 +9,8 @@ import { linkedContexts } from "./linked-contexts";
 import { LiveCluster } from "./live-cluster";
 import { PodAgent } from "./port-forward";
 
+const LOG_LIMITS = { tailLines: "200", limitBytes: String(2 ** 20) };
+
 export interface LiveSourceOptions {
   contexts: Context[];
   /** Contexts to read as well, if they match a Link of the first. */
@@ -26,7 +28,7 @@ export class LiveSource implements Source {
   readonly isLive = true;
   revision = 0;
   private readonly clusters: LiveCluster[] = [];
-  private readonly connections = new Map<string, { access: Access | undefined; pods: PodAgent }>();
+  private readonly connections = new Map<string, { access: Access | undefined; client: ApiClient; pods: PodAgent }>();
   private readonly abort = new AbortController();
   private readonly changes = new EventEmitter();
 
@@ -60,6 +62,15 @@ export class LiveSource implements Source {
     return this.connections.get(cluster)?.pods.call(pod, call) ?? Promise.reject(new Error(`${cluster} is not live.`));
   }
 
+  readLog(cluster: string, { metadata }: Pod, container: string, seconds: number): Promise<string> {
+    const query = new URLSearchParams({ container, sinceSeconds: String(seconds), ...LOG_LIMITS });
+    const path = `/api/v1/namespaces/${encodeURIComponent(metadata.namespace)}/pods/${encodeURIComponent(metadata.name)}/log`;
+    return (
+      this.connections.get(cluster)?.client.text(`${path}?${query.toString()}`) ??
+      Promise.reject(new Error(`${cluster} is not live.`))
+    );
+  }
+
   stop(): void {
     this.abort.abort();
     for (const { pods } of this.connections.values()) pods.destroy();
@@ -70,7 +81,7 @@ export class LiveSource implements Source {
     const { watch, timeoutMs, accessTo } = this.options;
     const { signal } = this.abort;
     const client = new ApiClient(context, new KubeconfigCredentials(context, timeoutMs, signal), timeoutMs, signal);
-    this.connections.set(context.name, { access: accessTo(context), pods: new PodAgent(client) });
+    this.connections.set(context.name, { access: accessTo(context), client, pods: new PodAgent(client) });
     this.clusters.push(new LiveCluster(context.name, client, { watch, signal, onChange: () => this.changed() }));
   }
 

@@ -1,0 +1,3 @@
+import { recordInletsReport } from "./inlets-report";
+
+recordInletsReport("inlets-report-old", "old");

@@ -1,0 +1,7 @@
+import type { Manifest } from "@/lib/scenarios/manifest";
+import { authorizationPolicy, server, serviceAccountRef } from "@/lib/scenarios/policies";
+
+/** Shuts the exported pods' port to all but one ServiceAccount, given as NAMESPACE/NAME. */
+export function serverOnApp(account: string): Manifest[] {
+  return [server("test", "podinfo", "http"), authorizationPolicy("test", "podinfo", serviceAccountRef(account))];
+}

@@ -1,0 +1,85 @@
+// Writes docs/proof.md from the recordings and today's rules.
+import { format } from "prettier";
+import { unique } from "@/lib/collections";
+import { replay, statusOf, type Replay } from "./replay";
+import type { Observed, RequestTruth } from "./truth";
+
+const INTRODUCTION = `# Proof on real Linkerd
+
+Each row is a [recording](mesh.md#recordings): one setup on real Linkerd and inlets, what real requests did there, and what mirrorpath says of its snapshot. A fix is pasted exactly as printed. A request is a meshed caller's, unless another caller is named, and is then judged with \`--caller\`.
+
+This page is generated: \`npm test -- unit --update\` writes it anew.`;
+
+const GROUPS: [title: string, holds: (replayed: Replay) => boolean][] = [
+  ["The NodePort report, linkerd2 issue 6983", ({ name }) => name.startsWith("nodeport-report")],
+  ["The inlets report, linkerd2 issue 10593", ({ name }) => name.startsWith("inlets-report")],
+  ["Healthy setups", ({ truth }) => truth.fault.codes.length === 0],
+  ["Faults", () => true],
+];
+
+function outcomeOf({ detail }: RequestTruth): string {
+  return unique(detail.split("; ").map((one) => /^\d{3}/.exec(one)?.[0] ?? one.replace("ECONNRESET", "reset"))).join(
+    " or ",
+  );
+}
+
+/** One line for each request. A name is given only where the row has several to tell apart. */
+function perRequest(requests: RequestTruth[], say: (request: RequestTruth) => string): string {
+  const hasSeveralMirrors = unique(requests.map(({ mirror }) => mirror)).length > 1;
+  return requests
+    .map((request) => {
+      const label = request.caller ?? (hasSeveralMirrors ? request.mirror : undefined);
+      return `${label ? `${request.caller ? "from" : "to"} ${label.split("/")[1]}: ` : ""}${say(request)}`;
+    })
+    .join("<br>");
+}
+
+function verdictCell({ snapshot, truth }: Replay): string {
+  const statuses = perRequest(
+    truth.requests,
+    (request) => `\`${statusOf(replay(snapshot, request.caller), request)}\``,
+  );
+  const codes = unique(
+    truth.requests.flatMap(({ caller }) => replay(snapshot, caller).findings.map(({ code }) => code)),
+  );
+  return [statuses, ...codes.map((code) => `[${code}](findings/${code}.md)`)].join("<br>");
+}
+
+function gatewayWord({ gatewayAlive }: Observed): string {
+  return gatewayAlive === null ? "" : `gateway ${gatewayAlive ? "alive" : "dead"}`;
+}
+
+function fixCell({ snapshot, truth: { fault, fix, requests } }: Replay): string {
+  if (!fix) return fault.codes.length > 0 ? "Not run" : "";
+  const printed = requests
+    .flatMap(({ caller }) => replay(snapshot, caller).findings)
+    .filter(({ code }) => code === fix.code)
+    .flatMap(({ fixes }) => fixes.map(({ steps }) => steps.map(({ command }) => command).join("\n")));
+  const changed = printed.includes(fix.commands.join("\n")) ? "" : ", though it is printed differently now";
+  const head = `${fault.codes.length > 1 ? `For ${fix.code}: ` : ""}${fix.findingGone ? "worked" : "did not work"}${changed}`;
+  return [head, perRequest(fix.requests, outcomeOf), gatewayWord(fix)].filter(Boolean).join("<br>");
+}
+
+function row(replayed: Replay): string {
+  const { name, truth } = replayed;
+  const cells = [
+    `[${truth.fault.description}](../e2e/recordings/${name}/truth.json)`,
+    truth.linkerd,
+    perRequest(truth.requests, outcomeOf),
+    [truth.linkerdCheckPassed ? "passes" : "fails", gatewayWord(truth)].filter(Boolean).join("<br>"),
+    verdictCell(replayed),
+    fixCell(replayed),
+  ];
+  return `|${cells.join("|")}|`;
+}
+
+export function proofPage(all: Replay[]): Promise<string> {
+  const failing = all.filter(({ truth }) => truth.requests.some(({ ok, caller }) => !ok && !caller));
+  const green = failing.filter(({ truth }) => truth.linkerdCheckPassed);
+  const tally = `Of ${all.length} recordings, ${failing.length} have a meshed caller's request fail. \`linkerd multicluster check\` passes in ${green.length} of those.`;
+  const tables = GROUPS.map(([title], index) => {
+    const rows = all.filter((one) => GROUPS.findIndex(([, holds]) => holds(one)) === index).map(row);
+    return `## ${title}\n\n|Fault|Linkerd|Request|Linkerd's check|mirrorpath|Fix, and then|\n${"|-".repeat(6)}|\n${rows.join("\n")}`;
+  });
+  return format([INTRODUCTION, tally, ...tables].join("\n\n"), { parser: "markdown" });
+}

@@ -1,0 +1,49 @@
+// What a recording's truth.json holds, and how recordings are found.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+const RECORDINGS = "e2e/recordings";
+
+export interface RequestTruth {
+  /** NAMESPACE/NAME */
+  mirror: string;
+  /** NAMESPACE/WORKLOAD. Absent for the meshed caller in the mirror's namespace. */
+  caller?: string;
+  ok: boolean;
+  detail: string;
+}
+
+export interface Observed {
+  requests: RequestTruth[];
+  /** What `linkerd multicluster gateways` says. Null for a Link with no gateway, or no controller to ask. */
+  gatewayAlive: boolean | null;
+}
+
+export interface Truth extends Observed {
+  linkerd: string;
+  linkerdCheckPassed: boolean;
+  linkerdCheckFailures: string[];
+  /** What was put in, and the findings that name it. A healthy setup has no codes. */
+  fault: { description: string; codes: string[] };
+  /** The printed fix that was pasted after the snapshot was taken, and what followed. */
+  fix: (Observed & { code: string; commands: string[]; findingGone: boolean }) | null;
+}
+
+export interface Recording {
+  name: string;
+  snapshotFile: string;
+  truth: Truth;
+}
+
+export function filesOf(name: string): { snapshotFile: string; truthFile: string } {
+  return { snapshotFile: join(RECORDINGS, name, "snapshot.json"), truthFile: join(RECORDINGS, name, "truth.json") };
+}
+
+export function recordings(): Recording[] {
+  return readdirSync(RECORDINGS)
+    .sort()
+    .map((name) => {
+      const { snapshotFile, truthFile } = filesOf(name);
+      return { name, snapshotFile, truth: JSON.parse(readFileSync(truthFile, "utf8")) };
+    });
+}

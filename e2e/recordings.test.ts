@@ -1,0 +1,55 @@
+// Holds today's rules against what real Linkerd did. `npm run test:mesh` makes the recordings.
+import { describe, expect, test } from "vitest";
+import { diagnose } from "@/lib/diagnose";
+import { verdictOf } from "@/lib/scenarios/edits";
+import { DEMO_RECORDINGS, demoSnapshot } from "@/server/sources/demo";
+import { proofPage } from "./mesh/proof-page";
+import { replay, replays, statusOf } from "./mesh/replay";
+
+describe.each(replays())("$name", ({ snapshot, truth }) => {
+  test("each verdict matches the real request", () => {
+    for (const request of truth.requests) {
+      const status = statusOf(replay(snapshot, request.caller), request);
+      expect(request.ok ? ["working", "untested", "degraded"] : ["failing"], JSON.stringify(request)).toContain(status);
+    }
+  });
+
+  test("a mirror whose requests pass is degraded only by a dead probe lane or a dead member", () => {
+    for (const request of truth.requests.filter(({ ok }) => ok)) {
+      const isExcused =
+        truth.gatewayAlive === false || (request.mirror.endsWith("-federated") && truth.fault.codes.length > 0);
+      if (!isExcused) expect(statusOf(replay(snapshot, request.caller), request)).not.toBe("degraded");
+    }
+  });
+
+  test("the findings name the fault that was put in, and no other", () => {
+    const codesFor = (caller?: string) => replay(snapshot, caller).findings.map(({ code }) => code);
+    const named = truth.requests.flatMap(({ caller }) => codesFor(caller));
+    expect(named).toEqual(expect.arrayContaining(truth.fault.codes));
+    expect(truth.fault.codes).toEqual(expect.arrayContaining(codesFor()));
+    expect(replay(snapshot).notEvaluated).toEqual([]);
+  });
+
+  test("with nothing measured, it may know less, and claims nothing false", () => {
+    const unmeasured = { ...snapshot, probes: [], beliefs: [], rejections: [] };
+    for (const request of truth.requests) {
+      const status = statusOf(replay(unmeasured, request.caller), request);
+      expect(request.ok ? ["failing", "working"] : ["working"]).not.toContain(status);
+    }
+  });
+
+  test("it holds no secret", () => {
+    expect(JSON.stringify([snapshot, truth])).not.toMatch(/PRIVATE KEY|eyJ[\w-]{20}|lab-admin|lab-tunnel-token/);
+  });
+});
+
+test("the demo says of its recordings what each says alone", () => {
+  const alone = replays()
+    .filter(({ name }) => DEMO_RECORDINGS.includes(name))
+    .flatMap(({ snapshot }) => verdictOf(diagnose(snapshot)));
+  expect(verdictOf(diagnose(demoSnapshot("."))).sort()).toEqual(alone.sort());
+});
+
+test("docs/proof.md is up to date", async () => {
+  await expect(await proofPage(replays())).toMatchFileSnapshot("../docs/proof.md");
+});

@@ -1,0 +1,130 @@
+// Whether Linkerd's policy shuts a meshed client out of a pod's port. Whatever cannot be told counts as admitted.
+import { matches } from "../cluster/selectors";
+import { containerPortNamed } from "../cluster/services";
+import type { ClusterView } from "../cluster/view";
+import type { ObjectOf, Pod } from "../model/objects";
+import type { PolicyNetworks, PolicyReference } from "../model/policy-objects";
+import { inNetworks } from "../net/ip";
+import { DEFAULT_POLICY, DEFAULT_POLICY_ENV } from "./keys";
+import { meshOf } from "./mesh";
+import { mayBypassProxy, proxyEnv } from "./proxy";
+
+export type Server = ObjectOf<"Server">;
+
+/** A part that is undefined may be anything. */
+export interface Client {
+  identity?: string;
+  ip?: string;
+}
+
+export interface Denial {
+  pod: Pod;
+  port: number;
+  /** Undefined when no Server selects the port, so that the default policy decides. */
+  server: Server | undefined;
+  /** The Server's `accessPolicy`, or the pod's default policy. */
+  fallback: string;
+  /** False when ServerAuthorizations were not read, since one of them might admit the client. */
+  isCertain: boolean;
+}
+
+function accountIdentity(cluster: ClusterView, namespace: string, name: string): string {
+  const mesh = meshOf(cluster);
+  return mesh ? `${name}.${namespace}.serviceaccount.identity.${mesh.namespace}.${mesh.trustDomain}` : "*";
+}
+
+function hasIdentity({ identity }: Client, patterns: string[]): boolean {
+  const fits = (pattern: string): boolean =>
+    identity === undefined || (pattern.startsWith("*") ? identity.endsWith(pattern.slice(1)) : identity === pattern);
+  return patterns.some(fits);
+}
+
+function isIn({ ip }: Client, networks: PolicyNetworks): boolean {
+  // A bare address stands for itself.
+  const covers = (cidr: string): boolean => cidr === ip || inNetworks(ip ?? "", [cidr]);
+  return ip === undefined || networks.some(({ cidr, except }) => covers(cidr) && !except.some(covers));
+}
+
+function isAuthenticated(cluster: ClusterView, home: string, required: PolicyReference, client: Client): boolean {
+  const { kind, name, namespace = home } = required;
+  switch (kind.toLowerCase()) {
+    case "serviceaccount":
+      return hasIdentity(client, [accountIdentity(cluster, namespace, name)]);
+    case "meshtlsauthentication": {
+      const spec = cluster.get("MeshTLSAuthentication", namespace, name)?.spec;
+      if (!spec) return !cluster.provesAbsence("MeshTLSAuthentication", namespace);
+      const referred = spec.identityRefs.map((one) =>
+        one.kind.toLowerCase() === "namespace"
+          ? accountIdentity(cluster, one.name, "*")
+          : accountIdentity(cluster, one.namespace ?? namespace, one.name),
+      );
+      return hasIdentity(client, [...spec.identities, ...referred]);
+    }
+    case "networkauthentication": {
+      const spec = cluster.get("NetworkAuthentication", namespace, name)?.spec;
+      return spec ? isIn(client, spec.networks) : !cluster.provesAbsence("NetworkAuthentication", namespace);
+    }
+    default:
+      return true;
+  }
+}
+
+/** Routes are not read, so a policy for any route in the namespace may be for one of this Server's. */
+function policyAdmits(cluster: ClusterView, { metadata: { namespace, name } }: Server, client: Client): boolean {
+  return cluster
+    .inNamespace("AuthorizationPolicy", namespace)
+    .filter(({ spec: { targetRef } }) => targetRef.kind.toLowerCase() !== "server" || targetRef.name === name)
+    .some(({ spec }) =>
+      spec.requiredAuthenticationRefs.every((required) => isAuthenticated(cluster, namespace, required, client)),
+    );
+}
+
+function authorizationAdmits(cluster: ClusterView, { metadata }: Server, client: Client): boolean {
+  return cluster.inNamespace("ServerAuthorization", metadata.namespace).some(({ spec }) => {
+    const { networks, unauthenticated, meshTLS } = spec.client;
+    const accounts = (meshTLS?.serviceAccounts ?? []).map(({ name, namespace = metadata.namespace }) =>
+      accountIdentity(cluster, namespace, name),
+    );
+    return (
+      (spec.server.name === metadata.name || matches(spec.server.selector, metadata.labels)) &&
+      (networks.length === 0 || isIn(client, networks)) &&
+      (!!unauthenticated ||
+        !!meshTLS?.unauthenticatedTLS ||
+        hasIdentity(client, [...(meshTLS?.identities ?? []), ...accounts]))
+    );
+  });
+}
+
+function fallbackAdmits(cluster: ClusterView, policy: string, { ip }: Client): boolean {
+  const networks = meshOf(cluster)?.clusterNetworks;
+  if (policy.startsWith("cluster-") && ip !== undefined && networks) return inNetworks(ip, networks);
+  return policy !== "deny";
+}
+
+export function serversOf(cluster: ClusterView, pod: Pod, port: number): Server[] {
+  return cluster
+    .inNamespace("Server", pod.metadata.namespace)
+    .filter(({ spec }) => matches(spec.podSelector, pod.metadata.labels))
+    .filter(
+      ({ spec }) => (typeof spec.port === "string" ? containerPortNamed(pod.spec, spec.port) : spec.port) === port,
+    );
+}
+
+export function denialOf(cluster: ClusterView, pod: Pod, port: number, client: Client): Denial | undefined {
+  if (mayBypassProxy(cluster, pod, port, client.ip)) return undefined;
+  const servers = serversOf(cluster, pod, port);
+  const [server] = servers;
+  if (!server) {
+    const fallback =
+      pod.metadata.annotations?.[DEFAULT_POLICY] ?? meshOf(cluster)?.defaultPolicy ?? proxyEnv(pod, DEFAULT_POLICY_ENV);
+    if (fallback === undefined || fallbackAdmits(cluster, fallback, client)) return undefined;
+    return { pod, port, server, fallback, isCertain: cluster.provesAbsence("Server", pod.metadata.namespace) };
+  }
+  const admits = (one: Server): boolean =>
+    fallbackAdmits(cluster, one.spec.accessPolicy ?? "deny", client) ||
+    policyAdmits(cluster, one, client) ||
+    authorizationAdmits(cluster, one, client);
+  if (servers.some(admits)) return undefined;
+  const fallback = server.spec.accessPolicy ?? "deny";
+  return { pod, port, server, fallback, isCertain: cluster.hasRead("ServerAuthorization") };
+}

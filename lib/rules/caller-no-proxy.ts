@@ -1,0 +1,78 @@
+import { groupBy, present, unique } from "../collections";
+import { workloadOf } from "../cluster/pods";
+import { tcpPorts } from "../cluster/services";
+import type { ClusterView } from "../cluster/view";
+import { inject } from "../fixes/inject";
+import { annotatePods } from "../fixes/pod-annotation";
+import { SKIP_OUTBOUND_PORTS } from "../linkerd/keys";
+import { isMeshed, skippedOutboundPorts } from "../linkerd/proxy";
+import { qualifiedName, type Pod } from "../model/objects";
+import { listHasPort, withoutPorts } from "../net/ports";
+import { listed } from "../text";
+import type { MirrorPath } from "../trace/types";
+import { evidence, noProxyEvidence, onMirror, subjectOf, type ClusterRule, type Fault } from "./rule";
+
+const CONSEQUENCE =
+  "Only a caller's proxy can open mTLS to a gateway, or find pods in another cluster. Without it the connection is closed, while Linkerd's check stays green.";
+/** An empty annotation counts as none, which would bring back the list that is inherited. Nothing dials port 1. */
+const NO_PORTS = "1";
+
+function portsOf({ service }: MirrorPath): number[] {
+  return tcpPorts(service)
+    .map(({ port }) => port)
+    .filter(present);
+}
+
+/** The mirror's ports on which a pod's calls meet no proxy. */
+function bypassed(mirror: MirrorPath, pod: Pod): number[] {
+  return portsOf(mirror).filter(
+    (port) => !isMeshed(pod) || listHasPort(skippedOutboundPorts(mirror.source, pod), port),
+  );
+}
+
+function gradeOf(mirror: MirrorPath): "breaks" | "degrades" | undefined {
+  const count = mirror.namedCaller.flatMap((pod) => bypassed(mirror, pod)).length;
+  if (count === 0) return undefined;
+  return count === mirror.namedCaller.length * portsOf(mirror).length ? "breaks" : "degrades";
+}
+
+function reasonOf(cluster: ClusterView, pod: Pod, ports: number[]): Pick<Fault, "summary" | "evidence" | "fixes"> {
+  const name = qualifiedName(workloadOf(pod));
+  const disturbs = "The caller restarts, and its connections then go through a proxy.";
+  if (!isMeshed(pod)) {
+    return {
+      summary: `the caller ${name} has no Linkerd proxy`,
+      evidence: [noProxyEvidence(cluster, pod)],
+      fixes: [inject(cluster, pod, disturbs)],
+    };
+  }
+  const skipped = skippedOutboundPorts(cluster, pod);
+  const wanted = withoutPorts(skipped, ports) || NO_PORTS;
+  const title = `Stop skipping port ${listed(ports)}`;
+  return {
+    summary: `the caller ${name} skips its proxy on port ${listed(ports)}`,
+    evidence: [evidence(cluster, pod, `metadata.annotations["${SKIP_OUTBOUND_PORTS}"]`, skipped, wanted)],
+    fixes: [annotatePods(cluster, pod, [SKIP_OUTBOUND_PORTS, wanted], { title, disturbs })],
+  };
+}
+
+export const callerNoProxy: ClusterRule = {
+  scope: "cluster",
+  code: "caller-no-proxy",
+  title: "Call bypasses the proxy",
+  reads: { source: ["Service", "Pod"] },
+  concernsCallers: true,
+  check: ({ cluster, mirrors }) =>
+    [...groupBy(mirrors, gradeOf)].flatMap(([effect, graded]) => {
+      const portsFor = (pod: Pod): number[] => unique(graded.flatMap((mirror) => bypassed(mirror, pod)));
+      const pod = graded[0].namedCaller.find((one) => portsFor(one).length > 0);
+      if (!effect || !pod) return [];
+      return {
+        subject: `${subjectOf(cluster, workloadOf(pod))}/${effect}`,
+        effect,
+        places: graded.map((mirror) => onMirror(mirror, "mirror")),
+        explanation: CONSEQUENCE,
+        ...reasonOf(cluster, pod, portsFor(pod)),
+      };
+    }),
+};

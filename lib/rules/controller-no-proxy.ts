@@ -1,0 +1,29 @@
+import { inject } from "../fixes/inject";
+import { usesGateway } from "../linkerd/link";
+import { isMeshed } from "../linkerd/proxy";
+import { noProxyEvidence, onLane, type LinkRule } from "./rule";
+
+export const controllerNoProxy: LinkRule = {
+  scope: "link",
+  code: "controller-no-proxy",
+  title: "Controller has no proxy",
+  reads: { source: ["Pod"] },
+  check: (path) => {
+    const { source, link, controller } = path;
+    const pod = controller.pods.find((one) => !isMeshed(one));
+    if (!pod || !usesGateway(link)) return [];
+    return [
+      {
+        subject: path.id,
+        effect: "risk",
+        places: [onLane(path, "probe", "mirror")],
+        summary: `the controller of the Link ${link.metadata.name} has no Linkerd proxy, so it probes the gateway without mTLS`,
+        explanation:
+          "A stock gateway answers that probe, so Linkerd's check is green even with a wrong identity or root. " +
+          "A gateway that admits only meshed probes reads as dead. Callers are not affected.",
+        evidence: [noProxyEvidence(source, pod)],
+        fixes: [inject(source, pod, "The controller restarts. Its mirrors stay as they are.")],
+      },
+    ];
+  },
+};

@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { diagnose } from "../diagnose";
+import { fixOf, probedSnapshot, SAMPLE_TIME, verdictOf } from "../scenarios/edits";
+import { loadBalancerPair } from "../scenarios/pairs";
+
+function rejected(changes = {}, pair = loadBalancerPair()) {
+  const { name: pod } = pair.source.find("Pod", "controller-east").metadata;
+  const rejection = {
+    link: "west/linkerd-multicluster/east",
+    pod,
+    reason: "unauthorized",
+    at: SAMPLE_TIME,
+    ...changes,
+  };
+  return diagnose({ ...probedSnapshot(pair), rejections: [rejection] });
+}
+
+test("a revoked token breaks the API lane alone, and the fix applies only new Secrets", () => {
+  const report = rejected();
+  expect(verdictOf(report)).toEqual(["working", "warning credentials-rejected api:client>service"]);
+  expect(report.findings[0]).toMatchObject({ basis: "measured", measuredFrom: "the controller's log" });
+  expect(fixOf(report, "credentials-rejected")).toMatch(
+    /link-gen .*--service-account-name=linkerd-remote-access-west --api-server-address=https:\/\/192.168.111.6:6443 .* \| sed /,
+  );
+});
+
+test("it is an error if nothing is mirrored", () => {
+  const pair = loadBalancerPair();
+  pair.source.remove("Service", "podinfo-east");
+  expect(verdictOf(rejected({}, pair))).toEqual(["error credentials-rejected traffic:client>mirror"]);
+});
+
+test("a certificate error gets no new token, which would not help", () => {
+  expect(fixOf(rejected({ reason: "untrusted" }), "credentials-rejected")).not.toContain("allow");
+});
+
+test.each([{ pod: "controller-east-former" }, { at: "2026-09-01T11:50:00.000Z" }])("%o no longer counts", (changes) => {
+  expect(verdictOf(rejected(changes))).toEqual(["working"]);
+});

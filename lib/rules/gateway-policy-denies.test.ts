@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { diagnose } from "../diagnose";
+import { MULTICLUSTER } from "../scenarios/cluster";
+import { fixOf, readWhole, verdictOf } from "../scenarios/edits";
+import { loadBalancerPair } from "../scenarios/pairs";
+import { authorizationPolicy, policyObject, server, serviceAccountRef } from "../scenarios/policies";
+
+const DENIED = ["failing", "error gateway-policy-denies traffic:loadbalancer>gateway"];
+const admitting = (...required) => authorizationPolicy(MULTICLUSTER, "linkerd-gateway", ...required);
+
+function guarded(...objects) {
+  const pair = loadBalancerPair();
+  pair.target.add(server(MULTICLUSTER, "linkerd-gateway", 4143), ...objects);
+  return pair;
+}
+
+test("a Server with no authorization denies the callers, and the fix names just them", () => {
+  const report = diagnose(readWhole(guarded()));
+  expect(verdictOf(report)).toEqual(DENIED);
+  expect(fixOf(report, "gateway-policy-denies")).toContain(
+    "identities:\n    - frontend.test.serviceaccount.identity.linkerd.cluster.local\nEOF",
+  );
+});
+
+test("one caller of two degrades the mirror, and each named caller gets its own verdict", () => {
+  const pair = guarded(admitting(serviceAccountRef("test/reports")));
+  pair.source.withApp("test", "reports", []).settle();
+  const judged = (name) => verdictOf(diagnose(readWhole(pair), { caller: name && { namespace: "test", name } }));
+  expect(judged(undefined)).toEqual(["degraded", "warning gateway-policy-denies traffic:loadbalancer>gateway"]);
+  expect(judged("frontend")).toEqual(DENIED);
+  expect(judged("reports")).toEqual(["untested"]);
+});
+
+test("with no caller in sight, it is a fault only if nobody at all is admitted", () => {
+  const judged = (pair) => verdictOf(diagnose(readWhole({ ...pair, source: pair.source.remove("Pod", "frontend") })));
+  expect(judged(guarded())).toEqual(DENIED);
+  expect(judged(guarded(admitting(serviceAccountRef("other/one"))))).toEqual(["untested"]);
+});
+
+test("a list of networks raises nothing, since the address that the gateway sees is not known", () => {
+  const networks = policyObject("NetworkAuthentication", MULTICLUSTER, "source", {
+    networks: [{ cidr: "192.0.2.0/24" }],
+  });
+  const pair = guarded(networks, admitting({ kind: "NetworkAuthentication", name: "source" }));
+  expect(verdictOf(diagnose(readWhole(pair)))).toEqual(["untested"]);
+});

@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { loadBalancerPair } from "../scenarios/pairs";
+import { SAMPLE_ROOT, UNRELATED_ROOT } from "../scenarios/roots";
+
+/** Two installs with a root each, whose bundles were then joined. The workloads named have restarted since. */
+function joined(...restarted) {
+  const pair = loadBalancerPair({}, { roots: UNRELATED_ROOT });
+  for (const cluster of [pair.source, pair.target]) {
+    cluster.find("ConfigMap", "linkerd-identity-trust-roots").data["ca-bundle.crt"] = SAMPLE_ROOT + UNRELATED_ROOT;
+    cluster.objects = cluster.objects.filter(
+      ({ kind, metadata }) => kind !== "Pod" || !restarted.includes(metadata.labels.app),
+    );
+    cluster.settle();
+  }
+  return pair;
+}
+
+test("with no pod restarted, calls still fail, although our own handshake passes", () => {
+  const report = reportOf(joined(), {});
+  expect(verdictOf(report)).toEqual(["failing", "error proxy-roots-stale traffic:loadbalancer>gateway"]);
+  expect(fixOf(report, "proxy-roots-stale").split("\n")).toEqual([
+    "kubectl --context west -n test rollout restart deployment/frontend",
+    "kubectl --context east -n linkerd-multicluster rollout restart deployment/linkerd-gateway",
+  ]);
+});
+
+test("in a rotation that has just begun, the issuer decides, so it is a warning", () => {
+  const pair = loadBalancerPair();
+  for (const cluster of [pair.source, pair.target])
+    cluster.find("ConfigMap", "linkerd-identity-trust-roots").data["ca-bundle.crt"] = SAMPLE_ROOT + UNRELATED_ROOT;
+  expect(verdict(pair)).toEqual(["untested", "warning proxy-roots-stale traffic:loadbalancer>gateway"]);
+});
+
+test("once both ends have restarted it is gone", () => {
+  expect(verdict(joined("frontend", "linkerd-gateway"))).toEqual(["untested"]);
+});

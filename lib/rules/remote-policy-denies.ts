@@ -1,0 +1,70 @@
+import { present, uniqueBy } from "../collections";
+import { isReady, podIps, selectedPods } from "../cluster/pods";
+import { targetPortOf, tcpPorts } from "../cluster/services";
+import { authorize } from "../fixes/authorize";
+import { denialOf, type Client } from "../linkerd/policy";
+import { proxyIdentity } from "../linkerd/proxy";
+import { qualifiedName } from "../model/objects";
+import { usesGatewayPath } from "../trace/paths";
+import type { LinkPath, MirrorPath } from "../trace/types";
+import { callersOf, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./denials";
+import { onMirror, subjectOf, type Fault, type LinkRule } from "./rule";
+
+/** Behind a gateway, the pods see its identity and address in place of the caller's. */
+function clientsOf({ gateway }: LinkPath, mirror: MirrorPath): Client[] {
+  if (!usesGatewayPath(mirror)) return callersOf(mirror);
+  return (gateway?.pods.filter(isReady) ?? []).map((pod) => {
+    const [ip, ...others] = podIps(pod);
+    return { identity: proxyIdentity(pod), ip: others.length === 0 ? ip : undefined };
+  });
+}
+
+function faultOf(path: LinkPath, mirror: MirrorPath): Fault | undefined {
+  const { source, target } = path;
+  const { exported, exportName } = mirror;
+  if (!target || !exported) return undefined;
+  const attempts = selectedPods(target, exported)
+    .filter((pod) => isReady(pod) && (exportName.hostname ?? pod.metadata.name) === pod.metadata.name)
+    .flatMap((pod) =>
+      tcpPorts(exported)
+        .map((port) => targetPortOf(port, pod.spec))
+        .filter(present)
+        .flatMap((port) =>
+          clientsOf(path, mirror).map((client): Attempt => ({ client, denial: denialOf(target, pod, port, client) })),
+        ),
+    );
+  const effect = effectOf(attempts);
+  const denials = uniqueBy(attempts.map(({ denial }) => denial).filter(present), ({ server, port }) => server ?? port);
+  if (!effect || !denials[0]) return undefined;
+
+  const viaGateway = usesGatewayPath(mirror);
+  const identities = deniedIdentities(attempts);
+  const whom = viaGateway
+    ? { name: "gateway", words: "the gateway" }
+    : { name: "callers", words: `the callers in ${source.name}` };
+  const consequence = viaGateway
+    ? "Every caller that the gateway admits can then reach this port."
+    : "They can then reach this port, as can any pod in another cluster that has one of these identities.";
+  return {
+    subject: `${subjectOf(target, exported)}/${viaGateway ? "gateway" : source.name}/${effect}`,
+    effect,
+    places: [{ ...onMirror(mirror, "pods"), concernsCallers: !viaGateway }],
+    summary: `the policy of ${qualifiedName(exported)} in ${target.name} does not admit ${whom.words}`,
+    explanation:
+      "HTTP calls get 403, and other connections are closed. " +
+      (viaGateway
+        ? "The pods see the gateway's identity, never the caller's, so a policy that names the caller does not help."
+        : "On a flat network the pods see the caller's own identity.") +
+      doubtOf(denials[0]),
+    evidence: denials.map((denial) => denialEvidence(target, denial, identities)),
+    fixes: [authorize(target, denials, { ...whom, identities }, consequence)],
+  };
+}
+
+export const remotePolicyDenies: LinkRule = {
+  scope: "link",
+  code: "remote-policy-denies",
+  title: "Pods' policy denies the call",
+  reads: { source: [], target: ["Service", "Pod", "Server", "AuthorizationPolicy"] },
+  check: (path) => path.mirrors.map((mirror) => faultOf(path, mirror)).filter(present),
+};

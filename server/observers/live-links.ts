@@ -1,0 +1,12 @@
+import { ClusterView } from "@/lib/cluster/view";
+import type { Link } from "@/lib/model/objects";
+import type { Source } from "../sources/source";
+
+/** The Links whose controllers can be asked something. */
+export function liveLinks(source: Source): { cluster: ClusterView; link: Link }[] {
+  return source
+    .snapshot()
+    .clusters.filter((cluster) => cluster.source === "live" && cluster.objects.some(({ kind }) => kind === "Link"))
+    .map((cluster) => new ClusterView(cluster))
+    .flatMap((cluster) => cluster.all("Link").map((link) => ({ cluster, link })));
+}
