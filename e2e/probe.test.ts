@@ -33,6 +33,15 @@ function dripping() {
   });
 }
 
+test.each([0, 1])("of two roots with one subject, either may have signed: %d", async (index) => {
+  const roots = [root, await certify("CN=root")];
+  const bundle = roots.map(({ cert }) => cert).join("");
+  expect((await probeOf(await standInDataPort(roots[index]), {}, { roots: bundle })).outcome).toBe("passed");
+  expect((await probeOf(await standInDataPort(await certify("CN=root")), {}, { roots: bundle })).outcome).toBe(
+    "other-root",
+  );
+});
+
 test.each([
   ["passed", () => standInDataPort(root)],
   ["other-identity", () => standInDataPort(root, { identity: "other.example" })],

@@ -96,6 +96,8 @@ export class LabCluster {
       `--tls-private-key-file=${key}`,
       `--token-auth-file=${main.file("tokens.csv", `${TOKEN},admin,1,system:masters\n`)}`,
       "--authorization-mode=RBAC",
+      // With conda-forge's etcd the cache lags, and the watches of an old service mirror time out.
+      "--watch-cache=false",
       `--service-cluster-ip-range=${services}.0.0/16`,
       `--service-account-key-file=${certificate}`,
       `--service-account-signing-key-file=${key}`,

@@ -36,10 +36,12 @@ export function mendedBy(code: string, caller?: string): Pick<Scenario, "codes" 
   return { codes: [code], fix: { code, caller, requests: "pass" } };
 }
 
-/** A request that passes only at times is not settled. */
+/** A request that passes only at times is not settled, and neither is one to a mirror that does not exist yet. */
 function stateOf({ requests, gatewayAlive }: Observed, { alive }: Awaited): object {
   return {
-    requests: requests.map(({ ok, detail }) => (ok && detail !== "200" ? detail : ok)),
+    requests: requests.map(({ ok, detail }) =>
+      (ok && detail !== "200") || detail.includes("ENOTFOUND") ? detail : ok,
+    ),
     alive: alive === "either" ? alive : gatewayAlive,
   };
 }
@@ -119,10 +121,16 @@ export class RecordingLab extends MeshLab {
     const allPass = this.callsOf(scenario).map((call) => ({ ...call, ok: true }));
     const awaited = { ...fix, requests: fix.requests === "pass" ? allPass : fix.requests };
     const mended = await this.settle(awaited);
-    truth.fix = { code: fix.code, commands, ...mended, findingGone: !findingIn(await this.report(...asked)) };
+    const live = await this.report(...asked);
+    truth.fix = { code: fix.code, commands, ...mended, findingGone: !findingIn(live) };
     writeTruth();
     expectState(mended, awaited);
     expect(truth.fix.findingGone).toBe(true);
+    const errors = live.findings.filter(({ severity }) => severity === "error");
+    expect(
+      errors.map(({ summary }) => summary),
+      "no error may be left once the requests pass",
+    ).toEqual([]);
     return report;
   }
 

@@ -53,12 +53,21 @@ function hasSidecar({ tunnel }: Route): boolean {
   return tunnel?.server?.pods.some(isMeshed) ?? false;
 }
 
+function isClientCutOff(path: LinkPath, { tunnel }: Route, measurements: Measurements): boolean {
+  return path.routes.traffic
+    .filter((route) => route.tunnel?.client === tunnel?.client)
+    .map((route) => resultAt(measurements.decisive(path, route), "control-channel"))
+    .some((result) => result !== undefined && hasFailed(result));
+}
+
 /** A tunnel server opens a port only while its client is connected, and its HTTP port then answers 503. */
 function isDisconnected(path: LinkPath, route: Route, measurements: Measurements): boolean {
   const { tunnel } = route;
   if (!tunnel?.forward || carriesOtherPorts(path, route, measurements)) return false;
   const sightings = measurements.decisive(path, route);
   const atServer = resultAt(sightings, tunnel.server ? "tunnel-server" : "entry");
+  // It keeps its ports open for a minute after a client has gone silent, and calls hang.
+  if (tunnel.server && atServer?.outcome === "timed-out") return isClientCutOff(path, route, measurements);
   if (tunnel.forward.mode === "http") return atServer?.outcome === "bad-status" && atServer.detail.includes("503");
   // A sidecar takes the connection for a closed port, and then closes it.
   const looksClosed =

@@ -53,3 +53,22 @@ test("a URL with a port that nothing publishes is unknown", () => {
   replaceInArgs(pair.target, "linkerd-tunnel-client", "tunnel.example.com", "tunnel.example.com:8124");
   expect(verdict(pair)).toEqual(["unknown"]);
 });
+
+test("ports that hang mean a lost client only if that cannot reach its server", () => {
+  const hanging = { 6143: "timed-out", 6191: "timed-out", 6443: "timed-out" };
+  expect(verdict(inletsPair(), { ...hanging, "home 443": "timed-out" })).toEqual([
+    "failing",
+    "error tunnel-disconnected traffic:ingress>tunnel-client",
+  ]);
+  expect(verdict(inletsPair(), { ...hanging, "home 443": "passed" })[1]).toContain("network-blocked");
+});
+
+test("a client that exits because it denies its own upstream is one cause, not two", () => {
+  const pair = inletsPair();
+  replaceInArgs(pair.target, "linkerd-tunnel-client", "--strict-forwarding=false", "");
+  crash(pair.target, "linkerd-tunnel-client");
+  expect(verdict(pair, { 6143: "refused", 6191: "refused", 6443: "refused" })).toEqual([
+    "failing",
+    "error tunnel-upstream-wrong traffic:tunnel-client>gateway",
+  ]);
+});

@@ -1,4 +1,5 @@
 import { present, type NonEmpty } from "../collections";
+import { podTrouble } from "../cluster/pods";
 import { ownerNotes } from "../fixes/ownership";
 import { describe, fix, inquiry, logs, mergePatch, restart, rollsPods } from "../fixes/steps";
 import { TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
@@ -13,6 +14,7 @@ import type { LinkPath, Route } from "../trace/types";
 import { placesOf } from "./failed-probes";
 import { notRunning } from "./not-running";
 import { evidence, onRoute, subjectOf, type Fault, type LinkRule } from "./rule";
+import { deniesOwnUpstream, routesByClient } from "./tunnel-routes";
 
 function endIsDown(path: LinkPath, route: Route, end: TunnelEnd): Fault {
   const { cluster, workload, pods, config } = end;
@@ -69,6 +71,12 @@ function serversOutnumberClients(path: LinkPath, route: Route, { cluster, worklo
   };
 }
 
+/** Then the exits are a symptom, and tunnel-upstream-wrong has the cause. */
+function exitsOverDenial(path: LinkPath, client: TunnelEnd): boolean {
+  const hasExited = client.pods.some((pod) => ["Completed", "CrashLoopBackOff"].includes(podTrouble(pod)));
+  return hasExited && routesByClient(path, deniesOwnUpstream).some(([denying]) => denying === client);
+}
+
 function faultsOn(path: LinkPath, route: Route): Fault[] {
   const { server, client, channel } = route.tunnel ?? {};
   // The wanted number, because a rollout has an extra pod for a moment.
@@ -81,7 +89,7 @@ function faultsOn(path: LinkPath, route: Route): Fault[] {
   const fault =
     (server && isDown(server) && endIsDown(path, route, server)) ||
     (channel && missesControlPort(channel) && controlPortMissed(path, route, channel)) ||
-    (client && isDown(client) && endIsDown(path, route, client)) ||
+    (client && isDown(client) && !exitsOverDenial(path, client) && endIsDown(path, route, client)) ||
     (server &&
       client &&
       client.pods.length > 0 &&
@@ -102,6 +110,10 @@ function notConnected(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
     result.outcome === "reset"
       ? " Behind the server's sidecar, a client that can reach none of its upstreams looks the same."
       : "";
+  const serverSide =
+    result.outcome === "timed-out"
+      ? "The server takes up to a minute to notice that its client is gone, and until then calls hang."
+      : "The server opens a port only while a client claims it, and it has none open.";
   const log = logs(cluster, "The client logs why it cannot connect.", workload, containerName);
   const restarting = fix("Restart the tunnel client", "Nothing: the tunnel is down already.", [
     {
@@ -120,7 +132,7 @@ function notConnected(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
       effect: "breaks",
       places: placesOf(path, breaks),
       summary: `the tunnel client ${workload.name} in ${cluster.name} is not connected to its server`,
-      explanation: `The server opens a port only while a client claims it, and it has none open. A Ready pod proves nothing here.${isCutOff ? ` ${cluster.name} cannot reach ${url}.` : caveat}`,
+      explanation: `${serverSide} A Ready pod proves nothing here.${isCutOff ? ` ${cluster.name} cannot reach ${url}.` : caveat}`,
       evidence: [],
       fixes: isCutOff || !rollsPods(workload) ? [looking] : [restarting, looking],
     },

@@ -2,6 +2,7 @@
 import { groupBy, type NonEmpty } from "../collections";
 import { dnsNameOf } from "../cluster/dns";
 import { isHeadless } from "../cluster/services";
+import { isDeniedAsStrict } from "../fixes/tunnel";
 import { gatewayPodPort, type Gateway, type GatewayLane } from "../linkerd/gateway";
 import type { Evidence } from "../report/schema";
 import { lastFlag } from "../trace/inlets/config";
@@ -20,6 +21,11 @@ export function routesByClient(
   isFaulty: (route: TunnelledRoute) => boolean,
 ): [TunnelClient, NonEmpty<TunnelledRoute>][] {
   return [...groupBy(gatewayRoutes(path).filter(isTunnelled).filter(isFaulty), ({ tunnel }) => tunnel.client)];
+}
+
+/** The fork drops its whole tunnel, and exits, whenever it denies a connection. */
+export function deniesOwnUpstream({ gateway, tunnel: { client, forward } }: TunnelledRoute): boolean {
+  return gateway !== undefined && forward?.mode === "tcp" && isDeniedAsStrict(client, forward);
 }
 
 /** A fault in a client that was only matched by its ports may be in another tunnel altogether. */

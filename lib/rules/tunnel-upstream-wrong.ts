@@ -11,6 +11,7 @@ import {
 import type { Gateway } from "../linkerd/gateway";
 import { hostPort } from "../net/ports";
 import type { Break } from "../probes/bracket";
+import { allRoutes } from "../probes/checkpoints";
 import type { TunnelClient } from "../trace/inlets/ends";
 import type { LinkPath } from "../trace/types";
 import { placesOf } from "./failed-probes";
@@ -68,10 +69,12 @@ function deniedUpstream(path: LinkPath, client: TunnelClient, routes: TunnelledR
   return {
     subject: `${subjectOf(client.cluster, client.workload)}/strict-forwarding`,
     effect: certainty(routes),
-    places: routes.map((route) => onRoute(path, route, "gateway")),
+    places: allRoutes(path)
+      .filter(({ tunnel }) => tunnel?.client === client)
+      .map((route) => onRoute(path, route, route.lane === "api" ? "service" : "gateway")),
     summary: `the tunnel client ${client.workload.name} denies its own upstream, because strict forwarding is on`,
     explanation:
-      'This fork of inlets misreads a tcp: target that is given by name. It logs "Access denied" and drops the tunnel.',
+      'This fork of inlets misreads a tcp: target that is given by name. It logs "Access denied" and exits, which takes every port down.',
     evidence: [flagEvidence(client, ["--strict-forwarding"], "true", "false")],
     fixes: [
       fix(

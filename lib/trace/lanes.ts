@@ -146,6 +146,7 @@ function memberHops({ members }: MirrorPath): Hop[] {
 function hopsPastMirror(mirror: MirrorPath, middle: Hop[]): Hop[] {
   const { link, mode, source, service } = mirror;
   if (mode === "federated") return memberHops(mirror);
+  if (mirror.memberOf) return remoteHops(mirror);
   const own = mode === "remote-discovery" ? undefined : endpointsHop(mirror);
   if (link) return [...(own ? [own, ...middle] : []), ...remoteHops(mirror)];
   const unresolved = source.hasRead("Link") ? "No Link has this mirror's cluster name" : "Links were not read";

@@ -1,6 +1,7 @@
 import { connect, type TLSSocket } from "node:tls";
 import { GATEWAY_ALPN } from "@/lib/linkerd/keys";
 import type { Observation } from "@/lib/model/probe";
+import { certificateBlocks } from "@/lib/net/pem";
 import type { HostPort } from "@/lib/net/ports";
 import { observationOf, withDeadline } from "./outcome";
 
@@ -60,7 +61,13 @@ export async function handshake(
 ): Promise<Observation> {
   const observation = await open(socket, identity, roots, timeoutMs, [GATEWAY_ALPN]);
   // A web server turns the gateway's protocol down before it shows a certificate. Without that, it says who it is.
-  return observation.detail.endsWith("NO_APPLICATION_PROTOCOL")
-    ? open(socket, identity, roots, timeoutMs)
-    : observation;
+  if (observation.detail.endsWith("NO_APPLICATION_PROTOCOL")) return open(socket, identity, roots, timeoutMs);
+  const alone = certificateBlocks(roots ?? "");
+  if (!["other-root", "expired"].includes(observation.outcome) || alone.length < 2) return observation;
+  // Linkerd's roots usually share one subject. A proxy tries each of them, where OpenSSL may try only the first.
+  const each = await Promise.all(alone.map((root) => open(socket, identity, root, timeoutMs, [GATEWAY_ALPN])));
+  return (
+    ["passed", "not-gateway-port", "expired"].flatMap((best) => each.filter(({ outcome }) => outcome === best))[0] ??
+    observation
+  );
 }
