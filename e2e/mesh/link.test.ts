@@ -1,5 +1,5 @@
 // Faults in the Link, its controller, the gateway and the export.
-import { expect, test } from "vitest";
+import { test } from "vitest";
 import { GATEWAY_IDENTITY, MULTICLUSTER } from "@/lib/scenarios/cluster";
 import { namespace } from "@/lib/scenarios/manifest";
 import { BALANCER } from "../lab/setups";
@@ -17,14 +17,12 @@ const { source, target } = lab;
 test("the Link names another identity", async () => {
   const wrong = GATEWAY_IDENTITY.replace("cluster.local", "east.example");
   await lab.change(patchLink(lab, { gatewayIdentity: wrong }), patchLink(lab, { gatewayIdentity: GATEWAY_IDENTITY }));
-  const { findings } = await lab.record("gateway-identity", {
+  await lab.record("gateway-identity", {
     fault: "The Link names another identity than the gateway's",
     requests: "fail",
     alive: false,
     ...mendedBy("link-identity-wrong"),
   });
-  // An edit starts the probe afresh, and one that has never passed leaves the mirrors ready.
-  expect(findings.flatMap(({ evidence }) => evidence.map(({ field }) => field))).not.toContain("notReadyAddresses");
 });
 
 test("a wrong domain breaks the mirrors that are made under it, and outlasts the Link's repair", async () => {

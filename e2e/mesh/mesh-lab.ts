@@ -186,7 +186,7 @@ export class MeshLab extends ClusterPair {
 
   /** What `linkerd multicluster check` says: whether it passes, and the checks that fail. */
   async linkerdCheck(): Promise<{ passed: boolean; failed: string[] }> {
-    const command = `linkerd --context ${this.source.name} multicluster check --wait=0s --output=json || true`;
+    const command = `linkerd --context ${this.source.name} multicluster check --wait=3s --output=json || true`;
     const { success, categories } = JSON.parse(await this.source.main.run(...this.shell(command)));
     const failed = categories.flatMap(({ checks }) => checks).filter(({ result }) => result === "error");
     return { passed: success, failed: failed.map(({ description }) => description) };

@@ -5,7 +5,7 @@ import { testProbeFootprint } from "./probe-footprint";
 
 const lab = nodePortReportLab("old");
 
-test("the gateway is alive, calls get 502, and the fix mends them", () =>
+test("the gateway is alive, calls fail, and the fix mends them", () =>
   lab.record("nodeport-report", {
     fault: "NodePort as reported: clusterNetworks list the pods and not the Services",
     codes: ["networks-omit-services"],

@@ -1,4 +1,5 @@
 // What a real gateway makes of mirrorpath's handshake, and what that leaves in its log and metrics.
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { GATEWAY_IDENTITY, MULTICLUSTER } from "@/lib/scenarios/cluster";
 import { handshake } from "@/server/probes/handshake";
@@ -42,6 +43,8 @@ export function testProbeFootprint(lab: MeshLab, { logLinesPerHandshake }: { log
         logLines: log.split("\n").length,
       };
     };
+    // The gateway counts a handshake only once it has closed, which can be after our side is done.
+    await sleep(2000);
     const before = await footprint();
     for (let count = 0; count < HANDSHAKES; count++) await outcome(DATA_NODE_PORT);
     await until(async () => {

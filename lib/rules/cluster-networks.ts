@@ -13,7 +13,7 @@ export type Grade = "breaks" | "degrades" | "risk";
 
 export const CONSEQUENCES: Record<Grade, string> = {
   breaks:
-    "Their proxies do not look the mirror up, and send plain traffic that the gateway refuses: a 502 or a reset, while Linkerd's check stays green.",
+    "Their proxies do not look the mirror up, and send plain traffic that the gateway refuses: a 500, a 502 or a reset, while Linkerd's check stays green.",
   degrades:
     "Some callers or ports fail: a proxy up to 2.12 looks up no mirror outside that list, and one up to 2.16 only for HTTP.",
   risk: "No caller is known to fail. A proxy up to 2.12 would, and one up to 2.16 would on ports that are not HTTP.",

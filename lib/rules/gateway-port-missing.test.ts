@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { verdict } from "../scenarios/edits";
+import { fixOf, reportOf, verdict } from "../scenarios/edits";
 import { loadBalancerPair, nodePortPair } from "../scenarios/pairs";
 
 function withPorts(pair, edit) {
@@ -20,6 +20,12 @@ test.each([
     "failing",
     "error gateway-port-missing traffic:nodeport>gateway",
   ]);
+});
+
+test("callers keep a connection to the wrong port, so only that fix restarts the gateway", () => {
+  const fixFor = (edit) => fixOf(reportOf(withPorts(loadBalancerPair(), edit)), "gateway-port-missing");
+  expect(fixFor(([data]) => (data.targetPort = 4191))).toMatch(/rollout restart deployment\/linkerd-gateway$/);
+  expect(fixFor((ports) => ports.shift())).not.toContain("restart");
 });
 
 test("ports with other names are fine", () => {

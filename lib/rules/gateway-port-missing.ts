@@ -1,4 +1,5 @@
 import { groupBy, present, unique } from "../collections";
+import { reinject } from "../fixes/callers";
 import { ownerNotes } from "../fixes/ownership";
 import { fix, mergePatch } from "../fixes/steps";
 import { gatewayPodPort, proxyPort, type Gateway, type GatewayLane } from "../linkerd/gateway";
@@ -37,6 +38,7 @@ export const gatewayPortMissing: LinkRule = {
           arrival?.kind === "nodeport" ? { port: targetPort, nodePort: port } : { port: tunnel?.forward?.port ?? port };
         return { ...(gateway.ports[lane] ?? { name: PORT_NAMES[lane], ...dialled }), protocol: "TCP", targetPort };
       });
+      const isMisled = lanes.some((lane) => gateway.ports[lane]);
       const others = service.spec.ports.filter(({ name }) => !mended.some((one) => one.name === name));
       const described = (
         ports: { name?: string; protocol?: string; port?: number; targetPort?: number | string }[],
@@ -58,17 +60,22 @@ export const gatewayPortMissing: LinkRule = {
           evidence(cluster, service, "spec.ports", described(service.spec.ports), described([...mended, ...others])),
         ],
         fixes: [
-          fix("Restore the gateway Service's ports", "A balancer may take a moment to follow.", [
-            {
-              steps: [
-                mergePatch(cluster, "Lead each port to the proxy's own.", service, {
-                  spec: { ports: [...mended, ...others] },
-                }),
-              ],
-              undo: [mergePatch(cluster, "Put the ports back.", service, { spec: { ports: service.spec.ports } })],
-              notes: ownerNotes(cluster, refOf(service), `have the ports ${described(mended)}`),
-            },
-          ]),
+          fix(
+            "Restore the gateway Service's ports",
+            `A balancer may take a moment to follow.${isMisled ? " The gateway restarts." : ""}`,
+            [
+              {
+                steps: [
+                  mergePatch(cluster, "Lead each port to the proxy's own.", service, {
+                    spec: { ports: [...mended, ...others] },
+                  }),
+                ],
+                undo: [mergePatch(cluster, "Put the ports back.", service, { spec: { ports: service.spec.ports } })],
+                notes: ownerNotes(cluster, refOf(service), `have the ports ${described(mended)}`),
+              },
+              isMisled ? reinject(cluster, gateway.pods, "to end the connections that went to the wrong port") : {},
+            ],
+          ),
         ],
       };
     }),

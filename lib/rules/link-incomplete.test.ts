@@ -3,16 +3,18 @@ import { editLink, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edit
 import { nodePortPair } from "../scenarios/pairs";
 
 test("a Link with no port names the field and is filled in from the gateway", () => {
-  const report = reportOf(editLink(nodePortPair(), { gatewayPort: undefined }));
+  const pair = nodePortPair();
+  pair.source.remove("Endpoints");
+  const report = reportOf(editLink(pair, { gatewayPort: undefined }));
   expect(verdictOf(report)).toEqual(["failing", "error link-incomplete traffic:mirror>endpoints"]);
   expect(report.findings[0].summary).toBe("The Link east has no usable gatewayPort.");
   expect(fixOf(report, "link-incomplete")).toContain('{"spec":{"gatewayPort":"31500"}}');
 });
 
-test("while the old Endpoints stand, the verdict is unknown", () => {
-  const pair = nodePortPair();
-  pair.source.find("Link", "east").spec.gatewayPort = "http";
-  expect(verdict(pair)).toEqual(["unknown", "warning link-incomplete traffic:mirror>endpoints"]);
+test("while the old Endpoints stand, their port is traced and probed", () => {
+  const pair = editLink(nodePortPair(), { gatewayPort: "http" });
+  expect(verdict(pair, {})).toEqual(["working", "warning link-incomplete traffic:mirror>endpoints"]);
+  expect(verdict(pair, { 31500: "refused" })[0]).toBe("failing");
 });
 
 test("a Link with no spec at all", () => {

@@ -126,11 +126,7 @@ function lookUp(host: string, services: Manifest[], pods: Manifest[], outsideDns
 }
 
 /** The name that a mirror is made with. No later change of the Link reaches it. */
-function remoteName({ metadata }: Manifest, link: Manifest, objects: Manifest[]): string {
-  const { name, namespace = "" } = metadata;
-  const existing = ofKind(objects, "Endpoints").find(
-    (one) => one.metadata.name === name && one.metadata.namespace === namespace,
-  );
+function remoteName({ metadata: { name, namespace = "" } }: Manifest, link: Manifest, existing?: Manifest): string {
   const fromLink = `${name.slice(0, -link.metadata.name.length - 1)}.${namespace}.svc.${String(link.spec?.targetClusterDomain)}`;
   return existing?.metadata.annotations?.[REMOTE_NAME] ?? fromLink;
 }
@@ -155,13 +151,18 @@ export function repairedEndpoints(
     .map((service) => {
       const isProbe = service.metadata.labels?.["mirror.linkerd.io/mirrored-gateway"] === "true";
       const port = Number(isProbe ? spec.probeSpec?.port : spec.gatewayPort);
+      const existing = ofKind(objects, "Endpoints").find(
+        ({ metadata }) => metadata.name === service.metadata.name && metadata.namespace === service.metadata.namespace,
+      );
+      // With nothing to write, the real controller leaves what is there.
+      if (existing && (!port || addresses.length === 0)) return existing;
       const ports = ((service.spec as ServiceSpec).ports ?? []).map(({ name }) => ({ name, port }));
       return endpoints(
         service,
         { addresses: port ? addresses : [], ports },
         {
           [REMOTE_GATEWAY_IDENTITY]: spec.gatewayIdentity ?? "",
-          ...(!isProbe && { [REMOTE_NAME]: remoteName(service, link, objects) }),
+          ...(!isProbe && { [REMOTE_NAME]: remoteName(service, link, existing) }),
         },
       );
     });

@@ -1,5 +1,5 @@
 // Works out which IPs the controller writes for a Link, without asking DNS.
-import { present, uniqueBy } from "../collections";
+import { only, present, unique, uniqueBy } from "../collections";
 import { parseServiceName, resolveService } from "../cluster/dns";
 import { backendsOf, endpointsOf } from "../cluster/endpoints";
 import { clusterIps, isHeadless } from "../cluster/services";
@@ -41,6 +41,12 @@ function writtenIps(source: ClusterView, link: Link): string[] {
     if (ready.length + notReady.length > 0) return [...ready, ...notReady].map(({ ip }) => ip);
   }
   return [];
+}
+
+/** The data port that the controller last wrote. It leaves that in place when the Link's own is unusable. */
+export function writtenPort(source: ClusterView, link: Link): number | undefined {
+  const mirrors = mirrorsOfLink(source, link).filter((mirror) => modeOf(mirror) === "gateway");
+  return only(unique(mirrors.flatMap((mirror) => endpointsOf(source, mirror)?.ports ?? [])));
 }
 
 export function addressesOf(source: ClusterView, link: Link): { addresses: Address[]; deadEntries: DeadEntry[] } {

@@ -6,7 +6,7 @@ import { controllerOf, credentialsServer, linkId, linkPort } from "../linkerd/li
 import type { Link } from "../model/objects";
 import type { Snapshot } from "../model/snapshot";
 import { hostPortOfUrl } from "../net/url";
-import { addressesOf, knownIps } from "./addresses";
+import { addressesOf, knownIps, writtenPort } from "./addresses";
 import { podsOfCaller, type Caller } from "./callers";
 import { intendedGateway } from "./far-end";
 import { traceMirrors, withMembers } from "./mirrors";
@@ -26,7 +26,7 @@ function traceLink(clusters: ClusterView[], source: ClusterView, link: Link, sna
   const ends = { clusters, source, link, target };
   const { addresses, deadEntries } = addressesOf(source, link);
   const routesOf = (lane: GatewayLane): Route[] => {
-    const port = linkPort(link, lane);
+    const port = linkPort(link, lane) ?? (lane === "traffic" ? writtenPort(source, link) : undefined);
     return port === undefined ? [] : addresses.map((address) => traceRoute(ends, { ...address, lane, port }));
   };
   const routes = { traffic: routesOf("traffic"), probe: routesOf("probe"), api: apiRoutes(ends) };
