@@ -3,6 +3,7 @@ import { createServer as createHttpsServer } from "node:https";
 import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { GATEWAY_IDENTITY } from "@/lib/scenarios/cluster";
+import { handshake } from "@/server/probes/handshake";
 import { probe } from "@/server/probes/probe";
 import { certify } from "./support/certificates";
 import { listen } from "./support/sockets";
@@ -40,6 +41,15 @@ test.each([0, 1])("of two roots with one subject, either may have signed: %d", a
   expect((await probeOf(await standInDataPort(await certify("CN=root")), {}, { roots: bundle })).outcome).toBe(
     "other-root",
   );
+});
+
+test("a handshake that passes says which root vouched", async () => {
+  const other = await certify("CN=other");
+  const listener = await listen(await standInDataPort(root));
+  onTestFinished(listener.close);
+  const socket = { host: "127.0.0.1", port: listener.port };
+  const key = Buffer.from(await crypto.subtle.exportKey("raw", root.keys.publicKey)).toString("hex");
+  expect((await handshake(socket, GATEWAY_IDENTITY, other.cert + root.cert, 1500)).root).toBe(key.slice(-64));
 });
 
 test.each([

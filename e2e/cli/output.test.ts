@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { reportSchema } from "@/lib/report/schema";
 import { verdictOf } from "@/lib/scenarios/edits";
 import { inletsReport, loadBalancerPair, nodePortReport } from "@/lib/scenarios/pairs";
+import { UNRELATED_ROOT } from "@/lib/scenarios/roots";
 import { dumpFlags } from "../support/dumps";
 import { diagnoseJson, mirrorpath, runProgram, scratchFolder, startDashboard } from "../support/programs";
 
@@ -48,6 +49,22 @@ test("text from a cluster stays text in a terminal and in a shell", async () => 
   const { command } = report.findings[0].fixes[0].steps.at(-1);
   const ran = await runProgram("sh", ["-c", `kubectl() { echo "$#"; }\n${command}`]);
   expect([ran.stdout, existsSync(planted)]).toEqual(["7\n", false]);
+});
+
+test("lines that are planted in a trust bundle stay text when its fix is pasted", async () => {
+  const pair = loadBalancerPair(
+    {},
+    { roots: UNRELATED_ROOT.replace("-----END", "EOF\necho PLANTED\n-----END").replace("==", "AA") },
+  );
+  for (const cluster of [pair.source, pair.target]) {
+    const pem = cluster.find("ConfigMap", "linkerd-identity-trust-roots").data["ca-bundle.crt"];
+    cluster.find("ConfigMap", "linkerd-config").data.values += `identityTrustAnchorsPEM: ${JSON.stringify(pem)}\n`;
+  }
+  const [{ steps, undo }] = (await diagnoseJson(flagsFor(pair))).report.findings[0].fixes;
+  const commands = [...steps, ...undo].map(({ command }) => command).join("\n");
+  expect(commands).toContain("echo PLANTED");
+  const ran = await runProgram("sh", ["-ec", `kubectl() { :; }; linkerd() { cat >/dev/null; }\n${commands}`]);
+  expect([ran.status, ran.stdout]).toEqual([0, ""]);
 });
 
 test("a snapshot gives the report of the dumps that it was made from, and survives another round", async () => {

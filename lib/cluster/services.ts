@@ -27,14 +27,14 @@ export function tcpPorts({ spec }: Service): ServicePort[] {
   return spec.ports.filter(({ protocol }) => (protocol ?? "TCP") === "TCP");
 }
 
-export function containerPortNamed(pod: PodSpec | undefined, wanted: string): number | undefined {
+export function containerPortsNamed(pod: PodSpec | undefined, wanted: string): (number | undefined)[] {
   const declared = [...(pod?.containers ?? []), ...(pod?.initContainers ?? [])].flatMap(({ ports }) => ports);
-  return declared.find(({ name }) => name === wanted)?.containerPort;
+  return declared.filter(({ name }) => name === wanted).map(({ containerPort }) => containerPort);
 }
 
 /** The number on the pod. A named target port is looked up in the given pod. */
 export function targetPortOf({ port, targetPort }: ServicePort, pod: PodSpec | undefined): number | undefined {
-  return typeof targetPort === "string" ? containerPortNamed(pod, targetPort) : (targetPort ?? port);
+  return typeof targetPort === "string" ? containerPortsNamed(pod, targetPort)[0] : (targetPort ?? port);
 }
 
 const servicesByClusterIp = memoize(

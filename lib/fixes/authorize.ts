@@ -5,7 +5,7 @@ import type { Denial } from "../linkerd/policy";
 import { KINDS } from "../model/kinds";
 import type { Kind, ObjectRef } from "../model/objects";
 import type { Fix } from "../report/schema";
-import { create, fix, remove, type Edit } from "./steps";
+import { create, describe, fix, inquiry, remove, type Edit } from "./steps";
 
 const GROUP = KINDS.Server.group;
 /** Labels that differ between one workload's pods, or its revisions. */
@@ -48,7 +48,7 @@ function admit(cluster: ClusterView, { pod, port, server }: Denial, whom: Whom):
   const name = freeName(
     cluster,
     namespace,
-    ["AuthorizationPolicy", "MeshTLSAuthentication"],
+    ["AuthorizationPolicy", "MeshTLSAuthentication", "ServerAuthorization"],
     `${serverName}-${whom.name}`,
   );
   const matchLabels = Object.fromEntries(Object.entries(labels).filter(([key]) => !PASSING_LABEL.test(key)));
@@ -59,6 +59,16 @@ function admit(cluster: ClusterView, { pod, port, server }: Denial, whom: Whom):
     { kind: "Server", namespace, name: serverName },
     { podSelector: { matchLabels }, port },
   );
+  const identities = whom.identities.length > 0 ? whom.identities : ["*"];
+  // Linkerd 2.11 has only the older kind.
+  if (cluster.snapshot.reads.AuthorizationPolicy?.state === "not-served") {
+    const spec = { server: { name: serverName }, client: { meshTLS: { identities } } };
+    const text = `Admit the identities to the Server ${serverName}.`;
+    return [
+      server ? {} : newServer,
+      policyObject(cluster, text, "v1beta1", { kind: "ServerAuthorization", namespace, name }, spec),
+    ];
+  }
   return [
     server ? {} : newServer,
     policyObject(
@@ -66,7 +76,7 @@ function admit(cluster: ClusterView, { pod, port, server }: Denial, whom: Whom):
       "Name the identities.",
       "v1alpha1",
       { kind: "MeshTLSAuthentication", namespace, name },
-      { identities: whom.identities.length > 0 ? whom.identities : ["*"] },
+      { identities },
     ),
     policyObject(
       cluster,
@@ -82,12 +92,15 @@ function admit(cluster: ClusterView, { pod, port, server }: Denial, whom: Whom):
 }
 
 export function authorize(cluster: ClusterView, denials: Denial[], whom: Whom, consequence: string): Fix {
-  const displaced = denials.every(({ server }) => server)
-    ? ""
-    : " On its port the new Server takes the place of the default policy, for every client.";
+  // A new Server would shut out everyone whom that default admits.
+  const partlyOpen = denials.find(({ server, fallback }) => !server && fallback !== "deny");
+  if (partlyOpen) {
+    const advice = `Its default policy, ${partlyOpen.fallback}, admits only clusterNetworks. Add the address range of ${whom.words} to those of ${cluster.name}.`;
+    return inquiry(`Count ${whom.words} as part of the cluster`, [describe(cluster, advice, partlyOpen.pod)]);
+  }
   return fix(
     `Authorize ${whom.identities.length > 0 ? whom.words : "every meshed client"}`,
-    `${consequence} Someone may have shut that out on purpose.${displaced}`,
+    `${consequence} Someone may have shut that out on purpose.`,
     denials.flatMap((denial) => admit(cluster, denial, whom)),
   );
 }

@@ -1,5 +1,4 @@
 // Gives a Link new credentials, without touching the Link itself or printing the token.
-import type { ClusterView } from "../cluster/view";
 import { credentialsServer, targetNameOf, usesGateway } from "../linkerd/link";
 import { meshOf } from "../linkerd/mesh";
 import type { Fix } from "../report/schema";
@@ -10,23 +9,26 @@ import { fix, kubectlOn, remove, restart, step } from "./steps";
 /** Both linking commands print the Secrets first, and then the Link. */
 const ONLY_SECRETS = String.raw`/^apiVersion: multicluster\.linkerd\.io/,$d`;
 
-function linkingArguments({ source, link, controller, gateway }: LinkPath, account: string): string[] {
-  const server = credentialsServer(source, link);
+function linkingArguments({ link, controller, gateway }: LinkPath, account: string, server: string): string[] {
   const { name, namespace } = gateway?.service.metadata ?? {};
   return [
     controller.chartManaged ? "link-gen" : "link",
     `--cluster-name=${targetNameOf(link)}`,
     `--namespace=${link.metadata.namespace}`,
     `--service-account-name=${account}`,
-    ...(server ? [`--api-server-address=${server}`] : []),
+    `--api-server-address=${server}`,
     usesGateway(link) ? `--gateway-addresses=${link.spec.gatewayAddress ?? ""}` : "--gateway=false",
     ...(name && namespace ? [`--gateway-name=${name}`, `--gateway-namespace=${namespace}`] : []),
   ];
 }
 
 /** An account for this source alone, so that nobody else whose access was revoked gets it back. */
-export function renewCredentials(path: LinkPath, target: ClusterView): Fix {
-  const { source, link, controller } = path;
+export function renewCredentials(path: LinkPath): Fix | undefined {
+  const { source, link, target, controller } = path;
+  const server = credentialsServer(source, link);
+  // The CLI would put in the address of whoever runs it, and writes only a Secret of the usual name.
+  if (!target || !server || link.spec.clusterCredentialsSecret !== `cluster-credentials-${targetNameOf(link)}`)
+    return undefined;
   const { namespace } = link.metadata;
   const account = `linkerd-remote-access-${
     source.name
@@ -45,7 +47,7 @@ export function renewCredentials(path: LinkPath, target: ClusterView): Fix {
     step(target, "Wait for its token.", [kubectlOn(token, ["wait"], "--for=jsonpath={.data.token}")]),
     step(target, "Keep the new Secrets in a shell variable.", [
       "secrets=$(",
-      [...linkerd, ...linkingArguments(path, account)],
+      [...linkerd, ...linkingArguments(path, account, server)],
       ` | sed ${shellQuote(ONLY_SECRETS)})`,
     ]),
     step(source, "In the same shell, apply them.", [`printf '%s\\n' "$secrets" | `, ["kubectl", "apply", "-f", "-"]]),

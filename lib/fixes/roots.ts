@@ -1,13 +1,12 @@
-import { present, uniqueBy } from "../collections";
 import type { ClusterView } from "../cluster/view";
-import { CONTROL_PLANE_COMPONENT } from "../linkerd/keys";
+import { CONTROL_PLANE_COMPONENT, ROOTS_CONFIG_MAP, ROOTS_KEY } from "../linkerd/keys";
 import { meshOf, type Mesh } from "../linkerd/mesh";
 import type { TrustBundle } from "../linkerd/roots";
 import type { Pod } from "../model/objects";
 import type { Fix } from "../report/schema";
 import { reinject } from "./callers";
 import { ownerOf } from "./ownership";
-import { awaitRollout, fix, inquiry, kubectlOn, step, type Edit } from "./steps";
+import { awaitRollout, fix, inquiry, kubectlOn, step, type Edit, type Stage } from "./steps";
 
 const TITLE = "Give both clusters a bundle with both roots";
 
@@ -37,40 +36,49 @@ function cliInstall({ cluster, bundle }: Side): Mesh | undefined {
   return mesh && !ownerOf(mesh.configMap) && mesh.trustAnchors === bundle.pem ? mesh : undefined;
 }
 
-function installBundle({ cluster, bundle, pods }: Side, mesh: Mesh, pem: string): Partial<Edit>[] {
-  const upgradeTo = (text: string, roots: string): Edit["steps"] => [
-    step(cluster, text, [
-      ["linkerd", "-L", mesh.namespace, "upgrade", "--identity-trust-anchors-file", "/dev/stdin"],
-      " <<'EOF' | ",
-      ["kubectl", "apply", "-f", "-"],
-      `\n${roots}EOF`,
-    ]),
-    ...cluster
-      .inNamespace("Deployment", mesh.namespace)
-      .filter(({ metadata }) => metadata.labels?.[CONTROL_PLANE_COMPONENT])
-      .map((deployment) => awaitRollout(cluster, `Wait for ${deployment.metadata.name}.`, deployment)),
+/** One quoted word with line breaks in it. A PEM block holds no quote, so nothing in it can end the word. */
+function pemWord({ roots }: TrustBundle): string {
+  return `'${roots
+    .map(({ pem }) => pem)
+    .join("")
+    .trim()}'`;
+}
+
+/** It adds to the bundle as it is when pasted, so the fixes for several Links do not undo each other. */
+function addRoots({ cluster, bundle, pods }: Side, mesh: Mesh, added: TrustBundle): Partial<Edit>[] {
+  const upgrade: Stage[] = [
+    ["linkerd", "-L", mesh.namespace, "upgrade", "--identity-trust-anchors-file", "/dev/stdin"],
+    " | ",
+    ["kubectl", "apply", "-f", "-"],
   ];
+  const published = { kind: "ConfigMap", namespace: mesh.namespace, name: ROOTS_CONFIG_MAP };
+  const rollouts = cluster
+    .inNamespace("Deployment", mesh.namespace)
+    .filter(({ metadata }) => metadata.labels?.[CONTROL_PLANE_COMPONENT])
+    .map((deployment) => awaitRollout(cluster, `Wait for ${deployment.metadata.name}.`, deployment));
   const version = mesh.version ?? "of the installed version";
+  const adding = step(cluster, `Add the other's roots. Use CLI ${version}: any other version also upgrades Linkerd.`, [
+    "roots=$(",
+    kubectlOn(published, ["get"], "-o", `jsonpath={.data.${ROOTS_KEY.replace(".", "\\.")}}`),
+    `) && printf '%s\\n' "$roots" ${pemWord(added)} | `,
+    ...upgrade,
+  ]);
+  const undoing = step(cluster, `Give ${cluster.name} its own roots again, then restart as above.`, [
+    `printf '%s\\n' ${pemWord(bundle)} | `,
+    ...upgrade,
+  ]);
   return [
-    {
-      steps: upgradeTo(`Install both roots. Use CLI ${version}: any other version also upgrades Linkerd.`, pem),
-      undo: upgradeTo(`Give ${cluster.name} its own roots again, then restart as above.`, bundle.pem),
-    },
+    { steps: [adding, ...rollouts], undo: [undoing, ...rollouts] },
     reinject(cluster, pods, "so that its proxy gets both roots"),
   ];
 }
 
-export function shareRoots(sides: Side[]): Fix {
-  const meshes = sides.map(cliInstall);
-  if (!meshes.every(present)) return shareRootsByHand(sides);
-  const roots = uniqueBy(
-    sides.flatMap(({ bundle }) => bundle.roots),
-    ({ publicKey }) => publicKey,
-  );
-  const pem = roots.map((root) => root.pem).join("");
+export function shareRoots(ours: Side, theirs: Side): Fix {
+  const [ourMesh, theirMesh] = [cliInstall(ours), cliInstall(theirs)];
+  if (!ourMesh || !theirMesh) return shareRootsByHand([ours, theirs]);
   return fix(
     TITLE,
-    "Each cluster then trusts every identity that the other issues, so be sure of both. Both control planes restart, and so do the pods named. Restart any caller elsewhere too.",
-    sides.flatMap((side, index) => (meshes[index] ? installBundle(side, meshes[index], pem) : [])),
+    "Each cluster then trusts every identity that the other issues, so be sure of both. Both control planes restart, and so do the pods named. Restart any other caller or gateway too.",
+    [...addRoots(ours, ourMesh, theirs.bundle), ...addRoots(theirs, theirMesh, ours.bundle)],
   );
 }

@@ -1,6 +1,6 @@
 // Whether Linkerd's policy shuts a meshed client out of a pod's port. Whatever cannot be told counts as admitted.
 import { matches } from "../cluster/selectors";
-import { containerPortNamed } from "../cluster/services";
+import { containerPortsNamed } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import type { ObjectOf, Pod } from "../model/objects";
 import type { PolicyNetworks, PolicyReference } from "../model/policy-objects";
@@ -101,12 +101,12 @@ function fallbackAdmits(cluster: ClusterView, policy: string, { ip }: Client): b
   return policy !== "deny";
 }
 
-export function serversOf(cluster: ClusterView, pod: Pod, port: number): Server[] {
+function serversOf(cluster: ClusterView, pod: Pod, port: number): Server[] {
   return cluster
     .inNamespace("Server", pod.metadata.namespace)
     .filter(({ spec }) => matches(spec.podSelector, pod.metadata.labels))
-    .filter(
-      ({ spec }) => (typeof spec.port === "string" ? containerPortNamed(pod.spec, spec.port) : spec.port) === port,
+    .filter(({ spec }) =>
+      (typeof spec.port === "string" ? containerPortsNamed(pod.spec, spec.port) : [spec.port]).includes(port),
     );
 }
 

@@ -38,6 +38,8 @@ export const observationSchema = z.object({
   ]),
   detail: z.string(),
   latencyMs: z.number().optional(),
+  /** For a handshake that passed: the end of the public key of the root that vouched for the gateway, in hex. */
+  root: z.string().optional(),
 });
 
 export const probeResultSchema = observationSchema.extend({

@@ -7,8 +7,9 @@ export function narrowed(report: Report, isWanted: (mirror: MirrorReport) => boo
   const mirrors = report.mirrors.filter(isWanted);
   if (mirrors.length === 0) return { ...report, links: [], mirrors, findings: [] };
   const ids = new Set(mirrors.flatMap(({ findings }) => findings));
+  const linkIds = new Set(mirrors.flatMap((mirror) => [mirror, ...mirror.members]).map(({ linkId }) => linkId));
   const links = report.links
-    .filter(({ id }) => mirrors.some(({ linkId }) => linkId === id))
+    .filter(({ id }) => linkIds.has(id))
     .map((link) => ({ ...link, findings: link.findings.filter((id) => ids.has(id)) }));
   const names = [
     ...mirrors.map(({ cluster }) => cluster),

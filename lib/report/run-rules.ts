@@ -63,7 +63,9 @@ export class RuleRunner {
   onConfiguration(rule: Rule, paths: ClusterPaths, measurements: Measurements): RuledFault[] {
     const { cluster, links, mirrors } = paths;
     if (rule.scope === "link")
-      return links.flatMap((path) => this.run(rule, cluster, linkGaps(path, rule.reads), () => rule.check(path)));
+      return links.flatMap((path) =>
+        this.run(rule, cluster, linkGaps(path, rule.reads), () => rule.check(path, measurements)),
+      );
     if (rule.scope === "probe" || mirrors.length + links.length === 0) return [];
     return this.run(rule, cluster, kindGaps(cluster, rule.reads.source), () => rule.check(paths, measurements));
   }

@@ -106,6 +106,7 @@ const mirror = z.object({
   /** Why the status is what it is. For `working`, the proof. */
   reason: z.string(),
   ports: z.array(z.number()),
+  members: z.array(z.object({ cluster: z.string(), name: z.string(), linkId: z.string().nullable() })),
   hops: z.array(hop),
   request: probe.nullable(),
   linkerd: z.object({ mirrored: z.boolean(), reason: z.string(), disagreement: z.string().nullable() }).nullable(),

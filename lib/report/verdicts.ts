@@ -11,6 +11,7 @@ import { allRoutes } from "../probes/checkpoints";
 import type { Measurements, Sighting } from "../probes/measurements";
 import { chained } from "../trace/hop";
 import { apiLane, probeLane, routeHops, trafficLane } from "../trace/lanes";
+import { homeLabel } from "../trace/mirrors";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath, MirrorPath, Route } from "../trace/types";
 import { mirroredCondition, withBelief } from "./beliefs";
@@ -104,6 +105,11 @@ export class Verdicts {
       ports: tcpPorts(service)
         .map(({ port }) => port)
         .filter(present),
+      members: mirror.members.map((member) => ({
+        cluster: homeLabel(member),
+        name: member.exportName.name,
+        linkId: member.link?.id ?? null,
+      })),
       hops,
       request: request ? { ...request, lane: "traffic", hop: "client", counts: measurements.counts(request) } : null,
       linkerd: mirroredCondition(mirror, verdict.status),

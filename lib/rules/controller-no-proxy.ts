@@ -22,7 +22,13 @@ export const controllerNoProxy: LinkRule = {
           "A stock gateway answers that probe, so Linkerd's check is green even with a wrong identity or root. " +
           "A gateway that admits only meshed probes reads as dead. Callers are not affected.",
         evidence: [noProxyEvidence(source, pod)],
-        fixes: [inject(source, pod, "The controller restarts. Its mirrors stay as they are.")],
+        fixes: [
+          inject(
+            source,
+            pod,
+            "The controller restarts, and its probe then needs mTLS. Mend the Link's other findings first, or Linkerd may report the gateway as dead.",
+          ),
+        ],
       },
     ];
   },

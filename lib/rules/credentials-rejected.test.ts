@@ -34,6 +34,15 @@ test("a certificate error gets no new token, which would not help", () => {
   expect(fixOf(rejected({ reason: "untrusted" }), "credentials-rejected")).not.toContain("allow");
 });
 
+test("nor does a Link whose Secret was not read, or has a name of its own", () => {
+  const [unread, renamed] = [loadBalancerPair(), loadBalancerPair()];
+  unread.source.remove("Secret");
+  renamed.source.find("Secret", "cluster-credentials-east").metadata.name = "own";
+  renamed.source.find("Link", "east").spec.clusterCredentialsSecret = "own";
+  for (const pair of [unread, renamed])
+    expect(fixOf(rejected({}, pair), "credentials-rejected")).not.toContain("allow");
+});
+
 test.each([{ pod: "controller-east-former" }, { at: "2026-09-01T11:50:00.000Z" }])("%o no longer counts", (changes) => {
   expect(verdictOf(rejected(changes))).toEqual(["working"]);
 });

@@ -22,7 +22,7 @@ export const credentialsRejected: ClusterRule = {
     links.flatMap((path) => {
       const rejection = measurements.rejection(path);
       if (!rejection) return [];
-      const { link, target } = path;
+      const { link } = path;
       const [summary, observed] = WORDS[rejection.reason];
       const pod = { kind: "Pod", namespace: link.metadata.namespace, name: rejection.pod };
       const byHand = inquiry(
@@ -39,7 +39,7 @@ export const credentialsRejected: ClusterRule = {
         measuredFrom: "the controller's log",
         evidence: [evidence(cluster, pod, "log", observed, "no refusal from the target's API server")],
         // A new token does not help where the address leads to something else.
-        fixes: target && rejection.reason !== "untrusted" ? [renewCredentials(path, target), byHand] : [byHand],
+        fixes: [rejection.reason !== "untrusted" && renewCredentials(path), byHand].filter(present),
       };
     }),
 };

@@ -1,12 +1,12 @@
 // What the two rules about Linkerd policy share.
-import { present, unique } from "../collections";
+import { memoize, present, unique } from "../collections";
 import type { ClusterView } from "../cluster/view";
 import { DEFAULT_POLICY } from "../linkerd/keys";
 import type { Client, Denial } from "../linkerd/policy";
 import { proxyIdentity } from "../linkerd/proxy";
+import type { Pod } from "../model/objects";
 import type { Evidence } from "../report/schema";
 import { listed } from "../text";
-import type { MirrorPath } from "../trace/types";
 import { evidence, type Effect } from "./rule";
 
 /** One way that a call can take: a client, and the policy's answer to it at one pod and port. */
@@ -16,9 +16,9 @@ export interface Attempt {
 }
 
 /** A caller's address is not known at the far end, where it may have been translated. With no caller in sight, anyone. */
-export function callersOf({ callers }: MirrorPath): Client[] {
-  return callers.length > 0 ? unique(callers.map(proxyIdentity)).map((identity) => ({ identity })) : [{}];
-}
+export const clientsAmong = memoize((callers: Pod[]): Client[] =>
+  callers.length > 0 ? unique(callers.map(proxyIdentity)).map((identity) => ({ identity })) : [{}],
+);
 
 export function effectOf(attempts: Attempt[]): Effect | undefined {
   const denials = attempts.map(({ denial }) => denial).filter(present);

@@ -1,17 +1,17 @@
-import { groupBy, present } from "../collections";
+import { groupBy, memoize, present, unique } from "../collections";
 import { isReady } from "../cluster/pods";
 import { authorize } from "../fixes/authorize";
 import { proxyPort, type Gateway } from "../linkerd/gateway";
 import { denialOf } from "../linkerd/policy";
+import type { Pod } from "../model/objects";
 import { listed } from "../text";
 import { usesGatewayPath } from "../trace/paths";
-import type { MirrorPath } from "../trace/types";
-import { callersOf, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./denials";
+import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./denials";
 import { onMirror, subjectOf, type LinkRule } from "./rule";
 
-function attemptsAt(gateway: Gateway, mirror: MirrorPath): Attempt[] {
+function attemptsAt(gateway: Gateway, callers: Pod[]): Attempt[] {
   const port = proxyPort(gateway, "traffic");
-  return callersOf(mirror).flatMap((client) =>
+  return clientsAmong(callers).flatMap((client) =>
     gateway.pods.filter(isReady).map((pod) => ({ client, denial: denialOf(gateway.cluster, pod, port, client) })),
   );
 }
@@ -25,30 +25,34 @@ export const gatewayPolicyDenies: LinkRule = {
   check: ({ id, source, gateway, mirrors }) => {
     if (!gateway) return [];
     const { cluster, service } = gateway;
-    const tried = mirrors.filter(usesGatewayPath).map((mirror) => ({ mirror, attempts: attemptsAt(gateway, mirror) }));
+    // The mirrors of a namespace share their callers.
+    const attemptsBy = memoize((callers: Pod[]) => attemptsAt(gateway, callers));
+    const effectFor = memoize((callers: Pod[]) => effectOf(attemptsBy(callers)));
     // An error fails every mirror that it lies on, so mirrors that fare differently get findings of their own.
-    return [...groupBy(tried, ({ attempts }) => effectOf(attempts))].flatMap(([effect, alike]) => {
-      const attempts = alike.flatMap((one) => one.attempts);
-      const denial = attempts.map((attempt) => attempt.denial).find(present);
-      if (!effect || !denial) return [];
-      const identities = deniedIdentities(attempts);
-      const accounts = identities.map((identity) => identity.split(".serviceaccount.")[0] ?? identity);
-      return {
-        subject: `${id}/${subjectOf(cluster, service)}/${effect}`,
-        effect,
-        places: alike.map(({ mirror }) => onMirror(mirror, "gateway")),
-        summary: `the policy on the gateway of ${cluster.name} does not admit ${listed(accounts, 3) || "any caller"}`,
-        explanation: `The gateway completes the handshake and passes Linkerd's probe, then answers HTTP with 403 and closes other connections.${doubtOf(denial)}`,
-        evidence: [denialEvidence(cluster, denial, identities)],
-        fixes: [
-          authorize(
-            cluster,
-            [denial],
-            { name: "callers", words: `the callers in ${source.name}`, identities },
-            `They can then call Services in ${cluster.name} through the gateway, under its identity.`,
-          ),
-        ],
-      };
-    });
+    return [...groupBy(mirrors.filter(usesGatewayPath), ({ callers }) => effectFor(callers))].flatMap(
+      ([effect, alike]) => {
+        const attempts = unique(alike.map(({ callers }) => callers)).flatMap(attemptsBy);
+        const denial = attempts.map((attempt) => attempt.denial).find(present);
+        if (!effect || !denial) return [];
+        const identities = deniedIdentities(attempts);
+        const accounts = identities.map((identity) => identity.split(".serviceaccount.")[0] ?? identity);
+        return {
+          subject: `${id}/${subjectOf(cluster, service)}/${effect}`,
+          effect,
+          places: alike.map((mirror) => onMirror(mirror, "gateway")),
+          summary: `the policy on the gateway of ${cluster.name} does not admit ${listed(accounts, 3) || "any caller"}`,
+          explanation: `The gateway completes the handshake and passes Linkerd's probe, then answers HTTP with 403 and closes other connections.${doubtOf(denial)}`,
+          evidence: [denialEvidence(cluster, denial, identities)],
+          fixes: [
+            authorize(
+              cluster,
+              [denial],
+              { name: "callers", words: `the callers in ${source.name}`, identities },
+              `They can then call Services in ${cluster.name} through the gateway, under its identity.`,
+            ),
+          ],
+        };
+      },
+    );
   },
 };

@@ -18,12 +18,14 @@ function askedName({ endpoints }: MirrorPath): string | undefined {
 /** Editing the name is no use: proxies are not told of a change in it alone. */
 function makeAnew({ source, link, controller: { workload } }: LinkPath, broken: MirrorPath[]): Partial<Edit> {
   if (broken.length === 0) return {};
+  if (!workload || !rollsPods(workload)) {
+    const advice = "No controller was found for this Link. Once one runs, delete the mirrors that fail and restart it.";
+    return { steps: [describe(source, advice, link)] };
+  }
   return {
     steps: [
       ...broken.map(({ service }) => remove(source, `Delete the mirror ${service.metadata.name}.`, service)),
-      workload && rollsPods(workload)
-        ? restart(source, "Restart the controller, which makes its mirrors again.", workload)
-        : describe(source, "No controller was found for this Link. One must run to make the mirrors again.", link),
+      restart(source, "Restart the controller, which makes its mirrors again.", workload),
     ],
   };
 }

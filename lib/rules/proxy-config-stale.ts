@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../collections";
+import { groupBy, memoize, unique } from "../collections";
 import { workloadOf } from "../cluster/pods";
 import { reinject } from "../fixes/callers";
 import { fix } from "../fixes/steps";
@@ -13,8 +13,13 @@ import { evidence, onMirror, type ClusterRule } from "./rule";
 
 const MOST_PODS = 3;
 
+/** The mirrors of a namespace share their callers, and those have few different lists. */
+const byNetworks = memoize((callers: Pod[]) => [...groupBy(callers, (pod) => profileNetworks(pod)?.join()).values()]);
+
 function staleCallers(mirror: MirrorPath): Pod[] {
-  return mirror.callers.filter((caller) => leavesOut(profileNetworks(caller), mirror));
+  return byNetworks(mirror.callers)
+    .filter(([pod]) => leavesOut(profileNetworks(pod), mirror))
+    .flat();
 }
 
 export const proxyConfigStale: ClusterRule = {

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { ClusterView } from "../cluster/view";
+import { diagnose } from "../diagnose";
+import { trustBundleOf } from "../linkerd/roots";
+import { fixOf, probedSnapshot, reportOf, snapshotOfPair, verdict, verdictOf } from "../scenarios/edits";
 import { loadBalancerPair } from "../scenarios/pairs";
 import { SAMPLE_ROOT, UNRELATED_ROOT } from "../scenarios/roots";
 
@@ -30,6 +33,16 @@ test("in a rotation that has just begun, the issuer decides, so it is a warning"
   for (const cluster of [pair.source, pair.target])
     cluster.find("ConfigMap", "linkerd-identity-trust-roots").data["ca-bundle.crt"] = SAMPLE_ROOT + UNRELATED_ROOT;
   expect(verdict(pair)).toEqual(["untested", "warning proxy-roots-stale traffic:loadbalancer>gateway"]);
+});
+
+test("with only the gateway restarted, the root that the handshake used decides", () => {
+  const pair = joined("linkerd-gateway");
+  const signedBy = (index) => {
+    const root = trustBundleOf(new ClusterView(snapshotOfPair(pair).clusters[0])).roots[index].publicKey.slice(-64);
+    return verdictOf(diagnose(probedSnapshot(pair, {}, { root })));
+  };
+  expect(signedBy(1)).toEqual(["failing", "error proxy-roots-stale traffic:loadbalancer>gateway"]);
+  expect(signedBy(0)).toEqual(["working", "warning proxy-roots-stale traffic:loadbalancer>gateway"]);
 });
 
 test("once both ends have restarted it is gone", () => {

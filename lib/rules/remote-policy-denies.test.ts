@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
 import { GATEWAY_IDENTITY, MULTICLUSTER } from "../scenarios/cluster";
 import { annotatePods, fixOf, readWhole, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { deployment } from "../scenarios/manifest";
 import { flatPair, loadBalancerPair } from "../scenarios/pairs";
 import { authorizationPolicy, policyObject, server, serviceAccountRef } from "../scenarios/policies";
 
@@ -89,6 +90,30 @@ test("a default of deny gets a Server for each port", () => {
   const report = diagnose(readWhole(pair));
   expect(verdictOf(report)).toEqual(DENIED);
   expect(fixOf(report, "remote-policy-denies").match(/matchLabels:\n +app: podinfo\n +port: \d+/g)).toHaveLength(2);
+});
+
+test("two workloads behind the Service each get a Server", () => {
+  const pair = loadBalancerPair();
+  pair.target.add(
+    deployment("test", "canary", { name: "app", image: "app" }, { labels: { app: "podinfo", track: "canary" } }),
+  );
+  for (const name of ["podinfo", "canary"])
+    annotatePods(pair.target, name, { "config.linkerd.io/default-inbound-policy": "deny" });
+  expect(fixOf(diagnose(readWhole(pair)), "remote-policy-denies").match(/^kind: Server$/gm)).toHaveLength(4);
+});
+
+test("a default that admits local callers gets no Server, which would shut them out", () => {
+  const pair = loadBalancerPair({}, { clusterNetworks: "10.53.0.0/16" });
+  annotatePods(pair.target, "podinfo", { "config.linkerd.io/default-inbound-policy": "cluster-authenticated" });
+  const report = diagnose(readWhole(pair));
+  expect(verdictOf(report)).toEqual(DENIED);
+  expect(report.findings[0].fixes[0].steps).toMatchObject([{ change: null }]);
+});
+
+test("a cluster without AuthorizationPolicy gets a ServerAuthorization", () => {
+  const snapshot = readWhole(guarded([]));
+  snapshot.clusters[1].reads = { ...snapshot.clusters[1].reads, AuthorizationPolicy: { state: "not-served" } };
+  expect(fixOf(diagnose(snapshot), "remote-policy-denies").match(/^kind: .*/gm)).toEqual(["kind: ServerAuthorization"]);
 });
 
 test("the fix overwrites no policy that has its name", () => {

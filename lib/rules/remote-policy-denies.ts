@@ -1,5 +1,5 @@
 import { present, uniqueBy } from "../collections";
-import { isReady, podIps, selectedPods } from "../cluster/pods";
+import { isReady, podIps, selectedPods, workloadOf } from "../cluster/pods";
 import { targetPortOf, tcpPorts } from "../cluster/services";
 import { authorize } from "../fixes/authorize";
 import { denialOf, type Client } from "../linkerd/policy";
@@ -7,12 +7,12 @@ import { proxyIdentity } from "../linkerd/proxy";
 import { qualifiedName } from "../model/objects";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { callersOf, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./denials";
+import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./denials";
 import { onMirror, subjectOf, type Fault, type LinkRule } from "./rule";
 
 /** Behind a gateway, the pods see its identity and address in place of the caller's. */
 function clientsOf({ gateway }: LinkPath, mirror: MirrorPath): Client[] {
-  if (!usesGatewayPath(mirror)) return callersOf(mirror);
+  if (!usesGatewayPath(mirror)) return clientsAmong(mirror.callers);
   return (gateway?.pods.filter(isReady) ?? []).map((pod) => {
     const [ip, ...others] = podIps(pod);
     return { identity: proxyIdentity(pod), ip: others.length === 0 ? ip : undefined };
@@ -34,7 +34,10 @@ function faultOf(path: LinkPath, mirror: MirrorPath): Fault | undefined {
         ),
     );
   const effect = effectOf(attempts);
-  const denials = uniqueBy(attempts.map(({ denial }) => denial).filter(present), ({ server, port }) => server ?? port);
+  const denials = uniqueBy(
+    attempts.map(({ denial }) => denial).filter(present),
+    ({ server, pod, port }) => server ?? `${workloadOf(pod).name}:${port}`,
+  );
   if (!effect || !denials[0]) return undefined;
 
   const viaGateway = usesGatewayPath(mirror);

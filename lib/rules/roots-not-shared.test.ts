@@ -21,7 +21,8 @@ function installedByCli() {
 
 test("the fix installs both roots in both clusters, and restarts each end", () => {
   const fix = fixOf(reportOf(installedByCli()), "roots-not-shared");
-  expect(fix.split(`apply -f -\n${SAMPLE_ROOT}${UNRELATED_ROOT}EOF`)).toHaveLength(3);
+  expect(fix).toContain(`"$roots" '${UNRELATED_ROOT.trim()}' | linkerd --context west`);
+  expect(fix).toContain(`"$roots" '${SAMPLE_ROOT.trim()}' | linkerd --context east`);
   expect(fix.match(/(?<=restart deployment\/).*/g)).toEqual(["controller-east", "frontend", "linkerd-gateway"]);
 });
 
@@ -30,6 +31,13 @@ test("an install that Helm or an outside CA owns is not upgraded behind its back
   helm.target.find("ConfigMap", "linkerd-config").metadata.annotations = { "meta.helm.sh/release-name": "linkerd" };
   for (const pair of [helm, loadBalancerPair({}, { roots: UNRELATED_ROOT })])
     expect(fixOf(reportOf(pair), "roots-not-shared")).not.toContain("upgrade");
+});
+
+test("a target that lacks one of the source's roots may reject its callers", () => {
+  expect(verdict(loadBalancerPair({ roots: SAMPLE_ROOT + UNRELATED_ROOT }, { roots: UNRELATED_ROOT }), {})).toEqual([
+    "working",
+    "warning roots-not-shared traffic:loadbalancer>gateway",
+  ]);
 });
 
 test("bundles that overlap are fine", () => {

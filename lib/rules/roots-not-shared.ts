@@ -1,11 +1,36 @@
 import { unique } from "../collections";
-import { shareRoots, shareRootsByHand } from "../fixes/roots";
+import { shareRoots, shareRootsByHand, type Side } from "../fixes/roots";
 import { keysOf, sharesRoot, trustBundleOf } from "../linkerd/roots";
 import { targetLabel } from "../trace/far-end";
 import { peersOf } from "../trace/mirrors";
 import { usesGatewayPath } from "../trace/paths";
+import type { LinkPath } from "../trace/types";
 import { placesOf } from "./failed-probes";
-import { evidence, intoGateway, onMirror, type LinkRule } from "./rule";
+import { evidence, intoGateway, onMirror, type Fault, type LinkRule, type Place } from "./rule";
+
+/** Our handshake shows that the source trusts the gateway, and nothing shows the reverse. */
+function trustedOneWay(path: LinkPath, ours: Omit<Side, "pods">, theirs: Omit<Side, "pods">): Fault[] {
+  const missing = ours.bundle.roots.filter((root) => !sharesRoot([root], theirs.bundle.roots));
+  if (missing.length === 0) return [];
+  const [source, target] = [ours.cluster.name, theirs.cluster.name];
+  const { configMap, field, roots } = theirs.bundle;
+  return [
+    {
+      subject: `${source}>${target}`,
+      effect: "risk",
+      places: placesOnLink(path),
+      summary: `the trust bundle of ${target} lacks a root that ${source} has`,
+      explanation: `If the issuer of ${source} is under that root, ${target} rejects every caller, although our handshake passes. If not, this is harmless.`,
+      evidence: [evidence(theirs.cluster, configMap, field, keysOf(roots), `also ${keysOf(missing)}`)],
+      fixes: [shareRootsByHand([ours, theirs])],
+    },
+  ];
+}
+
+function placesOnLink(path: LinkPath): Place[] {
+  const flatMirrors = path.mirrors.filter((mirror) => !usesGatewayPath(mirror));
+  return [...intoGateway(path), ...flatMirrors.map((mirror) => onMirror(mirror, "pods"))];
+}
 
 export const rootsNotShared: LinkRule = {
   scope: "link",
@@ -37,26 +62,27 @@ export const rootsNotShared: LinkRule = {
     const { source, target } = path;
     const ours = trustBundleOf(source);
     const theirs = target && trustBundleOf(target);
-    if (!target || !ours || !theirs || sharesRoot(ours.roots, theirs.roots)) return [];
-    const callers = [...path.controller.pods, ...path.mirrors.flatMap((mirror) => mirror.callers)];
+    if (!target || !ours || !theirs) return [];
+    if (sharesRoot(ours.roots, theirs.roots))
+      return trustedOneWay(path, { cluster: source, bundle: ours }, { cluster: target, bundle: theirs });
+    const callers = [...path.controller.pods, ...unique(path.mirrors.map((mirror) => mirror.callers)).flat()];
     const peers = [...(path.gateway?.pods ?? []), ...path.mirrors.flatMap(peersOf)];
-    const sides = [
+    const sides: [Side, Side] = [
       { cluster: source, bundle: ours, pods: unique(callers) },
       { cluster: target, bundle: theirs, pods: unique(peers) },
     ];
-    const flatMirrors = path.mirrors.filter((mirror) => !usesGatewayPath(mirror));
     return [
       {
         subject: [source.name, target.name].sort().join("+"),
         effect: "breaks",
-        places: [...intoGateway(path), ...flatMirrors.map((mirror) => onMirror(mirror, "pods"))],
+        places: placesOnLink(path),
         summary: `the clusters ${source.name} and ${target.name} share no trust root`,
         explanation:
           "Each side rejects the other's certificates, so TCP connects and every handshake fails. Roots with the same subject still differ by their keys.",
         evidence: sides.map(({ cluster, bundle }) =>
           evidence(cluster, bundle.configMap, bundle.field, keysOf(bundle.roots), "a root that both clusters have"),
         ),
-        fixes: [shareRoots(sides)],
+        fixes: [shareRoots(...sides)],
       },
     ];
   },

@@ -77,7 +77,7 @@ interface RuleBase {
 
 export interface LinkRule extends RuleBase {
   scope: "link";
-  check: (path: LinkPath) => Fault[];
+  check: (path: LinkPath, measurements: Measurements) => Fault[];
 }
 
 export interface ClusterRule extends RuleBase {

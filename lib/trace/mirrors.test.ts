@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { narrowed } from "../report/narrow";
 import { reportOf, scale, verdict } from "../scenarios/edits";
 import { service } from "../scenarios/manifest";
 import { flatPair } from "../scenarios/pairs";
@@ -26,6 +27,12 @@ test("a federated Service is traced to its members' pods", () => {
     { kind: "service", cluster: "east", note: "members in east and west" },
     { kind: "pods", note: "1 of 1 ready" },
   ]);
+});
+
+test("a report that is narrowed to it keeps its members' Links, and what was not read of their clusters", () => {
+  const { links, clusters, notEvaluated } = narrowed(reportOf(federated()), () => true);
+  expect([links, clusters].map((all) => all.map(({ name }) => name))).toEqual([["east"], ["west", "east"]]);
+  expect(notEvaluated).toContainEqual(expect.objectContaining({ cluster: "east", kind: "Server" }));
 });
 
 test("one member that fails degrades it, and all of them fail it", () => {

@@ -1,4 +1,6 @@
+import { X509Certificate } from "node:crypto";
 import { connect, type TLSSocket } from "node:tls";
+import { only, present, unique } from "@/lib/collections";
 import { GATEWAY_ALPN } from "@/lib/linkerd/keys";
 import type { Observation } from "@/lib/model/probe";
 import { certificateBlocks } from "@/lib/net/pem";
@@ -6,8 +8,27 @@ import type { HostPort } from "@/lib/net/ports";
 import { observationOf, withDeadline } from "./outcome";
 
 const LONGEST_NAME = 200;
+const LONGEST_CHAIN = 8;
+const KEY_END_BYTES = 32;
 
-function judge(socket: TLSSocket, identity: string, hasRoots: boolean): Observation {
+function rootOf(leaf: X509Certificate, roots: string): string | undefined {
+  const chain: X509Certificate[] = [];
+  for (let one: X509Certificate | undefined = leaf; one && chain.length < LONGEST_CHAIN; one = one.issuerCertificate)
+    chain.push(one);
+  const signs = (pem: string): string | undefined => {
+    try {
+      const { publicKey } = new X509Certificate(pem);
+      const key = publicKey.export({ type: "spki", format: "der" }).subarray(-KEY_END_BYTES).toString("hex");
+      return chain.some((one) => one.verify(publicKey)) ? key : undefined;
+    } catch {
+      return undefined;
+    }
+  };
+  // A bundle that also holds an intermediate has two that vouch, and a proxy needs only one of them.
+  return only(unique(certificateBlocks(roots).map(signs).filter(present)));
+}
+
+function judge(socket: TLSSocket, identity: string, roots: string | undefined): Observation {
   const certificate = socket.getPeerX509Certificate();
   if (!certificate?.checkHost(identity, { subject: "never", wildcards: false })) {
     const name = certificate?.subjectAltName ?? certificate?.subject ?? "nobody";
@@ -17,15 +38,15 @@ function judge(socket: TLSSocket, identity: string, hasRoots: boolean): Observat
       detail: `its certificate is for ${name.slice(0, LONGEST_NAME)}`,
     };
   }
-  if (hasRoots && !socket.authorized) {
+  if (roots !== undefined && !socket.authorized) {
     const reason = String(socket.authorizationError);
     return { outcome: /EXPIRED|NOT_YET_VALID/.test(reason) ? "expired" : "other-root", detail: reason };
   }
   // The proxy's admin port has the same certificate. Only the data port agrees to the gateway's protocol.
   if (socket.alpnProtocol !== GATEWAY_ALPN)
     return { outcome: "not-gateway-port", detail: `it does not speak ${GATEWAY_ALPN}` };
-  return hasRoots
-    ? { outcome: "passed", detail: "identity and root are right" }
+  return roots !== undefined
+    ? { outcome: "passed", detail: "identity and root are right", root: rootOf(certificate, roots) }
     : { outcome: "inconclusive", detail: "the identity is right, but the calling cluster's roots were not read" };
 }
 
@@ -47,7 +68,7 @@ function open(
       rejectUnauthorized: false,
       checkServerIdentity: () => undefined,
     });
-    socket.on("secureConnect", () => finish(judge(socket, identity, roots !== undefined)));
+    socket.on("secureConnect", () => finish(judge(socket, identity, roots)));
     return socket.on("error", (error) => finish(observationOf(error)));
   });
 }
