@@ -16,6 +16,7 @@ test.each([
 ])("%s", async (name, field, value) => {
   await lab.expect({ requests: "pass" });
   await lab.change(patchLink(lab, { [field]: null }), patchLink(lab, { [field]: value }));
+  // The controller logs nothing that tells when it is done with a Link that it cannot use.
   await lab.paste("sleep 10");
   await lab.record(name, {
     fault: `The Link has no ${field}`,
@@ -55,10 +56,11 @@ test("the probe Service loses its port under a controller whose probe had passed
     patch(source, MULTICLUSTER, `service/${lab.probeService}`, { spec: { ports: [{ name: "mc-probe", port }] } });
   await lab.expect({ requests: "pass" });
   await lab.change(portTo(4192), portTo(4191));
+  // Several failed probes would have been counted by then.
+  await lab.paste("sleep 20");
   await lab.record("probe-service-port-changed", {
     fault: "The probe Service's port was changed while the probe was passing",
-    requests: "fail",
-    alive: false,
+    requests: "pass",
     ...mendedBy("probe-service-port"),
   });
 });

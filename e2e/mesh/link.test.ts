@@ -3,10 +3,9 @@ import { test } from "vitest";
 import { GATEWAY_IDENTITY, MULTICLUSTER } from "@/lib/scenarios/cluster";
 import { namespace } from "@/lib/scenarios/manifest";
 import { BALANCER } from "../lab/setups";
-import { until } from "../lab/until";
 import { annotatePods, INJECT, kubectl, patchLink, scale } from "./commands";
 import { mendedBy, RecordingLab } from "./recorder";
-import { appService, EXPORTED } from "./workloads";
+import { app, appService, EXPORTED } from "./workloads";
 
 const lab = new RecordingLab({}, async (own) => {
   await own.link({ gateway: "LoadBalancer" });
@@ -113,11 +112,15 @@ test("the controller is down", async () => {
 
 test("an export's namespace is missing in the source", async () => {
   const service = appService("ledger", EXPORTED);
-  await lab.add(target, namespace("billing"), { ...service, metadata: { ...service.metadata, namespace: "billing" } });
+  await lab.add(target, namespace("billing"), ...app("billing"), {
+    ...service,
+    metadata: { ...service.metadata, namespace: "billing" },
+  });
+  await lab.podsReady();
   await lab.record("namespace-missing", {
     fault: "The source lacks the namespace of another export",
     requests: "pass",
     ...mendedBy("mirror-no-namespace"),
   });
-  await until(() => lab.paste(`${kubectl(source, "billing")} get service/ledger-east`));
+  await lab.expect({ requests: [{ mirror: "billing/ledger-east", ok: true }] });
 });

@@ -36,8 +36,8 @@ export function appService(name: string, labels: Labels, annotations?: Labels): 
   return service("test", name, spec, { labels, annotations });
 }
 
-export function app(): Manifest[] {
-  return workload("test", "podinfo", APP);
+export function app(space = "test"): Manifest[] {
+  return workload(space, "podinfo", APP);
 }
 
 export function targetApps(): Manifest[] {

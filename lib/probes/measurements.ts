@@ -1,5 +1,5 @@
 import { present } from "../collections";
-import type { Rejection } from "../model/metrics";
+import type { Belief, Rejection } from "../model/metrics";
 import { qualifiedName } from "../model/objects";
 import { hasFailed, probeKey, type ProbeResult } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
@@ -19,10 +19,12 @@ export class Measurements {
   private readonly results: Map<string, ProbeResult>;
   private readonly requests: Map<string, ProbeResult>;
   private readonly sightings = new Map<Route | LinkPath, Sighting[]>();
+  private readonly beliefs: Belief[];
   private readonly rejections: Rejection[];
   private readonly now: number;
 
-  constructor({ probes, rejections, takenAt }: Snapshot) {
+  constructor({ probes, beliefs, rejections, takenAt }: Snapshot) {
+    this.beliefs = beliefs;
     this.rejections = rejections;
     this.results = new Map(probes.map((result) => [probeKey(result.target), result]));
     this.requests = new Map(probes.map((result) => [`${result.target.cluster}/${result.target.mirror ?? ""}`, result]));
@@ -74,6 +76,10 @@ export class Measurements {
   passedRequest(mirror: MirrorPath): ProbeResult | undefined {
     const result = this.request(mirror);
     return result && this.counts(result) && result.outcome === "passed" ? result : undefined;
+  }
+
+  belief({ id }: LinkPath): Belief | undefined {
+    return this.beliefs.find((one) => one.link === id && this.isFresh(one));
   }
 
   /** A controller that has been replaced since no longer speaks for the Link. */

@@ -3,7 +3,7 @@ import { memoize, present, unique, uniqueBy } from "../collections";
 import { tcpPorts } from "../cluster/services";
 import { targetNameOf, usesGateway } from "../linkerd/link";
 import { mirroredCluster } from "../linkerd/mirror";
-import type { Belief, Traffic } from "../model/metrics";
+import type { Traffic } from "../model/metrics";
 import { qualifiedName } from "../model/objects";
 import { probeKey, type ProbeResult } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
@@ -38,7 +38,7 @@ export class Verdicts {
     private readonly findings: Finding[],
     private readonly impact: Impact,
     private readonly measurements: Measurements,
-    private readonly snapshot: Snapshot,
+    snapshot: Snapshot,
   ) {
     this.order = new Map(findings.map(({ id }, index) => [id, index]));
     this.traffic = new Map(snapshot.traffic.map((one) => [`${one.cluster}/${one.namespace}/${one.name}`, one]));
@@ -74,7 +74,7 @@ export class Verdicts {
     };
     return withBelief(
       report,
-      hasGateway ? this.beliefOf(path) : undefined,
+      hasGateway ? measurements.belief(path) : undefined,
       this.measurements.proofs(path, "traffic") !== undefined,
     );
   }
@@ -90,7 +90,7 @@ export class Verdicts {
     const marks = this.impact.onMirror(mirror);
     const proof =
       measurements.passedRequest(mirror) ?? (isGatewayed ? this.measurements.proofs(link, "traffic")?.[0] : undefined);
-    const isBelievedDead = isGatewayed && this.beliefOf(link)?.alive === false;
+    const isBelievedDead = isGatewayed && measurements.belief(link)?.alive === false;
     const verdict = this.harmed(marks) ?? (isBelievedDead ? BELIEVED_DEAD : unharmed(mirror, hops, proof));
     const request = measurements.request(mirror);
     const traffic = this.traffic.get(`${source.name}/${qualifiedName(service)}`);
@@ -119,10 +119,6 @@ export class Verdicts {
           : null,
       findings: this.inPathOrder(marks.map(({ id }) => id)),
     };
-  }
-
-  private beliefOf({ id }: LinkPath): Belief | undefined {
-    return this.snapshot.beliefs.find((belief) => belief.link === id && this.measurements.isFresh(belief));
   }
 
   /** Gives each hop the result of its own checkpoint. */

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { editService, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { diagnose } from "../diagnose";
+import { editService, fixOf, probedSnapshot, reportOf, SAMPLE_TIME, verdict, verdictOf } from "../scenarios/edits";
 import { nodePortPair } from "../scenarios/pairs";
 
 function onChartPort(version, name) {
@@ -14,6 +15,12 @@ test("a current controller cannot probe on a port that its Service lacks", () =>
   expect(fixOf(report, "probe-service-port")).toMatch(
     /"port":31501.*\n.* rollout restart deployment\/controller-east$/,
   );
+});
+
+test("a controller whose probe still passes has not noticed yet", () => {
+  const beliefs = [{ link: "west/linkerd-multicluster/east", alive: true, latencyMs: 1, at: SAMPLE_TIME }];
+  const report = diagnose({ ...probedSnapshot(onChartPort(undefined, "probe-east")), beliefs });
+  expect(verdictOf(report)).toEqual(["working", "warning probe-service-port probe:client>mirror"]);
 });
 
 test("an older meshed controller gets advice only", () => {

@@ -13,6 +13,8 @@ const CONSEQUENCES = {
     "This controller's proxy lets that pass. From edge-25.7.1 (2.19) on, Linkerd will report the gateway as dead.",
 };
 
+const SPARED = "Its proxy still knows the port from before, so the probe passes until the controller restarts.";
+
 function effectFor(controller: Pod | undefined): keyof typeof CONSEQUENCES {
   if (!controller) return "risk";
   const isRefused = !isMeshed(controller) || hasChange(proxyVersion(controller), UNDECLARED_PORTS_FORBIDDEN);
@@ -24,14 +26,16 @@ export const probeServicePort: LinkRule = {
   code: "probe-service-port",
   title: "Probe Service lacks the port",
   reads: { source: ["Service"] },
-  check: (path) => {
+  check: (path, measurements) => {
     const { source, link, controller } = path;
     const service = controller.probeService;
     const port = linkPort(link, "probe");
     if (!service || port === undefined || service.spec.type === "ExternalName") return [];
     const ports = service.spec.ports.map((one) => one.port);
     if (ports.includes(port)) return [];
-    const effect = effectFor(controller.pods[0]);
+    const predicted = effectFor(controller.pods[0]);
+    const isSpared = predicted === "breaks" && measurements.belief(path)?.alive === true;
+    const effect = isSpared ? "risk" : predicted;
     const { workload } = controller;
     const restarts =
       effect !== "advice" && workload && rollsPods(workload)
@@ -43,7 +47,7 @@ export const probeServicePort: LinkRule = {
         effect,
         places: [onLane(path, "probe", "mirror")],
         summary: `the controller probes ${service.metadata.name} on port ${port}, which that Service does not have`,
-        explanation: `The controller dials the probe Service on the Link's port, and the Service got its own from chart values. ${CONSEQUENCES[effect]}`,
+        explanation: `The controller dials the probe Service on the Link's port, and the Service got its own from chart values. ${isSpared ? SPARED : CONSEQUENCES[effect]}`,
         evidence: [
           evidence(source, service, "spec.ports[].port", ports.join(","), port),
           evidence(source, link, "spec.probeSpec.port", port, "a port of the probe Service"),
