@@ -82,7 +82,7 @@ export class ClusterPair {
   }
 
   /** The command that runs text in a shell which has the lab's kubeconfig and programs. */
-  protected shell(commands: string): [string, ...string[]] {
+  shell(commands: string): [string, ...string[]] {
     return [
       "env",
       `KUBECONFIG=${this.env.KUBECONFIG}`,

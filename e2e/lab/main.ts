@@ -1,6 +1,7 @@
 // What `npm run lab` runs inside the lab's namespaces.
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import { link } from "../mesh/linking";
 import { MeshLab } from "../mesh/mesh-lab";
 import { writeKubeconfig } from "../support/kubeconfig";
 import { Lab } from "./lab";
@@ -18,7 +19,7 @@ if (!choices.includes(name)) {
 console.log("Starting two clusters…");
 const lab = name === "mesh" ? new MeshLab() : new Lab();
 await lab.start();
-await (lab instanceof MeshLab ? lab.link({ gateway: "LoadBalancer" }) : lab.setUp(SETUPS[name]()));
+await (lab instanceof MeshLab ? link(lab, { gateway: "LoadBalancer" }) : lab.setUp(SETUPS[name]()));
 const description =
   lab instanceof MeshLab
     ? `a LoadBalancer, and both run Linkerd ${lab.version}`

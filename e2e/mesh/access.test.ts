@@ -5,11 +5,13 @@ import { namespace } from "@/lib/scenarios/manifest";
 import { server, serviceAccountRef } from "@/lib/scenarios/policies";
 import { certify } from "../support/certificates";
 import { annotatePods, INJECT, kubectl, patch, restart } from "./commands";
+import { controllerLogs } from "./controller";
+import { link } from "./linking";
 import { serverOnApp } from "./policies";
 import { mendedBy, RecordingLab } from "./recorder";
 import { caller, UNMESHED_CALLER } from "./workloads";
 
-const lab = new RecordingLab({}, (own) => own.link({ gateway: "LoadBalancer" }));
+const lab = new RecordingLab({}, (own) => link(own, { gateway: "LoadBalancer" }));
 const { source, target } = lab;
 
 test("an unmeshed caller", async () => {
@@ -94,7 +96,7 @@ test("revoked credentials", async () => {
   // An open watch outlives its token by some minutes. A restart brings that moment forward.
   await lab.paste(`sleep 10; ${restart(source, MULTICLUSTER, lab.controller)}`);
   await lab.podsReady();
-  await lab.controllerLogs("provide credentials");
+  await controllerLogs(lab, "provide credentials");
   await lab.record("credentials-revoked", {
     fault: "The Link's token was revoked",
     requests: "pass",

@@ -3,9 +3,11 @@ import { test } from "vitest";
 import { GATEWAY_IDENTITY, MULTICLUSTER } from "@/lib/scenarios/cluster";
 import { BALANCER } from "../lab/setups";
 import { kubectl, patch, patchLink, restart, scale } from "./commands";
+import { controllerLogs } from "./controller";
+import { link } from "./linking";
 import { mendedBy, RecordingLab } from "./recorder";
 
-const lab = new RecordingLab({}, (own) => own.link({ gateway: "LoadBalancer" }));
+const lab = new RecordingLab({}, (own) => link(own, { gateway: "LoadBalancer" }));
 const { source, target } = lab;
 
 const ISSUER_LIFE_MS = 150_000;
@@ -31,7 +33,7 @@ test("the Link's host name stops resolving, and the old Endpoints stay", async (
     patchLink(lab, { gatewayAddress: "gone.example.test" }),
     patchLink(lab, { gatewayAddress: BALANCER }),
   );
-  await lab.controllerLogs("GatewayAddress:gone.example.test", "caches synced");
+  await controllerLogs(lab, "GatewayAddress:gone.example.test", "caches synced");
   await lab.record("address-unresolved", {
     fault: "The Link's host name does not resolve",
     requests: "pass",
@@ -86,7 +88,7 @@ test("the Link has no controller", async () => {
   await lab.fault(
     lab
       .paste(`${kubectl(source, MULTICLUSTER)} delete deployment/${lab.controller}`)
-      .then(() => () => lab.link({ gateway: "LoadBalancer" })),
+      .then(() => () => link(lab, { gateway: "LoadBalancer" })),
   );
   await lab.paste(`${kubectl(source, MULTICLUSTER)} wait --for=delete pod -l component=controller --timeout=120s`);
   await lab.record("controller-missing", {

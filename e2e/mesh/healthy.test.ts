@@ -1,12 +1,14 @@
 // Setups with nothing wrong, and faults that only a flat network can have.
 import { expect, test } from "vitest";
+import { MULTICLUSTER } from "@/lib/scenarios/cluster";
 import { appService, app, statefulApp } from "./workloads";
+import { link } from "./linking";
 import { testProbeFootprint } from "./probe-footprint";
 import { mendedBy, RecordingLab } from "./recorder";
 import { serverOnApp } from "./policies";
 import { kubectl, scale } from "./commands";
 
-const lab = new RecordingLab({ names: ["north", "south"] }, (own) => own.link({ gateway: "LoadBalancer" }));
+const lab = new RecordingLab({ names: ["north", "south"] }, (own) => link(own, { gateway: "LoadBalancer" }));
 const { source, target } = lab;
 
 const FLAT = { "mirror.linkerd.io/exported": "remote-discovery" };
@@ -95,5 +97,20 @@ test("the meshed prober's request goes through a real proxy, and fails when the 
     fault: "The pods do not listen on the Service's target port",
     codes: ["request-failed"],
     requests: "fail",
+  });
+});
+
+test("a Link with no gateway at all", async () => {
+  await flatten();
+  await lab.paste(`
+    ${kubectl(target, "test")} label service/podinfo mirror.linkerd.io/exported=remote-discovery --overwrite
+    ${kubectl(target, MULTICLUSTER)} delete deployment/linkerd-gateway service/linkerd-gateway
+    ${kubectl(source, MULTICLUSTER)} delete service/${lab.probeService}
+  `);
+  await link(lab, { gateway: "none" });
+  await lab.record("healthy-no-gateway", {
+    fault: "None: remote discovery over a Link with no gateway",
+    requests: "pass",
+    alive: null,
   });
 });

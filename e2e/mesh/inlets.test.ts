@@ -5,6 +5,7 @@ import { namespace, service, type Manifest } from "@/lib/scenarios/manifest";
 import { TUNNELLED_API_NAME } from "../lab/cluster";
 import { certify } from "../support/certificates";
 import { annotatePods, INJECT, kubectl, patch, patchLink, restart } from "./commands";
+import { controllerLogs, mirrorFollows } from "./controller";
 import { followGuide } from "./guide";
 import { INGRESS_NAME } from "./mesh-lab";
 import { mendedBy, RecordingLab } from "./recorder";
@@ -54,7 +55,7 @@ test("a meshed caller gets through a ClusterIP, and an unmeshed one times out", 
     patchLink(lab, { gatewayAddress: "tunnel-vip.inlets.svc.cluster.local" }),
     patchLink(lab, { gatewayAddress: TUNNELLED_API_NAME }),
   );
-  await lab.controllerLogs("GatewayAddress:tunnel-vip", "caches synced");
+  await controllerLogs(lab, "GatewayAddress:tunnel-vip", "caches synced");
   await lab.record("address-cluster-ip", {
     fault: "The Link's address is a ClusterIP",
     codes: ["address-is-cluster-ip"],
@@ -64,7 +65,7 @@ test("a meshed caller gets through a ClusterIP, and an unmeshed one times out", 
   const injection = (value: string): string => annotatePods(source, MULTICLUSTER, lab.controller, { [INJECT]: value });
   await lab.change(injection("disabled"), injection("enabled"));
   await lab.podsReady();
-  await lab.controllerLogs("caches synced");
+  await controllerLogs(lab, "caches synced");
   await lab.record("address-cluster-ip-unmeshed-controller", {
     fault: "The Link's address is a ClusterIP, and its controller has no proxy",
     codes: ["address-is-cluster-ip", "controller-no-proxy"],
@@ -88,7 +89,7 @@ test("a meshed caller gets through a NodePort of its own cluster too", async () 
       patchLink(lab, { gatewayAddress, gatewayPort: String(gatewayPort), probeSpec: { port: String(probePort) } }),
     ].join("\n");
   await lab.change(linkTo(source.main.address, 30143, 30191), linkTo(TUNNELLED_API_NAME, 4143, 4191));
-  await lab.controllerLogs("GatewayPort:30143", "caches synced");
+  await controllerLogs(lab, "GatewayPort:30143", "caches synced");
   await lab.record("address-own-nodeport", {
     fault: "The Link's address is a NodePort of the calling cluster",
     codes: ["mirror-unroutable"],
@@ -153,7 +154,7 @@ test("the server is meshed, and its sidecar holds the ports", async () => {
   await lab.podsReady();
   await lab.paste(restart(target, "inlets", CLIENT));
   await lab.podsReady();
-  await lab.mirrorFollows("inlets", "linkerd-tunnel-data");
+  await mirrorFollows(lab, "inlets", "linkerd-tunnel-data");
   await lab.record("tunnel-server-meshed", {
     fault: "The tunnel server is meshed, and its sidecar holds the gateway's port numbers",
     requests: "fail",

@@ -4,11 +4,13 @@ import { GATEWAY_IDENTITY, MULTICLUSTER } from "@/lib/scenarios/cluster";
 import { namespace } from "@/lib/scenarios/manifest";
 import { BALANCER } from "../lab/setups";
 import { annotatePods, INJECT, kubectl, patchLink, scale } from "./commands";
+import { controllerLogs } from "./controller";
+import { link } from "./linking";
 import { mendedBy, RecordingLab } from "./recorder";
 import { app, appService, EXPORTED } from "./workloads";
 
 const lab = new RecordingLab({}, async (own) => {
-  await own.link({ gateway: "LoadBalancer" });
+  await link(own, { gateway: "LoadBalancer" });
   await own.expect({ requests: "pass" });
 });
 const { source, target } = lab;
@@ -29,7 +31,7 @@ test("a wrong domain breaks the mirrors that are made under it, and outlasts the
   const later = (ok: boolean) => [{ ok: true }, { mirror: "test/later-east", ok }];
   const exportLater = async (): Promise<() => Promise<unknown>> => {
     await lab.change(domain("east.example"), domain("cluster.local"));
-    await lab.controllerLogs("TargetClusterDomain:east.example", "caches synced");
+    await controllerLogs(lab, "TargetClusterDomain:east.example", "caches synced");
     return lab.add(target, appService("later", EXPORTED));
   };
 

@@ -53,3 +53,11 @@ export async function observe(lab: MeshLab, calls: Call[]): Promise<Observed> {
   }));
   return { requests, gatewayAlive: alive };
 }
+
+/** What `linkerd multicluster check` says. With no time to wait, an old CLI gives up on the controller's metrics. */
+export async function linkerdCheck(lab: MeshLab): Promise<{ passed: boolean; failed: string[] }> {
+  const command = `linkerd --context ${lab.source.name} multicluster check --wait=3s --output=json || true`;
+  const { success, categories } = JSON.parse(await lab.source.main.run(...lab.shell(command)));
+  const failed = categories.flatMap(({ checks }) => checks).filter(({ result }) => result === "error");
+  return { passed: success, failed: failed.map(({ description }) => description) };
+}

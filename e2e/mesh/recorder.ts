@@ -7,7 +7,7 @@ import { afterEach, beforeAll, expect } from "vitest";
 import type { Finding, Report } from "@/lib/report/schema";
 import { diagnoseJson, mirrorpath } from "../support/programs";
 import { MeshLab, type MeshOptions } from "./mesh-lab";
-import { observe, type Call } from "./observe";
+import { linkerdCheck, observe, type Call } from "./observe";
 import { filesOf, type Observed, type Truth } from "./truth";
 
 /** Long enough for the controller's repair, which runs once a minute. */
@@ -86,7 +86,7 @@ export class RecordingLab extends MeshLab {
     const { fault: description, codes = [], fix } = scenario;
     const before = await this.settle(scenario);
     const snapshot = await mirrorpath(["snapshot", ...LIVE], this.env);
-    const [check, after] = await Promise.all([this.linkerdCheck(), observe(this, this.callsOf(scenario))]);
+    const [check, after] = await Promise.all([linkerdCheck(this), observe(this, this.callsOf(scenario))]);
     expect(snapshot.status, snapshot.stderr).toBe(0);
 
     const truth: Truth = {

@@ -2,6 +2,7 @@
 import { GATEWAY_HOST } from "@/lib/scenarios/pairs";
 import { namespace, service, type Manifest } from "@/lib/scenarios/manifest";
 import { TUNNELLED_API_NAME } from "../lab/cluster";
+import { link } from "./linking";
 import { INGRESS_NAME, type MeshLab } from "./mesh-lab";
 import { workload } from "./workloads";
 
@@ -65,7 +66,7 @@ export async function linkAsReported(lab: MeshLab): Promise<void> {
   await lab.source.create(...serverObjects());
   await lab.podsReady();
   await lab.target.create(...clientObjects());
-  await lab.link({
+  await link(lab, {
     gateway: "ClusterIP",
     flags: `--gateway-addresses ${TUNNELLED_API_NAME} --api-server-address https://${TUNNELLED_API_NAME}:6443`,
   });
