@@ -1,12 +1,11 @@
 // What a real gateway makes of mirrorpath's handshake, and what that leaves in its log and metrics.
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { GATEWAY_IDENTITY, MULTICLUSTER } from "@/lib/scenarios/cluster";
 import { handshake } from "@/server/probes/handshake";
 import { DATA_NODE_PORT, EAST_NODES, PROBE_NODE_PORT } from "../lab/setups";
 import { until } from "../lab/until";
 import { certify } from "../support/certificates";
-import { kubectl } from "./commands";
+import { kubectl, restart } from "./commands";
 import type { MeshLab } from "./mesh-lab";
 
 const HANDSHAKES = 50;
@@ -43,8 +42,9 @@ export function testProbeFootprint(lab: MeshLab, { logLinesPerHandshake }: { log
         logLines: log.split("\n").length,
       };
     };
-    // The gateway counts a handshake only once it has closed, which can be after our side is done.
-    await sleep(2000);
+    // A new pod has no connection from an earlier scenario, whose end would be counted too.
+    await lab.paste(restart(lab.target, MULTICLUSTER, "linkerd-gateway"));
+    await lab.podsReady();
     const before = await footprint();
     for (let count = 0; count < HANDSHAKES; count++) await outcome(DATA_NODE_PORT);
     await until(async () => {
