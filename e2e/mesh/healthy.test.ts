@@ -24,7 +24,7 @@ async function flatten(): Promise<void> {
 
 test("a LoadBalancer", () => lab.record("healthy-loadbalancer", { fault: "None: a LoadBalancer", requests: "pass" }));
 
-testProbeFootprint(lab, { logLinesPerHandshake: 0 });
+testProbeFootprint(lab);
 
 test("a headless Service, and its per-pod mirrors", async () => {
   await lab.add(target, ...statefulApp("store"));

@@ -111,7 +111,7 @@ test.each([
     annotatePods(target, "inlets", CLIENT, { [INJECT]: "disabled", ...unset }),
   );
   await lab.podsReady();
-  await lab.record(name, { fault, requests: "fail", alive: "either", ...mendedBy("tunnel-client-intercepted") });
+  await lab.record(name, { fault, requests: "fail", alive: false, ...mendedBy("tunnel-client-intercepted") });
 });
 
 test("the client's upstream is wrong", async () => {
@@ -155,10 +155,12 @@ test("the server is meshed, and its sidecar holds the ports", async () => {
   await lab.paste(restart(target, "inlets", CLIENT));
   await lab.podsReady();
   await mirrorFollows(lab, "inlets", "linkerd-tunnel-data");
+  // The server hands the API port from the old client to the new one, which takes some seconds.
+  await lab.paste("sleep 20");
   await lab.record("tunnel-server-meshed", {
     fault: "The tunnel server is meshed, and its sidecar holds the gateway's port numbers",
     requests: "fail",
-    alive: "either",
+    alive: false,
     ...mendedBy("tunnel-port-closed"),
   });
 });

@@ -49,4 +49,4 @@ test("an old proxy dials a probe port that the probe Service lacks", async () =>
   });
 });
 
-testProbeFootprint(lab, { logLinesPerHandshake: 1 });
+testProbeFootprint(lab);

@@ -10,7 +10,7 @@ import type { MeshLab } from "./mesh-lab";
 
 const HANDSHAKES = 50;
 
-export function testProbeFootprint(lab: MeshLab, { logLinesPerHandshake }: { logLinesPerHandshake: number }): void {
+export function testProbeFootprint(lab: MeshLab): void {
   const outcome = async (port: number, identity = GATEWAY_IDENTITY, roots = lab.root.cert): Promise<string> =>
     (await handshake({ host: EAST_NODES[0], port }, identity, roots, 3000)).outcome;
 
@@ -21,7 +21,7 @@ export function testProbeFootprint(lab: MeshLab, { logLinesPerHandshake }: { log
     expect(await outcome(PROBE_NODE_PORT)).toBe("not-gateway-port");
   });
 
-  test("each handshake counts as one TCP error, and as no request or connection", async () => {
+  test("each handshake counts as one TCP error, and as no request, connection or line of log", async () => {
     const footprint = async (): Promise<Record<string, number>> => {
       const { name } = lab.target;
       const metrics = await lab.paste(
@@ -49,8 +49,7 @@ export function testProbeFootprint(lab: MeshLab, { logLinesPerHandshake }: { log
     for (let count = 0; count < HANDSHAKES; count++) await outcome(DATA_NODE_PORT);
     await until(async () => {
       const growth = Object.entries(await footprint()).map(([name, value]) => [name, value - before[name]]);
-      const logLines = HANDSHAKES * logLinesPerHandshake;
-      expect(Object.fromEntries(growth)).toEqual({ errors: HANDSHAKES, requests: 0, connections: 0, logLines });
+      expect(Object.fromEntries(growth)).toEqual({ errors: HANDSHAKES, requests: 0, connections: 0, logLines: 0 });
     }, 10);
   });
 }

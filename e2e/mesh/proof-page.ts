@@ -1,6 +1,6 @@
 // Writes docs/proof.md from the recordings and today's rules.
 import { format } from "prettier";
-import { unique } from "@/lib/collections";
+import { sortBy, unique } from "@/lib/collections";
 import { replay, statusOf, type Replay } from "./replay";
 import type { Observed, RequestTruth } from "./truth";
 
@@ -17,10 +17,10 @@ const GROUPS: [title: string, holds: (replayed: Replay) => boolean][] = [
   ["Faults", () => true],
 ];
 
+const WORDS = { ECONNRESET: "reset", ECONNREFUSED: "refused" };
+
 function outcomeOf({ detail }: RequestTruth): string {
-  return unique(detail.split("; ").map((one) => /^\d{3}/.exec(one)?.[0] ?? one.replace("ECONNRESET", "reset"))).join(
-    " or ",
-  );
+  return unique(detail.split("; ").map((one) => /^\d{3}/.exec(one)?.[0] ?? WORDS[one] ?? one)).join(" or ");
 }
 
 /** One line for each request. A name is given only where the row has several to tell apart. */
@@ -73,12 +73,18 @@ function row(replayed: Replay): string {
   return `|${cells.join("|")}|`;
 }
 
+/** A report's rows tell a story: first on the release of its day, then on the current one. */
+function inOrderOfEvents({ truth, snapshot }: Replay): string {
+  return `${truth.linkerd.startsWith("stable") ? 0 : 1} ${snapshot.takenAt}`;
+}
+
 export function proofPage(all: Replay[]): Promise<string> {
   const failing = all.filter(({ truth }) => truth.requests.some(({ ok, caller }) => !ok && !caller));
   const green = failing.filter(({ truth }) => truth.linkerdCheckPassed);
   const tally = `Of ${all.length} recordings, ${failing.length} have a meshed caller's request fail. \`linkerd multicluster check\` passes in ${green.length} of those.`;
   const tables = GROUPS.map(([title], index) => {
-    const rows = all.filter((one) => GROUPS.findIndex(([, holds]) => holds(one)) === index).map(row);
+    const own = all.filter((one) => GROUPS.findIndex(([, holds]) => holds(one)) === index);
+    const rows = (title.includes("report") ? sortBy(own, inOrderOfEvents) : own).map(row);
     return `## ${title}\n\n|Fault|Linkerd|Request|Linkerd's check|mirrorpath|Fix, and then|\n${"|-".repeat(6)}|\n${rows.join("\n")}`;
   });
   return format([INTRODUCTION, tally, ...tables].join("\n\n"), { parser: "markdown" });

@@ -78,8 +78,10 @@ export class Measurements {
     return result && this.counts(result) && result.outcome === "passed" ? result : undefined;
   }
 
-  belief({ id }: LinkPath): Belief | undefined {
-    return this.beliefs.find((one) => one.link === id && this.isFresh(one));
+  /** A controller that is turned down starts over every few seconds, so its word on the gateway flaps and means nothing. */
+  belief(path: LinkPath): Belief | undefined {
+    if (this.rejection(path)) return undefined;
+    return this.beliefs.find((one) => one.link === path.id && this.isFresh(one));
   }
 
   /** A controller that has been replaced since no longer speaks for the Link. */

@@ -3,7 +3,7 @@ import { diagnose } from "../diagnose";
 import { fixOf, probedSnapshot, SAMPLE_TIME, verdictOf } from "../scenarios/edits";
 import { loadBalancerPair } from "../scenarios/pairs";
 
-function rejected(changes = {}, pair = loadBalancerPair()) {
+function rejected(changes = {}, pair = loadBalancerPair(), beliefs = []) {
   const { name: pod } = pair.source.find("Pod", "controller-east").metadata;
   const rejection = {
     link: "west/linkerd-multicluster/east",
@@ -12,7 +12,7 @@ function rejected(changes = {}, pair = loadBalancerPair()) {
     at: SAMPLE_TIME,
     ...changes,
   };
-  return diagnose({ ...probedSnapshot(pair), rejections: [rejection] });
+  return diagnose({ ...probedSnapshot(pair), rejections: [rejection], beliefs });
 }
 
 test("a revoked token breaks the API lane alone, and the fix applies only new Secrets", () => {
@@ -22,6 +22,11 @@ test("a revoked token breaks the API lane alone, and the fix applies only new Se
   expect(fixOf(report, "credentials-rejected")).toMatch(
     /link-gen .*--service-account-name=linkerd-remote-access-west --api-server-address=https:\/\/192.168.111.6:6443 .* \| sed /,
   );
+});
+
+test("the gateway then flaps between alive and dead, which degrades nothing", () => {
+  const dead = { link: "west/linkerd-multicluster/east", alive: false, latencyMs: null, at: SAMPLE_TIME };
+  expect(rejected({}, loadBalancerPair(), [dead]).mirrors[0].status).toBe("working");
 });
 
 test("it is an error if nothing is mirrored", () => {

@@ -12,7 +12,7 @@ import { vantagesIn, type Vantage, type VantageOptions } from "./vantage";
 const INTERVAL_MS = 5000;
 /** From outside a result blames nothing, so it is not worth as many connections. */
 const OUTSIDE_INTERVAL_MS = 30_000;
-/** Gateways before edge-26.3.1 log each handshake, so while all is well the probes that only locate a fault rest. */
+/** A gateway counts each handshake as a TCP error, so while all is well the probes that only locate a fault rest. */
 const REST_MS = 30_000;
 /** They wake when the others have not passed by then, so that a time-out is not waited for twice. */
 const WAKE_AFTER_MS = 1000;
