@@ -48,6 +48,11 @@ function Path({ view, mirror }: { view: MirrorView; mirror: MirrorReport }): Rea
             {mirror.mode} mirror in {mirror.cluster}
             {mirror.ports.length > 0 && ` · ${mirror.ports.length > 1 ? "ports" : "port"} ${listed(mirror.ports, 6)}`}
             {link && ` · Link ${link.name}`}
+            {mirror.members.length > 0 &&
+              ` · members in ${listed(
+                mirror.members.map(({ cluster }) => cluster),
+                6,
+              )}`}
           </p>
         </div>
         <p aria-live="polite" className="text-base wrap-anywhere">

@@ -20,7 +20,7 @@ export function ProbeTable({
       <h2 className="px-4 pt-3 pb-2 text-base font-semibold">Probes</h2>
       {probes.length === 0 ? (
         <p className="text-quiet px-4 pb-3">
-          {isLive ? "None has finished yet, or probing is off." : "None: only live clusters are probed."}
+          {isLive ? "None has finished yet, or probing is off." : "None was saved, and only live clusters are probed."}
         </p>
       ) : (
         <table className="listing">

@@ -55,6 +55,13 @@ test("an unread target is unknown, and says how to read it", async () => {
   await screenshot(page, "target-not-read");
 });
 
+test("a federated Service names its members, and draws the one that is down", async () => {
+  const from = ["--from", "e2e/recordings/federated-member-down/snapshot.json"];
+  const { page } = await visit(from, {}, "/mirrors/north/test/shared-federated");
+  await expect.poll(() => markedEdges(page, "warning")).toEqual(["traffic:service>pods"]);
+  expect(await page.getByRole("main").innerText()).toContain("members in south and north");
+});
+
 test("a mirror that does not exist says so, and a lost server is unmistakable", async () => {
   const { page, dashboard } = await visit(["--demo"], {}, "/mirrors/west/test/gone");
   await expect.poll(() => headline(page)).toBe("Found no mirror test/gone in west");

@@ -1,12 +1,12 @@
 import type { ClusterView } from "../cluster/view";
-import { CONTROL_PLANE_COMPONENT } from "../linkerd/keys";
 import type { Mesh } from "../linkerd/mesh";
 import { refOf, type Pod } from "../model/objects";
 import type { Fix, Step } from "../report/schema";
 import { reinject } from "./callers";
+import { awaitControlPlane, isInjector } from "./control-plane";
 import { ownerOf } from "./ownership";
 import { shellQuote } from "./shell";
-import { awaitRollout, fix, kubectlOn, restart, step, type Edit } from "./steps";
+import { fix, kubectlOn, restart, step, type Edit } from "./steps";
 
 const KEY = "clusterNetworks";
 
@@ -26,23 +26,20 @@ function editValues(cluster: ClusterView, mesh: Mesh, text: string, script: stri
 
 /** The injector reads the ConfigMap from a mount that lags by up to a minute. A new pod has it at once. */
 function refreshInjector(cluster: ClusterView, { namespace }: Mesh): Partial<Edit> {
-  const injector = cluster
-    .inNamespace("Deployment", namespace)
-    .find(({ metadata }) => metadata.labels?.[CONTROL_PLANE_COMPONENT] === "proxy-injector");
+  const injector = cluster.inNamespace("Deployment", namespace).find(isInjector);
   if (!injector) {
     return {
       steps: [
-        step(cluster, "Restart the control plane, and let it become ready.", [
-          ["kubectl", "-n", namespace, "rollout", "restart", "deployment"],
-        ]),
+        step(
+          cluster,
+          "Restart the control plane. Before the next step, wait until linkerd check passes: a pod made sooner may get no proxy.",
+          [["kubectl", "-n", namespace, "rollout", "restart", "deployment"]],
+        ),
       ],
     };
   }
   return {
-    steps: [
-      restart(cluster, "Restart the proxy injector.", injector),
-      awaitRollout(cluster, "Wait until it runs with the new list.", injector),
-    ],
+    steps: [restart(cluster, "Restart the proxy injector.", injector), awaitControlPlane(cluster, injector)],
   };
 }
 

@@ -5,8 +5,9 @@ import type { TrustBundle } from "../linkerd/roots";
 import type { Pod } from "../model/objects";
 import type { Fix } from "../report/schema";
 import { reinject } from "./callers";
+import { awaitControlPlane } from "./control-plane";
 import { ownerOf } from "./ownership";
-import { awaitRollout, fix, inquiry, kubectlOn, step, type Edit, type Stage } from "./steps";
+import { fix, inquiry, kubectlOn, step, type Edit, type Stage } from "./steps";
 
 const TITLE = "Give both clusters a bundle with both roots";
 
@@ -55,7 +56,7 @@ function addRoots({ cluster, bundle, pods }: Side, mesh: Mesh, added: TrustBundl
   const rollouts = cluster
     .inNamespace("Deployment", mesh.namespace)
     .filter(({ metadata }) => metadata.labels?.[CONTROL_PLANE_COMPONENT])
-    .map((deployment) => awaitRollout(cluster, `Wait for ${deployment.metadata.name}.`, deployment));
+    .map((deployment) => awaitControlPlane(cluster, deployment));
   const version = mesh.version ?? "of the installed version";
   const adding = step(cluster, `Add the other's roots. Use CLI ${version}: any other version also upgrades Linkerd.`, [
     "roots=$(",

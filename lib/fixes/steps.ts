@@ -77,10 +77,6 @@ export function restart(cluster: ClusterView, text: string, subject: Subject): S
   return step(cluster, text, [kubectlOn(subject, ["rollout", "restart"])], { op: "restart", object: refOf(subject) });
 }
 
-export function awaitRollout(cluster: ClusterView, text: string, subject: Subject): Step {
-  return step(cluster, text, [kubectlOn(subject, ["rollout", "status"], "--timeout=180s")]);
-}
-
 /** Steps, the steps that take them back, and what to change as well so that they last. */
 export interface Edit {
   steps: Step[];

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reportOf, verdict, verdictOf } from "../scenarios/edits";
+import { fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
 import { nodePortPair, nodePortReport } from "../scenarios/pairs";
 
 const EDGE = "networks-omit-services traffic:client>mirror";
@@ -58,4 +58,10 @@ test("with no caller in sight, the installed version decides", () => {
   const pair = nodePortReport();
   pair.source.remove("Pod");
   expect(verdict(pair)).toEqual(["failing", `error ${EDGE}`]);
+});
+
+test("callers restart only once the new injector can be reached", () => {
+  expect(fixOf(reportOf(nodePortReport()), "networks-omit-services")).toMatch(
+    /rollout status deployment\/linkerd-proxy-injector .* && sleep 10\n.* rollout restart deployment\/frontend$/,
+  );
 });

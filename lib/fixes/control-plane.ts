@@ -1,0 +1,23 @@
+import type { ClusterView } from "../cluster/view";
+import { CONTROL_PLANE_COMPONENT } from "../linkerd/keys";
+import type { Deployment } from "../model/objects";
+import type { Step } from "../report/schema";
+import { kubectlOn, step } from "./steps";
+
+const SETTLE_SECONDS = 10;
+
+export function isInjector({ metadata }: Deployment): boolean {
+  return metadata.labels?.[CONTROL_PLANE_COMPONENT] === "proxy-injector";
+}
+
+/** An injector is ready a moment before its Service leads to it, and a pod that is made in between gets no proxy at all. */
+export function awaitControlPlane(cluster: ClusterView, deployment: Deployment): Step {
+  const { name } = deployment.metadata;
+  const rollout = kubectlOn(deployment, ["rollout", "status"], "--timeout=180s");
+  return isInjector(deployment)
+    ? step(cluster, `Wait for ${name}, and until its Service leads to it: a pod made before that gets no proxy.`, [
+        rollout,
+        ` && sleep ${SETTLE_SECONDS}`,
+      ])
+    : step(cluster, `Wait for ${name}.`, [rollout]);
+}
