@@ -22,7 +22,7 @@ test.each([
     "test/podinfo-home",
     "traffic:tunnel-client>gateway",
     "tunnel-client-intercepted",
-    "degraded",
+    "untested",
   ],
   ["nodeport", nodePortReport, "test/podinfo-east", "traffic:client>mirror", "networks-omit-services", "untested"],
 ])(
