@@ -46,6 +46,14 @@ function inBoth(root: Identity): Manifest[] {
   ];
 }
 
+function controller(): Manifest {
+  const container = { name: "controller", image: IMAGES.serviceMirror.name, args: ["east"] };
+  const object = workload(MULTICLUSTER, "controller-east", container, { ...OF_EAST, component: "controller" });
+  // A real controller is meshed. This container only has the proxy's name, and takes no traffic.
+  object.spec.template.spec.containers.push({ name: "linkerd-proxy", image: IMAGES.pause.name });
+  return object;
+}
+
 export function westObjects(root: Identity, eastApiServer: string): Manifest[] {
   return [
     ...inBoth(root),
@@ -63,12 +71,7 @@ export function westObjects(root: Identity, eastApiServer: string): Manifest[] {
       type: "mirror.linkerd.io/remote-kubeconfig",
       data: { kubeconfig: btoa(dump({ clusters: [{ name: "east", cluster: { server: eastApiServer } }] })) },
     },
-    workload(
-      MULTICLUSTER,
-      "controller-east",
-      { name: "controller", image: IMAGES.serviceMirror.name, args: ["east"] },
-      { ...OF_EAST, component: "controller" },
-    ),
+    controller(),
     workload("test", "frontend", {
       name: "app",
       image: IMAGES.app.name,
