@@ -27,6 +27,12 @@ export function tcpPorts({ spec }: Service): ServicePort[] {
   return spec.ports.filter(({ protocol }) => (protocol ?? "TCP") === "TCP");
 }
 
+export function tcpPortNumbers(service: Service): number[] {
+  return tcpPorts(service)
+    .map(({ port }) => port)
+    .filter(present);
+}
+
 export function containerPortsNamed(pod: PodSpec | undefined, wanted: string): (number | undefined)[] {
   const declared = [...(pod?.containers ?? []), ...(pod?.initContainers ?? [])].flatMap(({ ports }) => ports);
   return declared.filter(({ name }) => name === wanted).map(({ containerPort }) => containerPort);

@@ -1,5 +1,5 @@
 // Gives a Link new credentials, without touching the Link itself or printing the token.
-import { credentialsServer, targetNameOf, usesGateway } from "../linkerd/link";
+import { credentialsServer, targetNameOf, usesGateway, usualCredentialsName } from "../linkerd/link";
 import { meshOf } from "../linkerd/mesh";
 import type { Fix } from "../report/schema";
 import type { LinkPath } from "../trace/types";
@@ -27,8 +27,7 @@ export function renewCredentials(path: LinkPath): Fix | undefined {
   const { source, link, target, controller } = path;
   const server = credentialsServer(source, link);
   // The CLI would put in the address of whoever runs it, and writes only a Secret of the usual name.
-  if (!target || !server || link.spec.clusterCredentialsSecret !== `cluster-credentials-${targetNameOf(link)}`)
-    return undefined;
+  if (!target || !server || link.spec.clusterCredentialsSecret !== usualCredentialsName(link)) return undefined;
   const { namespace } = link.metadata;
   const account = `linkerd-remote-access-${
     source.name

@@ -4,7 +4,7 @@ import { INJECT } from "../linkerd/keys";
 import type { Pod } from "../model/objects";
 import type { Fix } from "../report/schema";
 import { reinject } from "./callers";
-import { annotatePods } from "./pod-annotation";
+import { annotatePods, declaredAnnotations } from "./pod-annotation";
 import { describe, fix, inquiry, rollsPods } from "./steps";
 
 /** Gives a proxy to a workload whose pod lacks one. */
@@ -16,10 +16,8 @@ export function inject(cluster: ClusterView, pod: Pod, disturbs: string): Fix {
       "Linkerd never injects a pod on the host's network. Turn hostNetwork off, and annotate it for injection.";
     return inquiry(title, [describe(cluster, advice, workload)]);
   }
-  const template =
-    workload.kind === "Deployment" ? cluster.get("Deployment", workload.namespace, workload.name) : undefined;
   const asked =
-    (template?.spec.template ?? pod).metadata.annotations?.[INJECT] ??
+    declaredAnnotations(cluster, pod)?.[INJECT] ??
     cluster.get("Namespace", "", workload.namespace)?.metadata.annotations?.[INJECT];
   if (!rollsPods(workload) || (asked !== "enabled" && asked !== "ingress"))
     return annotatePods(cluster, pod, [INJECT, "enabled"], { title, disturbs });

@@ -5,6 +5,13 @@ import type { Fix } from "../report/schema";
 import { ownerNotes } from "./ownership";
 import { describe, fix, inquiry, mergePatch, rollsPods } from "./steps";
 
+/** A pod also has what it inherits from its namespace, so its Deployment's template is asked first. */
+export function declaredAnnotations(cluster: ClusterView, pod: Pod): Record<string, string> | undefined {
+  const { kind, namespace, name } = workloadOf(pod);
+  const template = kind === "Deployment" ? cluster.get(kind, namespace, name)?.spec.template : undefined;
+  return (template ?? pod).metadata.annotations;
+}
+
 /** Sets an annotation in the template that made a pod, which replaces the workload's pods. */
 export function annotatePods(
   cluster: ClusterView,
@@ -19,9 +26,7 @@ export function annotatePods(
       describe(cluster, `In the manifest of this ${workload.kind}, ${change}, and create it anew.`, workload),
     ]);
   }
-  const template = cluster.get("Deployment", workload.namespace, workload.name)?.spec.template;
-  // A pod also has what it inherits from its namespace, so the template is asked first.
-  const { annotations } = (workload.kind === "Deployment" && template ? template : pod).metadata;
+  const annotations = declaredAnnotations(cluster, pod);
   const patchTo = (to: string | null): object => ({ spec: { template: { metadata: { annotations: { [key]: to } } } } });
   return fix(title, disturbs, [
     {

@@ -72,6 +72,11 @@ export function isUnmeshed({ pods }: Controller): boolean {
   return pods.length > 0 && !pods.some(isMeshed);
 }
 
+/** The name that the linking commands give a Link's credentials. */
+export function usualCredentialsName(link: Link): string {
+  return `cluster-credentials-${targetNameOf(link)}`;
+}
+
 /** The URL at which the controller looks for the target's API server. */
 export function credentialsServer(cluster: ClusterView, { metadata, spec }: Link): string | undefined {
   return cluster.get("Secret", metadata.namespace, spec.clusterCredentialsSecret ?? "")?.server;

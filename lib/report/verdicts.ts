@@ -1,6 +1,6 @@
 // Gives each Link's lanes and each mirror a status. docs/report.md says what each one means.
-import { memoize, present, unique, uniqueBy } from "../collections";
-import { tcpPorts } from "../cluster/services";
+import { memoize, unique, uniqueBy } from "../collections";
+import { tcpPortNumbers } from "../cluster/services";
 import { targetNameOf, usesGateway } from "../linkerd/link";
 import { mirroredCluster } from "../linkerd/mirror";
 import type { Traffic } from "../model/metrics";
@@ -102,9 +102,7 @@ export class Verdicts {
       linkId: link?.id ?? null,
       mode,
       ...verdict,
-      ports: tcpPorts(service)
-        .map(({ port }) => port)
-        .filter(present),
+      ports: tcpPortNumbers(service),
       members: mirror.members.map((member) => ({
         cluster: homeLabel(member),
         name: member.exportName.name,

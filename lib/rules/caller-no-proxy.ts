@@ -1,6 +1,6 @@
-import { groupBy, present, unique } from "../collections";
+import { groupBy, unique } from "../collections";
 import { workloadOf } from "../cluster/pods";
-import { tcpPorts } from "../cluster/services";
+import { tcpPortNumbers } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import { inject } from "../fixes/inject";
 import { annotatePods } from "../fixes/pod-annotation";
@@ -17,15 +17,9 @@ const CONSEQUENCE =
 /** An empty annotation counts as none, which would bring back the list that is inherited. Nothing dials port 1. */
 const NO_PORTS = "1";
 
-function portsOf({ service }: MirrorPath): number[] {
-  return tcpPorts(service)
-    .map(({ port }) => port)
-    .filter(present);
-}
-
 /** The mirror's ports on which a pod's calls meet no proxy. */
 function bypassed(mirror: MirrorPath, pod: Pod): number[] {
-  return portsOf(mirror).filter(
+  return tcpPortNumbers(mirror.service).filter(
     (port) => !isMeshed(pod) || listHasPort(skippedOutboundPorts(mirror.source, pod), port),
   );
 }
@@ -33,7 +27,7 @@ function bypassed(mirror: MirrorPath, pod: Pod): number[] {
 function gradeOf(mirror: MirrorPath): "breaks" | "degrades" | undefined {
   const count = mirror.namedCaller.flatMap((pod) => bypassed(mirror, pod)).length;
   if (count === 0) return undefined;
-  return count === mirror.namedCaller.length * portsOf(mirror).length ? "breaks" : "degrades";
+  return count === mirror.namedCaller.length * tcpPortNumbers(mirror.service).length ? "breaks" : "degrades";
 }
 
 function reasonOf(cluster: ClusterView, pod: Pod, ports: number[]): Pick<Fault, "summary" | "evidence" | "fixes"> {

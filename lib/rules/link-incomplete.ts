@@ -5,7 +5,7 @@ import { describe, fix, inquiry } from "../fixes/steps";
 import { linkSelects } from "../cluster/selectors";
 import { clusterDomainOf } from "../cluster/dns";
 import { gatewayIdentityOf } from "../linkerd/gateway";
-import { linkPort, targetNameOf, usesGateway } from "../linkerd/link";
+import { linkPort, targetNameOf, usesGateway, usualCredentialsName } from "../linkerd/link";
 import type { Fix, Lane } from "../report/schema";
 import { listed } from "../text";
 import { keepsOldEndpoints, usesGatewayPath } from "../trace/paths";
@@ -69,7 +69,7 @@ function fillIn(path: LinkPath, gaps: Gap[]): Fix {
   const current = gateway && currentGatewayValues(gateway);
   const known: LinkChange = {
     targetClusterName: link.metadata.name,
-    clusterCredentialsSecret: `cluster-credentials-${targetNameOf(link)}`,
+    clusterCredentialsSecret: usualCredentialsName(link),
     targetClusterDomain: target && clusterDomainOf(target),
     gatewayIdentity: gateway && gatewayIdentityOf(gateway),
     probePath: "/ready",

@@ -1,4 +1,4 @@
-import { present, uniqueBy } from "../collections";
+import { only, present, uniqueBy } from "../collections";
 import { isReady, podIps, selectedPods, workloadOf } from "../cluster/pods";
 import { targetPortOf, tcpPorts } from "../cluster/services";
 import { authorize } from "../fixes/authorize";
@@ -13,25 +13,21 @@ import { onMirror, subjectOf, type Fault, type LinkRule } from "./rule";
 /** Behind a gateway, the pods see its identity and address in place of the caller's. */
 function clientsOf({ gateway }: LinkPath, mirror: MirrorPath): Client[] {
   if (!usesGatewayPath(mirror)) return clientsAmong(mirror.callers);
-  return (gateway?.pods.filter(isReady) ?? []).map((pod) => {
-    const [ip, ...others] = podIps(pod);
-    return { identity: proxyIdentity(pod), ip: others.length === 0 ? ip : undefined };
-  });
+  return (gateway?.pods.filter(isReady) ?? []).map((pod) => ({ identity: proxyIdentity(pod), ip: only(podIps(pod)) }));
 }
 
 function faultOf(path: LinkPath, mirror: MirrorPath): Fault | undefined {
   const { source, target } = path;
   const { exported, exportName } = mirror;
   if (!target || !exported) return undefined;
+  const clients = clientsOf(path, mirror);
   const attempts = selectedPods(target, exported)
     .filter((pod) => isReady(pod) && (exportName.hostname ?? pod.metadata.name) === pod.metadata.name)
     .flatMap((pod) =>
       tcpPorts(exported)
         .map((port) => targetPortOf(port, pod.spec))
         .filter(present)
-        .flatMap((port) =>
-          clientsOf(path, mirror).map((client): Attempt => ({ client, denial: denialOf(target, pod, port, client) })),
-        ),
+        .flatMap((port) => clients.map((client): Attempt => ({ client, denial: denialOf(target, pod, port, client) }))),
     );
   const effect = effectOf(attempts);
   const denials = uniqueBy(
