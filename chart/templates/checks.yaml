@@ -1,0 +1,55 @@
+{{- /* Refuses values that the schema allows one by one. It makes no object. */ -}}
+{{- $auth := .Values.auth -}}
+{{- $links := .Values.links -}}
+
+{{- if not .Values.image.repository -}}
+  {{- fail "No mirrorpath image is published. Build the Dockerfile, push it to your registry, and set image.repository and image.tag." -}}
+{{- end -}}
+
+{{- if and (include "mirrorpath.isShared" .) (eq $auth.mode "none") -}}
+  {{- fail "A Service, Ingress or ServiceMonitor would show your clusters to anyone who can reach it. Set auth.mode to token or proxy, or use kubectl port-forward." -}}
+{{- end -}}
+{{- if and (eq $auth.mode "token") (not $auth.tokenSecret.name) -}}
+  {{- fail "There is no default token. Put yours in a Secret, and set auth.tokenSecret.name." -}}
+{{- end -}}
+{{- if and (eq $auth.mode "none") (or $auth.tokenSecret.name $auth.trustedProxies $auth.identityHeader) -}}
+  {{- fail "auth.mode is none, so the other auth values would protect nothing. Set it to token or proxy." -}}
+{{- end -}}
+{{- if and (eq $auth.mode "proxy") (not (and $auth.trustedProxies $auth.identityHeader)) -}}
+  {{- fail "auth.mode is proxy, so set auth.trustedProxies to the proxy's addresses, and auth.identityHeader to the header that names who signed in." -}}
+{{- end -}}
+{{- if and (eq $auth.mode "token") $auth.identityHeader -}}
+  {{- fail "auth.identityHeader is only for auth.mode proxy." -}}
+{{- end -}}
+{{- if and .Values.serviceMonitor.enabled (not $auth.tokenSecret.name) -}}
+  {{- fail "Prometheus signs in with a token, so a ServiceMonitor needs auth.tokenSecret.name." -}}
+{{- end -}}
+{{- if and .Values.ingress.enabled (not .Values.ingress.host) -}}
+  {{- fail "An Ingress needs ingress.host: the dashboard answers only to host names that it knows." -}}
+{{- end -}}
+{{- if and .Values.ingress.enabled (eq $auth.mode "proxy") (not .Values.ingress.signsIn) -}}
+  {{- fail "This Ingress leads straight to the dashboard, so in proxy mode anyone could send it auth.identityHeader. Have it sign people in and overwrite that header, and then set ingress.signsIn. For a proxy with an Ingress of its own, set service.enabled instead." -}}
+{{- end -}}
+{{- if and .Values.networkPolicy.enabled (include "mirrorpath.isShared" .) (not .Values.networkPolicy.from) -}}
+  {{- fail "The NetworkPolicy would let nobody reach the Service. Set networkPolicy.from." -}}
+{{- end -}}
+
+{{- if hasKey .Values.podAnnotations "linkerd.io/inject" -}}
+  {{- fail "podAnnotations may not set linkerd.io/inject: behind a sidecar, probes say nothing of where a fault lies." -}}
+{{- end -}}
+{{- if or (hasKey .Values.podLabels "app.kubernetes.io/name") (hasKey .Values.podLabels "app.kubernetes.io/instance") -}}
+  {{- fail "podLabels may not set app.kubernetes.io/name or app.kubernetes.io/instance, by which the pods are selected." -}}
+{{- end -}}
+
+{{- if or $links.readSecrets $links.useCredentials $links.portForward $links.readLogs -}}
+  {{- range $links.namespaces -}}
+    {{- /* Only Helm can look, and only when it has a cluster. */ -}}
+    {{- $label := dig "metadata" "labels" "linkerd.io/is-control-plane" "" (lookup "v1" "Namespace" "" .) -}}
+    {{- if or (eq . "linkerd") (eq . $.Values.linkerdNamespace) (eq $label "true") -}}
+      {{- fail (printf "links.namespaces may not hold %s: Linkerd's own namespace has the issuer's key." .) -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+{{- if and .Values.probers.meshed (or (eq .Release.Namespace "linkerd") (eq .Release.Namespace .Values.linkerdNamespace)) -}}
+  {{- fail "A meshed prober needs the right to port-forward in its namespace, which may not be Linkerd's own." -}}
+{{- end -}}

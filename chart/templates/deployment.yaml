@@ -1,0 +1,123 @@
+{{- $name := include "mirrorpath.name" . -}}
+{{- $auth := .Values.auth -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "mirrorpath.metadata" . | nindent 2 }}
+spec:
+  replicas: {{ .Values.replicaCount }}
+  selector:
+    matchLabels:
+      {{- include "mirrorpath.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "mirrorpath.selector" . | nindent 8 }}
+        {{- with .Values.podLabels }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      annotations:
+        # A sidecar would accept every connection itself, and probes would mean nothing.
+        linkerd.io/inject: disabled
+        {{- with .Values.podAnnotations }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+    spec:
+      serviceAccountName: {{ $name }}
+      {{- include "mirrorpath.pod" . | nindent 6 }}
+      containers:
+        - name: mirrorpath
+          {{- include "mirrorpath.container" . | nindent 10 }}
+          args:
+            - serve
+            - {{ printf "--cluster-name=%s" .Values.clusterName | quote }}
+            - --prober-namespace={{ .Release.Namespace }}
+            {{- if include "mirrorpath.isShared" . }}
+            - {{ printf "--host=%s" .Values.service.listenAddress | quote }}
+            - --allow-host={{ $name }}
+            - --allow-host={{ $name }}.{{ .Release.Namespace }}
+            - --allow-host={{ $name }}.{{ .Release.Namespace }}.svc
+            - --allow-host={{ $name }}.{{ .Release.Namespace }}.svc.{{ .Values.clusterDomain }}
+            {{- else }}
+            - --host=127.0.0.1
+            {{- end }}
+            {{- if .Values.ingress.enabled }}
+            - --allow-host={{ .Values.ingress.host }}
+            {{- end }}
+            {{- range .Values.allowedHosts }}
+            - {{ printf "--allow-host=%s" . | quote }}
+            {{- end }}
+            - --auth={{ $auth.mode }}
+            {{- if $auth.tokenSecret.name }}
+            - --token-file=/etc/mirrorpath/auth/token
+            {{- end }}
+            {{- range $auth.trustedProxies }}
+            - {{ printf "--trusted-proxy=%s" . | quote }}
+            {{- end }}
+            {{- with $auth.identityHeader }}
+            - --identity-header={{ . }}
+            {{- end }}
+            {{- if .Values.links.useCredentials }}
+            - --link-credentials
+            {{- end }}
+            {{- if .Values.targetsSecret }}
+            - --target-kubeconfig=/etc/mirrorpath/targets
+            {{- end }}
+            {{- range $link, $cluster := .Values.targets }}
+            - {{ printf "--target=%s=%s" $link $cluster | quote }}
+            {{- end }}
+            {{- with .Values.prometheusUrl }}
+            - {{ printf "--prometheus=%s" . | quote }}
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          {{- with .Values.extraEnv }}
+          env:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
+          ports:
+            - name: http
+              containerPort: 8484
+          startupProbe:
+            {{- include "mirrorpath.healthProbe" (dict "root" . "path" "/healthz") | nindent 12 }}
+            periodSeconds: 2
+            failureThreshold: 90
+          readinessProbe:
+            {{- include "mirrorpath.healthProbe" (dict "root" . "path" "/readyz") | nindent 12 }}
+            periodSeconds: 10
+          livenessProbe:
+            {{- include "mirrorpath.healthProbe" (dict "root" . "path" "/healthz") | nindent 12 }}
+            periodSeconds: 30
+          {{- with .Values.resources }}
+          resources:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
+          {{- if or .Values.targetsSecret $auth.tokenSecret.name }}
+          volumeMounts:
+            {{- if .Values.targetsSecret }}
+            - name: targets
+              mountPath: /etc/mirrorpath/targets
+              readOnly: true
+            {{- end }}
+            {{- if $auth.tokenSecret.name }}
+            - name: auth
+              mountPath: /etc/mirrorpath/auth
+              readOnly: true
+            {{- end }}
+      volumes:
+        {{- with .Values.targetsSecret }}
+        - name: targets
+          secret:
+            secretName: {{ quote . }}
+            optional: true
+        {{- end }}
+        {{- with $auth.tokenSecret.name }}
+        - name: auth
+          secret:
+            secretName: {{ quote . }}
+            items:
+              - key: {{ quote $auth.tokenSecret.key }}
+                path: token
+        {{- end }}
+          {{- end }}

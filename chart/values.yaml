@@ -1,0 +1,117 @@
+# No image is published. Build the Dockerfile, push it to your registry, and name it here.
+image:
+  repository: ""
+  # Defaults to the chart's appVersion.
+  tag: ""
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Each replica reads, probes and keeps its history by itself.
+replicaCount: 1
+
+# What pages and reports call this cluster.
+clusterName: local
+clusterDomain: cluster.local
+# Linkerd's control plane, in which the chart refuses to grant anything.
+linkerdNamespace: linkerd
+
+# Each switch adds to a Role in each of the Links' namespaces.
+links:
+  namespaces: [linkerd-multicluster]
+  # Read the Secrets there, to check the Links' credentials and probe the API lane.
+  readSecrets: false
+  # Also use those credentials to read the target clusters.
+  useCredentials: false
+  # Port-forward to the Links' controllers, to show what Linkerd believes of each gateway.
+  portForward: false
+  # Read the controllers' logs, to see credentials being rejected.
+  readLogs: false
+
+# The Secret that `mirrorpath kubeconfig` prints. It may be made before or after installing.
+targetsSecret: mirrorpath-targets
+# Which cluster a Link leads to, as LINK: CLUSTER, where names and evidence leave doubt.
+targets: {}
+
+# A Prometheus with Linkerd's proxy metrics, to show real traffic.
+prometheusUrl: ""
+
+auth:
+  # none, token or proxy. With none, the only way in is kubectl port-forward.
+  mode: none
+  # A Secret of yours that holds the token. In proxy mode it is optional, and lets Prometheus in.
+  tokenSecret:
+    name: ""
+    key: token
+  # Where the proxy or ingress controller in front calls from, as CIDRs. Proxy mode needs them.
+  trustedProxies: []
+  # For proxy mode: the header in which the proxy names the viewer.
+  identityHeader: ""
+
+# Host names to accept beside the Service's and the Ingress's.
+allowedHosts: []
+
+# An Ingress or a ServiceMonitor brings the Service with it. All three need auth.
+service:
+  enabled: false
+  type: ClusterIP
+  port: 8484
+  annotations: {}
+  # What the pod listens on once there is a Service. In an IPv6 cluster, "::".
+  listenAddress: 0.0.0.0
+
+ingress:
+  enabled: false
+  host: ""
+  className: ""
+  tlsSecret: ""
+  annotations: {}
+  # For proxy mode: your word that this Ingress signs people in, and overwrites auth.identityHeader.
+  signsIn: false
+
+networkPolicy:
+  enabled: false
+  # Who may connect, as a NetworkPolicy's peers. Egress is left open, or probes would measure the policy.
+  from: []
+
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+
+prometheusRule:
+  enabled: false
+  labels: {}
+  # Where alerts link to. Defaults to the Ingress, or else to a port-forward.
+  dashboardUrl: ""
+
+probers:
+  # For a mirrorpath that runs outside the cluster. The dashboard's pod probes by itself.
+  unmeshed: false
+  # Sends real requests through mirrors.
+  meshed: false
+  resources:
+    requests: { cpu: 10m, memory: 96Mi }
+    limits: { memory: 512Mi }
+
+# No CPU limit: a throttled pod would time its own probes out.
+resources:
+  requests: { cpu: 50m, memory: 320Mi }
+  limits: { memory: 1Gi }
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65534
+  runAsGroup: 65534
+  seccompProfile: { type: RuntimeDefault }
+
+podLabels: {}
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+
+# More for `mirrorpath serve`.
+extraArgs: []
+extraEnv: []
