@@ -17,7 +17,7 @@ const nodeModules = {
   message: "I/O belongs in server/.",
 };
 const userInterface = {
-  regex: "^(react|react-dom|next|swr|@xyflow/react)(/|$)",
+  regex: "^(react|react-dom|next|@xyflow/react)(/|$)",
   message: "React belongs in components/.",
 };
 const mayNotImport = (...patterns) => ({ "no-restricted-imports": ["error", { patterns }] });

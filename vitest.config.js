@@ -17,6 +17,8 @@ export default defineConfig({
       tier("unit", ["{lib,server}/**/*.test.ts", "e2e/*.test.ts"], { testTimeout: 60_000, isolate: false }),
       tier("cli", ["e2e/cli/*.test.ts"], { testTimeout: 60_000 }),
       tier("api", ["e2e/api/*.test.ts"], WITH_SERVERS),
+      tier("faults", ["e2e/faults/*.test.ts"], WITH_SERVERS),
+      tier("package", ["e2e/package/*.test.ts"], { ...WITH_SERVERS, hookTimeout: 900_000 }),
       tier("network", ["e2e/network/*.test.ts"], WITH_SERVERS),
       tier("lab", ["e2e/lab/*.test.ts"], { ...WITH_SERVERS, testTimeout: 240_000 }),
       tier("mesh", ["e2e/mesh/*.test.ts"], { ...WITH_SERVERS, testTimeout: 900_000, hookTimeout: 900_000 }),

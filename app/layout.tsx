@@ -1,16 +1,24 @@
 import type { Metadata } from "next";
+import { headers } from "next/headers";
 import { ThemeProvider } from "next-themes";
 import { Suspense, type ReactNode } from "react";
+import { ADMITTED_BY_HEADER, NONCE_HEADER } from "@/server/http/page-headers";
 import "./globals.css";
 
 export const metadata: Metadata = { title: "mirrorpath", icons: "/icon.svg" };
 
-export default function RootLayout({ children }: { children: ReactNode }): ReactNode {
+/** Zod otherwise tries eval, which the content security policy refuses and reports. */
+const WITHOUT_EVAL = "(globalThis.__zod_globalConfig ??= {}).jitless = true";
+
+export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  const told = await headers();
+  const nonce = told.get(NONCE_HEADER) ?? undefined;
   return (
     // The theme is set before React starts, so that a dark page does not flash.
-    <html lang="en" suppressHydrationWarning>
+    <html lang="en" data-admitted-by={told.get(ADMITTED_BY_HEADER)} suppressHydrationWarning>
       <body>
-        <ThemeProvider disableTransitionOnChange>
+        <script nonce={nonce} dangerouslySetInnerHTML={{ __html: WITHOUT_EVAL }} />
+        <ThemeProvider nonce={nonce} disableTransitionOnChange>
           <Suspense>{children}</Suspense>
         </ThemeProvider>
       </body>

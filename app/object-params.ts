@@ -10,6 +10,7 @@ function decoded(segment: string): string {
   try {
     return decodeURIComponent(segment);
   } catch {
+    // Next.js does not always hand a segment over encoded, and a name may hold a percent sign of its own.
     return segment;
   }
 }

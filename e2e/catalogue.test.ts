@@ -6,9 +6,7 @@ import { recordings } from "./mesh/truth";
 const codes = RULES.map(({ code }) => code).sort();
 
 test("every rule file is registered, under the code that it is named after", () => {
-  const declaring = readdirSync("lib/rules").filter((name) =>
-    /^export const \w+: \w+Rule = /m.test(readFileSync(`lib/rules/${name}`, "utf8")),
-  );
+  const declaring = readdirSync("lib/rules").filter((name) => !/^(shared|index\.ts|rule\.ts)$|\.test\.ts$/.test(name));
   expect(declaring.map((name) => name.replace(/\.ts$/, "")).sort()).toEqual(codes);
 });
 

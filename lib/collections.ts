@@ -1,12 +1,33 @@
+/** The empty list that all can share. Nothing may add to it. */
+export const NONE: never[] = [];
+
 export function unique<T>(items: Iterable<T>): T[] {
-  return [...new Set(items)];
+  const all = [...items];
+  return all.length < 2 ? all : [...new Set(all)];
 }
 
 export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
-  return [...groupBy(items, keyOf).values()].map(([first]) => first);
+  const all = [...items];
+  if (all.length < 2) return all;
+  const seen = new Set<unknown>();
+  return all.filter((item) => {
+    const key = keyOf(item);
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+/** As `flat`, which like `flatMap` takes several times as long. For what is done once for each object or mirror. */
+export function concatenated<T>(lists: Iterable<readonly T[]>): T[] {
+  const all: T[] = [];
+  for (const list of lists) for (const item of list) all.push(item);
+  return all;
 }
 
 export type NonEmpty<T> = [T, ...T[]];
+
+export function isNonEmpty<T>(items: T[]): items is NonEmpty<T> {
+  return items.length > 0;
+}
 
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, NonEmpty<T>> {
   const groups = new Map<K, NonEmpty<T>>();
@@ -17,6 +38,13 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
     else groups.set(key, [item]);
   }
   return groups;
+}
+
+/** Of items with one key, the last counts. */
+export function indexBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T> {
+  const index = new Map<K, T>();
+  for (const item of items) index.set(keyOf(item), item);
+  return index;
 }
 
 /** The item, if there is exactly one: two candidates are a doubt, not a match. */
@@ -36,23 +64,6 @@ export function sortBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
     .map(({ item }) => item);
 }
 
-/** Computes once per argument, and forgets the result together with the argument. */
-export function memoize<K extends object, V>(compute: (key: K) => V): (key: K) => V {
-  const results = new WeakMap<K, V>();
-  return (key) => {
-    if (!results.has(key)) results.set(key, compute(key));
-    return results.get(key) as V;
-  };
-}
-
-/** As `memoize`, with a result for each name. An owner that has `most` of them starts over. */
-export function namedCache<V>(most: number): (owner: object, name: string, compute: () => V) => V {
-  const resultsOf = memoize<object, Map<string, V>>(() => new Map());
-  return (owner, name, compute) => {
-    const results = resultsOf(owner);
-    const result = results.get(name) ?? compute();
-    if (!results.has(name) && results.size >= most) results.clear();
-    results.set(name, result);
-    return result;
-  };
+export function hasSameItems<T>(one: readonly T[], other: readonly T[]): boolean {
+  return one.length === other.length && one.every((item, index) => item === other[index]);
 }

@@ -1,14 +1,17 @@
 import type { Snapshot } from "./model/snapshot";
 import { Measurements } from "./probes/measurements";
 import { clusterReport } from "./report/clusters";
+import { Drawing } from "./report/drawing";
 import { exportReports } from "./report/exports";
+import { FindingOrder } from "./report/finding-order";
 import { toFindings } from "./report/findings";
 import { headlineOf } from "./report/headline";
 import { Impact } from "./report/impact";
+import { LinkVerdicts } from "./report/link-verdicts";
+import { MirrorVerdicts } from "./report/mirror-verdicts";
 import { RuleRunner, type RuledFault } from "./report/run-rules";
 import type { Report } from "./report/schema";
 import { withFollowersFolded, withoutNeedlessLastResorts, withSymptomsFolded } from "./report/symptoms";
-import { Verdicts } from "./report/verdicts";
 import { measuredFaults, weigh, type WeighedFault } from "./report/weigh";
 import { RULES } from "./rules";
 import type { Rule } from "./rules/rule";
@@ -56,11 +59,13 @@ export function diagnose(snapshot: Snapshot, question: Question = {}): Report {
     traced.map(({ cluster }) => cluster),
   );
   const byId = new Map(findings.map((finding) => [finding.id, finding]));
-  const verdicts = new Verdicts(findings, impact, measurements, snapshot);
+  const [order, drawing] = [new FindingOrder(findings), new Drawing(impact, measurements)];
+  const linkVerdicts = new LinkVerdicts(order, impact, measurements, drawing);
+  const mirrorVerdicts = new MirrorVerdicts(order, impact, measurements, drawing);
   const parts = {
     clusters: traced.map((paths) => clusterReport(paths, traced)),
-    links: links.map((path) => verdicts.link(path)),
-    mirrors: traced.flatMap((paths) => paths.mirrors).map((mirror) => verdicts.mirror(mirror)),
+    links: links.map((path) => linkVerdicts.report(path)),
+    mirrors: traced.flatMap((paths) => paths.mirrors).map((mirror) => mirrorVerdicts.report(mirror)),
     unmirrored: links.flatMap((path) => exportReports(path, impact, byId)),
     findings,
   };

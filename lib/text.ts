@@ -23,3 +23,7 @@ export function duration(milliseconds: number): string {
   if (seconds < 48 * 3600) return `${Math.round(seconds / 3600)} h`;
   return `${Math.round(seconds / 86_400)} days`;
 }
+
+export function percent(share: number): string {
+  return `${Number((share * 100).toPrecision(3))}%`;
+}

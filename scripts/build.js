@@ -1,19 +1,27 @@
 // Builds the command line into dist/ and, unless given --cli, the dashboard into .next/.
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { run } from "./run.js";
+
+/** Needed by only some commands, and too large or too dynamic to bundle. Bundling the rest saves each start a quarter of a second. */
+const UNBUNDLED = ["next", "@kubernetes/client-node", "ws", "prom-client", "ajv"];
 
 rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints: ["server/cli/main.ts"],
   outdir: "dist",
   bundle: true,
-  // Splitting keeps Next.js and the Kubernetes client out of the commands that do not need them.
+  // With splitting, a command loads only the code and libraries that it needs.
   splitting: true,
   format: "esm",
   platform: "node",
   target: "node20",
-  packages: "external",
+  external: UNBUNDLED,
+  mainFields: ["module", "main"],
+  // A bundled CommonJS library requires Node's own modules.
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
   logLevel: "warning",
 });
 
@@ -31,6 +39,11 @@ await build({
   logLevel: "warning",
 });
 
+// Next.js serves only what its own version built, which is why package.json pins it.
 if (!process.argv.includes("--cli")) {
   run(process.execPath, ["node_modules/next/dist/bin/next", "build"], { NEXT_TELEMETRY_DISABLED: "1" });
+  // Next.js notes where it built, though it serves from wherever it is put. A package should not tell.
+  const here = JSON.stringify(process.cwd());
+  for (const file of [".next/required-server-files.json", ".next/required-server-files.js"])
+    writeFileSync(file, readFileSync(file, "utf8").replaceAll(here, '"."'));
 }

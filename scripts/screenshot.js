@@ -1,4 +1,4 @@
-// npm run screenshot: makes the README's pictures anew, from the demo.
+// npm run screenshot: makes the manual's pictures anew, from the demo.
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { run } from "./run.js";

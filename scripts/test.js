@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import { lackingMeshSettings } from "./lab/mesh-settings.js";
+import { buildProductImage } from "./lab/product-image.js";
 import { LAB_PROGRAMS, newLabFolder, runSealed } from "./lab/seal.js";
 import { run } from "./run.js";
 import { findProgram, installMissing, lacking, TOOL_PATH } from "./tools.js";
@@ -29,18 +30,23 @@ function testFilesIn(folder) {
 
 const TIERS = {
   unit: { needs: [] },
-  cli: { needs: [] },
-  api: { needs: [...API_SERVER, "prometheus"] },
+  cli: { needs: ["kubectl", "helm", "prometheus", "promtool", "script"] },
+  api: { needs: [...API_SERVER, "kube-controller-manager", "prometheus", "helm", "script"] },
+  faults: { needs: [...API_SERVER, "ps"] },
+  package: { needs: API_SERVER },
   network: {
     needs: [...API_SERVER, "ip", "unshare", "chromium"],
     lacksRight: () => runPlainly([...NO_UPLINK, "true"]) !== 0 && "the right to make a network namespace",
     run: (command, env) => runPlainly([...NO_UPLINK, ...command], env),
   },
-  browser: { needs: [...API_SERVER, "chromium"] },
+  browser: { needs: [...API_SERVER, "kube-controller-manager", "chromium", "oauth2-proxy"] },
   lab: {
-    needs: LAB_PROGRAMS,
+    needs: [...LAB_PROGRAMS, "helm", "buildah", "chromium"],
     lacksRight: () => !IS_ROOT && "root",
     run: (command, env) => runSealed(newLabFolder(), command, env),
+    files: () => testFilesIn("e2e/lab"),
+    // npm needs the network, which a sealed lab lacks.
+    before: (file) => file === "e2e/lab/chart.test.ts" && buildProductImage(),
     onlyByName: true,
   },
   mesh: {
@@ -75,9 +81,10 @@ async function runVitest(name, run, file) {
   return { passed: numPassedTests, failed: Math.max(numFailedTests, status === 0 ? 0 : 1) };
 }
 
-async function runTier(name, { run = runPlainly, files = () => [undefined] }) {
+async function runTier(name, { run = runPlainly, files = () => [undefined], before }) {
   const sum = { passed: 0, failed: 0 };
   for (const file of files()) {
+    before?.(file);
     const { passed, failed } = await runVitest(name, run, file);
     sum.passed += passed;
     sum.failed += failed;

@@ -1,9 +1,10 @@
 // Finds the programs that tests need, and installs those that it can.
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 
 const CONDA_PREFIX = resolve(".tools/conda");
+const DEBIAN_PREFIX = resolve(".tools/debian");
 const KUBERNETES = "1.34";
 
 /** Each program's package, on conda-forge or in Debian. */
@@ -16,8 +17,13 @@ const PACKAGES = {
   kubelet: { conda: `kubernetes-node=${KUBERNETES}` },
   coredns: { conda: "coredns" },
   prometheus: { conda: "prometheus" },
+  "oauth2-proxy": { conda: "oauth2-proxy" },
   traefik: { conda: "traefik" },
   kubectl: { conda: `kubernetes-client=${KUBERNETES}` },
+  helm: { conda: "kubernetes-helm" },
+  // Installing the package would start a Prometheus, and conda-forge's has no promtool.
+  promtool: { unpacked: "prometheus" },
+  buildah: { apt: "buildah" },
   chromium: { apt: "chromium", also: ["chromium-browser", "google-chrome"] },
   ip: { apt: "iproute2" },
   unshare: { apt: "util-linux" },
@@ -28,23 +34,41 @@ const PACKAGES = {
   runc: { apt: "runc" },
   "/usr/lib/cni/bridge": { apt: "containernetworking-plugins" },
   iptables: { apt: "iptables" },
+  script: { apt: "bsdutils" },
+  ps: { apt: "procps" },
   pgrep: { apt: "procps" },
   conntrack: { apt: "conntrack" },
 };
 
-export const TOOL_PATH = [join(CONDA_PREFIX, "bin"), process.env.PATH, "/usr/sbin", "/sbin"].join(delimiter);
+export const TOOL_PATH = [
+  join(CONDA_PREFIX, "bin"),
+  process.env.PATH,
+  "/usr/sbin",
+  "/sbin",
+  join(DEBIAN_PREFIX, "usr/bin"),
+].join(delimiter);
 
 export function findProgram(program) {
   const names = [program, ...(PACKAGES[program]?.also ?? [])];
   return names.flatMap((name) => TOOL_PATH.split(delimiter).map((folder) => resolve(folder, name))).find(existsSync);
 }
 
-function attempt(program, args) {
+function attempt(program, args, cwd) {
   console.log(`$ ${program} ${args.join(" ")}`);
   spawnSync(program, args, {
+    cwd,
     stdio: ["ignore", "ignore", "inherit"],
     env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" },
   });
+}
+
+function unpackFromDebian(packages) {
+  mkdirSync(DEBIAN_PREFIX, { recursive: true });
+  attempt("apt-get", ["-o", "APT::Sandbox::User=root", "download", ...packages], DEBIAN_PREFIX);
+  for (const file of readdirSync(DEBIAN_PREFIX).filter((name) => name.endsWith(".deb"))) {
+    attempt("dpkg-deb", ["--extract", file, "."], DEBIAN_PREFIX);
+    rmSync(join(DEBIAN_PREFIX, file));
+  }
 }
 
 /** Conda packages go into .tools/. Debian's are installed only for root: nobody is asked for a password. */
@@ -66,10 +90,12 @@ export function installMissing(programs) {
       ...from("conda"),
     ]);
   }
-  if (from("apt").length > 0 && process.getuid?.() === 0 && findProgram("apt-get")) {
+  if (!findProgram("apt-get")) return;
+  if (from("apt").length + from("unpacked").length > 0 && process.getuid?.() === 0) {
     attempt("apt-get", ["update"]);
-    attempt("apt-get", ["install", "--yes", "--no-install-recommends", ...from("apt")]);
+    if (from("apt").length > 0) attempt("apt-get", ["install", "--yes", "--no-install-recommends", ...from("apt")]);
   }
+  if (from("unpacked").length > 0) unpackFromDebian(from("unpacked"));
 }
 
 /** Each program that is still missing, with where to get it. */
@@ -77,9 +103,9 @@ export function lacking(programs) {
   return programs
     .filter((program) => !findProgram(program))
     .map((program) => {
-      const { conda, apt } = PACKAGES[program];
+      const { conda, apt, unpacked } = PACKAGES[program];
       return conda
         ? `${program} (conda-forge's ${conda}; with micromamba on PATH it is installed for you)`
-        : `${program} (Debian's ${apt})`;
+        : `${program} (Debian's ${apt ?? unpacked})`;
     });
 }

@@ -6,6 +6,7 @@ import type { Report } from "@/lib/report/schema";
 import type { Moment } from "@/lib/views/view";
 import { History } from "./history/history";
 import { errorMessage } from "./input-error";
+import { Moments } from "./moments";
 import { readBeliefs } from "./observers/beliefs";
 import { Poller } from "./observers/poller";
 import { readRejections } from "./observers/rejections";
@@ -15,10 +16,6 @@ import { ProbeScheduler, type ProbeOptions } from "./probes/scheduler";
 import type { Source } from "./sources/source";
 
 const PROBE_TICK_MS = 500;
-/** However many people watch and however fast things change, the rules run no more often than this. */
-const SHORTEST_REPORT_LIFE_MS = 250;
-/** Probe results age, so even a report of unchanged objects is made anew. */
-const LONGEST_REPORT_LIFE_MS = 5000;
 const RECORD_INTERVAL_MS = 1000;
 /** With nobody watching, diagnosing for the history takes at most one part in this many of the time. */
 const RECORD_TIME_SHARE = 10;
@@ -38,11 +35,20 @@ export class Engine {
   private readonly beliefs: Poller<Belief> | undefined;
   private readonly rejections: Poller<Rejection> | undefined;
   private readonly traffic: Poller<Traffic> | undefined;
+  private readonly sourceRevisions = new WeakMap<Snapshot, number>();
   private plannedRevision = -1;
   private timer: NodeJS.Timeout | undefined;
   private recordTimer: NodeJS.Timeout | undefined;
   private isRecording = false;
-  private cached: { moment: Moment; revision: number; madeAt: number } | undefined;
+  private readonly moments = new Moments({
+    revision: () =>
+      [this.source, this.probes, this.beliefs, this.rejections, this.traffic].reduce(
+        (sum, part) => sum + (part?.revision ?? 0),
+        0,
+      ),
+    make: () => this.diagnosed(),
+    failed: (error) => this.warnOfBug("Diagnosing", error),
+  });
 
   constructor(
     private readonly source: Source,
@@ -80,25 +86,16 @@ export class Engine {
 
   /** For a caller that has just changed something, and is itself rate-limited. */
   freshReport(): Report {
-    this.cached = undefined;
-    return this.report();
+    return this.moments.fresh().report;
   }
 
   moment(): Moment {
-    const revision = [this.source, this.probes, this.beliefs, this.rejections, this.traffic].reduce(
-      (sum, part) => sum + (part?.revision ?? 0),
-      0,
-    );
-    const life =
-      revision !== this.cached?.revision ? SHORTEST_REPORT_LIFE_MS : this.isLive ? LONGEST_REPORT_LIFE_MS : Infinity;
-    if (!this.cached || Date.now() - this.cached.madeAt >= life) {
-      const snapshot = this.snapshot();
-      const moment = { snapshot, report: diagnose(snapshot), isLive: this.isLive, isPast: false };
-      this.cached = { moment, revision, madeAt: Date.now() };
-      // Whatever a viewer is shown is in the history too.
-      if (this.isRecording) this.history.record(moment);
-    }
-    return this.cached.moment;
+    return this.moments.current();
+  }
+
+  /** Calls the listener with each new moment, until the function that it gives is called. */
+  onMoment(listener: (moment: Moment) => void): () => void {
+    return this.moments.listen(listener);
   }
 
   /** Reads and probes everything once. */
@@ -109,8 +106,7 @@ export class Engine {
   }
 
   keepProbing(): void {
-    const failed = (error: unknown): void =>
-      this.warn(`Probing failed, which is a bug in mirrorpath: ${errorMessage(error)}`);
+    const failed = (error: unknown): void => this.warnOfBug("Probing", error);
     if (this.isLive) this.timer = setInterval(() => void this.probe().catch(failed), PROBE_TICK_MS);
   }
 
@@ -122,7 +118,7 @@ export class Engine {
     try {
       this.moment();
     } catch (error) {
-      this.warn(`Recording failed, which is a bug in mirrorpath: ${errorMessage(error)}`);
+      this.warnOfBug("Recording", error);
     }
     const pause = Math.max(RECORD_INTERVAL_MS, (performance.now() - startedAt) * RECORD_TIME_SHARE);
     this.recordTimer = setTimeout(() => this.keepRecording(), Math.min(pause, LONGEST_RECORD_PAUSE_MS)).unref();
@@ -131,13 +127,34 @@ export class Engine {
   stop(): void {
     clearTimeout(this.recordTimer);
     clearInterval(this.timer);
+    this.moments.stop();
     this.source.stop();
   }
 
+  private diagnosed(): Moment {
+    const snapshot = this.snapshot();
+    this.sourceRevisions.set(snapshot, this.source.revision);
+    const moment = { snapshot, report: diagnose(snapshot), isLive: this.isLive, isPast: false };
+    // Whatever a viewer is shown is in the history too.
+    if (this.isRecording) this.history.record(moment);
+    return moment;
+  }
+
+  private warnOfBug(activity: string, error: unknown): void {
+    this.warn(`${activity} failed, which is a bug in mirrorpath: ${errorMessage(error)}`);
+  }
+
+  /** While anyone watches, from what they were last shown: its paths have been traced already. */
+  private planProbes(): void {
+    const shown = this.moments.lastAnnounced?.snapshot;
+    const revision = (shown && this.sourceRevisions.get(shown)) ?? this.source.revision;
+    if (revision <= this.plannedRevision) return;
+    this.plannedRevision = revision;
+    this.probes?.plan(shown ?? this.source.snapshot());
+  }
+
   private async probe(): Promise<void> {
-    const hasChanged = this.plannedRevision !== this.source.revision;
-    this.plannedRevision = this.source.revision;
-    if (hasChanged) this.probes?.plan(this.source.snapshot());
+    this.planProbes();
     const pollers = [this.beliefs, this.rejections, this.traffic].filter(present);
     await Promise.all([this.probes?.runDue(), ...pollers.map((poller) => poller.runIfDue())]);
   }

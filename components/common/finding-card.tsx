@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from "react";
-import { qualifiedName } from "@/lib/model/objects";
+import { qualifiedName } from "@/lib/model/qualified-name";
 import { isMeasurement } from "@/lib/probes/words";
 import { acknowledgedText } from "@/lib/report/lanes";
 import { findingMarkdown } from "@/lib/report/markdown";

@@ -1,11 +1,14 @@
 // What could not be read, and what that leaves unchecked.
-import { CircleOff, KeyRound, Link2Off, LoaderCircle, Lock, Unplug, type LucideIcon } from "lucide-react";
+import { CircleOff, EyeOff, KeyRound, Link2Off, LoaderCircle, Lock, Unplug, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { groupBy, unique } from "@/lib/collections";
+import { withContexts } from "@/lib/fixes/contexts";
 import { gapLinesOf } from "@/lib/report/gaps";
 import type { ClusterReport, NotEvaluated } from "@/lib/report/schema";
 import { listed, plural } from "@/lib/text";
 import { Command } from "./command";
+import { ContextQuestion } from "./context-question";
+import { useContexts } from "./use-contexts";
 
 const ICONS: Partial<Record<ClusterReport["state"], LucideIcon>> = {
   stale: Unplug,
@@ -15,7 +18,23 @@ const ICONS: Partial<Record<ClusterReport["state"], LucideIcon>> = {
   "no-linkerd": CircleOff,
 };
 
-function ClusterNotice({ cluster: { name, state, notice, reads, staleSince } }: { cluster: ClusterReport }): ReactNode {
+/** In a pod, the viewer's names for contexts are not known. */
+function NoticeCommand({ text, clusters }: { text: string; clusters: ClusterReport[] }): ReactNode {
+  const contexts = useContexts();
+  const unnamed = clusters.filter(({ source, context }) => source === "live" && context === null);
+  const { command, used } = withContexts(text, new Map(unnamed.map(({ name }) => [name, contexts.get(name)])));
+  return (
+    <>
+      {used.map((name) => (
+        <ContextQuestion key={name} cluster={name} answer={contexts.get(name)} />
+      ))}
+      <Command text={command} />
+    </>
+  );
+}
+
+function ClusterNotice({ cluster, clusters }: { cluster: ClusterReport; clusters: ClusterReport[] }): ReactNode {
+  const { name, source, state, notice, reads, staleSince } = cluster;
   if (state === "loading") {
     const states = Object.values(reads);
     const done = states.filter((read) => read !== "loading").length;
@@ -36,6 +55,20 @@ function ClusterNotice({ cluster: { name, state, notice, reads, staleSince } }: 
     );
   }
   if (!notice) return null;
+  const command = notice.command && <NoticeCommand text={notice.command} clusters={clusters} />;
+  // A view that is partial by choice stays so for good, and must not outshout the faults.
+  if (state === "ready" && source === "live") {
+    return (
+      <details className="card space-y-1.5 px-4 py-2.5 wrap-anywhere">
+        <summary className="min-h-6">
+          <EyeOff aria-hidden size={16} className="text-quiet mr-1.5 inline align-text-bottom" />
+          <span className="font-medium">{notice.title}.</span> {notice.cause}
+        </summary>
+        <p className="font-medium">{notice.nextStep}</p>
+        {command}
+      </details>
+    );
+  }
   const Icon = ICONS[state] ?? Link2Off;
   return (
     <section aria-label={notice.title} className="bg-warn-soft border-warn flex gap-3 rounded-lg border-l-4 p-4">
@@ -47,14 +80,14 @@ function ClusterNotice({ cluster: { name, state, notice, reads, staleSince } }: 
         </h2>
         <p>{notice.cause}</p>
         <p className="font-medium">{notice.nextStep}</p>
-        {notice.command && <Command text={notice.command} />}
+        {command}
       </div>
     </section>
   );
 }
 
 export function ClusterNotices({ clusters }: { clusters: ClusterReport[] }): ReactNode {
-  return clusters.map((cluster) => <ClusterNotice key={cluster.name} cluster={cluster} />);
+  return clusters.map((cluster) => <ClusterNotice key={cluster.name} cluster={cluster} clusters={clusters} />);
 }
 
 export function NotChecked({ gaps }: { gaps: NotEvaluated[] }): ReactNode {

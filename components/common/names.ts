@@ -1,6 +1,5 @@
 import { hostPort } from "@/lib/net/ports";
 import type { Edge, Hop, HopKind, Lane } from "@/lib/report/schema";
-import type { MirrorId } from "@/lib/views/view";
 
 const HOP_NAMES: Record<HopKind, string> = {
   client: "Caller",
@@ -36,12 +35,4 @@ export function edgeName({ lane, from, to }: Edge): string {
 
 export function socketText({ address, port }: Hop["in"]): string {
   return address === null && port === null ? "" : hostPort(address ?? "", port ?? undefined);
-}
-
-export function linkUrl({ cluster, namespace, name }: MirrorId): string {
-  return `/links/${[cluster, namespace, name].map(encodeURIComponent).join("/")}`;
-}
-
-export function mirrorUrl({ cluster, namespace, name }: MirrorId): string {
-  return `/mirrors/${[cluster, namespace, name].map(encodeURIComponent).join("/")}`;
 }

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { listed } from "@/lib/text";
 import type { ViewBase } from "@/lib/views/view";
 import { setQuery, useQuery } from "../data/use-query";
-import type { Polled } from "../data/use-view";
+import type { Live } from "../data/live-views";
 import { clockTime } from "../timeline/clock";
 
 export function Banner({
@@ -33,7 +33,7 @@ export function BackToNow({ className }: { className: string }): ReactNode {
   );
 }
 
-export function Banners({ view, isDisconnected }: Polled<ViewBase>): ReactNode {
+export function Banners({ view, isDisconnected }: Live<ViewBase>): ReactNode {
   const { at, file } = useQuery();
   const stale = view?.isLive && !view.isPast ? view.clusters.filter(({ state }) => state === "stale") : [];
   return (

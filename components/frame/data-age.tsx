@@ -1,10 +1,11 @@
 import { FileClock, FlaskConical, History, Radio, TriangleAlert, Unplug, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { isUnreadable } from "@/lib/report/causes";
 import { duration } from "@/lib/text";
 import type { ViewBase } from "@/lib/views/view";
+import type { Live } from "../data/live-views";
+import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
-import { LIVE_FOR_MS, useNow, type Polled } from "../data/use-view";
+import { useStanding } from "./use-standing";
 
 const LOOKS = {
   plain: "text-quiet",
@@ -30,42 +31,44 @@ function Age({
 }
 
 /** Where the data is from, and how old it is. */
-export function DataAge({ view, receivedAt = 0, isDisconnected }: Polled<ViewBase>): ReactNode {
+export function DataAge(live: Live<ViewBase>): ReactNode {
+  const { view } = live;
+  const { kind, ageMs = 0, isOld } = useStanding(live);
   const now = useNow();
   const { file } = useQuery();
   if (!view) return null;
   const takenAt = new Date(view.takenAt);
   const age = duration(now - takenAt.getTime());
-  if (!file && view.clusters.some(({ source }) => source === "demo")) {
+  if (kind === "demo") {
     return (
       <Age icon={FlaskConical} look="note">
         <strong>Demo.</strong> Recordings of real Linkerd, not your clusters. Nothing is read or probed.
       </Age>
     );
   }
-  if (view.isPast) {
+  if (kind === "past") {
     return (
       <Age icon={History} look="note">
         Not live · {age} ago
       </Age>
     );
   }
-  if (!view.isLive) {
+  if (kind === "saved") {
     return (
       <Age icon={FileClock} look="note">
         From {file ?? "files"}, not live · saved {takenAt.toLocaleString()} ({age} ago)
       </Age>
     );
   }
-  const updated = `updated ${duration(now - receivedAt)} ago`;
-  if (isDisconnected || now - receivedAt >= LIVE_FOR_MS) {
+  const updated = `updated ${duration(ageMs)} ago`;
+  if (isOld) {
     return (
       <Age icon={Unplug} look="warn">
         Not live · {updated}
       </Age>
     );
   }
-  const hasGap = view.clusters.some((cluster) => isUnreadable(cluster) || cluster.state === "stale");
+  const hasGap = kind === "partly-live";
   return (
     <Age icon={hasGap ? TriangleAlert : Radio} look={hasGap ? "warn" : "plain"}>
       {hasGap ? "Not all clusters are current" : "Live"} · {updated}

@@ -1,6 +1,7 @@
 // Turns a layout into React Flow's nodes and edges.
 import { Position } from "@xyflow/react";
 import { uniqueBy } from "@/lib/collections";
+import { labelRoom } from "@/lib/layout/label-room";
 import type { Box, PathLayout, PlacedEdge } from "@/lib/layout/path-layout";
 import type { ClusterReport } from "@/lib/report/schema";
 import { severityOf } from "./marks";
@@ -65,7 +66,7 @@ export function flowNodes(layout: PathLayout, clusters: ClusterReport[]): GraphN
       }),
     ),
     ...edges.filter(({ lane }) => lane === "traffic").map((placed) => onEdge("ports", placed, placed.ports)),
-    ...named.map((placed) => onEdge("callout", placed, placed.label)),
+    ...named.map((placed) => onEdge("callout", placed, labelRoom(placed, edges))),
   ];
 }
 

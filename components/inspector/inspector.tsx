@@ -1,7 +1,8 @@
 import { X } from "lucide-react";
+import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { portsOn } from "@/lib/layout/path-parts";
-import { qualifiedName } from "@/lib/model/objects";
+import { qualifiedName } from "@/lib/model/qualified-name";
 import { OUTCOME_WORDS, probeName } from "@/lib/probes/words";
 import type { ProbeReport } from "@/lib/report/schema";
 import { duration } from "@/lib/text";
@@ -13,7 +14,8 @@ import { setQuery, useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
 import { partName } from "../graph/part-button";
 import { EventList } from "./event-list";
-import { ObjectYaml } from "./object-yaml";
+
+const ObjectYaml = dynamic(async () => (await import("./object-yaml")).ObjectYaml, { ssr: false });
 
 function Probes({ probes, takenAt }: { probes: ProbeReport[]; takenAt: string }): ReactNode {
   if (probes.length === 0) return <p className="text-quiet">No probe has a result here.</p>;

@@ -2,13 +2,13 @@
 
 import type { ReactNode } from "react";
 import { worstFirst } from "@/lib/report/lanes";
-import { STATUSES } from "@/lib/report/schema";
+import { STATUSES } from "@/lib/report/vocabulary";
 import type { LinkDetails, LinkView } from "@/lib/views/link";
 import { worstOf } from "@/lib/views/overview";
 import { totalOf } from "@/lib/views/tally";
 import type { MirrorId } from "@/lib/views/view";
 import { FindingCard } from "../common/finding-card";
-import { Frame } from "../common/frame";
+import { Frame } from "../frame/frame";
 import { ClusterNotices, NotChecked } from "../common/gaps";
 import { PageLink } from "../common/page-link";
 import { StateBadge } from "../common/state";
@@ -19,7 +19,7 @@ import { HopTable } from "../mirror/hop-table";
 import { ProbeTable } from "../mirror/probe-table";
 import { fleetOf } from "../overview/fleet";
 import { choiceOf } from "../overview/mirror-filters";
-import { MirrorList } from "../overview/mirror-list";
+import { MirrorList, useMirrorWindow } from "../overview/mirror-list";
 import { StatusCountBar } from "../overview/status-counts";
 import { UnmirroredList } from "../overview/unmirrored-list";
 import { LinkParts } from "./link-parts";
@@ -31,6 +31,7 @@ function Sections({ view, link }: { view: LinkView; link: LinkDetails }): ReactN
   const { clusters } = view;
   const { summary, findings } = link;
   const fleet = fleetOf({ clusters, links: [summary] });
+  const mirrors = useMirrorWindow(summary.id);
   const status = worstOf(summary);
   const count = totalOf(summary.mirrors);
   // Errors, or else the worst finding, stand right under the path. The rest would bury the Link's parts.
@@ -61,7 +62,7 @@ function Sections({ view, link }: { view: LinkView; link: LinkDetails }): ReactN
         <p className="text-quiet">And {findings.total - findings.items.length} more findings, none of them worse.</p>
       )}
       {count > 0 ? (
-        <MirrorList count={count} choices={CHOICES} fleet={fleet} linkId={summary.id} />
+        <MirrorList mirrors={mirrors} count={count} choices={CHOICES} fleet={fleet} />
       ) : (
         <p className="card p-4">No mirror of this Link was found.</p>
       )}
@@ -89,10 +90,10 @@ function NoSuchLink({ view: { clusters }, id }: { view: LinkView; id: MirrorId }
 }
 
 export function LinkPage({ id }: { id: MirrorId }): ReactNode {
-  const polled = useView("link", id);
-  const { view } = polled;
+  const live = useView("link", id);
+  const { view } = live;
   return (
-    <Frame polled={polled}>
+    <Frame live={live}>
       {view && (view.link ? <Sections view={view} link={view.link} /> : <NoSuchLink view={view} id={id} />)}
     </Frame>
   );

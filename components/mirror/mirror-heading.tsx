@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
-import { qualifiedName } from "@/lib/model/objects";
+import { qualifiedName } from "@/lib/model/qualified-name";
 import { findingsOf, worstFirst } from "@/lib/report/lanes";
 import { remarksOn, type Remark } from "@/lib/report/remarks";
 import type { LinkReport, MirrorReport } from "@/lib/report/schema";
 import { listed } from "@/lib/text";
 import type { MirrorView } from "@/lib/views/mirror";
-import { linkUrl } from "../common/names";
+import { linkUrl } from "../common/urls";
 import { PageLink } from "../common/page-link";
 import { StateBadge, StateIcon } from "../common/state";
 import { useQuery } from "../data/use-query";

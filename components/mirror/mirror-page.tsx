@@ -1,12 +1,12 @@
 "use client";
 
-import type { ReactNode } from "react";
+import { useDeferredValue, type ReactNode } from "react";
 import { findingsOf, linkOf, markedLanes, worstFirst } from "@/lib/report/lanes";
 import type { MirrorReport } from "@/lib/report/schema";
 import type { MirrorView } from "@/lib/views/mirror";
 import type { MirrorId } from "@/lib/views/view";
 import { FindingCard } from "../common/finding-card";
-import { Frame } from "../common/frame";
+import { Frame } from "../frame/frame";
 import { ClusterNotices, NotChecked } from "../common/gaps";
 import { PageLink } from "../common/page-link";
 import { useQuery } from "../data/use-query";
@@ -14,10 +14,17 @@ import { useView } from "../data/use-view";
 import { InspectedPath } from "../inspector/inspected-path";
 import { Changes } from "../timeline/changes";
 import { Timeline } from "../timeline/timeline";
+import { useTimeline } from "../timeline/use-timeline";
 import { HopTable } from "./hop-table";
 import { MemberTable } from "./member-table";
 import { MirrorHeading } from "./mirror-heading";
+import { useCallers } from "./pickers";
 import { ProbeTable } from "./probe-table";
+
+/** The path does not wait for the tables below it to be laid out. */
+function AfterFirstPaint({ children }: { children: ReactNode }): ReactNode {
+  return useDeferredValue(true, false) && children;
+}
 
 function Path({ view, mirror }: { view: MirrorView; mirror: MirrorReport }): ReactNode {
   const { finding: asked } = useQuery();
@@ -42,11 +49,13 @@ function Path({ view, mirror }: { view: MirrorView; mirror: MirrorReport }): Rea
           takenAt={view.takenAt}
         />
       ))}
-      {view.isLive && <Changes mirror={mirror} />}
-      <MemberTable members={mirror.members} />
-      <ProbeTable probes={probes} takenAt={view.takenAt} isLive={view.isLive} linkId={mirror.linkId} />
-      <HopTable lanes={lanes} targetNote={link?.target.note} />
-      <NotChecked gaps={view.notEvaluated} />
+      <AfterFirstPaint>
+        {view.isLive && <Changes mirror={mirror} />}
+        <MemberTable members={mirror.members} />
+        <ProbeTable probes={probes} takenAt={view.takenAt} isLive={view.isLive} linkId={mirror.linkId} />
+        <HopTable lanes={lanes} targetNote={link?.target.note} />
+        <NotChecked gaps={view.notEvaluated} />
+      </AfterFirstPaint>
     </>
   );
 }
@@ -73,11 +82,14 @@ function NoSuchMirror({ view, id }: { view: MirrorView; id: MirrorId }): ReactNo
 
 export function MirrorPage({ id }: { id: MirrorId }): ReactNode {
   const { at, caller, port } = useQuery();
-  const polled = useView("mirror", { ...id, at, caller, port }, { keepsLast: true });
-  const { view } = polled;
+  const live = useView("mirror", { ...id, at, caller, port }, { keepsLast: true });
+  // Asked for with the mirror, and not once it has come.
+  useTimeline(id);
+  useCallers(id.cluster);
+  const { view } = live;
   const mirror = view?.mirrors[0];
   return (
-    <Frame polled={polled}>
+    <Frame live={live}>
       {view && (mirror ? <Path view={view} mirror={mirror} /> : <NoSuchMirror view={view} id={id} />)}
     </Frame>
   );

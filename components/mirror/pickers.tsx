@@ -4,9 +4,6 @@ import type { MirrorReport } from "@/lib/report/schema";
 import { setQuery, useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
 
-/** Workloads come and go more slowly than faults, and a cluster can have thousands. */
-const CALLERS_POLL_MS = 15_000;
-
 function Picker({
   name,
   label,
@@ -43,10 +40,14 @@ export function PortPicker({ mirror: { ports, hops } }: { mirror: MirrorReport }
   );
 }
 
+export function useCallers(cluster: string): string[] {
+  const { at } = useQuery();
+  return useView("callers", { cluster, at }, { keepsLast: true }).view?.callers ?? [];
+}
+
 export function CallerPicker({ mirror: { cluster, namespace } }: { mirror: MirrorReport }): ReactNode {
-  const { caller = "", at } = useQuery();
-  const { view } = useView("callers", { cluster, at }, { everyMs: CALLERS_POLL_MS, keepsLast: true });
-  const callers = unique([...(view?.callers ?? []), caller]).filter(Boolean);
+  const { caller = "" } = useQuery();
+  const callers = unique([...useCallers(cluster), caller]).filter(Boolean);
   const namespaces = [...groupBy(callers, (one) => one.split("/")[0])].sort(
     ([a], [b]) => Number(b === namespace) - Number(a === namespace),
   );

@@ -1,15 +1,18 @@
 import { ChevronRight, ListFilter } from "lucide-react";
+import dynamic from "next/dynamic";
 import { useState, type ReactNode } from "react";
 import { plural } from "@/lib/text";
 import type { CauseSummary } from "@/lib/views/causes";
 import type { OverviewView } from "@/lib/views/overview";
-import { FindingCard } from "../common/finding-card";
 import { edgeName } from "../common/names";
 import { PageLink } from "../common/page-link";
 import { StateBadge } from "../common/state";
 import { useQuery } from "../data/use-query";
-import { destinationUrl } from "./destination";
+import { destinationUrl } from "../common/urls";
 import { showMirrors } from "./filters";
+
+/** Few causes need it here, and its preview brings the whole graph library along. */
+const FindingCard = dynamic(async () => (await import("../common/finding-card")).FindingCard, { ssr: false });
 
 function CauseRow({ cause, view: { clusters, takenAt } }: { cause: CauseSummary; view: OverviewView }): ReactNode {
   // Only at first: closing the preview must not close the card.

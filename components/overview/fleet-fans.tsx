@@ -1,11 +1,12 @@
 // Each calling cluster beside its targets, with three wires for every Link.
 import type { ReactNode } from "react";
 import { layOutFans } from "@/lib/layout/fleet-layout";
-import { LANES, type Lane, type Status } from "@/lib/report/schema";
+import type { Lane, Status } from "@/lib/report/schema";
+import { LANES } from "@/lib/report/vocabulary";
 import { plural } from "@/lib/text";
 import type { LinkSummary } from "@/lib/views/overview";
 import { totalOf } from "@/lib/views/tally";
-import { linkUrl } from "../common/names";
+import { linkUrl } from "../common/urls";
 import { PageLink } from "../common/page-link";
 import { LOOKS, StateIcon } from "../common/state";
 import { useWidth } from "../common/use-width";

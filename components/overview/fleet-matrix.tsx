@@ -1,9 +1,10 @@
 // A dense fleet as a table: callers down, targets across, and three marks for every Link.
 import { memo, useState, type KeyboardEvent, type ReactNode } from "react";
 import { layOutMatrix } from "@/lib/layout/fleet-layout";
-import { LANES, STATUSES, type Status } from "@/lib/report/schema";
+import type { Status } from "@/lib/report/schema";
+import { LANES, STATUSES } from "@/lib/report/vocabulary";
 import { worstOf, type LinkSummary } from "@/lib/views/overview";
-import { linkUrl } from "../common/names";
+import { linkUrl } from "../common/urls";
 import { PageLink } from "../common/page-link";
 import { StateIcon } from "../common/state";
 import { Trouble } from "./cluster-node";
@@ -46,7 +47,7 @@ const LinkCell = memo(
       </PageLink>
     );
   },
-  // Every poll brings new objects. The label says all that is drawn, so most cells can be left alone.
+  // The label says all that is drawn, so most cells can be left alone.
   (before, after) => before.label === after.label && before.isTabStop === after.isTabStop,
 );
 

@@ -1,6 +1,7 @@
 // How the graph, the matrix and the wall screen speak of clusters and Links.
 import { shortNames } from "@/lib/layout/fleet-names";
-import { LANES, type ClusterReport, type Status } from "@/lib/report/schema";
+import type { ClusterReport, Status } from "@/lib/report/schema";
+import { LANES } from "@/lib/report/vocabulary";
 import { plural } from "@/lib/text";
 import type { LinkSummary, OverviewView } from "@/lib/views/overview";
 import { totalOf } from "@/lib/views/tally";
@@ -26,12 +27,16 @@ const TROUBLES: Partial<Record<ClusterReport["state"], string>> = {
   forbidden: "forbidden",
 };
 
+export function troubleOf({ state }: Pick<ClusterReport, "state">): string | undefined {
+  return TROUBLES[state];
+}
+
 export function fleetOf({ clusters, links }: Pick<OverviewView, "clusters" | "links">): Fleet {
   const states = new Map(clusters.map(({ name, state }) => [name, state]));
   const shorten = shortNames([...states.keys(), ...links.map(({ target }) => target)]);
   const cluster = (name: string): FleetCluster => {
     const state = states.get(name);
-    return { name, shortName: shorten(name), trouble: state ? TROUBLES[state] : NOT_READ };
+    return { name, shortName: shorten(name), trouble: state ? troubleOf({ state }) : NOT_READ };
   };
   return {
     cluster,

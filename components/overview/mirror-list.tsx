@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from "react";
 import type { CauseSummary } from "@/lib/views/causes";
-import { MIRROR_FILTERS, type MirrorFilters } from "@/lib/views/mirror-list";
+import { MIRROR_FILTERS, type MirrorFilters, type MirrorListView } from "@/lib/views/mirror-list";
 import { searchOf, useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
 import { MIRRORS_ID } from "./filters";
@@ -8,22 +8,37 @@ import type { Fleet } from "./fleet";
 import { MirrorFilterBar, type Choice } from "./mirror-filters";
 import { MirrorRows } from "./mirror-rows";
 
+export interface MirrorWindow {
+  list: MirrorListView | undefined;
+  filters: MirrorFilters;
+  setStart: (start: number) => void;
+}
+
 interface Props {
+  mirrors: MirrorWindow;
   /** How many there are with no filter. */
   count: number;
   choices: Choice[];
   fleet: Fleet;
   causes?: CauseSummary[];
-  /** Keeps the list to one Link's mirrors. */
-  linkId?: string;
 }
 
-export function MirrorList({ count, choices, fleet, causes = [], linkId }: Props): ReactNode {
+/** A page calls this itself, so that the list is asked for with the page's own view and not after it. */
+export function useMirrorWindow(linkId?: string): MirrorWindow {
   const query = useQuery();
   const filters: MirrorFilters = Object.fromEntries(MIRROR_FILTERS.map((name) => [name, query[name]]));
   const [start, setStart] = useState(0);
   const asked = { ...filters, link: linkId ?? filters.link, start: String(start) };
-  const { view: list } = useView("mirrors", asked, { keepsLast: true });
+  return { list: useView("mirrors", asked, { keepsLast: true }).view, filters, setStart };
+}
+
+export function MirrorList({
+  mirrors: { list, filters, setStart },
+  count,
+  choices,
+  fleet,
+  causes = [],
+}: Props): ReactNode {
   const isFiltered = Object.values(filters).some(Boolean);
   return (
     <section id={MIRRORS_ID} tabIndex={-1} aria-label="Mirrors" className="card scroll-my-3 outline-none">

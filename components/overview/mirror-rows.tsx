@@ -1,9 +1,9 @@
 // Only the rows in sight are drawn, and only those near them are fetched.
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useRef, type ReactNode } from "react";
+import { useEffect, useRef, type KeyboardEvent, type ReactNode } from "react";
 import { trafficText } from "@/lib/report/remarks";
 import { WINDOW_ROWS, type MirrorListView, type MirrorSummary } from "@/lib/views/mirror-list";
-import { mirrorUrl } from "../common/names";
+import { mirrorUrl } from "../common/urls";
 import { PageLink } from "../common/page-link";
 import { StateBadge } from "../common/state";
 import type { Fleet } from "./fleet";
@@ -60,6 +60,12 @@ export function MirrorRows({
   const items = virtualizer.getVirtualItems();
   const wantedStart = Math.max(0, Math.floor((items[0]?.index ?? 0) / STRIDE) - 1) * STRIDE;
   useEffect(() => onScrollTo(wantedStart), [onScrollTo, wantedStart]);
+  // The browser would glide there, and stop on the way when a row that arrives has another height.
+  const jumpToEitherEnd = (event: KeyboardEvent): void => {
+    if (event.key !== "Home" && event.key !== "End") return;
+    event.preventDefault();
+    virtualizer.scrollToIndex(event.key === "Home" ? 0 : total - 1);
+  };
   return (
     <div role="table" aria-label="Mirrors, worst first" aria-rowcount={total + 1}>
       <div role="row" aria-rowindex={1} className={`${ROW} text-quiet pb-1.5 text-xs font-medium max-md:sr-only`}>
@@ -69,7 +75,13 @@ export function MirrorRows({
           </span>
         ))}
       </div>
-      <div ref={scroller} role="rowgroup" tabIndex={0} className="max-h-[min(32rem,75dvh)] overflow-y-auto">
+      <div
+        ref={scroller}
+        role="rowgroup"
+        tabIndex={0}
+        onKeyDown={jumpToEitherEnd}
+        className="max-h-[min(32rem,75dvh)] overflow-y-auto"
+      >
         <div className="relative" style={{ height: virtualizer.getTotalSize() }}>
           {items.map(({ index, start: top }) => {
             const mirror = rows[index - start];

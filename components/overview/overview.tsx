@@ -3,11 +3,12 @@
 import type { ReactNode } from "react";
 import { unique } from "@/lib/collections";
 import { fleetShape, type FleetShape } from "@/lib/layout/fleet-layout";
-import { STATUSES, type ClusterReport, type MirrorReport } from "@/lib/report/schema";
+import type { ClusterReport, MirrorReport } from "@/lib/report/schema";
+import { STATUSES } from "@/lib/report/vocabulary";
 import { listed } from "@/lib/text";
 import type { OverviewView } from "@/lib/views/overview";
 import { totalOf } from "@/lib/views/tally";
-import { Frame } from "../common/frame";
+import { Frame } from "../frame/frame";
 import { ClusterNotices, NotChecked } from "../common/gaps";
 import { StateIcon } from "../common/state";
 import { useView } from "../data/use-view";
@@ -15,9 +16,10 @@ import { CauseList } from "./cause-list";
 import { fleetOf, type Fleet } from "./fleet";
 import { FleetGraph } from "./fleet-graph";
 import { choiceOf, type Choice } from "./mirror-filters";
-import { MirrorList } from "./mirror-list";
+import { MirrorList, useMirrorWindow, type MirrorWindow } from "./mirror-list";
 import { StatusCountBar } from "./status-counts";
 import { UnmirroredList } from "./unmirrored-list";
+import { useMirrorPageSoon } from "./use-mirror-page-soon";
 
 const MODES: MirrorReport["mode"][] = ["gateway", "headless", "remote-discovery", "federated"];
 const MOST_OPEN_NOTICES = 2;
@@ -54,21 +56,22 @@ function choicesOf({ clusters, links, namespaces }: OverviewView, fleet: Fleet):
 
 function Notices({ clusters, canFold }: { clusters: ClusterReport[]; canFold: boolean }): ReactNode {
   const noticed = clusters.filter(({ notice, state }) => notice ?? state === "loading");
-  if (!canFold || noticed.length <= MOST_OPEN_NOTICES) return <ClusterNotices clusters={noticed} />;
+  if (!canFold || noticed.length <= MOST_OPEN_NOTICES) return <ClusterNotices clusters={clusters} />;
   return (
     <details className="space-y-3">
       <summary className="bg-warn-soft border-warn rounded-lg border-l-4 px-4 py-3 wrap-anywhere">
         <span className="font-semibold">{noticed.length} clusters need a look:</span>{" "}
         {listed(noticed.map(({ name, notice }) => notice?.title ?? `Reading ${name}`))}
       </summary>
-      <ClusterNotices clusters={noticed} />
+      <ClusterNotices clusters={clusters} />
     </details>
   );
 }
 
-function Sections({ view }: { view: OverviewView }): ReactNode {
+function Sections({ view, mirrors }: { view: OverviewView; mirrors: MirrorWindow }): ReactNode {
   const { headline, counts, causes, clusters, links } = view;
   const fleet = fleetOf(view);
+  useMirrorPageSoon();
   const arrangement = ARRANGEMENTS[fleetShape(links.length)];
   return (
     <>
@@ -89,7 +92,13 @@ function Sections({ view }: { view: OverviewView }): ReactNode {
         </div>
       )}
       {totalOf(counts) > 0 && (
-        <MirrorList count={totalOf(counts)} choices={choicesOf(view, fleet)} fleet={fleet} causes={causes.items} />
+        <MirrorList
+          mirrors={mirrors}
+          count={totalOf(counts)}
+          choices={choicesOf(view, fleet)}
+          fleet={fleet}
+          causes={causes.items}
+        />
       )}
       <UnmirroredList unmirrored={view.unmirrored} />
       <NotChecked gaps={view.notEvaluated} />
@@ -98,6 +107,7 @@ function Sections({ view }: { view: OverviewView }): ReactNode {
 }
 
 export function Overview(): ReactNode {
-  const polled = useView("overview");
-  return <Frame polled={polled}>{polled.view && <Sections view={polled.view} />}</Frame>;
+  const live = useView("overview");
+  const mirrors = useMirrorWindow();
+  return <Frame live={live}>{live.view && <Sections view={live.view} mirrors={mirrors} />}</Frame>;
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import { STATUSES, type Status } from "@/lib/report/schema";
+import type { Status } from "@/lib/report/schema";
+import { STATUSES } from "@/lib/report/vocabulary";
 import { totalOf, type StatusCounts } from "@/lib/views/tally";
 import { LOOKS, StateIcon } from "../common/state";
 import { useQuery } from "../data/use-query";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { qualifiedName } from "@/lib/model/objects";
+import { qualifiedName } from "@/lib/model/qualified-name";
 import type { DiffLine, ObjectDiff } from "@/lib/preview/diffs";
 import { plural } from "@/lib/text";
 import type { Diffs } from "@/lib/views/preview";

@@ -6,7 +6,7 @@ import type { SearchResult } from "@/lib/views/search";
 import { usePageUrl } from "../common/page-link";
 import { StateBadge } from "../common/state";
 import { useView } from "../data/use-view";
-import { destinationUrl } from "../overview/destination";
+import { destinationUrl } from "../common/urls";
 import { MIRRORS_ID } from "../overview/filters";
 
 function useResultUrl(): (result: SearchResult) => string {

@@ -2,7 +2,7 @@ import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { FieldChange } from "@/lib/history/field-changes";
 import type { Break } from "@/lib/history/timeline";
-import { qualifiedName } from "@/lib/model/objects";
+import { qualifiedName } from "@/lib/model/qualified-name";
 import { duration, plural } from "@/lib/text";
 import type { MirrorId } from "@/lib/views/view";
 import { clockTime } from "./clock";

@@ -7,8 +7,10 @@ import { duration, listed } from "@/lib/text";
 import type { OverviewView } from "@/lib/views/overview";
 import { PageLink } from "../common/page-link";
 import { LOOKS, StateIcon } from "../common/state";
+import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
-import { LIVE_FOR_MS, useNow, useView } from "../data/use-view";
+import { useView } from "../data/use-view";
+import { useStanding, type Standing } from "../frame/use-standing";
 import { fleetOf } from "../overview/fleet";
 import { WallCauses, WallCounts, WallLinks } from "./wall-panels";
 
@@ -24,10 +26,10 @@ function Banner({ className, children }: { className: string; children: ReactNod
   );
 }
 
-function Source({ view, now }: { view: OverviewView; now: number }): ReactNode {
+function Source({ view, kind }: { view: OverviewView; kind: Standing["kind"] }): ReactNode {
+  const now = useNow();
   const fleet = fleetOf(view);
   const lost = view.clusters.map(({ name }) => fleet.cluster(name)).filter(({ trouble }) => trouble);
-  const isDemo = view.clusters.some(({ source }) => source === "demo");
   return (
     <>
       {lost.length > 0 && (
@@ -41,11 +43,11 @@ function Source({ view, now }: { view: OverviewView; now: number }): ReactNode {
       )}
       {view.isLive ? (
         <p className="text-quiet tabular-nums">
-          {lost.length > 0 ? "Partly live" : "Live"} · {new Date(now).toLocaleTimeString()}
+          {kind === "partly-live" ? "Partly live" : "Live"} · {new Date(now).toLocaleTimeString()}
         </p>
       ) : (
         <p className="bg-note-soft text-note rounded-lg px-[0.6em] font-semibold">
-          {isDemo
+          {kind === "demo"
             ? "Demo, not your clusters"
             : `From files, not live · saved ${duration(now - Date.parse(view.takenAt))} ago`}
         </p>
@@ -64,11 +66,10 @@ function useThemeOfUrl(): void {
 
 export function Wall(): ReactNode {
   useThemeOfUrl();
-  const { view, receivedAt, isDisconnected } = useView("overview");
+  const live = useView("overview");
+  const { view } = live;
   const { file } = useQuery();
-  const now = useNow();
-  const age = receivedAt === undefined ? undefined : now - receivedAt;
-  const isOld = isDisconnected || (age ?? 0) > LIVE_FOR_MS;
+  const { kind, ageMs: age, isOld } = useStanding(live);
   return (
     <div
       className={`flex flex-col gap-[0.6em] p-[0.8em] text-[max(15px,min(1.5vw,2.66vh))] leading-tight md:h-dvh md:overflow-hidden ${isOld ? "outline-bad outline-[0.35em] -outline-offset-[0.35em]" : ""}`}
@@ -80,10 +81,11 @@ export function Wall(): ReactNode {
         </p>
         {isOld ? (
           <Banner className="bg-bad">
-            NOT LIVE. Cannot reach the mirrorpath server{age !== undefined && `: this is ${duration(age)} old`}.
+            NOT LIVE. {live.isDisconnected ? "Cannot reach the mirrorpath server" : "Waiting for an update"}
+            {age !== undefined && `: this is ${duration(age)} old`}.
           </Banner>
         ) : (
-          view && <Source view={view} now={now} />
+          view && <Source view={view} kind={kind} />
         )}
       </header>
       <main className={`flex min-h-0 flex-1 flex-col gap-[0.6em] ${isOld ? "opacity-50 grayscale" : ""}`}>

@@ -1,11 +1,8 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { nodePortPair } from "@/lib/scenarios/pairs";
 import { mirrorpath } from "../support/programs";
+import { startPrometheus } from "../support/prometheus";
 import { ServerPair } from "../support/server-pair";
 import { freePort, listen } from "../support/sockets";
 
@@ -28,22 +25,12 @@ response_total{direction="outbound",dst_namespace="test",dst_service="frontend",
 
 test("a real Prometheus gives each mirror's request and error rates", async () => {
   const proxy = await listen(proxyMetrics());
-  const config = join(servers.folder, "prometheus.yaml");
-  writeFileSync(
-    config,
-    JSON.stringify({
-      scrape_configs: [
-        { job_name: "proxy", scrape_interval: "1s", static_configs: [{ targets: [`127.0.0.1:${proxy.port}`] }] },
-      ],
-    }),
-  );
-  const address = `127.0.0.1:${await freePort()}`;
-  const prometheus = spawn(
-    "prometheus",
-    [`--config.file=${config}`, `--storage.tsdb.path=${servers.folder}/tsdb`, `--web.listen-address=${address}`],
-    { stdio: "ignore" },
-  );
-  onTestFinished(() => Promise.all([once(prometheus, "exit"), prometheus.kill("SIGKILL"), proxy.close()]));
+  onTestFinished(proxy.close);
+  const address = await startPrometheus(servers.folder, {
+    scrape_configs: [
+      { job_name: "proxy", scrape_interval: "1s", static_configs: [{ targets: [`127.0.0.1:${proxy.port}`] }] },
+    ],
+  });
 
   const traffic = async () =>
     (await servers.diagnose(["--prometheus", `west=http://${address}/`])).report.mirrors[0].traffic;

@@ -102,6 +102,7 @@ test("a hop shows its probes, its Events and its annotations, all as text", asyn
     .toContain(`SyncLoadBalancerFailed ${MARKUP}`);
   expect(await page.getByRole("list", { name: "Probe results" }).innerText()).toContain("203.0.113.10:4143 timed out");
   expect(await selection(page).getByLabel("YAML").innerText()).toContain(MARKUP);
+  await page.getByRole("region", { name: "Every hop", exact: true }).waitFor();
   expect(await page.getByRole("main").locator("img").count()).toBe(0);
   await inspectScreen(page, "selected-hop");
 });
@@ -111,6 +112,7 @@ test("markup in an argument shows as text", async () => {
   replaceInArgs(pair.target, "linkerd-tunnel-client", /kubernetes\.default/, "<b>bold</b>");
   const { page } = await open(pair, `${HOME}?select=traffic:tunnel-client`);
   await expect.poll(() => selection(page).getByLabel("YAML").innerText()).toContain("6443=<b>bold</b>");
+  await page.getByRole("region", { name: "Every hop", exact: true }).waitFor();
   expect(await page.getByRole("main").locator("b").count()).toBe(0);
 });
 

@@ -83,8 +83,14 @@ test("thirty clusters and 5,000 mirrors: a window of rows, and filters that surv
   const mirrors = region(page, "Mirrors");
   await mirrors.getByRole("link").first().waitFor();
 
-  await mirrors.getByRole("rowgroup").press("End");
-  await mirrors.locator('[aria-rowindex="5047"]').getByRole("link").waitFor();
+  for (const [key, row] of [
+    ["End", 5047],
+    ["Home", 2],
+    ["End", 5047],
+  ]) {
+    await mirrors.getByRole("rowgroup").press(key);
+    await mirrors.locator(`[aria-rowindex="${row}"]`).getByRole("link").waitFor();
+  }
   expect(await mirrors.getByRole("row").count()).toBeLessThan(50);
 
   await page.getByRole("button", { name: "232 failing" }).click();
@@ -145,7 +151,7 @@ test("long names, markup and an unread target stay whole, apart and text", async
 test("the search opens by key, fetches only while open, and Enter goes to what was typed", async () => {
   const { page } = await visit(["--demo"]);
   const searches = [];
-  page.on("request", (request) => request.url().includes("/api/ui/search") && searches.push(request.url()));
+  page.on("request", (request) => request.url().includes("view=search") && searches.push(request.url()));
   await page.getByRole("searchbox").pressSequentially("test/");
   expect([await page.getByRole("dialog").count(), searches]).toEqual([0, []]);
 

@@ -48,6 +48,7 @@ test("markup from a cluster shows as text", async () => {
   const { source, target } = editLink(nodePortPair(), { gatewayAddress: markup });
   const { page } = await visit(dumpFlags(folder, source, target), {}, MIRROR);
   await expect.poll(() => page.getByRole("main").innerText()).toContain(markup);
+  await page.getByRole("region", { name: "Every hop", exact: true }).waitFor();
   expect(await page.getByRole("main").locator("img").count()).toBe(0);
 });
 

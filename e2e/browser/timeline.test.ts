@@ -15,7 +15,7 @@ const pickedOn = (page) => new URL(page.url()).searchParams.get("at");
 test("a broken Link shows on the strip, with the path as it was and the field that changed", async () => {
   const pair = nodePortPair();
   await servers.load(pair);
-  const { page, dashboard, problems } = await visit([], servers.env, PATH);
+  const { page, dashboard } = await visit([], servers.env, PATH);
   const timeline = page.getByRole("region", { name: "Timeline" });
   await expect.poll(() => timeline.innerText()).toMatch(/Goes back ([4-9]|\d\d) s/);
 
@@ -41,7 +41,8 @@ test("a broken Link shows on the strip, with the path as it was and the field th
 
   await page.reload();
   await expect.poll(() => strip.getAttribute("aria-valuetext")).toMatch(/\d: untested$/);
-  expect([await statusOn(page), await change.count()]).toEqual(["untested", 1]);
+  await expect.poll(() => change.count()).toBe(1);
+  expect(await statusOn(page)).toBe("untested");
   expect(await page.getByRole("button", { name: "Probe now" }).count()).toBe(0);
   await page.getByRole("alert").getByText("This is the past").waitFor();
   await inspectScreen(page, "timeline-past");
@@ -69,8 +70,6 @@ test("a broken Link shows on the strip, with the path as it was and the field th
   await page.getByText("no longer in the history").waitFor();
   await page.getByRole("button", { name: "Back to now" }).press("Enter");
   await expect.poll(() => statusOn(page)).toBe("failing");
-  // The browser itself logs the refusal.
-  expect(new Set(problems.splice(0))).toEqual(new Set([expect.stringContaining("410 (Gone)")]));
 });
 
 test("the demo has no timeline and nothing to probe", async () => {

@@ -79,7 +79,7 @@ test.each([
   ["an unknown flag", ["diagnose", "--nope"], /unknown option/],
   ["an unknown command", ["diagnos"], /no command "diagnos"/],
   ["an open address without consent", ["serve", "--demo", "--host", "0.0.0.0"], /--allow-unauthenticated/],
-  ["auth that this version lacks", ["serve", "--demo", "--auth", "token"], /not available/],
+  ["auth without a token", ["serve", "--demo", "--auth", "token"], /needs a token, in MIRRORPATH_TOKEN/],
 ])("%s exits 2, with the cause and the next step", async (_, args, message) => {
   const { status, stdout, stderr } = await mirrorpath(args);
   expect(stderr).toMatch(message);

@@ -1,8 +1,9 @@
 // Builds the lab's images from this machine's own Node.js, so that no registry is needed.
 import { createHash } from "node:crypto";
-import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { build } from "esbuild";
+import { addProgram } from "../../scripts/lab/programs.js";
 import { sh, WORK_FOLDER } from "./machine";
 
 const standIn = (name: string): string[] => ["node", `/stand-ins/${name}.js`];
@@ -17,20 +18,12 @@ export const IMAGES = {
   serviceMirror: { name: "lab.local/stand-in/service-mirror:1", entrypoint: standIn("service-mirror") },
 };
 
-async function addProgram(root: string, program: string, name: string): Promise<void> {
-  const libraries = (await sh("ldd", program).catch(() => "")).match(/\/\S+/g) ?? [];
-  for (const [from, to] of [[program, `/bin/${name}`], ...libraries.map((library) => [library, library])]) {
-    mkdirSync(dirname(join(root, to)), { recursive: true });
-    copyFileSync(from, join(root, to));
-  }
-}
-
 /** Writes an archive of all the images, which share one layer, and gives its path. */
 export async function buildImages(): Promise<string> {
   const folder = join(WORK_FOLDER, "images");
   const root = join(folder, "root");
-  await addProgram(root, process.execPath, "node");
-  await addProgram(root, "/bin/sleep", "sleep");
+  addProgram(root, process.execPath, "node");
+  addProgram(root, "/bin/sleep", "sleep");
   await build({
     entryPoints: ["e2e/lab/stand-ins/*.ts"],
     outdir: join(root, "stand-ins"),

@@ -19,19 +19,29 @@ export class Lab extends ClusterPair {
   }
 
   async start(): Promise<void> {
-    await this.boot();
-    this.root = await certify("CN=root.linkerd.cluster.local");
-    await this.west.create(linkCrd(), ...westObjects(this.root, this.east.url));
-    await this.east.create(linkCrd(), ...(await eastObjects(this.root)));
+    await this.startBare();
     for (const cluster of this.clusters) await this.installProber(cluster, "--link-credentials");
     await this.podsReady();
   }
 
-  /** Installs the meshed prober, and does an injector's work: a stand-in sidecar, and a redirect to it. */
+  /** Starts the clusters with nothing of mirrorpath's in them. `archives` hold more images. */
+  async startBare(archives: string[] = []): Promise<void> {
+    await this.boot(archives);
+    this.root = await certify("CN=root.linkerd.cluster.local");
+    await this.west.create(linkCrd(), ...westObjects(this.root, this.east.url));
+    await this.east.create(linkCrd(), ...(await eastObjects(this.root)));
+  }
+
   async installMeshedProber(): Promise<void> {
-    const name = "mirrorpath-prober-meshed";
     await this.installProber(this.west, "--meshed");
-    const sidecar = { name: "linkerd-proxy", image: IMAGES.sidecar.name, env: callerEnv(this.root) };
+    await this.injectMeshedProber();
+  }
+
+  /** Does an injector's work: a stand-in sidecar, and a redirect to it. */
+  async injectMeshedProber(): Promise<void> {
+    const name = "mirrorpath-prober-meshed";
+    const securityContext = { runAsUser: 0, runAsNonRoot: false };
+    const sidecar = { name: "linkerd-proxy", image: IMAGES.sidecar.name, env: callerEnv(this.root), securityContext };
     await this.paste(`
       kubectl -n mirrorpath patch deployment ${name} -p '${JSON.stringify({ spec: { template: { spec: { containers: [sidecar] } } } })}'
       kubectl -n mirrorpath rollout status deployment ${name} --timeout=60s

@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
+import { request } from "node:https";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
@@ -9,12 +10,15 @@ import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/probes/on-demand";
 import { editLink, verdictOf } from "@/lib/scenarios/edits";
 import { nodePortPair } from "@/lib/scenarios/pairs";
 import { splice } from "../lab/stand-ins/splice";
+import { TOKENS } from "../support/api-server";
 import { inspectScreen, useBrowser } from "../support/browser";
 import { certify } from "../support/certificates";
+import { writeKubeconfig } from "../support/kubeconfig";
 import { diagnoseJson, mirrorpath, startDashboard } from "../support/programs";
 import { ServerPair } from "../support/server-pair";
 import { listen } from "../support/sockets";
 import { standInDataPort, standInProbePort } from "../support/stand-in-gateway";
+import { openStream } from "../support/stream";
 
 const NODE = "192.168.111.6";
 const root = await certify("CN=root.linkerd.cluster.local");
@@ -112,6 +116,17 @@ test("the dashboard sees the data port close and open again", async () => {
   await expect.poll(status).toBe("working");
 });
 
+test("--wait keeps probing, and passes once the data port answers", async () => {
+  const probePort = await onNode(31501, standInProbePort());
+  const waiting = diagnoseJson(["--probes", "direct", "--wait", "1h", "--fail-on", "untested"], servers.env);
+  // A round asks the probe port at each of its hops, and a second round shows that the first did not pass.
+  await expect.poll(probePort.connections).toBeGreaterThan(2);
+  await onNode(31500, await standInDataPort(root));
+  const { report, status, stderr } = await waiting;
+  expect([status, ...verdictOf(report)]).toEqual([0, "working"]);
+  expect(stderr).toMatch(/Waiting up to .*failing/);
+});
+
 test("Probe now dials at once and then waits, and a network fault is on the timeline with no change to blame", async () => {
   await onNode(31501, standInProbePort());
   const data = await onNode(31500, await standInDataPort(root));
@@ -136,6 +151,73 @@ test("Probe now dials at once and then waits, and a network fault is on the time
   await probes.getByRole("button", { name: "Probe now" }).click();
   await expect.poll(() => probes.getByRole("status").innerText()).toMatch(/\d+ failed/);
   await inspectScreen(page, "timeline-network-fault");
+});
+
+test("a data port that drops every other connection is not shown as working, though each second attempt passes", async () => {
+  let count = 0;
+  await onNode(31501, standInProbePort());
+  await onNode(
+    31500,
+    (await standInDataPort(root)).on("connection", (socket) => count++ % 2 === 0 && socket.destroy()),
+  );
+  const dashboard = await startDashboard(["--probes", "direct"], servers.env);
+  onTestFinished(dashboard.stop);
+  await expect
+    .poll(async () => {
+      const report = await dashboard.report();
+      return report.mirrors.length > 0 && [report.mirrors[0].status, entryProbes(report)[0]?.detail];
+    })
+    .toEqual(["untested", expect.stringContaining("it flaps")]);
+});
+
+/** Passes requests on to a real API server, and notes them. */
+async function noting(asked, { api, authority }) {
+  const proxy = createHttpServer(({ url, headers }, response) => {
+    asked.push(api.url + url.split("?")[0]);
+    const options = {
+      ca: authority.cert,
+      headers: { accept: headers.accept ?? "*/*", authorization: `Bearer ${TOKENS.admin}` },
+    };
+    const onward = request(api.url + url, options, (answer) => {
+      response.writeHead(answer.statusCode, answer.headers).flushHeaders();
+      answer.pipe(response);
+    });
+    onward.on("error", () => response.destroy()).end();
+    response.on("close", () => onward.destroy());
+  });
+  const { port, close } = await listen(proxy);
+  onTestFinished(close);
+  return { cluster: { server: `http://127.0.0.1:${port}`, "insecure-skip-tls-verify": true }, user: {} };
+}
+
+test("200 viewers cause no API request and no probe that one does not", async () => {
+  await onNode(31501, standInProbePort());
+  const data = await onNode(31500, await standInDataPort(root));
+  const asked = [];
+  const contexts = { west: await noting(asked, servers.source), east: await noting(asked, servers.target) };
+  const dashboard = await startDashboard(
+    ["--probes", "direct"],
+    writeKubeconfig(join(servers.folder, "noted"), contexts),
+  );
+  onTestFinished(dashboard.stop);
+  const mirror = "cluster=west&namespace=test&name=podinfo-east";
+  const views = ["overview", "mirrors", `mirror?${mirror}`, `timeline?${mirror}`, `object?${mirror}&kind=Service`];
+  const watchTwoRounds = async (viewers) => {
+    const streams = await Promise.all(Array.from({ length: viewers }, () => openStream(dashboard.url, views)));
+    await expect.poll(() => streams.every(({ answers }) => answers.overview?.view.counts.working === 1)).toBe(true);
+    const dialled = data.connections();
+    await expect.poll(data.connections).toBeGreaterThanOrEqual(dialled + 2);
+  };
+  await watchTwoRounds(1);
+  const [forOne, dialledForOne, startedAt] = [new Set(asked.splice(0)), data.connections(), Date.now()];
+  await watchTwoRounds(199);
+
+  // What remains goes by the clock: a round of probes each 4.5 s at most, and nothing more often than each second.
+  const seconds = (Date.now() - startedAt) / 1000;
+  expect(data.connections() - dialledForOne).toBeLessThanOrEqual(seconds / 4.5 + 2);
+  expect(forOne).toContain(`${servers.source.api.url}/api/v1/services`);
+  expect(asked.filter((path) => !forOne.has(path))).toEqual([]);
+  expect(asked.filter((path) => asked.filter((other) => other === path).length > seconds + 1)).toEqual([]);
 });
 
 test("an address with no route fails only its share", async () => {

@@ -2,9 +2,9 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { createPublicKey } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { vi } from "vitest";
+import { until } from "../lab/until";
 import { certify, type Identity } from "./certificates";
 import { KubeApi } from "./kube-api";
 import { freePort } from "./sockets";
@@ -22,6 +22,8 @@ export class ApiServer {
   private etcd: ChildProcess;
   private server: ChildProcess;
   private flags: string[];
+  private etcdFlags: string[];
+  private etcdUrl: string;
 
   constructor(private readonly folder: string) {}
 
@@ -35,13 +37,15 @@ export class ApiServer {
     };
     const [client, peer] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
     const port = await freePort();
-    this.etcd = this.run("etcd", [
+    this.etcdUrl = client;
+    this.etcdFlags = [
       `--data-dir=${join(this.folder, "etcd")}`,
       `--listen-client-urls=${client}`,
       `--advertise-client-urls=${client}`,
       `--listen-peer-urls=${peer}`,
       "--unsafe-no-fsync",
-    ]);
+    ];
+    this.etcd = this.run("etcd", this.etcdFlags);
     this.flags = [
       `--etcd-servers=${client}`,
       "--bind-address=127.0.0.1",
@@ -68,16 +72,41 @@ export class ApiServer {
     await kill(this.server);
   }
 
-  async resume(): Promise<void> {
-    this.server = this.run("kube-apiserver", this.flags);
-    await vi
-      .waitFor(() => this.api.call("GET", "/readyz"), { timeout: 90_000, interval: 200 })
-      .catch((cause) => {
-        throw new Error(
-          `kube-apiserver did not start:\n${readFileSync(join(this.folder, "kube-apiserver.log"), "utf8").slice(-2000)}`,
-          { cause },
-        );
-      });
+  /** Stops or continues a process without closing its sockets. */
+  freeze(part: "etcd" | "server", isFrozen: boolean): void {
+    this[part].kill(isFrozen ? "SIGSTOP" : "SIGCONT");
+  }
+
+  /** Has etcd forget all but its present state. */
+  async compact(): Promise<void> {
+    const { header } = await (await this.askEtcd("kv/range", { key: btoa("any") })).json();
+    await this.askEtcd("kv/compaction", { revision: header.revision, physical: true });
+  }
+
+  /** Resolves to a function that takes the cluster back to this moment, and leaves its API server to be resumed. */
+  async backUp(): Promise<() => Promise<void>> {
+    const [data, copy] = [join(this.folder, "etcd"), join(this.folder, "backup")];
+    // etcd writes its log and database late when told not to sync, and a compaction makes it write them.
+    await this.compact();
+    this.freeze("etcd", true);
+    cpSync(data, copy, { recursive: true });
+    this.freeze("etcd", false);
+    return async () => {
+      await this.stop();
+      rmSync(data, { recursive: true });
+      renameSync(copy, data);
+      this.etcd = this.run("etcd", this.etcdFlags);
+    };
+  }
+
+  async resume(moreFlags: string[] = []): Promise<void> {
+    this.server = this.run("kube-apiserver", [...this.flags, ...moreFlags]);
+    await until(() => this.api.call("GET", "/readyz"), 90).catch((cause) => {
+      throw new Error(
+        `kube-apiserver did not start:\n${readFileSync(join(this.folder, "kube-apiserver.log"), "utf8").slice(-2000)}`,
+        { cause },
+      );
+    });
   }
 
   async stop(): Promise<void> {
@@ -87,6 +116,10 @@ export class ApiServer {
   /** This server as a kubeconfig's `cluster`. */
   get entry() {
     return { server: this.api.url, "certificate-authority-data": btoa(this.authority.cert) };
+  }
+
+  private askEtcd(path: string, body: object): Promise<Response> {
+    return fetch(`${this.etcdUrl}/v3/${path}`, { method: "POST", body: JSON.stringify(body) });
   }
 
   private run(program: string, args: string[]): ChildProcess {

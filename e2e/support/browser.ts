@@ -8,7 +8,17 @@ export type Visit = (
   args: string[],
   env?: NodeJS.ProcessEnv,
   path?: string,
-) => Promise<{ page: Page; dashboard: Dashboard; problems: string[] }>;
+) => Promise<{ page: Page; dashboard: Dashboard; problems: string[]; forgiveRefusals: () => void }>;
+
+/** The browser logs each 401 as an error, and one for a script twice: a session can end while scripts are fetched ahead. */
+function refusalForgiver(page: Page, problems: string[]): () => void {
+  const logged = ["status of 401"];
+  page.on("response", (response) => {
+    if (response.status() === 401) logged.push(`Refused to execute script from '${response.url()}'`);
+  });
+  const isOther = (problem: string): boolean => !logged.some((words) => problem.includes(words));
+  return () => void problems.splice(0, Infinity, ...problems.filter(isOther));
+}
 
 /** Gives a function that starts a dashboard and opens it. A test fails on any script error, or request to another host. */
 export function useBrowser(): Visit {
@@ -40,8 +50,9 @@ export function useBrowser(): Visit {
       await dashboard.stop();
       expect(problems).toEqual([]);
     });
+    const forgiveRefusals = refusalForgiver(page, problems);
     await page.goto(dashboard.url + path);
-    return { page, dashboard, problems };
+    return { page, dashboard, problems, forgiveRefusals };
   };
 }
 

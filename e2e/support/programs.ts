@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, onTestFinished } from "vitest";
 
 const CLI = resolve("bin/mirrorpath.js");
 
@@ -70,4 +70,11 @@ export async function startDashboard(args: string[], env: NodeJS.ProcessEnv = {}
       return (await exited)[0];
     },
   };
+}
+
+/** Runs a server for the length of one test. */
+export function runDuringTest(program: string, args: string[]): void {
+  const child = spawn(program, args, { env: environment({}), stdio: "ignore" });
+  const exited = once(child, "exit");
+  onTestFinished(async () => void (await Promise.all([exited, child.kill("SIGKILL")])));
 }

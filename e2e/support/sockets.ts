@@ -4,6 +4,8 @@ import { createServer, type Server } from "node:net";
 export interface Listening {
   port: number;
   connections: () => number;
+  /** How many of them are still open. */
+  open: () => number;
   close: () => Promise<void>;
 }
 
@@ -14,6 +16,7 @@ export async function listen(server: Server, host = "127.0.0.1", port = 0): Prom
   return {
     port: server.address().port,
     connections: () => sockets.length,
+    open: () => sockets.filter(({ destroyed }) => !destroyed).length,
     close: async () => {
       for (const socket of sockets) socket.destroy();
       await new Promise((resolve) => server.close(resolve));

@@ -1,24 +1,29 @@
-// Indexes by label, so that matching thousands of selectors against thousands of pods does not try every pair.
+// Indexes by label, so that matching thousands of selectors against thousands of objects does not try every pair.
 import { groupBy } from "../collections";
+import { memoize } from "../memo";
 
 type Labels = Record<string, string> | undefined;
 
-function pairsOf(namespace: string, labels: Labels): string[] {
-  return Object.entries(labels ?? {}).map(([key, value]) => `${namespace} ${key}=${value}`);
+interface Labelled {
+  metadata: { labels?: Labels };
 }
 
-/** Gives the objects of a namespace that have the rarest of some labels. Those with all of them are among these. */
-export function indexByLabel<T extends { metadata: { namespace: string; labels?: Labels } }>(
-  objects: T[],
-): (namespace: string, wanted: Labels) => T[] {
-  const entries = objects.flatMap((object) =>
-    pairsOf(object.metadata.namespace, object.metadata.labels).map((pair) => ({ pair, object })),
-  );
-  const byPair = groupBy(entries, ({ pair }) => pair);
-  return (namespace, wanted) => {
-    const [rarest = []] = pairsOf(namespace, wanted)
-      .map((pair) => byPair.get(pair) ?? [])
-      .sort((a, b) => a.length - b.length);
-    return rarest.map(({ object }) => object);
-  };
+const SHORT_LIST = 8;
+
+/** By a label's key, and then by its value. A key is indexed when it is first asked for. */
+const indexesOf = memoize<Labelled[], Map<string, Map<string | undefined, Labelled[]>>>(() => new Map());
+
+/** The objects that have the rarest of some labels, or all of a short list. Those with every label are among these. */
+export function candidatesFor<T extends Labelled>(objects: T[], wanted: Labels): T[] {
+  let rarest: Labelled[] = objects;
+  for (const [key, value] of Object.entries(wanted ?? {})) {
+    if (rarest.length <= SHORT_LIST) break;
+    const indexes = indexesOf(objects);
+    const index =
+      indexes.get(key) ?? groupBy<Labelled, string | undefined>(objects, ({ metadata }) => metadata.labels?.[key]);
+    indexes.set(key, index);
+    const having = index.get(value) ?? [];
+    if (having.length < rarest.length) rarest = having;
+  }
+  return rarest as T[];
 }

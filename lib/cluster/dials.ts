@@ -1,5 +1,6 @@
 // The Service names that pods are set up to call, by the Service that each would stand for.
-import { groupBy, memoize } from "../collections";
+import { groupBy, unique, uniqueBy } from "../collections";
+import { memoize } from "../memo";
 import type { DialledName } from "../model/dialled-names";
 import type { Pod } from "../model/objects";
 import { isLive } from "./pods";
@@ -21,22 +22,37 @@ function readings(host: string, home: string): { service: string; hostname?: str
   return labels.length > 2 ? [inNamespace] : [inNamespace, { service: `${home}/${second}`, hostname: first }];
 }
 
-const byService = memoize((cluster: ClusterView) =>
+function diallingsBy(pod: Pod): (Dialling & { service: string })[] {
+  return pod.spec.containers
+    .flatMap(({ dials = [] }) => dials)
+    .flatMap((dial) => readings(dial.host, pod.metadata.namespace).map((reading) => ({ ...dial, ...reading, pod })));
+}
+
+/** A workload's pods share their containers, so one speaks for all. */
+const servicesDialledBy = memoize((pods: Pod[]): string[] =>
+  unique(
+    uniqueBy(pods, ({ spec }) => spec.containers)
+      .flatMap(diallingsBy)
+      .map(({ service }) => service),
+  ),
+);
+
+/** The pods of each namespace in which some pod names the Service. */
+const namespacesDialling = memoize((cluster: ClusterView) =>
   groupBy(
-    cluster
-      .all("Pod")
-      .filter(isLive)
-      .flatMap((pod) =>
-        pod.spec.containers
-          .flatMap(({ dials = [] }) => dials)
-          .flatMap((dial) =>
-            readings(dial.host, pod.metadata.namespace).map((reading) => ({ ...dial, ...reading, pod })),
-          ),
-      ),
+    cluster.byNamespace("Pod").flatMap((pods) => servicesDialledBy(pods).map((service) => ({ service, pods }))),
     ({ service }) => service,
   ),
 );
 
+const byService = memoize((pods: Pod[]) => groupBy(pods.filter(isLive).flatMap(diallingsBy), ({ service }) => service));
+
+/** Quick, and true too when only pods that are not live name it. */
+export function isDialled(cluster: ClusterView, namespace: string, name: string): boolean {
+  return namespacesDialling(cluster).has(`${namespace}/${name}`);
+}
+
 export function diallingsOf(cluster: ClusterView, namespace: string, name: string): Dialling[] {
-  return byService(cluster).get(`${namespace}/${name}`) ?? [];
+  const found = namespacesDialling(cluster).get(`${namespace}/${name}`) ?? [];
+  return found.flatMap(({ service, pods }) => byService(pods).get(service) ?? []);
 }

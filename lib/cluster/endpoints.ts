@@ -1,4 +1,5 @@
-import { groupBy, memoize, present, sortBy, unique, uniqueBy } from "../collections";
+import { concatenated, groupBy, NONE, present, sortBy, unique, uniqueBy } from "../collections";
+import { memoize } from "../memo";
 import { refOf, type Endpoints, type EndpointSlice, type ObjectRef, type Service } from "../model/objects";
 import { canonicalHost } from "../net/ip";
 import { isReady, podIps, selectedPods } from "./pods";
@@ -21,34 +22,40 @@ export interface Backends {
   annotations: Record<string, string> | undefined;
 }
 
-const slicesByService = memoize((cluster: ClusterView) =>
-  groupBy(
-    cluster.all("EndpointSlice"),
-    ({ metadata }) => `${metadata.namespace}/${metadata.labels?.["kubernetes.io/service-name"] ?? ""}`,
-  ),
+const byService = memoize((slices: EndpointSlice[]) =>
+  groupBy(slices, ({ metadata }) => metadata.labels?.["kubernetes.io/service-name"] ?? ""),
 );
 
 function distinct(backends: Backend[]): Backend[] {
-  const canonical = backends.filter(({ ip }) => ip !== "").map((one) => ({ ...one, ip: canonicalHost(one.ip) }));
+  if (backends.length === 0) return NONE;
+  const canonical = backends
+    .filter(({ ip }) => ip !== "")
+    .map((one) => (canonicalHost(one.ip) === one.ip ? one : { ...one, ip: canonicalHost(one.ip) }));
   return sortBy(
     uniqueBy(canonical, ({ ip }) => ip),
     ({ ip }) => ip,
   );
 }
 
-function portNumbers(holders: { ports: { port: number | undefined }[] }[]): number[] {
-  return unique(holders.flatMap(({ ports }) => ports.map(({ port }) => port)).filter(present));
+function portNumbers(holders: { ports: { port?: number }[] }[]): number[] {
+  return unique(
+    concatenated(holders.map(({ ports }) => ports))
+      .map(({ port }) => port)
+      .filter(present),
+  );
 }
 
-function fromEndpoints(endpoints: Endpoints): Backends {
-  return {
-    object: refOf(endpoints),
-    ready: distinct(endpoints.subsets.flatMap((subset) => subset.addresses)),
-    notReady: distinct(endpoints.subsets.flatMap((subset) => subset.notReadyAddresses)),
-    ports: portNumbers(endpoints.subsets),
-    annotations: endpoints.metadata.annotations,
-  };
-}
+/** A Link's mirrors mostly share their subsets. */
+const listedIn = memoize((subsets: Endpoints["subsets"]) => ({
+  ready: distinct(concatenated(subsets.map((subset) => subset.addresses))),
+  notReady: distinct(concatenated(subsets.map((subset) => subset.notReadyAddresses))),
+  ports: portNumbers(subsets),
+}));
+
+const fromEndpoints = memoize((endpoints: Endpoints): Backends => {
+  const { ready, notReady, ports } = listedIn(endpoints.subsets);
+  return { object: refOf(endpoints), ready, notReady, ports, annotations: endpoints.metadata.annotations };
+});
 
 function fromSlices({ metadata, spec }: Service, slices: [EndpointSlice, ...EndpointSlice[]]): Backends {
   const isV6 = (ip: string): boolean => ip.includes(":");
@@ -78,7 +85,7 @@ export function endpointsOf(cluster: ClusterView, service: Service): Backends | 
   const { namespace, name } = service.metadata;
   const endpoints = cluster.get("Endpoints", namespace, name);
   if (endpoints) return fromEndpoints(endpoints);
-  const slices = slicesByService(cluster).get(`${namespace}/${name}`);
+  const slices = byService(cluster.inNamespace("EndpointSlice", namespace)).get(name);
   return slices && fromSlices(service, slices);
 }
 

@@ -1,8 +1,9 @@
 // Which Ingresses route to a Service, and which controller serves each.
-import { groupBy, memoize, only, present, unique } from "../collections";
+import { groupBy, only, present, unique } from "../collections";
+import { memoize } from "../memo";
 import { INGRESS_CLASS, SERVICE_UPSTREAM } from "../model/foreign-keys";
 import { qualifiedName, type Container, type Ingress, type Pod, type Service } from "../model/objects";
-import { isLive, workloadOf } from "./pods";
+import { podsRunning, workloadOf } from "./pods";
 import type { ClusterView } from "./view";
 
 export type IngressProduct = keyof typeof SERVICE_UPSTREAM;
@@ -35,6 +36,7 @@ const byBackend = memoize((cluster: ClusterView) =>
 );
 
 export function ingressesInto(cluster: ClusterView, service: Service): Ingress[] {
+  if (cluster.inNamespace("Ingress", service.metadata.namespace).length === 0) return [];
   return (byBackend(cluster).get(qualifiedName(service)) ?? []).map(({ ingress }) => ingress);
 }
 
@@ -45,16 +47,15 @@ function productIn({ image, args }: Container): Omit<IngressController, "pods"> 
   return product && { product, className: ownClass ?? usualClass };
 }
 
+const controllerPods = podsRunning(productIn);
+
 const controllersOf = memoize((cluster: ClusterView): IngressController[] => {
-  const found = cluster
-    .all("Pod")
-    .filter(isLive)
-    .flatMap((pod) =>
-      pod.spec.containers
-        .map(productIn)
-        .filter(present)
-        .map((kind) => ({ pod, kind })),
-    );
+  const found = controllerPods(cluster).flatMap((pod) =>
+    pod.spec.containers
+      .map(productIn)
+      .filter(present)
+      .map((kind) => ({ pod, kind })),
+  );
   return [...groupBy(found, ({ pod }) => qualifiedName(workloadOf(pod))).values()].map((own) => ({
     ...own[0].kind,
     pods: own.map(({ pod }) => pod),

@@ -1,9 +1,10 @@
-import { memoize, present, unique } from "../collections";
-import { refOf, type LabelSelector, type ObjectRef, type Pod, type Service } from "../model/objects";
+import { present, unique } from "../collections";
+import { memoize, namedCache } from "../memo";
+import { refOf, type Container, type LabelSelector, type ObjectRef, type Pod, type Service } from "../model/objects";
 import { canonicalHost } from "../net/ip";
-import { indexByLabel } from "./by-label";
+import { candidatesFor } from "./by-label";
 import { matches, selects } from "./selectors";
-import type { ClusterView } from "./view";
+import { searchOf, type ClusterView } from "./view";
 
 /** Finished and terminating pods carry no traffic, and say nothing about the present. */
 export function isLive({ metadata, status }: Pod): boolean {
@@ -18,19 +19,46 @@ export function podIps({ status }: Pod): string[] {
   return unique([status.podIP, ...status.podIPs.map(({ ip }) => ip)].filter(present).map(canonicalHost));
 }
 
-const podsByLabel = memoize((cluster: ClusterView) => indexByLabel(cluster.all("Pod")));
+const ipsAmong = memoize((pods: Pod[]): Set<string> => {
+  const ips = new Set<string>();
+  for (const { status } of pods) {
+    if (status.podIP !== undefined) ips.add(canonicalHost(status.podIP));
+    for (const { ip } of status.podIPs) if (ip !== undefined && ip !== status.podIP) ips.add(canonicalHost(ip));
+  }
+  return ips;
+});
+
+const foundByIp = namedCache<Pod[]>(1000);
+
+/** Live or not. */
+export function podsWithIp(cluster: ClusterView, ip: string): Pod[] {
+  return foundByIp(cluster, ip, () =>
+    cluster
+      .byNamespace("Pod")
+      .filter((pods) => ipsAmong(pods).has(ip))
+      .flatMap((pods) => pods.filter((pod) => podIps(pod).includes(ip))),
+  );
+}
+
+/** Makes a search for the pods that have some container. A workload's pods share theirs, so these are tested once. */
+export function podsRunning(fits: (container: Container) => unknown): (cluster: ClusterView) => Pod[] {
+  const hasOne = memoize((containers: Container[]) => containers.some(fits));
+  return searchOf("Pod", (pods) => pods.filter((pod) => hasOne(pod.spec.containers) && isLive(pod)));
+}
+
+const selectionsAmong = memoize((pods: Pod[]) =>
+  memoize((selector: Record<string, string>) =>
+    candidatesFor(pods, selector).filter((pod) => isLive(pod) && selects(selector, pod.metadata.labels)),
+  ),
+);
 
 export function selectedPods(cluster: ClusterView, { metadata, spec }: Service): Pod[] {
-  const candidates = podsByLabel(cluster)(metadata.namespace, spec.selector);
-  return candidates.filter((pod) => isLive(pod) && selects(spec.selector, pod.metadata.labels));
+  return spec.selector ? selectionsAmong(cluster.inNamespace("Pod", metadata.namespace))(spec.selector) : [];
 }
 
 /** Live or not. */
 export function podsMatching(cluster: ClusterView, namespace: string, selector: LabelSelector): Pod[] {
-  const candidates =
-    Object.keys(selector?.matchLabels ?? {}).length > 0
-      ? podsByLabel(cluster)(namespace, selector?.matchLabels)
-      : cluster.inNamespace("Pod", namespace);
+  const candidates = candidatesFor(cluster.inNamespace("Pod", namespace), selector?.matchLabels);
   return candidates.filter((pod) => matches(selector, pod.metadata.labels));
 }
 

@@ -1,3 +1,4 @@
+import { memoize } from "../memo";
 import type { LabelSelector } from "../model/objects";
 
 type Labels = Record<string, string> | undefined;
@@ -10,13 +11,10 @@ export function selects(selector: Labels, labels: Labels): boolean {
 
 type Term = NonNullable<LabelSelector>["matchExpressions"][number];
 
-function termsOf(selector: LabelSelector): Term[] {
-  const exact = Object.entries(selector?.matchLabels ?? {});
-  return [
-    ...exact.map(([key, value]) => ({ key, operator: "In", values: [value] })),
-    ...(selector?.matchExpressions ?? []),
-  ];
-}
+const termsOf = memoize(({ matchLabels = {}, matchExpressions }: NonNullable<LabelSelector>): Term[] => [
+  ...Object.entries(matchLabels).map(([key, value]) => ({ key, operator: "In", values: [value] })),
+  ...matchExpressions,
+]);
 
 function holds({ key, operator, values }: Term, labels: Labels): boolean {
   const value = labels?.[key];
@@ -32,7 +30,7 @@ export function matches(selector: LabelSelector, labels: Labels): boolean {
 }
 
 export function isEmptySelector(selector: LabelSelector): boolean {
-  return termsOf(selector).length === 0;
+  return selector === undefined || termsOf(selector).length === 0;
 }
 
 /** A Link's selector. Unlike elsewhere in Kubernetes, an empty one matches nothing. */

@@ -1,20 +1,26 @@
-import { memoize, present, unique } from "../collections";
-import type { Ingress, Node, PodSpec, Service, ServicePort } from "../model/objects";
-import { canonicalHost, isIp } from "../net/ip";
-import type { ClusterView } from "./view";
+import { present, unique } from "../collections";
+import { memoize } from "../memo";
+import type { Container, Ingress, Node, PodSpec, Service, ServicePort } from "../model/objects";
+import { canonicalHost, isIp, isIpv4 } from "../net/ip";
+import { nodeAt } from "./nodes";
+import { searchOf, type ClusterView } from "./view";
 
 export function isHeadless({ spec }: Service): boolean {
   return spec.clusterIP === "None";
 }
 
-export function clusterIps({ spec }: Service): string[] {
-  return unique([spec.clusterIP, ...spec.clusterIPs].filter(present).filter(isIp).map(canonicalHost));
+export function clusterIps({ spec: { clusterIP, clusterIPs } }: Service): string[] {
+  const isSingle = clusterIPs.length === 1 && clusterIPs[0] === clusterIP;
+  if (isSingle && clusterIP !== undefined && isIpv4(clusterIP)) return clusterIPs;
+  return unique([clusterIP, ...clusterIPs].filter(present).filter(isIp).map(canonicalHost));
 }
 
 /** The addresses on which a Service or Ingress is published outside its cluster. */
 export function publishedAddresses(object: Service | Ingress): string[] {
-  const balanced = object.status.loadBalancer.ingress.flatMap(({ ip, hostname }) => [ip, hostname]);
+  const { ingress } = object.status.loadBalancer;
   const external = object.kind === "Service" ? object.spec.externalIPs : [];
+  if (ingress.length + external.length === 0) return [];
+  const balanced = ingress.flatMap(({ ip, hostname }) => [ip, hostname]);
   return unique(
     [...balanced, ...external]
       .filter((address) => !!address)
@@ -23,8 +29,12 @@ export function publishedAddresses(object: Service | Ingress): string[] {
   );
 }
 
-export function tcpPorts({ spec }: Service): ServicePort[] {
-  return spec.ports.filter(({ protocol }) => (protocol ?? "TCP") === "TCP");
+function isTcp({ protocol = "TCP" }: ServicePort): boolean {
+  return protocol === "TCP";
+}
+
+export function tcpPorts({ spec: { ports } }: Service): ServicePort[] {
+  return ports.every(isTcp) ? ports : ports.filter(isTcp);
 }
 
 export function tcpPortNumbers(service: Service): number[] {
@@ -33,8 +43,10 @@ export function tcpPortNumbers(service: Service): number[] {
     .filter(present);
 }
 
+const portsOf = memoize((containers: Container[]) => containers.flatMap(({ ports }) => ports));
+
 export function containerPortsNamed(pod: PodSpec | undefined, wanted: string): (number | undefined)[] {
-  const declared = [...(pod?.containers ?? []), ...(pod?.initContainers ?? [])].flatMap(({ ports }) => ports);
+  const declared = pod ? [...portsOf(pod.containers), ...portsOf(pod.initContainers)] : [];
   return declared.filter(({ name }) => name === wanted).map(({ containerPort }) => containerPort);
 }
 
@@ -43,33 +55,21 @@ export function targetPortOf({ port, targetPort }: ServicePort, pod: PodSpec | u
   return typeof targetPort === "string" ? containerPortsNamed(pod, targetPort)[0] : (targetPort ?? port);
 }
 
-const servicesByClusterIp = memoize(
-  (cluster: ClusterView) =>
-    new Map(cluster.all("Service").flatMap((service) => clusterIps(service).map((ip) => [ip, service] as const))),
-);
+const byClusterIp = memoize((services: Service[]) => {
+  const index = new Map<string, Service>();
+  for (const service of services) for (const ip of clusterIps(service)) index.set(ip, service);
+  return index;
+});
 
 export function serviceWithClusterIp(cluster: ClusterView, ip: string): Service | undefined {
-  return servicesByClusterIp(cluster).get(ip);
+  return byClusterIp(cluster.all("Service")).get(ip);
 }
 
-export const exposedServices = memoize((cluster: ClusterView) =>
-  cluster
-    .all("Service")
-    .filter((service) => publishedAddresses(service).length > 0 || service.spec.ports.some(({ nodePort }) => nodePort)),
+export const exposedServices = searchOf("Service", (services) =>
+  services.filter(
+    (service) => publishedAddresses(service).length > 0 || service.spec.ports.some(({ nodePort }) => nodePort),
+  ),
 );
-
-const nodesByAddress = memoize(
-  (cluster: ClusterView) =>
-    new Map(
-      cluster
-        .all("Node")
-        .flatMap((node) => node.status.addresses.map(({ address }) => [canonicalHost(address), node] as const)),
-    ),
-);
-
-export function nodeWithAddress(cluster: ClusterView, address: string): Node | undefined {
-  return nodesByAddress(cluster).get(address);
-}
 
 /** A Service port that is open to callers outside the cluster. */
 export interface Exposure {
@@ -81,7 +81,7 @@ export interface Exposure {
 
 /** What answers on any of these names for one address. Balancers can share an address, so the port counts too. */
 export function exposuresAt(cluster: ClusterView, hosts: string[], port: number): Exposure[] {
-  const node = hosts.map((host) => nodeWithAddress(cluster, host)).find(present);
+  const node = nodeAt(cluster, hosts);
   return exposedServices(cluster).flatMap((service) => {
     const isPublished = publishedAddresses(service).some((address) => hosts.includes(address));
     return tcpPorts(service).flatMap((servicePort): Exposure[] => {
@@ -89,14 +89,4 @@ export function exposuresAt(cluster: ClusterView, hosts: string[], port: number)
       return node && servicePort.nodePort === port ? [{ kind: "nodeport", service, port: servicePort, node }] : [];
     });
   });
-}
-
-export function isNodeReady({ status }: Node): boolean {
-  return status.conditions.every(({ type, status }) => type !== "Ready" || status === "True");
-}
-
-/** The address by which another cluster is most likely to reach a node. */
-export function nodeAddress({ status }: Node): string | undefined {
-  const ofType = (wanted: string): string | undefined => status.addresses.find(({ type }) => type === wanted)?.address;
-  return ofType("ExternalIP") ?? ofType("InternalIP");
 }

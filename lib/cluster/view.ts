@@ -1,37 +1,88 @@
-import { groupBy, sortBy } from "../collections";
+import { concatenated, groupBy, indexBy, NONE, sortBy, type NonEmpty } from "../collections";
+import { memoize, memoizeByItems, memoizeLoosely } from "../memo";
 import { isCustom } from "../model/kinds";
-import { objectKey, type ClusterObject, type Kind, type ObjectOf, type ObjectRef } from "../model/objects";
+import { apiGroupOf, type ClusterObject, type Kind, type ObjectOf, type ObjectRef } from "../model/objects";
 import type { Access, ClusterSnapshot } from "../model/snapshot";
 
-/** One cluster's objects, indexed and in a fixed order. */
+/** An API server lists them so. */
+function isInOrder(objects: ClusterObject[]): boolean {
+  return objects.every(({ metadata }, index) => (objects[index - 1]?.metadata.name ?? "") < metadata.name);
+}
+
+/** The objects of one kind in one namespace. */
+class Group {
+  readonly all: ClusterObject[];
+  private byName: Map<string, ClusterObject> | undefined;
+
+  constructor(objects: ClusterObject[]) {
+    this.all = isInOrder(objects) ? objects : sortBy(objects, (one) => `${one.metadata.name} ${apiGroupOf(one)}`);
+  }
+
+  get(name: string): ClusterObject | undefined {
+    return (this.byName ??= indexBy(this.all, ({ metadata }) => metadata.name)).get(name);
+  }
+}
+
+const groupOf = memoizeByItems((objects: NonEmpty<ClusterObject>) => new Group(objects));
+
+/** The objects of one kind. */
+class Shelf {
+  readonly groups: Map<string, Group>;
+  readonly lists: ClusterObject[][];
+  private joined: ClusterObject[] | undefined;
+
+  constructor(objects: ClusterObject[]) {
+    const byNamespace = sortBy(
+      groupBy(objects, ({ metadata }) => metadata.namespace),
+      ([namespace]) => `${namespace}/`,
+    );
+    this.groups = new Map(byNamespace.map(([namespace, own]) => [namespace, groupOf(own)]));
+    this.lists = [...this.groups.values()].map(({ all }) => all);
+  }
+
+  get all(): ClusterObject[] {
+    return (this.joined ??= concatenated(this.lists));
+  }
+}
+
+const shelfOf = memoizeByItems((objects: NonEmpty<ClusterObject>) => new Shelf(objects));
+
+/**
+ * One cluster's objects, indexed and in a fixed order. A list that it gives is the very same in the next snapshot unless
+ * one of its objects has changed, so what is memoized on such a list outlasts changes elsewhere. Never alter one.
+ */
 export class ClusterView {
+  /** Everything that looks at one snapshot shares its view, and so whatever is memoized on that. */
+  static readonly of = memoizeLoosely((snapshot: ClusterSnapshot) => new ClusterView(snapshot));
+
   readonly name: string;
   readonly access: Access | undefined;
-  private readonly byKind: Map<Kind, ClusterObject[]>;
-  private readonly byNamespace: Map<string, ClusterObject[]>;
-  private readonly byName: Map<string, ClusterObject>;
+  readonly isStale: boolean;
+  private readonly shelves: Map<Kind, Shelf>;
 
   constructor(readonly snapshot: ClusterSnapshot) {
     this.name = snapshot.name;
     this.access = snapshot.access;
-    const objects = sortBy(snapshot.objects, objectKey);
-    this.byKind = groupBy(objects, (object) => object.kind);
-    this.byNamespace = groupBy(objects, ({ kind, metadata }) => `${kind}/${metadata.namespace}`);
-    this.byName = new Map(
-      objects.map((object) => [`${object.kind}/${object.metadata.namespace}/${object.metadata.name}`, object]),
-    );
+    this.isStale = Object.values(snapshot.reads).some(({ state }) => state === "stale");
+    const byKind = groupBy(snapshot.objects, ({ kind }) => kind);
+    this.shelves = new Map([...byKind].map(([kind, objects]) => [kind, shelfOf(objects)]));
   }
 
   all<K extends Kind>(kind: K): ObjectOf<K>[] {
-    return (this.byKind.get(kind) ?? []) as ObjectOf<K>[];
+    return (this.shelves.get(kind)?.all ?? NONE) as ObjectOf<K>[];
+  }
+
+  /** `all`, as a list for each namespace. */
+  byNamespace<K extends Kind>(kind: K): ObjectOf<K>[][] {
+    return (this.shelves.get(kind)?.lists ?? NONE) as ObjectOf<K>[][];
   }
 
   inNamespace<K extends Kind>(kind: K, namespace: string): ObjectOf<K>[] {
-    return (this.byNamespace.get(`${kind}/${namespace}`) ?? []) as ObjectOf<K>[];
+    return (this.shelves.get(kind)?.groups.get(namespace)?.all ?? NONE) as ObjectOf<K>[];
   }
 
   get<K extends Kind>(kind: K, namespace: string, name: string): ObjectOf<K> | undefined {
-    return this.byName.get(`${kind}/${namespace}/${name}`) as ObjectOf<K> | undefined;
+    return this.shelves.get(kind)?.groups.get(namespace)?.get(name) as ObjectOf<K> | undefined;
   }
 
   hasRead(kind: Kind): boolean {
@@ -47,6 +98,8 @@ export class ClusterView {
    */
   provesAbsence(kind: Kind, namespace: string): boolean {
     if (!this.hasRead(kind) || this.isRendered) return false;
+    // What old data lacks may have been made since.
+    if (this.snapshot.reads[kind]?.state === "stale") return false;
     if (this.snapshot.source === "live" || this.inNamespace(kind, namespace).length > 0) return true;
     // `kubectl cluster-info dump` has the API server's Service too, and by default only these two namespaces.
     return (
@@ -66,8 +119,17 @@ export class ClusterView {
   get isRendered(): boolean {
     return this.snapshot.isRendered ?? false;
   }
+}
 
-  get isStale(): boolean {
-    return Object.values(this.snapshot.reads).some(({ state }) => state === "stale");
-  }
+/**
+ * Makes a search through all objects of a kind. It looks again only at the namespaces in which one has changed, and
+ * gives the very same list while none has.
+ */
+export function searchOf<K extends Kind, T>(
+  kind: K,
+  find: (objects: ObjectOf<K>[]) => T[],
+): (cluster: ClusterView) => T[] {
+  const inNamespace = memoize(find);
+  const inAll = memoize((lists: ObjectOf<K>[][]) => concatenated(lists.map(inNamespace)));
+  return (cluster) => inAll(cluster.byNamespace(kind));
 }

@@ -1,9 +1,10 @@
 // Lets some identities through a port's policy, and nobody else.
+import { namedCache } from "../memo";
 import type { ClusterView } from "../cluster/view";
 import { workloadOf } from "../cluster/pods";
 import type { Denial } from "../linkerd/policy";
 import { KINDS } from "../model/kinds";
-import type { ObjectRef } from "../model/objects";
+import { qualifiedName, type ObjectRef } from "../model/objects";
 import type { Fix } from "../report/schema";
 import { freeName, lastingLabels } from "./naming";
 import { create, describe, fix, inquiry, remove, type Edit } from "./steps";
@@ -82,6 +83,14 @@ function admit(cluster: ClusterView, { pod, port, server }: Denial, whom: Whom):
   ];
 }
 
+const admissions = namedCache<Partial<Edit>[]>(10_000);
+
+/** Many exports can lead to one port of one pod, and writing manifests is slow. */
+function admitOnce(cluster: ClusterView, denial: Denial, whom: Whom): Partial<Edit>[] {
+  const key = JSON.stringify([qualifiedName(denial.pod), denial.port, denial.server?.metadata.name, whom]);
+  return admissions(cluster, key, () => admit(cluster, denial, whom));
+}
+
 export function authorize(cluster: ClusterView, denials: Denial[], whom: Whom, consequence: string): Fix {
   // A new Server would shut out everyone whom that default admits.
   const partlyOpen = denials.find(({ server, fallback }) => !server && fallback !== "deny");
@@ -92,6 +101,6 @@ export function authorize(cluster: ClusterView, denials: Denial[], whom: Whom, c
   return fix(
     `Authorize ${whom.identities.length > 0 ? whom.words : "every meshed client"}`,
     `${consequence} Someone may have shut that out on purpose.`,
-    denials.flatMap((denial) => admit(cluster, denial, whom)),
+    denials.flatMap((denial) => admitOnce(cluster, denial, whom)),
   );
 }

@@ -1,13 +1,13 @@
 import { uniqueBy } from "../collections";
 import { workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
-import { qualifiedName, type Pod } from "../model/objects";
+import { qualifiedName, subjectKey, type Pod } from "../model/objects";
 import { listed } from "../text";
 import { restart, rollsPods, type Edit } from "./steps";
 
 /** Restarts the workloads of some pods, so that they are injected anew. */
 export function reinject(cluster: ClusterView, pods: Pod[], why: string): Edit {
-  const workloads = uniqueBy(pods.map(workloadOf), (workload) => `${workload.kind}/${qualifiedName(workload)}`);
+  const workloads = uniqueBy(pods.map(workloadOf), subjectKey);
   const others = workloads.filter((workload) => !rollsPods(workload)).map((one) => `${one.kind} ${qualifiedName(one)}`);
   return {
     steps: workloads

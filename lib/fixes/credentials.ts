@@ -1,8 +1,9 @@
 // Gives a Link new credentials, without touching the Link itself or printing the token.
 import type { ClusterView } from "../cluster/view";
 import { credentialsServer, targetNameOf, usesGateway, usualCredentialsName } from "../linkerd/link";
-import { meshOf } from "../linkerd/mesh";
+import { controlPlaneNamespace } from "../linkerd/mesh";
 import type { Fix } from "../report/schema";
+import { flatMirrors } from "../trace/mirrors";
 import type { LinkPath } from "../trace/types";
 import { restartController } from "./controller";
 import { shellQuote } from "./shell";
@@ -12,7 +13,7 @@ import { fix, kubectlOn, remove, step, type Edit } from "./steps";
 const ONLY_SECRETS = String.raw`/^apiVersion: multicluster\.linkerd\.io/,$d`;
 
 function linkerdOn(target: ClusterView): readonly ["linkerd", ...string[]] {
-  return ["linkerd", "-L", meshOf(target)?.namespace ?? "linkerd", "multicluster"];
+  return ["linkerd", "-L", controlPlaneNamespace(target), "multicluster"];
 }
 
 function linkingArguments({ link, controller, gateway }: LinkPath, flags: string[]): string[] {
@@ -89,7 +90,7 @@ export function renewCredentials(path: LinkPath): Fix | undefined {
     ]),
     step(target, "Wait for its token.", [kubectlOn(token, ["wait"], "--for=jsonpath={.data.token}")]),
   ];
-  const hasFlatMirrors = path.mirrors.some(({ mode }) => mode === "remote-discovery");
+  const hasFlatMirrors = flatMirrors(path).length > 0;
   return fix(
     "Give the Link new credentials",
     `${source.name} can read the Services and pods of ${target.name} again. Someone may have revoked that on purpose.`,

@@ -1,5 +1,6 @@
 import { present } from "../collections";
-import { isNodeReady, nodeAddress, publishedAddresses } from "../cluster/services";
+import { isNodeReady, nodeAddress } from "../cluster/nodes";
+import { publishedAddresses } from "../cluster/services";
 import type { Gateway } from "../linkerd/gateway";
 import type { Node } from "../model/objects";
 import type { Fix } from "../report/schema";
@@ -10,7 +11,7 @@ import { fix } from "./steps";
 const MOST_NODES = 3;
 
 /** Nodes that can take the gateway's NodePorts: with `externalTrafficPolicy: Local`, only those that host it. */
-export function nodesFor({ cluster, service, pods }: Gateway): Node[] {
+function nodesFor({ cluster, service, pods }: Gateway): Node[] {
   const hosts = ({ metadata }: Node): boolean => pods.some(({ spec }) => spec.nodeName === metadata.name);
   return cluster
     .all("Node")

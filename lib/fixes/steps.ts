@@ -51,7 +51,7 @@ export function jsonPatch(cluster: ClusterView, text: string, subject: Subject, 
 }
 
 export function create(cluster: ClusterView, text: string, manifest: object): Step {
-  const document = ` <<'EOF'\n${dump(manifest, { lineWidth: -1, skipInvalid: true })}EOF`;
+  const document = ` <<'EOF'\n${dump(manifest, { lineWidth: -1, skipInvalid: true, noRefs: true })}EOF`;
   return step(cluster, text, [["kubectl", "apply", "-f", "-"], document], { op: "create", manifest });
 }
 

@@ -2,11 +2,12 @@
 import { groupBy, unique } from "../collections";
 import { resolveService } from "../cluster/dns";
 import type { ClusterView } from "../cluster/view";
+import { CUT } from "../model/container-words";
 import { refOf, type Service } from "../model/objects";
 import { isIp } from "../net/ip";
 import { hostPort } from "../net/ports";
 import { listed } from "../text";
-import { CUT, type Flag } from "../trace/inlets/command-line";
+import type { Flag } from "../trace/inlets/command-line";
 import { lastFlag, type Forward } from "../trace/inlets/config";
 import type { TunnelClient, TunnelEnd } from "../trace/inlets/ends";
 import type { Uplink } from "../trace/inlets/uplink";

@@ -1,6 +1,7 @@
 // Places a mirror's lanes. Positions follow from the hops alone, so a finding that comes or goes moves nothing.
 import type { Branch, Fork, MarkedLane } from "../report/lanes";
-import { STATUSES, type Lane, type Status } from "../report/schema";
+import type { Lane, Status } from "../report/schema";
+import { STATUSES } from "../report/vocabulary";
 import { edgesOf, runsOf, type EdgePart, type HopPart, type Run } from "./path-parts";
 
 export interface Box {

@@ -6,6 +6,7 @@ import {
   id_ce_subjectKeyIdentifier,
   SubjectKeyIdentifier,
 } from "@peculiar/asn1-x509";
+import { memoizeByText } from "../memo";
 
 export interface CertificateFacts {
   /** Hex. Roots are compared by key: unrelated installs all use the same subject. */
@@ -23,7 +24,7 @@ function hex(bytes: ArrayBuffer): string {
   return [...new Uint8Array(bytes)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-export function parseCertificate(block: string): CertificateFacts | undefined {
+export const parseCertificate = memoizeByText(100, (block): CertificateFacts | undefined => {
   try {
     const der = Uint8Array.from(atob(block.replace(/-----[A-Z ]+-----/g, "")), (byte) => byte.charCodeAt(0));
     const { subjectPublicKeyInfo, validity, extensions } = AsnConvert.parse(der, Certificate).tbsCertificate;
@@ -44,4 +45,4 @@ export function parseCertificate(block: string): CertificateFacts | undefined {
   } catch {
     return undefined;
   }
-}
+});

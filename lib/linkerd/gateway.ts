@@ -1,7 +1,8 @@
-import { memoize, only, present, unique } from "../collections";
+import { only, present, unique } from "../collections";
+import { memoize } from "../memo";
 import { selectedPods } from "../cluster/pods";
 import { targetPortOf, tcpPorts } from "../cluster/services";
-import type { ClusterView } from "../cluster/view";
+import { searchOf, type ClusterView } from "../cluster/view";
 import type { Pod, Service, ServicePort } from "../model/objects";
 import * as keys from "./keys";
 import { proxyEnv, proxyIdentity, proxyOf } from "./proxy";
@@ -43,18 +44,16 @@ function describe(cluster: ClusterView, service: Service): Gateway {
   };
 }
 
+const gatewayPodsOf = searchOf("Pod", (pods) => pods.filter(isGatewayPod));
+const markedAmong = memoize((services: Service[]) => services.filter(hasChartMarks));
+
 /** The chart's gateway Services, and hand-made ones that select a gateway pod. */
 export const gatewaysOf = memoize((cluster: ClusterView): Gateway[] => {
-  const namespaces = new Set(
-    cluster
-      .all("Pod")
-      .filter(isGatewayPod)
-      .map(({ metadata }) => metadata.namespace),
-  );
+  const namespaces = new Set(gatewayPodsOf(cluster).map(({ metadata }) => metadata.namespace));
   return cluster
-    .all("Service")
+    .byNamespace("Service")
+    .flatMap((services) => (namespaces.has(services[0]?.metadata.namespace ?? "") ? services : markedAmong(services)))
     .filter(({ metadata }) => metadata.labels?.[keys.MIRRORED_SERVICE] !== "true")
-    .filter((service) => hasChartMarks(service) || namespaces.has(service.metadata.namespace))
     .map((service) => describe(cluster, service))
     .filter(({ service, pods }) =>
       // A tunnel's data Service often borrows the port names, but it selects no gateway pod.

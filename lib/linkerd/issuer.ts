@@ -1,9 +1,9 @@
-import { memoize } from "../collections";
+import { memoize } from "../memo";
 import type { ClusterView } from "../cluster/view";
 import type { ConfigMap, Secret } from "../model/objects";
 import { parseCertificate, type CertificateFacts } from "./certificates";
 import { ISSUER_SECRET } from "./keys";
-import { meshOf } from "./mesh";
+import { controlPlaneNamespace, meshOf } from "./mesh";
 
 const OUTSIDE_SCHEME = "kubernetes.io/tls";
 
@@ -17,13 +17,13 @@ export interface Issuer {
 /** Whether something outside Linkerd, such as cert-manager, keeps the issuer. Undefined when nothing read tells. */
 export function isIssuerRenewed(cluster: ClusterView): boolean | undefined {
   const mesh = meshOf(cluster);
-  if (cluster.get("Secret", mesh?.namespace ?? "linkerd", ISSUER_SECRET)?.type === OUTSIDE_SCHEME) return true;
+  if (cluster.get("Secret", controlPlaneNamespace(cluster), ISSUER_SECRET)?.type === OUTSIDE_SCHEME) return true;
   return mesh?.issuerScheme === undefined ? undefined : mesh.issuerScheme === OUTSIDE_SCHEME;
 }
 
 export const issuerOf = memoize((cluster: ClusterView): Issuer | undefined => {
   const mesh = meshOf(cluster);
-  const secret = cluster.get("Secret", mesh?.namespace ?? "linkerd", ISSUER_SECRET);
+  const secret = cluster.get("Secret", controlPlaneNamespace(cluster), ISSUER_SECRET);
   const signing = parseCertificate(secret?.certificate ?? "");
   if (secret && signing) return { certificate: signing, holder: secret, field: "the certificate's notAfter" };
   const copy = isIssuerRenewed(cluster) ? undefined : parseCertificate(mesh?.issuer ?? "");

@@ -76,7 +76,7 @@ function templatesOf({ pods, deployments }: Controller): PodSpec[] {
 }
 
 /** The controller's own container: in a pod, or else in its Deployment's template. */
-export function controllerContainer(controller: Controller): Container | undefined {
+function controllerContainer(controller: Controller): Container | undefined {
   return templatesOf(controller)[0]?.containers.find(({ name }) => ["controller", "service-mirror"].includes(name));
 }
 
@@ -99,6 +99,11 @@ export function isUnmeshed({ pods }: Controller): boolean {
 /** The name that the linking commands give a Link's credentials. */
 export function usualCredentialsName(link: Link): string {
   return `${CREDENTIALS_PREFIX}${targetNameOf(link)}`;
+}
+
+/** The Secret that a Link names, whether or not it was read. */
+export function credentialsRef({ metadata, spec }: Link): ObjectRef {
+  return { kind: "Secret", namespace: metadata.namespace, name: spec.clusterCredentialsSecret ?? "" };
 }
 
 /** The URL at which the controller looks for the target's API server. */

@@ -1,10 +1,10 @@
-import { memoize } from "../collections";
+import { memoize } from "../memo";
 import { isLive } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
 import { section, text } from "../model/lenient";
 import type { ConfigMap, Deployment, Pod } from "../model/objects";
 import { parseYamlRecord } from "../model/yaml";
-import { splitList } from "../net/ip";
+import { networksIn } from "../net/ip";
 import { CONFIG_MAP, CONTROL_PLANE_COMPONENT } from "./keys";
 
 const DEFAULT_OPAQUE_PORTS = "25,587,3306,4444,5432,6379,9300,11211";
@@ -37,17 +37,14 @@ export interface Mesh {
   ignoreOutboundPorts: string | undefined;
 }
 
-export const meshOf = memoize((cluster: ClusterView): Mesh | undefined => {
-  const candidates = cluster.all("ConfigMap").filter(({ metadata }) => metadata.name === CONFIG_MAP);
-  const configMap = candidates.find(({ metadata }) => metadata.namespace === "linkerd") ?? candidates[0];
-  if (!configMap) return undefined;
+const meshIn = memoize((configMap: ConfigMap): Mesh => {
   const values = installValues.parse(parseYamlRecord(configMap.data.values ?? ""));
   return {
     configMap,
     namespace: configMap.metadata.namespace,
     version: values.linkerdVersion,
     clusterDomain: values.clusterDomain,
-    clusterNetworks: values.clusterNetworks ? splitList(values.clusterNetworks) : undefined,
+    clusterNetworks: values.clusterNetworks ? networksIn(values.clusterNetworks) : undefined,
     trustAnchors: values.identityTrustAnchorsPEM,
     issuer: values.identity.issuer.tls.crtPEM,
     issuerScheme: values.identity.issuer.scheme,
@@ -58,6 +55,17 @@ export const meshOf = memoize((cluster: ClusterView): Mesh | undefined => {
     ignoreOutboundPorts: values.proxyInit.ignoreOutboundPorts,
   };
 });
+
+export const meshOf = memoize((cluster: ClusterView): Mesh | undefined => {
+  const candidates = cluster.all("ConfigMap").filter(({ metadata }) => metadata.name === CONFIG_MAP);
+  const configMap = candidates.find(({ metadata }) => metadata.namespace === "linkerd") ?? candidates[0];
+  return configMap && meshIn(configMap);
+});
+
+/** The usual one, where `linkerd-config` was not read. */
+export function controlPlaneNamespace(cluster: ClusterView): string {
+  return meshOf(cluster)?.namespace ?? "linkerd";
+}
 
 export function defaultOpaquePorts(cluster: ClusterView): string {
   return meshOf(cluster)?.opaquePorts ?? DEFAULT_OPAQUE_PORTS;
@@ -75,7 +83,7 @@ export interface Destination {
 
 /** The part of the control plane that tells proxies where a Service leads. */
 export const destinationOf = memoize((cluster: ClusterView): Destination => {
-  const namespace = meshOf(cluster)?.namespace ?? "linkerd";
+  const namespace = controlPlaneNamespace(cluster);
   const belongs = ({ metadata }: Deployment | Pod): boolean =>
     metadata.labels?.[CONTROL_PLANE_COMPONENT] === "destination";
   return {

@@ -1,6 +1,7 @@
-import { groupBy, memoize } from "../collections";
+import { groupBy } from "../collections";
+import { memoize } from "../memo";
 import { isHeadless } from "../cluster/services";
-import type { ClusterView } from "../cluster/view";
+import { searchOf, type ClusterView } from "../cluster/view";
 import type { Link, Service } from "../model/objects";
 import { splitList } from "../net/ip";
 import * as keys from "./keys";
@@ -12,7 +13,12 @@ export function isMirror({ metadata: { labels } }: Service): boolean {
   return labels?.[keys.MIRRORED_SERVICE] === "true" && !labels[keys.MIRRORED_GATEWAY];
 }
 
-export const mirrorsOf = memoize((cluster: ClusterView): Service[] => cluster.all("Service").filter(isMirror));
+export const mirrorsOf = searchOf("Service", (services) => services.filter(isMirror));
+
+/** For an export, or for one host of a headless export. */
+export function mirrorNameOf(link: Link, name: string): string {
+  return `${name}-${targetNameOf(link)}`;
+}
 
 export function federatedName(member: string): string {
   return `${member}-federated`;
@@ -21,14 +27,14 @@ export function federatedName(member: string): string {
 /** The longest name that a Service may have. The controller never shortens one. */
 export const LONGEST_NAME = 63;
 
-const mirrorsByTarget = memoize((cluster: ClusterView) => groupBy(mirrorsOf(cluster), mirroredCluster));
+const mirrorsByTarget = memoize((mirrors: Service[]) => groupBy(mirrors, mirroredCluster));
 
 export function mirroredCluster({ metadata }: Service): string | undefined {
   return metadata.labels?.[keys.CLUSTER_NAME];
 }
 
 export function mirrorsOfLink(cluster: ClusterView, link: Link): Service[] {
-  return mirrorsByTarget(cluster).get(targetNameOf(link)) ?? [];
+  return mirrorsByTarget(mirrorsOf(cluster)).get(targetNameOf(link)) ?? [];
 }
 
 export function modeOf(mirror: Service): MirrorMode {
@@ -44,8 +50,13 @@ export interface ExportName {
   hostname?: string;
 }
 
+export interface Member {
+  name: string;
+  cluster?: string;
+}
+
 /** A federated Service's members. The one in its own cluster comes last, and names no cluster. */
-export function membersOf({ metadata: { annotations } }: Service): { name: string; cluster?: string }[] {
+export function membersOf({ metadata: { annotations } }: Service): Member[] {
   const remote = splitList(annotations?.[keys.REMOTE_DISCOVERY]).map((member) => {
     const [name = "", cluster = ""] = member.split("@");
     return { name, cluster };
@@ -53,10 +64,10 @@ export function membersOf({ metadata: { annotations } }: Service): { name: strin
   return [...remote, ...splitList(annotations?.[keys.LOCAL_DISCOVERY]).map((name) => ({ name }))];
 }
 
-export function exportNameOf(mirror: Service): ExportName {
+export const exportNameOf = memoize((mirror: Service): ExportName => {
   const suffix = `-${mirroredCluster(mirror) ?? ""}`;
   const withoutSuffix = (name: string): string => (name.endsWith(suffix) ? name.slice(0, -suffix.length) : name);
   const parent = mirror.metadata.labels?.[keys.HEADLESS_PARENT];
   const own = withoutSuffix(mirror.metadata.name);
   return parent === undefined ? { name: own } : { name: withoutSuffix(parent), hostname: own };
-}
+});

@@ -1,5 +1,6 @@
 // Whether Linkerd's policy shuts a meshed client out of a pod's port. Whatever cannot be told counts as admitted.
-import { groupBy, memoize } from "../collections";
+import { groupBy } from "../collections";
+import { memoize } from "../memo";
 import { podsMatching } from "../cluster/pods";
 import { matches } from "../cluster/selectors";
 import { containerPortsNamed } from "../cluster/services";
@@ -136,14 +137,29 @@ function defaultPolicyOf(cluster: ClusterView, pod: Pod): string | undefined {
   );
 }
 
-/** Whether a port admits every client, so that they need not be tried one by one. */
-export function isOpenToAll(cluster: ClusterView, pod: Pod, port: number): boolean {
+function hasOpenDefault(cluster: ClusterView, pod: Pod): boolean {
   const policy = defaultPolicyOf(cluster, pod) ?? "";
-  return serversOf(cluster, pod, port).length === 0 && policy !== "deny" && !policy.startsWith("cluster-");
+  return policy !== "deny" && !policy.startsWith("cluster-");
 }
 
-export function denialOf(cluster: ClusterView, pod: Pod, port: number, client: Client): Denial | undefined {
-  if (mayBypassProxy(cluster, pod, port, client.ip)) return undefined;
+/** Whether a port admits every client, so that they need not be tried one by one. */
+export function isOpenToAll(cluster: ClusterView, pod: Pod, port: number): boolean {
+  return serversOf(cluster, pod, port).length === 0 && hasOpenDefault(cluster, pod);
+}
+
+const haveOpenDefaults = memoize((cluster: ClusterView) =>
+  memoize((pods: Pod[]) => pods.every((pod) => hasOpenDefault(cluster, pod))),
+);
+
+/** Whether every port of every pod in a namespace is open to all. */
+export function isOpenNamespace(cluster: ClusterView, namespace: string): boolean {
+  return (
+    cluster.inNamespace("Server", namespace).length === 0 &&
+    haveOpenDefaults(cluster)(cluster.inNamespace("Pod", namespace))
+  );
+}
+
+function denialByProxy(cluster: ClusterView, pod: Pod, port: number, client: Client): Denial | undefined {
   const servers = serversOf(cluster, pod, port);
   const [server] = servers;
   if (!server) {
@@ -158,4 +174,9 @@ export function denialOf(cluster: ClusterView, pod: Pod, port: number, client: C
   if (servers.some(admits)) return undefined;
   const fallback = server.spec.accessPolicy ?? "deny";
   return { pod, port, server, fallback, isCertain: cluster.hasRead("ServerAuthorization") };
+}
+
+export function denialOf(cluster: ClusterView, pod: Pod, port: number, client: Client): Denial | undefined {
+  const denial = denialByProxy(cluster, pod, port, client);
+  return denial && !mayBypassProxy(cluster, pod, port, client.ip) ? denial : undefined;
 }

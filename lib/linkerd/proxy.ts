@@ -1,8 +1,9 @@
 // Pods keep the settings that they were injected with, so these read the pod and not the install values.
+import { memoize } from "../memo";
 import { isLive } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
 import type { Container, Pod } from "../model/objects";
-import { inNetworks, splitList } from "../net/ip";
+import { inNetworks, networksIn, splitList } from "../net/ip";
 import { listHasPort } from "../net/ports";
 import * as keys from "./keys";
 import { meshOf } from "./mesh";
@@ -18,8 +19,10 @@ export function isMeshed(pod: Pod): boolean {
   return proxyOf(pod) !== undefined;
 }
 
+const meshedAmong = memoize((pods: Pod[]) => pods.filter((pod) => isLive(pod) && isMeshed(pod)));
+
 export function meshedPods(cluster: ClusterView, namespace: string): Pod[] {
-  return cluster.inNamespace("Pod", namespace).filter((pod) => isLive(pod) && isMeshed(pod));
+  return meshedAmong(cluster.inNamespace("Pod", namespace));
 }
 
 export function proxyEnv(pod: Pod, name: string): string | undefined {
@@ -32,7 +35,7 @@ export function proxyVersion(pod: Pod): string | undefined {
 
 export function profileNetworks(pod: Pod): string[] | undefined {
   const networks = proxyEnv(pod, keys.PROFILE_NETWORKS_ENV);
-  return networks ? splitList(networks) : undefined;
+  return networks ? networksIn(networks) : undefined;
 }
 
 /** The name in the pod's certificate. */

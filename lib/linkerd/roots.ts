@@ -1,4 +1,5 @@
-import { memoize, present } from "../collections";
+import { present } from "../collections";
+import { memoize, memoizeByText } from "../memo";
 import type { ClusterView } from "../cluster/view";
 import type { ConfigMap, Pod } from "../model/objects";
 import { certificateBlocks } from "../net/pem";
@@ -16,11 +17,12 @@ export interface TrustBundle {
   roots: Root[];
 }
 
-function rootsIn(pem: string): Root[] | undefined {
+/** Nearly all pods have the same bundle. */
+const rootsIn = memoizeByText(100, (pem): Root[] | undefined => {
   const roots = certificateBlocks(pem).map(parseCertificate);
   // A bundle that is only partly understood could hide the very root that is shared.
   return roots.length > 0 && roots.every(present) ? roots : undefined;
-}
+});
 
 function bundleIn(configMap: ConfigMap | undefined, field: string, pem = ""): TrustBundle | undefined {
   const roots = rootsIn(pem);
@@ -35,15 +37,9 @@ export function keysOf(roots: Root[]): string {
   return roots.map(({ publicKey }) => `key …${publicKey.slice(-16)}`).join(", ");
 }
 
-/** Nearly all of a cluster's pods have the same bundle, so each is parsed once. */
-const parsedBundles = memoize<ClusterView, Map<string, Root[] | undefined>>(() => new Map());
-
 /** The roots that a pod's proxy was injected with. */
-export function rootsOfPod(cluster: ClusterView, pod: Pod): Root[] | undefined {
-  const pem = proxyEnv(pod, TRUST_ANCHORS_ENV) ?? "";
-  const parsed = parsedBundles(cluster);
-  if (!parsed.has(pem)) parsed.set(pem, rootsIn(pem));
-  return parsed.get(pem);
+export function rootsOfPod(pod: Pod): Root[] | undefined {
+  return rootsIn(proxyEnv(pod, TRUST_ANCHORS_ENV) ?? "");
 }
 
 /** The roots that a cluster's proxies trust. Install values can lack them with an outside CA, so they come second. */

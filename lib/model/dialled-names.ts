@@ -1,5 +1,6 @@
 // The names of Services that a container is set up to call. Nothing else of its variables or arguments is kept.
-import { uniqueBy } from "../collections";
+import { concatenated, uniqueBy } from "../collections";
+import { memoizeByText } from "../memo";
 
 export interface DialledName {
   /** The variable or flag that holds it. */
@@ -20,24 +21,28 @@ const MAY_HOLD_WORD = /(?:backend|server|service)e?s?$/i;
 const PLAINLY_ADDRESS = /:|\.svc\b/;
 const HOLDS_SECRET = /token|secret|licen[cs]e|pass|key|credential/i;
 
+const holdsAddress = memoizeByText(10_000, (setting) => HOLDS_ADDRESS.test(setting) && !HOLDS_SECRET.test(setting));
+
 export function isDialledName({ setting, host }: DialledName): boolean {
-  return HOLDS_ADDRESS.test(setting) && !HOLDS_SECRET.test(setting) && ADDRESS.exec(host)?.[1] === host;
+  return holdsAddress(setting) && ADDRESS.exec(host)?.[1] === host;
+}
+
+function namesIn(setting: string, value = ""): DialledName[] {
+  if (value.includes("@")) return [];
+  return value
+    .split(",")
+    .filter((item) => !MAY_HOLD_WORD.test(setting) || PLAINLY_ADDRESS.test(item))
+    .map((item) => ({ setting, host: ADDRESS.exec(item.trim())?.[1] ?? "" }))
+    .filter((name) => name.host !== "localhost" && isDialledName(name));
 }
 
 export function dialledNames(env: { name: string; value?: string }[], words: string[]): DialledName[] {
-  const flags = words.flatMap((word, index) => {
-    const [, name, value = words[index + 1]] = /^(--?[\w.-]+)(?:=(.*))?$/.exec(word) ?? [];
-    return name === undefined ? [] : [{ name, value }];
-  });
-  const names = [...env, ...flags]
-    .filter(({ name, value }) => HOLDS_ADDRESS.test(name) && !value?.includes("@"))
-    .flatMap(({ name, value = "" }) =>
-      value
-        .split(",")
-        .filter((item) => !MAY_HOLD_WORD.test(name) || PLAINLY_ADDRESS.test(item))
-        .map((item) => ({ setting: name, host: ADDRESS.exec(item.trim())?.[1] ?? "" })),
-    )
-    .filter((name) => name.host !== "localhost" && isDialledName(name));
+  const settings = env.filter(({ name }) => holdsAddress(name));
+  for (const [index, word] of words.entries()) {
+    const flag = /^(--?[\w.-]+)(?:=(.*))?$/.exec(word);
+    if (flag?.[1] && holdsAddress(flag[1])) settings.push({ name: flag[1], value: flag[2] ?? words[index + 1] });
+  }
+  const names = concatenated(settings.map(({ name, value }) => namesIn(name, value)));
   return uniqueBy(names, ({ host }) => host).slice(0, MOST_NAMES);
 }
 

@@ -17,8 +17,8 @@ interface Copy {
 
 /** A manifest may leave its namespace to kubectl. */
 function placed(object: ClusterObject): ClusterObject {
-  if (object.metadata.namespace === "" && !isClusterScoped(object.kind)) object.metadata.namespace = "default";
-  return object;
+  if (object.metadata.namespace !== "" || isClusterScoped(object.kind)) return object;
+  return { ...object, metadata: { ...object.metadata, namespace: "default" } } as ClusterObject;
 }
 
 /**
@@ -43,9 +43,10 @@ export function clusterFromObjects(name: string, raw: Iterable<unknown>): Cluste
     kinds.add(kind);
     wasStored ||= !!uid || !!resourceVersion || RUNTIME_KINDS.includes(kind) || hasStatus(item);
     if (namespace && PICKED_KINDS.includes(kind)) searched.set(`${kind}/${namespace}`, { kind, namespace, name: "" });
-    const object = ingest(item);
-    if (!object) continue;
-    const [key, version] = [objectKey(placed(object)), Number(resourceVersion) || 0];
+    const kept = ingest(item);
+    if (!kept) continue;
+    const object = placed(kept);
+    const [key, version] = [objectKey(object), Number(resourceVersion) || 0];
     if (version >= (copies.get(key)?.version ?? 0)) copies.set(key, { object, version });
   }
   return {

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { groupBy, sortBy } from "../collections";
 import { groupIn, isKind } from "./kinds";
-import { integer, isRecord, optionalSection, requiredText, section, text } from "./lenient";
+import { integer, isRecord, optionalSection, requiredText, section, text, type Output } from "./lenient";
 import { maskMessage } from "./mask-message";
 
 export const MOST_EVENTS_PER_OBJECT = 10;
@@ -40,7 +40,7 @@ const servedEvent = section({
   series: section({ count: integer, lastObservedTime: text }),
 });
 
-export type ClusterEvent = z.output<typeof keptEvent>;
+export type ClusterEvent = Output<typeof keptEvent>;
 
 export function isEvent(raw: unknown): boolean {
   if (!isRecord(raw) || raw.kind !== "Event") return false;
@@ -81,5 +81,5 @@ export function boundedEvents(events: Iterable<ClusterEvent>): ClusterEvent[] {
 
 /** A snapshot file may have been edited, so its Events are masked and bounded again. */
 export const storedEventsSchema = z
-  .array(keptEvent)
-  .transform((events) => boundedEvents(events.filter(({ about }) => isOfInterest(about))));
+  .array(z.unknown())
+  .transform((events) => boundedEvents(events.map(keptEvent.parse).filter(({ about }) => isOfInterest(about))));

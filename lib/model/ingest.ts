@@ -4,6 +4,7 @@ import { CILIUM_CONFIG_MAP, NGINX_GLOBAL_UPSTREAM } from "./foreign-keys";
 import { groupIn, groupsOf, isKind } from "./kinds";
 import { isRecord } from "./lenient";
 import { OBJECT_SCHEMAS, type ClusterObject, type Kind } from "./objects";
+import { withSharedParts } from "./sharing";
 
 /** The kind of a raw object, if it is one of ours. Knative, for one, also has a kind called Service. */
 export function kindOf(raw: unknown): Kind | undefined {
@@ -41,5 +42,5 @@ export function ingest(raw: unknown): ClusterObject | undefined {
   const kind = kindOf(raw);
   if (!kind) return undefined;
   const object = OBJECT_SCHEMAS[kind].parse(raw);
-  return isWanted(object) ? object : undefined;
+  return isWanted(object) ? withSharedParts(object) : undefined;
 }

@@ -1,5 +1,24 @@
 // Cluster objects arrive half-written or hand-edited. A field of the wrong type reads as absent.
-import * as z from "zod";
+// Nothing here can fail, so these are plain functions: a schema library took twice as long as parsing the JSON.
+
+import { NONE } from "../collections";
+
+export class Reader<T> {
+  constructor(readonly parse: (value: unknown) => T) {}
+
+  transform<U>(change: (value: T) => U): Reader<U> {
+    const { parse } = this;
+    return new Reader((value) => change(parse(value)));
+  }
+}
+
+export type Output<R> = R extends Reader<infer T> ? T : never;
+
+type Shape = Record<string, { parse: (value: unknown) => unknown }>;
+type Parsed<S extends Shape> = { [Key in keyof S]: ReturnType<S[Key]["parse"]> };
+type MayBeAbsent<T> = { [Key in keyof T]: undefined extends T[Key] ? Key : never }[keyof T];
+type Flat<T> = { [Key in keyof T]: T[Key] };
+type Section<S extends Shape, T = Parsed<S>> = Flat<Omit<T, MayBeAbsent<T>> & Partial<Pick<T, MayBeAbsent<T>>>>;
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -12,37 +31,58 @@ function scalarText(value: unknown): string | undefined {
 
 function textEntries(value: unknown): Record<string, string> | undefined {
   if (!isRecord(value)) return undefined;
-  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, scalarText(entry) ?? ""]));
+  const entries = { ...value };
+  for (const key in entries) if (typeof entries[key] !== "string") entries[key] = scalarText(entries[key]) ?? "";
+  return entries as Record<string, string>;
 }
 
-const anything = z.unknown().optional();
-
-export const text = anything.transform(scalarText);
-export const requiredText = anything.transform((value) => scalarText(value) ?? "");
-export const textMap = anything.transform(textEntries);
-export const integer = anything.transform((value) => {
+export const text = new Reader(scalarText);
+export const requiredText = new Reader((value) => scalarText(value) ?? "");
+export const textMap = new Reader(textEntries);
+export const integer = new Reader((value) => {
   const number = typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
   return typeof number === "number" && Number.isInteger(number) ? number : undefined;
 });
-export const flag = z.boolean().optional().catch(undefined);
-export const numberOrName = z.union([z.number(), z.string()]).optional().catch(undefined);
+export const flag = new Reader((value) => (typeof value === "boolean" ? value : undefined));
+export const numberOrName = new Reader((value) =>
+  typeof value === "string" || (typeof value === "number" && Number.isFinite(value)) ? value : undefined,
+);
 
-export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
-  return z.preprocess((value) => (isRecord(value) ? value : {}), z.object(shape));
+export function constant<const T extends string>(value: T): Reader<T> {
+  return new Reader(() => value);
 }
 
-export function optionalSection<Shape extends z.ZodRawShape>(
-  shape: Shape,
-): z.ZodType<z.output<z.ZodObject<Shape>> | undefined> {
-  return z.object(shape).optional().catch(undefined);
+export function oneOf<const T extends string>(words: T[]): Reader<T | undefined> {
+  return new Reader((value) => words.find((word) => word === value));
+}
+
+const NO_FIELDS: Record<string, unknown> = {};
+
+/** Has the given fields in the given order, but for those that are absent. */
+export function section<S extends Shape>(shape: S): Reader<Section<S>> {
+  const fields = Object.entries(shape).map(([key, { parse }]) => ({ key, parse }));
+  return new Reader((value) => {
+    const given = isRecord(value) ? value : NO_FIELDS;
+    const kept: Record<string, unknown> = {};
+    for (const { key, parse } of fields) {
+      const field = parse(given[key]);
+      if (field !== undefined) kept[key] = field;
+    }
+    return kept as Section<S>;
+  });
+}
+
+export function optionalSection<S extends Shape>(shape: S): Reader<Section<S> | undefined> {
+  const { parse } = section(shape);
+  return new Reader((value) => (isRecord(value) ? parse(value) : undefined));
 }
 
 /** Keeps every position, because fixes patch containers and arguments by index. */
-export function list<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
-  return z.preprocess((value) => (Array.isArray(value) ? (value as unknown[]) : []), z.array(item));
+export function list<Item>({ parse }: Reader<Item>): Reader<Item[]> {
+  return new Reader((value) => (Array.isArray(value) ? value.map(parse) : NONE));
 }
 
 /** For a list that few objects have, so that the rest do not each carry an empty one. */
-export function optionalList<Item>(item: z.ZodType<Item>): z.ZodType<Item[] | undefined> {
-  return z.preprocess((value) => (Array.isArray(value) ? (value as unknown[]) : undefined), z.array(item).optional());
+export function optionalList<Item>({ parse }: Reader<Item>): Reader<Item[] | undefined> {
+  return new Reader((value) => (Array.isArray(value) ? value.map(parse) : undefined));
 }

@@ -1,5 +1,4 @@
-import * as z from "zod";
-import { isRecord, list, optionalList, requiredText, section, text } from "./lenient";
+import { constant, isRecord, list, optionalList, Reader, requiredText, section, text } from "./lenient";
 import { identity, labelSelector } from "./metadata";
 
 const serviceStatus = section({
@@ -48,8 +47,8 @@ function withNonStrings(raw: unknown): unknown {
   return nonStrings.length > 0 ? { ...raw, nonStrings } : raw;
 }
 
-const fields = z.object({
-  kind: z.literal("Link"),
+const fields = section({
+  kind: constant("Link"),
   apiVersion: requiredText,
   metadata,
   spec: section({
@@ -71,4 +70,4 @@ const fields = z.object({
   status: section({ mirrorServices: list(serviceStatus), federatedServices: optionalList(serviceStatus) }),
 });
 
-export const link = z.preprocess(withNonStrings, fields);
+export const link = new Reader((raw) => fields.parse(withNonStrings(raw)));

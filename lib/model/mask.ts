@@ -1,15 +1,17 @@
 // Decides which free-form values enter a snapshot. Everything is an allow-list: a secret in a place
 // that nobody thought of is dropped with the rest.
 import { dump } from "js-yaml";
+import { memoizeByText } from "../memo";
 import * as keys from "../linkerd/keys";
 import { certificateBlocks } from "../net/pem";
 import { parsePort } from "../net/ports";
-import { isInlets, MASKED, maskInlets } from "../trace/inlets/command-line";
+import { isInlets, maskInlets } from "../trace/inlets/command-line";
 import { programOf } from "../trace/relays/programs";
 import { maskRelay } from "../trace/relays/words";
+import { MASKED } from "./container-words";
 import { dialledNames, isDialledName } from "./dialled-names";
 import * as foreign from "./foreign-keys";
-import { isRecord } from "./lenient";
+import { isRecord, requiredText } from "./lenient";
 import type { Container } from "./objects";
 import { parseYamlRecord } from "./yaml";
 
@@ -71,39 +73,46 @@ const KEPT_WORDS = [
 /** An entry of a ConfigMap of TCP services: a Service's port, and what to do about PROXY headers or TLS. */
 const TCP_SERVICE = /^[a-z0-9-]+\/[a-z0-9-]+:[a-z0-9-]+(?::(?:PROXY(?:-V[12])?|proxy|ssl)?){0,2}$/;
 
-export function keptAnnotations(annotations: Record<string, string> | undefined): Record<string, string> | undefined {
-  const kept = Object.entries(annotations ?? {}).filter(
-    ([key]) => ANNOTATIONS.has(key) || foreign.BALANCER_STREAM_ANNOTATION.test(key),
-  );
-  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+const isKeptAnnotation = memoizeByText(
+  1000,
+  (key) => ANNOTATIONS.has(key) || foreign.BALANCER_STREAM_ANNOTATION.test(key),
+);
+
+export function keptAnnotations(annotations: unknown): Record<string, string> | undefined {
+  if (!isRecord(annotations)) return undefined;
+  let kept: Record<string, string> | undefined;
+  for (const key in annotations) if (isKeptAnnotation(key)) (kept ??= {})[key] = requiredText.parse(annotations[key]);
+  return kept;
 }
+
+const keptRoots = memoizeByText(100, certificatesIn);
 
 function keptProxyEnv(env: Container["env"]): Container["env"] {
   return env
     .filter(({ name }) => PROXY_ENV.has(name))
-    .map(({ name, value }) => ({
-      name,
-      value: name === keys.TRUST_ANCHORS_ENV && value ? certificateBlocks(value).join("") : value,
-    }));
+    .map(({ name, value }) => ({ name, value: name === keys.TRUST_ANCHORS_ENV && value ? keptRoots(value) : value }));
 }
 
 export function maskContainer(given: Container): Container {
-  const program = isInlets(given) ? undefined : programOf(given);
+  if (isInlets(given)) return maskInlets({ ...given, volumeMounts: undefined, dials: undefined });
+  const program = programOf(given);
   // Mounts lead to the ConfigMap that holds a relay's configuration file.
-  const container = { ...given, volumeMounts: program?.readsFile ? given.volumeMounts : undefined };
-  if (program) return maskRelay(container, program);
-  if (isInlets(container)) return maskInlets({ ...container, dials: undefined });
-  const { name, command, args, env } = container;
-  const words = [...command, ...args];
+  if (program)
+    return maskRelay({ ...given, volumeMounts: program.readsFile ? given.volumeMounts : undefined }, program);
+  const { name, image, command, args, env, ports } = given;
+  const words = command.length > 0 ? [...command, ...args] : args;
   const isLinkerds = name === keys.PROXY_CONTAINER || name === keys.INIT_CONTAINER;
-  const dials = container.dials?.filter(isDialledName) ?? (isLinkerds ? [] : dialledNames(env, words));
-  return {
-    ...container,
+  const dials = given.dials?.filter(isDialledName) ?? (isLinkerds ? [] : dialledNames(env, words));
+  const kept: Container = {
+    name,
+    image,
     command: [],
-    args: name === keys.INIT_CONTAINER ? args : words.filter((word) => KEPT_WORDS.some((kept) => kept.test(word))),
+    args: name === keys.INIT_CONTAINER ? args : words.filter((word) => KEPT_WORDS.some((one) => one.test(word))),
     env: name === keys.PROXY_CONTAINER ? keptProxyEnv(env) : [],
-    dials: dials.length > 0 ? dials : undefined,
+    ports,
   };
+  if (dials.length > 0) kept.dials = dials;
+  return kept;
 }
 
 function certificatesIn(pem: unknown): string {

@@ -1,12 +1,12 @@
 // The parts that objects of every kind share.
-import { list, optionalSection, requiredText, section, textMap } from "./lenient";
+import { list, optionalSection, Reader, requiredText, section, textMap } from "./lenient";
 import { keptAnnotations } from "./mask";
 
 export const identity = {
   name: requiredText,
   namespace: requiredText,
   labels: textMap,
-  annotations: textMap.transform(keptAnnotations),
+  annotations: new Reader(keptAnnotations),
 };
 
 export const metadata = section(identity);

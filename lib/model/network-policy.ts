@@ -1,5 +1,14 @@
-import * as z from "zod";
-import { integer, list, numberOrName, optionalSection, requiredText, section, text } from "./lenient";
+import {
+  constant,
+  integer,
+  list,
+  numberOrName,
+  optionalSection,
+  requiredText,
+  section,
+  text,
+  type Output,
+} from "./lenient";
 import { labelSelector, metadata } from "./metadata";
 
 const peers = list(
@@ -11,8 +20,8 @@ const peers = list(
 );
 const ports = list(section({ protocol: text, port: numberOrName, endPort: integer }));
 
-export const networkPolicy = z.object({
-  kind: z.literal("NetworkPolicy"),
+export const networkPolicy = section({
+  kind: constant("NetworkPolicy"),
   metadata,
   spec: section({
     podSelector: labelSelector,
@@ -22,5 +31,5 @@ export const networkPolicy = z.object({
   }),
 });
 
-export type NetworkPeer = z.output<typeof peers>[number];
-export type NetworkPort = z.output<typeof ports>[number];
+export type NetworkPeer = Output<typeof peers>[number];
+export type NetworkPort = Output<typeof ports>[number];

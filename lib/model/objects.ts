@@ -1,24 +1,29 @@
 // The fields of each kind that rules and screens read. Whatever is not named here never enters a snapshot.
-import * as z from "zod";
+import { concatenated } from "../collections";
 import { withoutAliased } from "./dialled-names";
 import { NOT_BALANCED_LABEL } from "./foreign-keys";
 import {
+  constant,
   flag,
   integer,
+  isRecord,
   list,
   numberOrName,
   optionalList,
   optionalSection,
+  Reader,
   requiredText,
   section,
   text,
   textMap,
+  type Output,
 } from "./lenient";
 import { keptConfigData, maskContainer } from "./mask";
 import { identity, labelSelector, metadata } from "./metadata";
 import { link } from "./link";
 import { networkPolicy } from "./network-policy";
 import { POLICY_SCHEMAS } from "./policy-objects";
+import { qualifiedName } from "./qualified-name";
 import { relayFile, relayFilesIn } from "./relay-files";
 import { RELAY_SCHEMAS } from "./relay-objects";
 import { ROUTE_SCHEMAS } from "./route-objects";
@@ -29,12 +34,17 @@ const loadBalancer = section({
   ingress: list(section({ ip: text, hostname: text, ports: optionalList(section({ port: integer })) })),
 });
 
+/** Written out, since a proxy alone has some fifty. */
+const variable = new Reader((raw): { name: string; value?: string } =>
+  isRecord(raw) ? { name: requiredText.parse(raw.name), value: text.parse(raw.value) } : { name: "" },
+);
+
 const unmaskedContainer = section({
   name: requiredText,
   image: requiredText,
   command: list(requiredText),
   args: list(requiredText),
-  env: list(section({ name: requiredText, value: text })),
+  env: list(variable),
   ports: list(section({ name: text, containerPort: integer, hostPort: integer })),
   volumeMounts: optionalList(section({ name: requiredText, mountPath: requiredText, subPath: text })),
   dials: optionalList(section({ setting: requiredText, host: requiredText })),
@@ -48,7 +58,9 @@ const volume = section({
   }),
   secret: optionalSection({}),
 });
-const podSpec = section({
+const volumes = optionalList(volume);
+const hostAliases = list(section({ hostnames: list(requiredText) }));
+const plainPodSpec = section({
   containers,
   initContainers: containers,
   nodeName: text,
@@ -56,16 +68,16 @@ const podSpec = section({
   hostNetwork: flag,
   hostname: text,
   subdomain: text,
-  volumes: optionalList(volume),
-  hostAliases: list(section({ hostnames: list(requiredText) })),
-}).transform(({ hostAliases, ...spec }) => {
-  const aliases = hostAliases.flatMap(({ hostnames }) => hostnames);
-  const mounted = spec.containers.flatMap(({ volumeMounts = [] }) => volumeMounts.map(({ name }) => name));
-  return {
-    ...spec,
-    containers: spec.containers.map((container) => withoutAliased(container, aliases)),
-    volumes: mounted.length > 0 ? spec.volumes?.filter(({ name }) => mounted.includes(name)) : undefined,
-  };
+});
+const podSpec = new Reader((raw) => {
+  const spec: Output<typeof plainPodSpec> & { volumes?: Output<typeof volumes> } = plainPodSpec.parse(raw);
+  if (!isRecord(raw)) return spec;
+  const aliases = concatenated(hostAliases.parse(raw.hostAliases).map(({ hostnames }) => hostnames));
+  if (aliases.length > 0) spec.containers = spec.containers.map((container) => withoutAliased(container, aliases));
+  const mounts = concatenated(spec.containers.map(({ volumeMounts = [] }) => volumeMounts));
+  if (mounts.length > 0)
+    spec.volumes = volumes.parse(raw.volumes)?.filter(({ name }) => mounts.some((mount) => mount.name === name));
+  return spec;
 });
 const containerStatuses = list(
   section({
@@ -77,8 +89,8 @@ const containerStatuses = list(
   }),
 );
 
-const pod = z.object({
-  kind: z.literal("Pod"),
+const pod = section({
+  kind: constant("Pod"),
   metadata: section({
     ...identity,
     creationTimestamp: text,
@@ -89,8 +101,8 @@ const pod = z.object({
   status: section({ phase: text, podIP: text, podIPs: list(section({ ip: text })), conditions, containerStatuses }),
 });
 
-const deployment = z.object({
-  kind: z.literal("Deployment"),
+const deployment = section({
+  kind: constant("Deployment"),
   metadata,
   spec: section({
     replicas: integer,
@@ -102,8 +114,8 @@ const deployment = z.object({
   status: section({ readyReplicas: integer }),
 });
 
-const service = z.object({
-  kind: z.literal("Service"),
+const service = section({
+  kind: constant("Service"),
   metadata: section({ ...identity, resourceVersion: text, creationTimestamp: text }),
   spec: section({
     type: text,
@@ -135,14 +147,14 @@ const targetRef = optionalSection({ kind: text, name: text });
 const endpointAddresses = list(section({ ip: requiredText, hostname: text, nodeName: text, targetRef }));
 const endpointPorts = list(section({ name: text, port: integer }));
 
-const endpoints = z.object({
-  kind: z.literal("Endpoints"),
+const endpoints = section({
+  kind: constant("Endpoints"),
   metadata,
   subsets: list(section({ addresses: endpointAddresses, notReadyAddresses: endpointAddresses, ports: endpointPorts })),
 });
 
-const endpointSlice = z.object({
-  kind: z.literal("EndpointSlice"),
+const endpointSlice = section({
+  kind: constant("EndpointSlice"),
   metadata,
   endpoints: list(
     section({
@@ -156,8 +168,8 @@ const endpointSlice = z.object({
   ports: endpointPorts,
 });
 
-const node = z.object({
-  kind: z.literal("Node"),
+const node = section({
+  kind: constant("Node"),
   metadata: section({
     ...identity,
     labels: textMap.transform((labels): Record<string, string> | undefined =>
@@ -168,20 +180,23 @@ const node = z.object({
   status: section({ addresses: list(section({ type: requiredText, address: requiredText })), conditions }),
 });
 
-const namespace = z.object({ kind: z.literal("Namespace"), metadata });
+const namespace = section({ kind: constant("Namespace"), metadata });
 
-const configMap = z
-  .object({ kind: z.literal("ConfigMap"), metadata, data: textMap, relayFiles: list(relayFile) })
-  .transform((object) => {
-    const files = [...object.relayFiles, ...relayFilesIn(object.data)];
-    return { ...object, data: keptConfigData(object.data), relayFiles: files.length > 0 ? files : undefined };
-  });
+const configMap = section({
+  kind: constant("ConfigMap"),
+  metadata,
+  data: textMap,
+  relayFiles: list(relayFile),
+}).transform((object) => {
+  const files = [...object.relayFiles, ...relayFilesIn(object.data)];
+  return { ...object, data: keptConfigData(object.data), relayFiles: files.length > 0 ? files : undefined };
+});
 
 const ingressBackend = section({
   service: optionalSection({ name: requiredText, port: section({ number: integer, name: text }) }),
 });
-const ingress = z.object({
-  kind: z.literal("Ingress"),
+const ingress = section({
+  kind: constant("Ingress"),
   metadata,
   spec: section({
     ingressClassName: text,
@@ -193,7 +208,7 @@ const ingress = z.object({
   status: section({ loadBalancer }),
 });
 
-const lease = z.object({ kind: z.literal("Lease"), metadata, spec: section({ holderIdentity: text }) });
+const lease = section({ kind: constant("Lease"), metadata, spec: section({ holderIdentity: text }) });
 
 export const OBJECT_SCHEMAS = {
   Link: link,
@@ -215,7 +230,7 @@ export const OBJECT_SCHEMAS = {
 };
 
 export type Kind = keyof typeof OBJECT_SCHEMAS;
-export type ObjectOf<K extends Kind> = z.output<(typeof OBJECT_SCHEMAS)[K]>;
+export type ObjectOf<K extends Kind> = Output<(typeof OBJECT_SCHEMAS)[K]>;
 export type ClusterObject = ObjectOf<Kind>;
 
 export type Link = ObjectOf<"Link">;
@@ -232,8 +247,8 @@ export type Secret = ObjectOf<"Secret">;
 export type NetworkPolicy = ObjectOf<"NetworkPolicy">;
 export type Ingress = ObjectOf<"Ingress">;
 export type Tunnel = ObjectOf<"Tunnel">;
-export type LabelSelector = z.output<typeof labelSelector>;
-export type Container = z.output<typeof unmaskedContainer>;
+export type LabelSelector = Output<typeof labelSelector>;
+export type Container = Output<typeof unmaskedContainer>;
 
 /** Names an object of any kind, read or not. Cluster-scoped objects have an empty namespace. */
 export interface ObjectRef {
@@ -250,13 +265,19 @@ export function refOf(subject: Subject): ObjectRef {
   return { kind: subject.kind, namespace: subject.metadata.namespace, name: subject.metadata.name };
 }
 
-export function qualifiedName(subject: Subject | Omit<ObjectRef, "kind">): string {
-  const { namespace, name } = "metadata" in subject ? subject.metadata : subject;
-  return namespace ? `${namespace}/${name}` : name;
+export { qualifiedName };
+
+/** KIND/NAMESPACE/NAME. Unlike `objectKey`, it needs only an object's name. */
+export function subjectKey(subject: Subject): string {
+  return `${subject.kind}/${qualifiedName(subject)}`;
 }
 
-/** Tells a cluster's objects apart. Two API groups can each have a route of one kind and name. */
+/** Two API groups can each have a route of one kind and name. Empty for the kinds that have one group. */
+export function apiGroupOf(object: ClusterObject): string {
+  return "apiVersion" in object && object.kind !== "Link" ? (object.apiVersion.split("/")[0] ?? "") : "";
+}
+
+/** Tells a cluster's objects apart. */
 export function objectKey(object: ClusterObject): string {
-  const group = "apiVersion" in object && object.kind !== "Link" ? object.apiVersion.split("/")[0] : "";
-  return `${object.kind}/${qualifiedName(object)} ${group ?? ""}`;
+  return `${object.kind}/${qualifiedName(object)} ${apiGroupOf(object)}`;
 }

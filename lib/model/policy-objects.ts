@@ -1,30 +1,39 @@
 // The fields of Linkerd's policy kinds that say who may call a port.
-import * as z from "zod";
-import { flag, list, numberOrName, optionalSection, requiredText, section, text } from "./lenient";
+import {
+  constant,
+  flag,
+  list,
+  numberOrName,
+  optionalSection,
+  requiredText,
+  section,
+  text,
+  type Output,
+} from "./lenient";
 import { labelSelector, metadata } from "./metadata";
 
 const reference = section({ kind: requiredText, name: requiredText, namespace: text });
 const networks = list(section({ cidr: requiredText, except: list(requiredText) }));
 
 export const POLICY_SCHEMAS = {
-  Server: z.object({
-    kind: z.literal("Server"),
+  Server: section({
+    kind: constant("Server"),
     metadata,
     spec: section({ podSelector: labelSelector, port: numberOrName, proxyProtocol: text, accessPolicy: text }),
   }),
-  AuthorizationPolicy: z.object({
-    kind: z.literal("AuthorizationPolicy"),
+  AuthorizationPolicy: section({
+    kind: constant("AuthorizationPolicy"),
     metadata,
     spec: section({ targetRef: reference, requiredAuthenticationRefs: list(reference) }),
   }),
-  MeshTLSAuthentication: z.object({
-    kind: z.literal("MeshTLSAuthentication"),
+  MeshTLSAuthentication: section({
+    kind: constant("MeshTLSAuthentication"),
     metadata,
     spec: section({ identities: list(requiredText), identityRefs: list(reference) }),
   }),
-  NetworkAuthentication: z.object({ kind: z.literal("NetworkAuthentication"), metadata, spec: section({ networks }) }),
-  ServerAuthorization: z.object({
-    kind: z.literal("ServerAuthorization"),
+  NetworkAuthentication: section({ kind: constant("NetworkAuthentication"), metadata, spec: section({ networks }) }),
+  ServerAuthorization: section({
+    kind: constant("ServerAuthorization"),
     metadata,
     spec: section({
       server: section({ name: text, selector: labelSelector }),
@@ -43,5 +52,5 @@ export const POLICY_SCHEMAS = {
 
 export const POLICY_KINDS = Object.keys(POLICY_SCHEMAS) as (keyof typeof POLICY_SCHEMAS)[];
 
-export type PolicyReference = z.output<typeof reference>;
-export type PolicyNetworks = z.output<typeof networks>;
+export type PolicyReference = Output<typeof reference>;
+export type PolicyNetworks = Output<typeof networks>;

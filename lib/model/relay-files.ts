@@ -1,10 +1,20 @@
 // Reads the route out of a relay's configuration file. The file holds tokens too, so none of its text is kept.
 import { parse as parseIni } from "ini";
 import { parse as parseToml } from "smol-toml";
-import * as z from "zod";
 import { present } from "../collections";
 import { canonicalHost, isHostName, isIp } from "../net/ip";
-import { flag, integer, isRecord, list, optionalSection, requiredText, section, text } from "./lenient";
+import {
+  flag,
+  integer,
+  isRecord,
+  list,
+  oneOf,
+  optionalSection,
+  requiredText,
+  section,
+  text,
+  type Output,
+} from "./lenient";
 import { parseYamlRecord } from "./yaml";
 
 const host = text.transform((value) => {
@@ -19,20 +29,20 @@ const fileRoute = section({
   listen: port,
   host,
   port,
-  mode: z.enum(["tcp", "http", "proxy-header", "other"]).catch("other"),
+  mode: oneOf(["tcp", "http", "proxy-header"]).transform((mode) => mode ?? "other"),
 });
 
 export const relayFile = section({
   key: requiredText,
-  format: z.enum(["frpc", "rathole-client", "rathole-server", "cloudflared"]).optional().catch(undefined),
+  format: oneOf(["frpc", "rathole-client", "rathole-server", "cloudflared"]),
   server: optionalSection({ host, port }),
   /** It has routes that could not be read. */
   isPartial: flag,
   routes: list(fileRoute),
 });
 
-export type RelayFile = z.output<typeof relayFile>;
-export type FileRoute = z.output<typeof fileRoute>;
+export type RelayFile = Output<typeof relayFile>;
+export type FileRoute = Output<typeof fileRoute>;
 type Table = Record<string, unknown>;
 
 function tableOf(value: unknown): Table {

@@ -1,15 +1,26 @@
 // The fields of the custom kinds that say where a tunnel or a relay leads.
-import * as z from "zod";
-import { MASKED } from "../trace/inlets/command-line";
-import { flag, integer, isRecord, list, numberOrName, optionalSection, requiredText, section, text } from "./lenient";
+import { MASKED } from "./container-words";
+import {
+  constant,
+  flag,
+  integer,
+  isRecord,
+  list,
+  numberOrName,
+  optionalSection,
+  Reader,
+  requiredText,
+  section,
+  text,
+} from "./lenient";
 import { metadata } from "./metadata";
 
 const custom = { apiVersion: requiredText, metadata };
 const named = optionalSection({ name: requiredText, namespace: text });
 
 /** Uplink's kind has `tcpPorts`, and the operator's has the rest. */
-const tunnel = z.object({
-  kind: z.literal("Tunnel"),
+const tunnel = section({
+  kind: constant("Tunnel"),
   ...custom,
   spec: section({ tcpPorts: list(integer), serviceRef: named }),
   status: section({ hostIP: text, hostStatus: text, clientDeploymentRef: named }),
@@ -22,8 +33,8 @@ function keptRule(match: string): string {
   return /^#(?:\s*\|\|\s*#)*$/.test(match.trim().replace(SNI_LIST, "#")) ? match : MASKED;
 }
 
-const ingressRouteTcp = z.object({
-  kind: z.literal("IngressRouteTCP"),
+const ingressRouteTcp = section({
+  kind: constant("IngressRouteTCP"),
   ...custom,
   spec: section({
     entryPoints: list(requiredText),
@@ -46,8 +57,8 @@ const ingressRouteTcp = z.object({
   }),
 });
 
-const gateway = z.object({
-  kind: z.literal("Gateway"),
+const gateway = section({
+  kind: constant("Gateway"),
   ...custom,
   spec: section({
     listeners: list(
@@ -67,14 +78,13 @@ const gateway = z.object({
   }),
 });
 
-/** Binds are a list in the first version of this kind, and a map by name in the later one. */
-const haproxyBinds = z.preprocess(
-  (binds) => (isRecord(binds) ? Object.values(binds) : binds),
-  list(section({ port: integer, ssl: flag, accept_proxy: flag })),
-);
+const bindList = list(section({ port: integer, ssl: flag, accept_proxy: flag }));
 
-const haproxyTcp = z.object({
-  kind: z.literal("TCP"),
+/** Binds are a list in the first version of this kind, and a map by name in the later one. */
+const haproxyBinds = new Reader((binds) => bindList.parse(isRecord(binds) ? Object.values(binds) : binds));
+
+const haproxyTcp = section({
+  kind: constant("TCP"),
   ...custom,
   spec: list(
     section({ frontend: section({ binds: haproxyBinds }), service: section({ name: requiredText, port: integer }) }),
@@ -83,8 +93,8 @@ const haproxyTcp = z.object({
 
 const bareUrl = text.transform((url) => (/^(?:[a-z]+:\/\/)?[a-z0-9.-]+(?::\d+)?$/i.test(url ?? "") ? url : undefined));
 
-const agentEndpoint = z.object({
-  kind: z.literal("AgentEndpoint"),
+const agentEndpoint = section({
+  kind: constant("AgentEndpoint"),
   ...custom,
   spec: section({ url: bareUrl, upstream: section({ url: bareUrl, proxyProtocolVersion: text }) }),
   status: section({ assignedURL: bareUrl }),

@@ -1,6 +1,5 @@
 // The fields of the kinds that share a Service's calls out among backends.
-import * as z from "zod";
-import { integer, list, numberOrName, optionalSection, requiredText, section, text } from "./lenient";
+import { constant, integer, list, numberOrName, optionalSection, requiredText, section, text } from "./lenient";
 import { metadata } from "./metadata";
 
 const reference = { group: text, kind: text, namespace: text, name: requiredText, port: integer };
@@ -27,18 +26,18 @@ const status = optionalSection({
 });
 
 export const ROUTE_SCHEMAS = {
-  HTTPRoute: z.object({ kind: z.literal("HTTPRoute"), ...routeFields }),
-  GRPCRoute: z.object({ kind: z.literal("GRPCRoute"), ...routeFields }),
-  TCPRoute: z.object({ kind: z.literal("TCPRoute"), ...routeFields, status }),
-  TLSRoute: z.object({ kind: z.literal("TLSRoute"), ...routeFields, status }),
-  TrafficSplit: z.object({
-    kind: z.literal("TrafficSplit"),
+  HTTPRoute: section({ kind: constant("HTTPRoute"), ...routeFields }),
+  GRPCRoute: section({ kind: constant("GRPCRoute"), ...routeFields }),
+  TCPRoute: section({ kind: constant("TCPRoute"), ...routeFields, status }),
+  TLSRoute: section({ kind: constant("TLSRoute"), ...routeFields, status }),
+  TrafficSplit: section({
+    kind: constant("TrafficSplit"),
     apiVersion: requiredText,
     metadata,
     spec: section({ service: requiredText, backends: list(section({ service: requiredText, weight: numberOrName })) }),
   }),
-  ServiceProfile: z.object({
-    kind: z.literal("ServiceProfile"),
+  ServiceProfile: section({
+    kind: constant("ServiceProfile"),
     metadata,
     spec: section({ dstOverrides: list(section({ authority: requiredText, weight: numberOrName })) }),
   }),

@@ -1,8 +1,7 @@
 // Of a Link's credentials only the API server's address and the kind of sign-in are kept,
 // and of Linkerd's issuer only its certificate.
-import * as z from "zod";
 import { certificateBlocks } from "../net/pem";
-import { flag, isRecord, text, textMap } from "./lenient";
+import { constant, flag, isRecord, section, text, textMap } from "./lenient";
 import { metadata } from "./metadata";
 import { parseYamlRecord } from "./yaml";
 
@@ -42,27 +41,25 @@ export function bareServerUrl(server: unknown): string | undefined {
   return /^https?:$/.test(protocol) ? `${protocol}//${host}${pathname.replace(/\/$/, "")}` : undefined;
 }
 
-export const secret = z
-  .object({
-    kind: z.literal("Secret"),
-    metadata,
-    type: text,
-    data: textMap,
-    stringData: textMap,
-    server: text,
-    signIn: text,
-    /** Undefined when the Secret was saved without its data. */
-    hasKubeconfig: flag,
-    certificate: text,
-  })
-  .transform(({ data, stringData, server, signIn, hasKubeconfig, certificate, ...rest }) => {
-    const valueOf = (key: string): string | undefined => stringData?.[key] ?? decoded(data?.[key]);
-    const kubeconfig = valueOf("kubeconfig");
-    return {
-      ...rest,
-      server: bareServerUrl(kubeconfig === undefined ? server : serverIn(kubeconfig)),
-      signIn: kubeconfig === undefined ? Object.values(SIGN_INS).find((one) => one === signIn) : signInOf(kubeconfig),
-      hasKubeconfig: (data ?? stringData) ? kubeconfig !== undefined : hasKubeconfig,
-      certificate: certificateBlocks(valueOf("crt.pem") ?? valueOf("tls.crt") ?? certificate ?? "")[0],
-    };
-  });
+export const secret = section({
+  kind: constant("Secret"),
+  metadata,
+  type: text,
+  data: textMap,
+  stringData: textMap,
+  server: text,
+  signIn: text,
+  /** Undefined when the Secret was saved without its data. */
+  hasKubeconfig: flag,
+  certificate: text,
+}).transform(({ data, stringData, server, signIn, hasKubeconfig, certificate, ...rest }) => {
+  const valueOf = (key: string): string | undefined => stringData?.[key] ?? decoded(data?.[key]);
+  const kubeconfig = valueOf("kubeconfig");
+  return {
+    ...rest,
+    server: bareServerUrl(kubeconfig === undefined ? server : serverIn(kubeconfig)),
+    signIn: kubeconfig === undefined ? Object.values(SIGN_INS).find((one) => one === signIn) : signInOf(kubeconfig),
+    hasKubeconfig: (data ?? stringData) ? kubeconfig !== undefined : hasKubeconfig,
+    certificate: certificateBlocks(valueOf("crt.pem") ?? valueOf("tls.crt") ?? certificate ?? "")[0],
+  };
+});

@@ -28,6 +28,18 @@ const readSchema = z.object({
   since: z.iso.datetime().optional(),
 });
 
+const farSideSchema = z.object({
+  credentials: z.enum(["link", "kubeconfig"]),
+  /** The Secret or file that they are in, in words. */
+  origin: z.string(),
+  /** Why they are not used, worded to follow `origin`. */
+  refusal: z.string().optional(),
+  /** The cluster beside which this one is read. */
+  caller: z.string(),
+  /** The Links whose credentials lead here, as CLUSTER/NAMESPACE/NAME. */
+  links: z.array(z.string()),
+});
+
 const clusterSchema = z.object({
   name: z.string().min(1),
   source: z.enum(["live", "dump", "demo"]),
@@ -42,6 +54,8 @@ const clusterSchema = z.object({
   objects: z.array(z.unknown()).transform((objects) => objects.map(ingest).filter(present)),
   /** Absent when they were not read. */
   events: storedEventsSchema.optional(),
+  /** Present when it is read with other credentials than the user's own. */
+  farSide: farSideSchema.optional(),
 });
 
 export const snapshotSchema = z.object({
@@ -58,6 +72,7 @@ export const snapshotSchema = z.object({
 });
 
 export type ReadState = z.infer<typeof readStateSchema>;
+export type FarSide = z.infer<typeof farSideSchema>;
 export type Read = z.infer<typeof readSchema>;
 
 /** How this user's kubectl reaches a cluster. It is left out of snapshot files, which change hands. */

@@ -1,17 +1,32 @@
 import ipaddr from "ipaddr.js";
+import { memoizeByText } from "../memo";
 
 type Ip = ipaddr.IPv4 | ipaddr.IPv6;
 
+const OCTET = String.raw`(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)`;
+const IPV4 = new RegExp(String.raw`^(?:${OCTET}\.){3}${OCTET}$`);
+
+/** The library tries every old notation on each address, which is too slow for a fleet's worth of plain ones. */
 function parseIp(text: string): Ip | undefined {
-  return ipaddr.IPv4.isValidFourPartDecimal(text) || ipaddr.IPv6.isValid(text) ? ipaddr.process(text) : undefined;
+  if (isIpv4(text)) return new ipaddr.IPv4(text.split(".").map(Number));
+  return ipaddr.IPv6.isValid(text) ? ipaddr.process(text) : undefined;
+}
+
+const parseNetwork = memoizeByText(1000, (network) =>
+  ipaddr.isValidCIDR(network) ? ipaddr.parseCIDR(network) : undefined,
+);
+
+export function isIpv4(text: string): boolean {
+  return IPV4.test(text);
 }
 
 export function isIp(text: string): boolean {
-  return parseIp(text) !== undefined;
+  return isIpv4(text) || parseIp(text) !== undefined;
 }
 
 /** One spelling per host, so that `FD00:0::1` equals `fd00::1` and `Example.com.` equals `example.com`. */
 export function canonicalHost(host: string): string {
+  if (isIpv4(host)) return host;
   const bare = host.replace(/^\[(.*)\]$/, "$1");
   return bare.includes(":") ? (parseIp(bare)?.toString() ?? bare) : bare.toLowerCase().replace(/\.$/, "");
 }
@@ -23,9 +38,8 @@ export function isHostName(text: string): boolean {
 export function inNetworks(address: string, networks: readonly string[]): boolean {
   const ip = parseIp(address);
   return networks.some((network) => {
-    if (!ip || !ipaddr.isValidCIDR(network)) return false;
-    const [base, bits] = ipaddr.parseCIDR(network);
-    return base.kind() === ip.kind() && ip.match(base, bits);
+    const range = parseNetwork(network);
+    return ip && range?.[0].kind() === ip.kind() && ip.match(range[0], range[1]);
   });
 }
 
@@ -45,6 +59,9 @@ export function splitList(text: string | undefined): string[] {
     .map((item) => item.trim())
     .filter((item) => item !== "");
 }
+
+/** As `splitList`, giving the very same list for the same text. */
+export const networksIn = memoizeByText(100, splitList);
 
 /** The block of the size that Service ranges usually have around an address: /16, or /108 for IPv6. */
 export function usualServiceRange(address: string): string | undefined {

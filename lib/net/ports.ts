@@ -1,3 +1,4 @@
+import { memoizeByText } from "../memo";
 import { splitList } from "./ip";
 
 export function parsePort(text: string | undefined): number | undefined {
@@ -5,16 +6,16 @@ export function parsePort(text: string | undefined): number | undefined {
   return port >= 1 && port <= 65_535 ? port : undefined;
 }
 
-function rangesIn(list: string | undefined): [first: number, last: number][] {
-  return splitList(list).flatMap((item) => {
+const rangesIn = memoizeByText(1000, (list): [first: number, last: number][] =>
+  splitList(list).flatMap((item) => {
     const [first, last = first] = item.split("-").map((bound) => parsePort(bound.trim()));
     return first === undefined || last === undefined ? [] : [[first, last]];
-  });
-}
+  }),
+);
 
 /** Whether a list such as `25,4100-4200` holds the port. */
 export function listHasPort(list: string | undefined, port: number): boolean {
-  return rangesIn(list).some(([first, last]) => first <= port && port <= last);
+  return rangesIn(list ?? "").some(([first, last]) => first <= port && port <= last);
 }
 
 /** Such a list with some ports cut out of it. */

@@ -1,6 +1,6 @@
 import { ClusterView } from "../cluster/view";
 import { ingest } from "../model/ingest";
-import { objectKey, qualifiedName, refOf, type ClusterObject, type Subject } from "../model/objects";
+import { objectKey, subjectKey, type ClusterObject, type Subject } from "../model/objects";
 import type { ClusterSnapshot } from "../model/snapshot";
 
 /** Something that a prediction cannot tell. */
@@ -16,10 +16,6 @@ export interface Revision {
   before: object | undefined;
   after: object | undefined;
   isRestart?: boolean;
-}
-
-export function keyOf(subject: Subject): string {
-  return `${refOf(subject).kind}/${qualifiedName(subject)}`;
 }
 
 /** Objects that have passed `ingest` have their fields in one order. */
@@ -54,7 +50,7 @@ export class Draft {
   }
 
   hasRevised(subject: Subject): boolean {
-    return ["fix", "controllers"].some((author) => this.revised.has(`${author} ${keyOf(subject)}`));
+    return ["fix", "controllers"].some((author) => this.revised.has(`${author} ${subjectKey(subject)}`));
   }
 
   /** Trims and masks an object as a snapshot would. Gives undefined for one that a snapshot does not keep. */
@@ -77,7 +73,7 @@ export class Draft {
 
   /** Several changes of one object by one author read as one. */
   record(revision: Omit<Revision, "author">): void {
-    const key = `${this.author} ${keyOf(revision.subject)}`;
+    const key = `${this.author} ${subjectKey(revision.subject)}`;
     const earlier = this.revised.get(key);
     this.revised.set(key, { ...earlier, ...revision, author: this.author, before: (earlier ?? revision).before });
   }

@@ -5,7 +5,7 @@ import { isHeadless } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import * as keys from "../linkerd/keys";
 import { controllerOf, hasFlag, targetNameOf } from "../linkerd/link";
-import { exportNameOf, federatedName, isMirror, LONGEST_NAME, mirrorsOfLink } from "../linkerd/mirror";
+import { exportNameOf, federatedName, isMirror, LONGEST_NAME, mirrorNameOf, mirrorsOfLink } from "../linkerd/mirror";
 import { qualifiedName, type Service } from "../model/objects";
 import { splitList } from "../net/ip";
 import { modesSelecting } from "../trace/exports";
@@ -29,7 +29,7 @@ function mirrorOf({ link }: LinkDraft, exported: Service, host: string | undefin
     kind: "Service",
     metadata: {
       namespace,
-      name: `${host ?? name}-${targetNameOf(link)}`,
+      name: mirrorNameOf(link, host ?? name),
       labels: { [keys.CLUSTER_NAME]: targetNameOf(link), [keys.MIRRORED_SERVICE]: "true", ...labels },
       annotations: { [keys.REMOTE_NAME]: remoteName, ...opaquePortsOf(exported) },
     },
@@ -40,13 +40,13 @@ function mirrorOf({ link }: LinkDraft, exported: Service, host: string | undefin
 function makeHeadless(draft: LinkDraft, here: ClusterView, there: ClusterView, exported: Service): void {
   const { source, link } = draft;
   const { namespace } = exported.metadata;
-  const name = `${exported.metadata.name}-${targetNameOf(link)}`;
+  const name = mirrorNameOf(link, exported.metadata.name);
   const hosts = (backendsOf(there, exported)?.ready ?? []).map(({ hostname }) => hostname).filter(present);
   if (hosts.length === 0 || exported.spec.ports.length === 0) return;
   const spec = { type: "ClusterIP", clusterIP: "None", ports: portsOf(exported) };
   const parent = here.get("Service", namespace, name) ?? source.put({ ...mirrorOf(draft, exported, undefined), spec });
   const addresses = hosts.map((hostname) => {
-    const own = `${hostname}-${targetNameOf(link)}`;
+    const own = mirrorNameOf(link, hostname);
     const existing = here.get("Service", namespace, own);
     if (!existing) source.put(mirrorOf(draft, exported, hostname, { [keys.HEADLESS_PARENT]: name }));
     return { hostname, ip: existing?.spec.clusterIP ?? `ip-of-${own}` };
@@ -93,7 +93,7 @@ function mirrorExport(
     return;
   }
   const { namespace } = exported.metadata;
-  const name = `${exported.metadata.name}-${targetNameOf(link)}`;
+  const name = mirrorNameOf(link, exported.metadata.name);
   const existing = here.get("Service", namespace, name);
   if (name.length > LONGEST_NAME || (existing && !isMirror(existing))) return;
   if (existing && target?.hasRevised(exported)) {

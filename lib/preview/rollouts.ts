@@ -3,9 +3,9 @@ import { isLive, isReady, podIps, workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
 import { isInjector } from "../fixes/control-plane";
 import { isMeshed } from "../linkerd/proxy";
-import { OBJECT_SCHEMAS, refOf, type Deployment, type ObjectRef, type Pod } from "../model/objects";
+import { OBJECT_SCHEMAS, refOf, subjectKey, type Deployment, type ObjectRef, type Pod } from "../model/objects";
 import { splitList } from "../net/ip";
-import { isSame, keyOf, type Draft } from "./draft";
+import { isSame, type Draft } from "./draft";
 import { injected, isInjectedPart } from "./injector";
 
 const NEW_HASH = "new";
@@ -20,7 +20,7 @@ interface Rollout {
 function podsOf(cluster: ClusterView, workload: ObjectRef): Pod[] {
   return cluster
     .inNamespace("Pod", workload.namespace)
-    .filter((pod) => isLive(pod) && keyOf(workloadOf(pod)) === keyOf(workload));
+    .filter((pod) => isLive(pod) && subjectKey(workloadOf(pod)) === subjectKey(workload));
 }
 
 function isInjectorDown(cluster: ClusterView): boolean {
@@ -39,7 +39,7 @@ export class Rollouts {
     const { view } = this.draft;
     const { kind, namespace, name } = workload;
     const known =
-      this.due.get(keyOf(workload))?.deployment ?? (kind === "Deployment" && view.get(kind, namespace, name));
+      this.due.get(subjectKey(workload))?.deployment ?? (kind === "Deployment" && view.get(kind, namespace, name));
     const [pod] = podsOf(view, workload);
     if (known || !pod) return known || undefined;
     const spec = {
@@ -52,8 +52,8 @@ export class Rollouts {
   }
 
   update(workload: ObjectRef, before: Deployment, after: Deployment): void {
-    const earlier = this.due.get(keyOf(workload));
-    this.due.set(keyOf(workload), {
+    const earlier = this.due.get(subjectKey(workload));
+    this.due.set(subjectKey(workload), {
       workload,
       deployment: after,
       isEdited: !!earlier?.isEdited || !isSame(before.spec.template, after.spec.template),
@@ -64,11 +64,11 @@ export class Rollouts {
   restart(workload: ObjectRef): void {
     if (this.has(workload)) return;
     const deployment = this.deploymentFor(workload);
-    this.due.set(keyOf(workload), { workload, deployment, isEdited: false, isScaled: false });
+    this.due.set(subjectKey(workload), { workload, deployment, isEdited: false, isScaled: false });
   }
 
   has(workload: ObjectRef): boolean {
-    return this.due.has(keyOf(workload));
+    return this.due.has(subjectKey(workload));
   }
 
   run(): void {

@@ -1,7 +1,8 @@
 // What a prober agrees to dial. It judges from its own cluster's objects, and trusts nothing in the question.
 import { present } from "../collections";
 import { backendsOf } from "../cluster/endpoints";
-import { nodeWithAddress, publishedAddresses } from "../cluster/services";
+import { nodeWithAddress } from "../cluster/nodes";
+import { publishedAddresses } from "../cluster/services";
 import { ClusterView } from "../cluster/view";
 import { gatewayPodPort, gatewaysOf, type Gateway } from "../linkerd/gateway";
 import { PROBE_PATH, PROXY_INBOUND_PORT } from "../linkerd/keys";
@@ -53,7 +54,7 @@ export class AllowedTargets {
     snapshot: ClusterSnapshot,
     private readonly isMeshed: boolean,
   ) {
-    this.cluster = new ClusterView(snapshot);
+    this.cluster = ClusterView.of(snapshot);
     this.roots = trustBundleOf(this.cluster)?.pem;
     this.ofLinks = new Set(planProbes(snapshotOf([snapshot], "")).probes.map(({ target }) => probeKey(target)));
   }

@@ -2,8 +2,9 @@
 import { present, unique } from "../collections";
 import { resolveService } from "../cluster/dns";
 import { backendsOf } from "../cluster/endpoints";
+import { nodeWithAddress } from "../cluster/nodes";
 import { isReady, podIps } from "../cluster/pods";
-import { clusterIps, nodeWithAddress, publishedAddresses, tcpPorts } from "../cluster/services";
+import { clusterIps, publishedAddresses, tcpPorts } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import { gatewayPodPort, type Gateway, type GatewayLane } from "../linkerd/gateway";
 import { credentialsServer } from "../linkerd/link";

@@ -1,5 +1,6 @@
 import { present } from "../collections";
-import type { Belief, Rejection } from "../model/metrics";
+import { memoize } from "../memo";
+import type { Belief, Rejection, Traffic } from "../model/metrics";
 import { qualifiedName } from "../model/objects";
 import { hasFailed, probeKey, type ProbeResult } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
@@ -18,21 +19,35 @@ export interface Sighting extends Checkpoint {
 
 export type PodSighting = PodCheckpoint & Sighting;
 
+function ofMirror<T>(byName: Map<string, T>, { source, service }: MirrorPath): T | undefined {
+  return byName.size > 0 ? byName.get(`${source.name}/${qualifiedName(service)}`) : undefined;
+}
+
 /** A snapshot's probe results, looked up by what they test. */
 export class Measurements {
   /** The time of the snapshot, in milliseconds. */
   readonly now: number;
   private readonly results: Map<string, ProbeResult>;
   private readonly requests: Map<string, ProbeResult>;
+  private readonly rates: Map<string, Traffic>;
   private readonly sightings = new Map<Route | LinkPath, Sighting[]>();
+  private readonly podSightings = memoize((path: LinkPath) => this.withResults(podCheckpoints(path)));
+  private readonly decisiveAtPods = memoize((path: LinkPath) => this.seenAtPods(path).filter(this.isDecisive));
+  private readonly decisiveAmong = memoize((sightings: Sighting[]) => sightings.filter(this.isDecisive));
+  private readonly isDecisive = ({ result }: Sighting): boolean =>
+    this.counts(result) && result.outcome !== "inconclusive";
   private readonly beliefs: Belief[];
   private readonly rejections: Rejection[];
 
-  constructor({ probes, beliefs, rejections, takenAt }: Snapshot) {
+  constructor({ probes, beliefs, rejections, traffic, takenAt }: Snapshot) {
     this.beliefs = beliefs;
     this.rejections = rejections;
     this.results = new Map(probes.map((result) => [probeKey(result.target), result]));
-    this.requests = new Map(probes.map((result) => [`${result.target.cluster}/${result.target.mirror ?? ""}`, result]));
+    const requests = probes.filter(({ target }) => target.mirror !== undefined);
+    this.requests = new Map(
+      requests.map((result) => [`${result.target.cluster}/${result.target.mirror ?? ""}`, result]),
+    );
+    this.rates = new Map(traffic.map((one) => [`${one.cluster}/${one.namespace}/${one.name}`, one]));
     this.now = Date.parse(takenAt);
   }
 
@@ -62,7 +77,7 @@ export class Measurements {
 
   /** The results that count, and that either passed or failed. */
   decisive(path: LinkPath, route?: Route): Sighting[] {
-    return this.seen(path, route).filter(({ result }) => this.counts(result) && result.outcome !== "inconclusive");
+    return this.decisiveAmong(this.seen(path, route));
   }
 
   passed(path: LinkPath, route: Route): ProbeResult | undefined {
@@ -78,22 +93,24 @@ export class Measurements {
 
   /** The results at the target's pods, across a flat network. */
   seenAtPods(path: LinkPath): PodSighting[] {
-    return this.withResults(podCheckpoints(path));
+    return this.podSightings(path);
   }
 
   /** Those of them that count, from the nodes on which a mirror's ready pods run. */
   atPodsOf({ link, mode, backends }: MirrorPath): PodSighting[] {
     if (!link || mode !== "remote-discovery") return [];
-    return this.seenAtPods(link).filter(
-      ({ pod, result }) =>
-        this.counts(result) &&
-        result.outcome !== "inconclusive" &&
-        backends?.ready.some(({ nodeName }) => nodeName === pod.spec.nodeName),
+    return this.decisiveAtPods(link).filter(({ pod }) =>
+      backends?.ready.some(({ nodeName }) => nodeName === pod.spec.nodeName),
     );
   }
 
-  request({ source, service }: MirrorPath): ProbeResult | undefined {
-    return this.requests.get(`${source.name}/${qualifiedName(service)}`);
+  request(mirror: MirrorPath): ProbeResult | undefined {
+    return ofMirror(this.requests, mirror);
+  }
+
+  traffic(mirror: MirrorPath): Traffic | undefined {
+    const rates = ofMirror(this.rates, mirror);
+    return rates && this.isFresh(rates) ? rates : undefined;
   }
 
   passedRequest(mirror: MirrorPath): ProbeResult | undefined {

@@ -95,3 +95,10 @@ test("a NodePort that has gone to an application gets no GET", () => {
   pair.target.add(service("shop", "web", { type: "NodePort", ports: [{ port: 80, nodePort: 31501 }] }));
   expect(planOf(pair).filter(({ target }) => target.port === 31501)).toEqual([]);
 });
+
+test("a target's own Links are not dialled from outside it", () => {
+  const snapshot = probedSnapshot(nodePortPair());
+  snapshot.clusters[0].farSide = { credentials: "kubeconfig", origin: "a file", links: [] };
+  const ways = planProbes(snapshot).probes.map(({ fromOutside }) => fromOutside);
+  expect([ways.includes("mention"), ways.includes("dial")]).toEqual([true, false]);
+});

@@ -49,11 +49,13 @@ function linkProbes(path: LinkPath): PlannedProbe[] {
     const onlyLocates = !["entry", "dns", "pod"].includes(role);
     return cluster && { target, round: path.id, roots: trustBundleOf(cluster)?.pem, fromOutside, onlyLocates };
   };
+  // Whoever may write a Link in a target must not choose what is dialled from the calling cluster.
+  const isOwn = path.source.snapshot.farSide === undefined;
   return [
     ...allRoutes(path).flatMap((route) =>
       routeCheckpoints(path, route).map((checkpoint) => {
         const isShown = checkpoint.role === "entry" && route.lane !== "api";
-        return planned(checkpoint, isShown ? (isPublic(route) ? "dial" : "mention") : "omit");
+        return planned(checkpoint, isShown ? (isOwn && isPublic(route) ? "dial" : "mention") : "omit");
       }),
     ),
     ...[...linkCheckpoints(path), ...podCheckpoints(path)].map((checkpoint) => planned(checkpoint, "omit")),

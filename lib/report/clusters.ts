@@ -3,13 +3,12 @@ import { present } from "../collections";
 import type { ClusterView } from "../cluster/view";
 import { step, type Stage } from "../fixes/steps";
 import { meshOf } from "../linkerd/mesh";
-import { DUMP_COMMAND, resourceName } from "../model/kinds";
+import { ALL_KINDS, DUMP_COMMAND, resourceName } from "../model/kinds";
 import type { Kind } from "../model/objects";
 import type { Read, ReadState } from "../model/snapshot";
 import type { ClusterPaths } from "../trace/types";
+import { farSideStanding, type Standing } from "./far-side";
 import type { ClusterReport, Notice } from "./schema";
-
-type Standing = [state: ClusterReport["state"], notice: Notice | null];
 
 /** Without these nothing can be drawn, though a target needs no Links. Any other kind only leaves some rules not evaluated. */
 const ESSENTIAL: Kind[] = ["Link", "Service"];
@@ -27,18 +26,18 @@ function troubleReading(cluster: ClusterView, isTarget: boolean): Standing | und
         return read?.state === state ? [kind, read] : undefined;
       })
       .find(present);
-  const ping: Stage = ["kubectl", "get", "--raw", "/version"];
 
-  const stale = Object.values(snapshot.reads).find(({ state }) => state === "stale");
+  const stale = ALL_KINDS.find((kind) => snapshot.reads[kind]?.state === "stale");
   if (stale)
     return [
       "stale",
       notice(
         cluster,
-        `Lost the connection to ${name}`,
-        stale.message ?? "",
-        "What is shown of it is old. It catches up by itself once this command works.",
-        ping,
+        `Cannot read ${name} any more`,
+        snapshot.reads[stale]?.message ?? "",
+        "What is shown of it is old. It catches up by itself once this command says yes.",
+        // This fails alike for a lost connection, expired credentials and a role that was taken away.
+        ["kubectl", "auth", "can-i", "list", resourceName(stale), "--all-namespaces"],
       ),
     ];
   const unauthorized = essential("unauthorized");
@@ -62,7 +61,7 @@ function troubleReading(cluster: ClusterView, isTarget: boolean): Standing | und
         `Cannot connect to ${name}`,
         unreachable[1].message ?? "",
         "Check the server's address, and any VPN or proxy, until this command works.",
-        ping,
+        ["kubectl", "get", "--raw", "/version"],
       ),
     ];
   const forbidden = essential("forbidden");
@@ -145,11 +144,34 @@ function whyNoLinks(cluster: ClusterView): Standing {
   ];
 }
 
-export function clusterReport({ cluster, links }: ClusterPaths, all: ClusterPaths[]): ClusterReport {
-  const { snapshot } = cluster;
+function whyUnused(cluster: ClusterView, origin: string): Standing {
+  return [
+    "no-links",
+    notice(
+      cluster,
+      `No Link leads to ${cluster.name}`,
+      `It is read with ${origin}, and matches no Link by name or by evidence.`,
+      `If one does lead there, say which with --target LINK=${cluster.name}.`,
+    ),
+  ];
+}
+
+function standingOf({ cluster, links }: ClusterPaths, all: ClusterPaths[]): Standing {
+  const { farSide } = cluster.snapshot;
   const isTarget = all.some((paths) => paths.links.some(({ target }) => target === cluster));
-  const [state, notice] =
-    troubleReading(cluster, isTarget) ?? (links.length > 0 || isTarget ? ["ready", null] : whyNoLinks(cluster));
+  const isInUse = links.length > 0 || isTarget;
+  if (!farSide) return troubleReading(cluster, isTarget) ?? (isInUse ? ["ready", null] : whyNoLinks(cluster));
+  const caller = all.find((paths) => paths.cluster.name === farSide.caller)?.cluster ?? cluster;
+  return (
+    farSideStanding(cluster, farSide, caller, troubleReading(cluster, true)) ??
+    (isInUse ? ["ready", null] : whyUnused(cluster, farSide.origin))
+  );
+}
+
+export function clusterReport(paths: ClusterPaths, all: ClusterPaths[]): ClusterReport {
+  const { cluster } = paths;
+  const { snapshot } = cluster;
+  const [state, notice] = standingOf(paths, all);
   const reads = Object.entries(snapshot.reads);
   return {
     name: cluster.name,

@@ -1,6 +1,6 @@
 // Lists the exports that have no mirror, each with the reason.
 import { present, uniqueBy } from "../collections";
-import { targetNameOf } from "../linkerd/link";
+import { mirrorNameOf } from "../linkerd/mirror";
 import { qualifiedName } from "../model/objects";
 import { unmirroredExports } from "../trace/exports";
 import { targetLabel } from "../trace/far-end";
@@ -17,7 +17,7 @@ export function exportReports(path: LinkPath, impact: Impact, findings: Map<stri
   const passedOver = [...marks.keys()]
     .filter(present)
     .filter((service) => !path.exports.some((one) => one.service === service))
-    .map((service) => ({ service, mirrorName: `${service.metadata.name}-${targetNameOf(path.link)}` }));
+    .map((service) => ({ service, mirrorName: mirrorNameOf(path.link, service.metadata.name) }));
   return [...selected, ...passedOver].map(({ service, mirrorName }) => {
     const causes = uniqueBy(marks.get(service) ?? frozenBy, ({ id }) => id)
       .map(({ id }) => findings.get(id))

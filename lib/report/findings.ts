@@ -1,6 +1,7 @@
 import { groupBy, present, sortBy, uniqueBy, type NonEmpty } from "../collections";
 import type { ClusterView } from "../cluster/view";
-import { apiLane, probeLane, routeHops, trafficLane } from "../trace/lanes";
+import { apiLane, probeLane, routeHops } from "../trace/link-lanes";
+import { trafficLane } from "../trace/traffic-lane";
 import { acknowledgement } from "./acknowledged";
 import { findingId, type Impact } from "./impact";
 import { HOP_KINDS, LANES, type Edge, type Finding, type HopKind, type Severity } from "./schema";

@@ -7,13 +7,17 @@ export type GapLine = Omit<NotEvaluated, "kind">;
 
 const MOST_KINDS = 12;
 
-/** Kinds that a cluster lacks for one reason share a line. */
+/** Kinds that a cluster lacks for one reason, and that one grant would bring, share a line. */
 export function gapLinesOf(gaps: NotEvaluated[]): GapLine[] {
   const split = gaps.map((gap) => {
     const space = gap.kind === null ? 0 : gap.reason.indexOf(" ");
     return { gap, resource: gap.reason.slice(0, space), why: gap.reason.slice(space) };
   });
-  return [...groupBy(split, ({ gap, why }) => `${gap.cluster}\n${why}`).values()].map((alike) => {
+  return [
+    ...groupBy(split, ({ gap, resource, why }) =>
+      [gap.cluster, why, gap.permission?.replace(resource, "")].join("\n"),
+    ).values(),
+  ].map((alike) => {
     const [{ gap, resource, why }] = alike;
     const resources = alike.map((one) => one.resource);
     return {

@@ -46,13 +46,22 @@ export class Impact {
     return !route || link?.routes[lane].every((one) => this.brokenRoutes.has(one)) ? "down" : "partial";
   }
 
-  /** The marks that lie on a Link's lane itself, and so on every mirror that uses it. */
+  /** The marks that lie on a Link's lanes themselves, and so on every mirror that uses them. */
+  onAllMirrors(link: LinkPath): Mark[] {
+    return this.shared.get(link) ?? [];
+  }
+
+  /** Whether a mark lies on this mirror in particular. */
+  singlesOut(mirror: MirrorPath): boolean {
+    return this.byMirror.has(mirror);
+  }
+
   onLane(link: LinkPath, lane: Lane): Mark[] {
-    return (this.shared.get(link) ?? []).filter(({ place }) => place.lane === lane);
+    return this.onAllMirrors(link).filter(({ place }) => place.lane === lane);
   }
 
   onMirror(mirror: MirrorPath): Mark[] {
-    const shared = mirror.link ? (this.shared.get(mirror.link) ?? []) : [];
+    const shared = mirror.link ? this.onAllMirrors(mirror.link) : [];
     return [
       ...(this.byMirror.get(mirror) ?? []),
       ...shared.filter(({ place }) => place.lane === "api" || usesGatewayPath(mirror)),

@@ -1,6 +1,6 @@
 // A mirror's three lanes with its findings placed on their edges, for any screen to draw.
 import { present, type NonEmpty } from "../collections";
-import { qualifiedName } from "../model/objects";
+import { qualifiedName } from "../model/qualified-name";
 import { SEVERITY_RANK } from "./causes";
 import type {
   Edge,
@@ -14,6 +14,7 @@ import type {
   Report,
   Status,
 } from "./schema";
+import { mirrorTrafficStatus } from "./traffic-status";
 
 export const LANE_NAMES: Record<Lane, string> = {
   traffic: "Traffic",
@@ -133,24 +134,17 @@ function waysOf(link: LinkReport | undefined, { hops, members, mode, findings }:
   }));
 }
 
-/** A mirror is also degraded by its probe lane alone, which says nothing against its traffic. */
-function trafficStatus(link: LinkReport | undefined, { status, hops }: Traffic, findings: NumberedFinding[]): Status {
-  const { traffic, probe } = link?.lanes ?? {};
-  const isHarmed = findings.some(
-    ({ finding }) => finding.severity !== "info" && finding.edges.some(({ lane }) => lane === "traffic"),
-  );
-  if (status !== "degraded" || isHarmed || !traffic || !["failing", "degraded"].includes(probe?.status ?? ""))
-    return status;
-  return hops.every(({ resolved }) => resolved) ? traffic.status : "unknown";
-}
-
 export function markedLanes(link: LinkReport | undefined, mirror: Traffic, findings: NumberedFinding[]): MarkedLane[] {
   const plain = (lane: Lane, { status, hops }: LaneReport): MarkedLane => ({
     lane,
     status,
     hops: marked(lane, hops, findings),
   });
-  const status = trafficStatus(link, mirror, findings);
+  const status = mirrorTrafficStatus(
+    link,
+    mirror,
+    findings.map(({ finding }) => finding),
+  );
   const [first, ...others] = waysOf(link, mirror);
   const probe = mirror.mode === "remote-discovery" ? undefined : link?.lanes.probe;
   return [

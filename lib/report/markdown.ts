@@ -1,5 +1,5 @@
 // A finding as Markdown, for a ticket. Whatever came from a cluster stays text.
-import { qualifiedName } from "../model/objects";
+import { qualifiedName } from "../model/qualified-name";
 import { printable } from "../text";
 import type { MirrorId } from "../views/view";
 import type { Evidence, Finding, Fix, Step } from "./schema";
@@ -9,6 +9,10 @@ export interface Circumstances {
   /** The edge, in the words that the page uses. */
   edge: string;
   takenAt?: string;
+  /** More for the list of facts, in Markdown. */
+  facts?: string[];
+  /** The level of its heading. */
+  depth?: number;
   /** A step's command with the viewer's own name for its context. */
   commandOf: (step: Step) => string;
 }
@@ -18,7 +22,7 @@ function fenceFor(text: string, least: number): string {
   return "`".repeat(Math.max(least, longest + 1));
 }
 
-function code(text: string): string {
+export function code(text: string): string {
   const fence = fenceFor(text, 1);
   const padding = /^[` ]|[` ]$|^$/.test(text) ? " " : "";
   return `${fence}${padding}${printable(text)}${padding}${fence}`;
@@ -27,13 +31,13 @@ function code(text: string): string {
 /** Trackers find mentions, issue numbers and links after they have undone escapes, but never in code. */
 const ACTIVE_WORD = /[@#]|:\/\/|www\./i;
 
-function prose(text: string): string {
+export function prose(text: string): string {
   return printable(text)
     .trim()
     .split(" ")
     .map((word) => (ACTIVE_WORD.test(word) ? code(word) : word.replace(/[\\`*_[\]<>&|~$]/g, "\\$&")))
     .join(" ")
-    .replace(/^[-+=]/, "\\$&")
+    .replace(/^[-+=:]/, "\\$&")
     .replace(/^(\d+)([.)])/, "$1\\$2");
 }
 
@@ -48,34 +52,40 @@ function evidenceLine(item: Evidence): string {
   return `- ${object}: ${code(field)} is ${code(observed)}, and should be ${code(expected)}`;
 }
 
-function fixBlocks({ title, steps, disturbs, guesses, notes, undo }: Fix, { commandOf }: Circumstances): string[] {
+function fixBlocks(
+  { title, steps, disturbs, guesses, notes, undo }: Fix,
+  { commandOf }: Circumstances,
+  heading: string,
+): string[] {
   const blocksOf = (step: Step): string[] => [prose(step.text), commandBlock(commandOf(step))];
   return [
-    `### ${steps.some(({ change }) => change) ? "Fix" : "Next"}: ${prose(title)}`,
+    `${heading} ${steps.some(({ change }) => change) ? "Fix" : "Next"}: ${prose(title)}`,
     ...steps.flatMap(blocksOf),
     `**Disturbs:** ${prose(disturbs)}`,
     ...guesses.map((guess) => `**Guessed:** ${prose(guess)}`),
     ...notes.map((note) => `**Note:** ${prose(note)}`),
-    ...(undo.length > 0 ? ["### How to undo it", ...undo.flatMap(blocksOf)] : []),
+    ...(undo.length > 0 ? [`${heading} How to undo it`, ...undo.flatMap(blocksOf)] : []),
   ];
 }
 
 export function findingMarkdown(finding: Finding, circumstances: Circumstances): string {
   const { title, severity, summary, explanation, lane, measuredFrom, evidence, fixes } = finding;
-  const { mirror, edge, takenAt } = circumstances;
+  const { mirror, edge, takenAt, depth = 2 } = circumstances;
+  const [heading, subheading] = ["#".repeat(depth), "#".repeat(depth + 1)];
   const facts = [
     `- **Finding:** ${severity}, ${code(finding.code)}`,
     ...(mirror ? [`- **Mirror:** ${code(`${mirror.namespace}/${mirror.name}`)} in ${code(mirror.cluster)}`] : []),
+    ...(circumstances.facts ?? []).map((fact) => `- ${fact}`),
     `- **Edge:** ${prose(edge)}, on the ${lane} lane`,
     `- **Basis:** ${measuredFrom ? `measured from ${prose(measuredFrom)}` : "read from configuration"}`,
     ...(takenAt ? [`- **Seen at:** ${code(takenAt)}`] : []),
   ];
   const blocks = [
-    `## ${prose(title)}`,
+    `${heading} ${prose(title)}`,
     prose(`${summary} ${explanation}`),
     facts.join("\n"),
-    ...(evidence.length > 0 ? ["### Evidence", evidence.map(evidenceLine).join("\n")] : []),
-    ...(fixes[0] ? fixBlocks(fixes[0], circumstances) : []),
+    ...(evidence.length > 0 ? [`${subheading} Evidence`, evidence.map(evidenceLine).join("\n")] : []),
+    ...(fixes[0] ? fixBlocks(fixes[0], circumstances, subheading) : []),
   ];
   return `${blocks.join("\n\n")}\n`;
 }

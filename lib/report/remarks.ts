@@ -1,6 +1,6 @@
 // What leads to a mirror, and what Linkerd's own status and metrics say of it, in sentences for any screen.
 import { present } from "../collections";
-import { entranceText } from "./entrances";
+import { percent } from "../text";
 import type { LinkReport, MirrorReport } from "./schema";
 
 export interface Remark {
@@ -8,9 +8,15 @@ export interface Remark {
   disagrees: boolean;
 }
 
+function entranceText({ kind, name, service, share }: MirrorReport["reachedThrough"][number]): string {
+  return service && share !== null
+    ? `The ${kind} ${name} sends it ${percent(share)} of the calls to ${service.namespace}/${service.name}.`
+    : `The ${kind} ${name} routes to it.`;
+}
+
 export function trafficText({ requestsPerSecond, errorRatio }: NonNullable<MirrorReport["traffic"]>): string {
   const rate = `${Number(requestsPerSecond.toPrecision(3))} requests/s`;
-  return errorRatio === null ? rate : `${rate}, ${Number((errorRatio * 100).toPrecision(3))}% failing`;
+  return errorRatio === null ? rate : `${rate}, ${percent(errorRatio)} failing`;
 }
 
 export function remarksOn(

@@ -26,12 +26,18 @@ const REASONS: Record<ReadState, string> = {
 
 type Gap = Omit<NotEvaluated, "codes">;
 
+function permissionFor({ snapshot }: ClusterView, kind: Kind): string | null {
+  // With a Link's credentials other kinds are never asked for, so a wider role would not help.
+  if (snapshot.farSide?.credentials === "link") return null;
+  return `get, list and watch ${resourceName(kind)} in ${kind === "Secret" ? "the Links' namespace" : "all namespaces"}`;
+}
+
 function kindGaps(cluster: ClusterView, kinds: Kind[]): Gap[] {
   return kinds
     .filter((kind) => !cluster.hasRead(kind))
     .map((kind) => {
       const state = cluster.snapshot.reads[kind]?.state ?? "not-in-dump";
-      const permission = state === "forbidden" ? `get, list and watch ${resourceName(kind)} in all namespaces` : null;
+      const permission = state === "forbidden" ? permissionFor(cluster, kind) : null;
       return { cluster: cluster.name, kind, reason: `${resourceName(kind)} ${REASONS[state]}`, permission };
     });
 }
@@ -90,6 +96,6 @@ export class RuleRunner {
   }
 
   private skip({ code }: Rule, gaps: Gap[]): void {
-    this.skipped.push(...gaps.map((gap) => ({ gap, code })));
+    for (const gap of gaps) this.skipped.push({ gap, code });
   }
 }

@@ -3,9 +3,10 @@ import * as z from "zod";
 import { beliefSchema, trafficSchema } from "../model/metrics";
 import { probeResultSchema } from "../model/probe";
 import { readStateSchema } from "../model/snapshot";
+import { LANES, STATUSES } from "./vocabulary";
 
-const lane = z.enum(["traffic", "probe", "api"]);
-const status = z.enum(["failing", "degraded", "unknown", "untested", "working"]);
+const lane = z.enum(LANES);
+const status = z.enum(STATUSES);
 const severity = z.enum(["error", "warning", "info"]);
 const hopKind = z.enum([
   "client",
@@ -209,10 +210,8 @@ export const reportSchema = z.object({
   notEvaluated: z.array(notEvaluated),
 });
 
-export const LANES = lane.options;
+export { LANES, STATUSES };
 export const HOP_KINDS = hopKind.options;
-/** Worst first. */
-export const STATUSES = status.options;
 
 export type Report = z.infer<typeof reportSchema>;
 export type Lane = z.infer<typeof lane>;

@@ -1,4 +1,5 @@
-import { groupBy, memoize, unique } from "../collections";
+import { groupBy, unique } from "../collections";
+import { memoize } from "../memo";
 import type { LinkPath } from "../trace/types";
 import { findingId, Impact, type Mark } from "./impact";
 import type { WeighedFault, WeighedPlace } from "./weigh";

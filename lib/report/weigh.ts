@@ -3,8 +3,9 @@ import { present, uniqueBy } from "../collections";
 import type { ProbeResult } from "../model/probe";
 import { breakOn, breaksBeforeEntry, breaksOnRoutes, type Break } from "../probes/bracket";
 import { resultAt, type Measurements } from "../probes/measurements";
-import { probeEvidence } from "../rules/failed-probes";
-import { gatewayRoutes, type Effect, type Place, type Rule } from "../rules/rule";
+import { probeEvidence } from "../rules/shared/failed-probes";
+import type { Effect, Place, Rule } from "../rules/rule";
+import { gatewayRoutes } from "../rules/shared/places";
 import { hostOf } from "../trace/addresses";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath, Route } from "../trace/types";
@@ -45,9 +46,9 @@ function evidenceOf(path: LinkPath, breaks: Break[]): Evidence[] {
 const REQUEST_LAG_MS = 10_000;
 
 /** One request shows that one address works, so of several broken ones it leaves the lane degraded. */
-function againstRequests({ concernsCallers }: Rule, place: WeighedPlace, measurements: Measurements): WeighedPlace {
+function againstRequests(place: WeighedPlace, measurements: Measurements): WeighedPlace {
   const { lane, link, mirror, route, effect, offPath, confirmedBy } = place;
-  if (lane !== "traffic" || effect !== "breaks" || concernsCallers || place.concernsCallers || offPath) return place;
+  if (lane !== "traffic" || effect !== "breaks" || place.concernsCallers || offPath) return place;
   const mirrors = mirror ? [mirror] : (link?.mirrors.filter(usesGatewayPath) ?? []);
   const notBefore = confirmedBy ? Date.parse(confirmedBy.at) - REQUEST_LAG_MS : 0;
   const refutedBy = mirrors
@@ -74,7 +75,7 @@ function againstProbes(
   measurements: Measurements,
 ): [WeighedPlace, Break?] | undefined {
   const { link, route } = place;
-  const isCleared = effect === "suspect" && !rule.concernsCallers && !place.concernsCallers;
+  const isCleared = effect === "suspect" && !place.concernsCallers;
   if (isCleared && place.mirror && measurements.passedRequest(place.mirror)) return undefined;
   if (!link || !route || (effect !== "breaks" && effect !== "suspect")) return [{ ...place, effect }];
   if (rule.doubtsAddress && showsGateway(link, route, measurements)) return undefined;
@@ -93,7 +94,7 @@ export function weigh(fault: RuledFault, measurements: Measurements): WeighedFau
   const weighed = fault.places.map((place) => againstProbes(fault, place, measurements)).filter(present);
   const link = fault.places[0]?.link;
   const measured = link ? evidenceOf(link, weighed.map(([, broken]) => broken).filter(present)) : [];
-  const places = weighed.map(([place]) => againstRequests(fault.rule, place, measurements));
+  const places = weighed.map(([place]) => againstRequests(place, measurements));
   return { ...fault, places, evidence: [...fault.evidence, ...measured] };
 }
 
@@ -116,6 +117,7 @@ export function measuredFaults(
   const breaks = [...breaksOnRoutes(path, measurements), ...breaksBeforeEntry(path, measurements)].filter(
     (broken) => !isExplained(broken),
   );
+  if (breaks.length === 0) return [];
   return rules.flatMap((rule) => {
     const { measured } = rule;
     const [first, ...rest] = breaks.filter(({ cause }) => cause === measured?.cause);
@@ -126,7 +128,7 @@ export function measuredFaults(
         const own = [first, ...rest].filter(({ route }) => fault.places.some((place) => place.route === route));
         const places = fault.places.map((place) => {
           const confirmedBy = own.find(({ route }) => route === place.route)?.result;
-          return againstRequests(rule, { ...place, effect: fault.effect, confirmedBy }, measurements);
+          return againstRequests({ ...place, effect: fault.effect, confirmedBy }, measurements);
         });
         return { ...fault, places, evidence: [...fault.evidence, ...evidenceOf(path, own)] };
       });

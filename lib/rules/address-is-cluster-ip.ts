@@ -5,13 +5,16 @@ import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
 import { create, describe, fix, inquiry, remove } from "../fixes/steps";
 import type { GatewayLane } from "../linkerd/gateway";
 import { isUnmeshed, linkPort } from "../linkerd/link";
+import { LONGEST_NAME } from "../linkerd/mirror";
 import type { Service } from "../model/objects";
 import { canonicalHost } from "../net/ip";
 import type { Fix } from "../report/schema";
 import type { LinkPath, Route } from "../trace/types";
 import { workloadBehind } from "../trace/workloads";
-import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./kube-proxy";
-import { evidence, gatewayRoutes, onRoute, subjectOf, type Effect, type Fault, type LinkRule } from "./rule";
+import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./shared/kube-proxy";
+import type { Effect, Fault, LinkRule } from "./rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 const SUFFIX = "-headless";
 
@@ -35,7 +38,7 @@ function headlessTwin(path: LinkPath, service: Service, routes: Route[]): Fix {
   const twin = {
     kind: "Service",
     namespace: service.metadata.namespace,
-    name: `${service.metadata.name.slice(0, 63 - SUFFIX.length)}${SUFFIX}`,
+    name: `${service.metadata.name.slice(0, LONGEST_NAME - SUFFIX.length)}${SUFFIX}`,
   };
   const ports = [
     { name: "data", port: podPort("traffic") },

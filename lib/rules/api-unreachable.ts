@@ -1,15 +1,17 @@
 import { controllerLogs } from "../fixes/controller";
 import { inquiry } from "../fixes/steps";
-import { credentialsServer, targetNameOf } from "../linkerd/link";
+import { credentialsRef, credentialsServer, targetNameOf } from "../linkerd/link";
 import { isLoopback } from "../net/ip";
 import type { LinkPath, Route } from "../trace/types";
-import { withoutController } from "./controller";
-import { failedConnection } from "./failed-probes";
-import { evidence, onRoute, type Fault, type LinkRule } from "./rule";
+import { withoutController } from "./shared/controller";
+import { failedConnection } from "./shared/failed-probes";
+import type { Fault, LinkRule } from "./rule";
+import { onRoute } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 function unreachable(path: LinkPath, route: Route, summary: string): Fault {
   const { source, link } = path;
-  const secret = { kind: "Secret", namespace: link.metadata.namespace, name: link.spec.clusterCredentialsSecret ?? "" };
+  const secret = credentialsRef(link);
   const { places, ...harm } = withoutController(path);
   return {
     subject: path.id,

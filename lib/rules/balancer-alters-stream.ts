@@ -6,7 +6,9 @@ import type { Service, ServicePort } from "../model/objects";
 import { splitList } from "../net/ip";
 import { listed } from "../text";
 import type { Route } from "../trace/types";
-import { annotationField, evidence, gatewayRoutes, onRoute, subjectOf, type LinkRule } from "./rule";
+import type { LinkRule } from "./rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { annotationField, evidence, subjectOf } from "./shared/evidence";
 
 interface Alteration {
   key: string;

@@ -1,5 +1,5 @@
 import { present } from "../collections";
-import { isNodeReady } from "../cluster/services";
+import { isNodeReady } from "../cluster/nodes";
 import { throughNodePorts } from "../fixes/gateway";
 import { setMetadata } from "../fixes/metadata";
 import { describe, fix, inquiry } from "../fixes/steps";
@@ -7,8 +7,10 @@ import type { Gateway } from "../linkerd/gateway";
 import { NOT_BALANCED_LABEL } from "../model/foreign-keys";
 import type { Fix } from "../report/schema";
 import type { LinkPath } from "../trace/types";
-import { failedConnection, placesOf } from "./failed-probes";
-import { evidence, gatewayRoutes, labelField, onRoute, subjectOf, type Fault, type LinkRule } from "./rule";
+import { failedConnection, placesOf } from "./shared/failed-probes";
+import type { Fault, LinkRule } from "./rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { evidence, labelField, subjectOf } from "./shared/evidence";
 
 const MOST_NODES = 3;
 

@@ -10,7 +10,9 @@ import { qualifiedName, type Pod } from "../model/objects";
 import { listHasPort, withoutPorts } from "../net/ports";
 import { listed } from "../text";
 import type { MirrorPath } from "../trace/types";
-import { evidence, noProxyEvidence, onMirror, subjectOf, type ClusterRule, type Fault } from "./rule";
+import type { ClusterRule, Fault } from "./rule";
+import { onCallsTo } from "./shared/places";
+import { annotationField, evidence, noProxyEvidence, subjectOf } from "./shared/evidence";
 
 const CONSEQUENCE =
   "Only a caller's proxy can open mTLS to a gateway, or find pods in another cluster. Without it the connection is closed, while Linkerd's check stays green.";
@@ -45,7 +47,7 @@ function reasonOf(cluster: ClusterView, pod: Pod, ports: number[]): Pick<Fault, 
   const title = `Stop skipping port ${listed(ports)}`;
   return {
     summary: `the caller ${name} skips its proxy on port ${listed(ports)}`,
-    evidence: [evidence(cluster, pod, `metadata.annotations["${SKIP_OUTBOUND_PORTS}"]`, skipped, wanted)],
+    evidence: [evidence(cluster, pod, annotationField(SKIP_OUTBOUND_PORTS), skipped, wanted)],
     fixes: [annotatePods(cluster, pod, [SKIP_OUTBOUND_PORTS, wanted], { title, disturbs })],
   };
 }
@@ -55,16 +57,20 @@ export const callerNoProxy: ClusterRule = {
   code: "caller-no-proxy",
   title: "Call bypasses the proxy",
   reads: { source: ["Service", "Pod"] },
-  concernsCallers: true,
   check: ({ cluster, mirrors }) =>
-    [...groupBy(mirrors, gradeOf)].flatMap(([effect, graded]) => {
+    [
+      ...groupBy(
+        mirrors.filter(({ namedCaller }) => namedCaller.length > 0),
+        gradeOf,
+      ),
+    ].flatMap(([effect, graded]) => {
       const portsFor = (pod: Pod): number[] => unique(graded.flatMap((mirror) => bypassed(mirror, pod)));
       const pod = graded[0].namedCaller.find((one) => portsFor(one).length > 0);
       if (!effect || !pod) return [];
       return {
         subject: `${subjectOf(cluster, workloadOf(pod))}/${effect}`,
         effect,
-        places: graded.map((mirror) => onMirror(mirror, "mirror")),
+        places: graded.map((mirror) => onCallsTo(mirror, "mirror")),
         explanation: CONSEQUENCE,
         ...reasonOf(cluster, pod, portsFor(pod)),
       };

@@ -1,12 +1,14 @@
 import { groupBy, present, unique, uniqueBy } from "../collections";
-import { diallingsOf } from "../cluster/dials";
+import { diallingsOf, isDialled } from "../cluster/dials";
 import { dnsNameOf } from "../cluster/dns";
 import { workloadOf } from "../cluster/pods";
 import { create, describe, fix, inquiry, remove } from "../fixes/steps";
 import { federatedName } from "../linkerd/mirror";
 import { listed } from "../text";
 import type { MirrorPath } from "../trace/types";
-import { evidence, onMirror, type ClusterRule } from "./rule";
+import type { ClusterRule } from "./rule";
+import { onCallsTo } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const MOST_CALLERS = 3;
 
@@ -16,70 +18,77 @@ function remoteName({ mode, members, exportName, service }: MirrorPath): string 
   return members.map((member) => member.exportName.name).find((name) => federatedName(name) === service.metadata.name);
 }
 
+function isNamedByAPod(mirror: MirrorPath): boolean {
+  const name = remoteName(mirror);
+  return name !== undefined && isDialled(mirror.source, mirror.service.metadata.namespace, name);
+}
+
 export const callerWrongName: ClusterRule = {
   scope: "cluster",
   code: "caller-wrong-name",
   title: "Caller names the export, not the mirror",
   reads: { source: ["Service", "Pod"] },
-  concernsCallers: true,
   check: ({ cluster, mirrors }) =>
-    [...groupBy(mirrors, (mirror) => `${mirror.service.metadata.namespace}/${remoteName(mirror) ?? ""}`)].flatMap(
-      ([wrong, alike]) => {
-        const [{ service, namedCaller }] = alike;
-        const { namespace } = service.metadata;
-        const name = remoteName(alike[0]);
-        if (name === undefined || cluster.get("Service", namespace, name)) return [];
-        const diallings = uniqueBy(
-          diallingsOf(cluster, namespace, name).filter(
-            ({ pod }) => namedCaller.length === 0 || namedCaller.includes(pod),
-          ),
-          ({ pod, setting }) => `${pod.metadata.namespace}/${workloadOf(pod).name}/${setting}`,
-        );
-        const [first] = diallings;
-        if (!first) return [];
-        const names = alike.map((mirror) => mirror.service.metadata.name);
-        const right = (host: string): string => {
-          const labels = host.split(".");
-          return labels.with(labels.indexOf(name), service.metadata.name).join(".");
-        };
-        const alias = { kind: "Service", namespace, name };
-        const manifest = {
-          apiVersion: "v1",
-          kind: "Service",
-          metadata: { name, namespace },
-          spec: { type: "ExternalName", externalName: dnsNameOf(cluster, service.metadata) },
-        };
-        return {
-          subject: `${cluster.name}/${wrong}`,
-          effect: "suspect",
-          places: alike.map((mirror) => onMirror(mirror, "mirror")),
-          summary: `the caller ${listed(unique(diallings.map(({ pod }) => workloadOf(pod).name)))} is set up to call ${first.host}, which in ${cluster.name} is called ${listed(names)}`,
-          explanation:
-            "A mirror has its cluster's name at the end, and no Service here has the name without it, so the look-up fails. If that setting is not in use, this is no fault.",
-          evidence: [
-            ...diallings
-              .slice(0, MOST_CALLERS)
-              .map(({ pod, setting, host }) => evidence(cluster, pod, `the host in ${setting}`, host, right(host))),
-            evidence(cluster, service, "metadata.name", service.metadata.name, "the name that callers use"),
-          ],
-          fixes: [
-            first.hostname === undefined &&
-              fix(
-                `Make ${name} another name for ${service.metadata.name}`,
-                `Every pod in ${cluster.name} that calls ${name} then reaches the other cluster.`,
-                [
-                  {
-                    steps: [create(cluster, "Add an ExternalName Service that leads to the mirror.", manifest)],
-                    undo: [remove(cluster, "Delete it again.", alias)],
-                  },
-                ],
-                names.length > 1 ? [`That ${service.metadata.name} is meant, among ${listed(names)}.`] : [],
-              ),
-            inquiry("Call the mirror's name", [
-              describe(cluster, `In ${first.setting}, change the host to ${right(first.host)}.`, workloadOf(first.pod)),
-            ]),
-          ].filter(present),
-        };
-      },
-    ),
+    [
+      ...groupBy(
+        mirrors.filter(isNamedByAPod),
+        (mirror) => `${mirror.service.metadata.namespace}/${remoteName(mirror) ?? ""}`,
+      ),
+    ].flatMap(([wrong, alike]) => {
+      const [{ service, namedCaller }] = alike;
+      const { namespace } = service.metadata;
+      const name = remoteName(alike[0]);
+      if (name === undefined || cluster.get("Service", namespace, name)) return [];
+      const diallings = uniqueBy(
+        diallingsOf(cluster, namespace, name).filter(
+          ({ pod }) => namedCaller.length === 0 || namedCaller.includes(pod),
+        ),
+        ({ pod, setting }) => `${pod.metadata.namespace}/${workloadOf(pod).name}/${setting}`,
+      );
+      const [first] = diallings;
+      if (!first) return [];
+      const names = alike.map((mirror) => mirror.service.metadata.name);
+      const right = (host: string): string => {
+        const labels = host.split(".");
+        return labels.with(labels.indexOf(name), service.metadata.name).join(".");
+      };
+      const alias = { kind: "Service", namespace, name };
+      const manifest = {
+        apiVersion: "v1",
+        kind: "Service",
+        metadata: { name, namespace },
+        spec: { type: "ExternalName", externalName: dnsNameOf(cluster, service.metadata) },
+      };
+      return {
+        subject: `${cluster.name}/${wrong}`,
+        effect: "suspect",
+        places: alike.map((mirror) => onCallsTo(mirror, "mirror")),
+        summary: `the caller ${listed(unique(diallings.map(({ pod }) => workloadOf(pod).name)))} is set up to call ${first.host}, which in ${cluster.name} is called ${listed(names)}`,
+        explanation:
+          "A mirror has its cluster's name at the end, and no Service here has the name without it, so the look-up fails. If that setting is not in use, this is no fault.",
+        evidence: [
+          ...diallings
+            .slice(0, MOST_CALLERS)
+            .map(({ pod, setting, host }) => evidence(cluster, pod, `the host in ${setting}`, host, right(host))),
+          evidence(cluster, service, "metadata.name", service.metadata.name, "the name that callers use"),
+        ],
+        fixes: [
+          first.hostname === undefined &&
+            fix(
+              `Make ${name} another name for ${service.metadata.name}`,
+              `Every pod in ${cluster.name} that calls ${name} then reaches the other cluster.`,
+              [
+                {
+                  steps: [create(cluster, "Add an ExternalName Service that leads to the mirror.", manifest)],
+                  undo: [remove(cluster, "Delete it again.", alias)],
+                },
+              ],
+              names.length > 1 ? [`That ${service.metadata.name} is meant, among ${listed(names)}.`] : [],
+            ),
+          inquiry("Call the mirror's name", [
+            describe(cluster, `In ${first.setting}, change the host to ${right(first.host)}.`, workloadOf(first.pod)),
+          ]),
+        ].filter(present),
+      };
+    }),
 };

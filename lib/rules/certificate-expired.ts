@@ -1,9 +1,9 @@
 import { only, present, unique } from "../collections";
 import { isReady } from "../cluster/pods";
-import type { ClusterView } from "../cluster/view";
+import { searchOf, type ClusterView } from "../cluster/view";
 import { inquiry, step } from "../fixes/steps";
 import { isIssuerRenewed, issuerOf } from "../linkerd/issuer";
-import { meshOf } from "../linkerd/mesh";
+import { controlPlaneNamespace } from "../linkerd/mesh";
 import { isMeshed } from "../linkerd/proxy";
 import { trustBundleOf, type Root } from "../linkerd/roots";
 import type { Subject } from "../model/objects";
@@ -13,8 +13,10 @@ import type { Fix } from "../report/schema";
 import { duration } from "../text";
 import { targetLabel } from "../trace/far-end";
 import type { LinkPath } from "../trace/types";
-import { placesOf } from "./failed-probes";
-import { evidence, onHandshakes, type Fault, type LinkRule } from "./rule";
+import { placesOf } from "./shared/failed-probes";
+import type { Fault, LinkRule } from "./rule";
+import { onHandshakes } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const DAY_MS = 86_400_000;
 const WARNING_MS = 60 * DAY_MS;
@@ -33,7 +35,7 @@ interface Dated {
 }
 
 function rotation(cluster: ClusterView, what: Dated["what"] | undefined): Fix {
-  const linkerd = ["linkerd", "-L", meshOf(cluster)?.namespace ?? "linkerd"] as const;
+  const linkerd = ["linkerd", "-L", controlPlaneNamespace(cluster)] as const;
   const issuer = isIssuerRenewed(cluster)
     ? "Find out why the issuer is not renewed: see the cert-manager Certificate for linkerd-identity-issuer."
     : "Sign a new issuer with the root's key, and apply linkerd upgrade --identity-issuer-certificate-file FILE --identity-issuer-key-file FILE.";
@@ -68,11 +70,17 @@ function rootInUse(cluster: ClusterView, proofs: ProbeResult[]): Dated | undefin
   );
 }
 
+/** When the newest pod with a ready proxy was made, for each namespace. */
+const latestStarts = searchOf("Pod", (pods) => {
+  const times = pods
+    .filter((pod) => isMeshed(pod) && isReady(pod))
+    .map(({ metadata }) => Date.parse(metadata.creationTimestamp ?? ""));
+  return [times.reduce((latest, time) => (time > latest ? time : latest), -Infinity)];
+});
+
 /** A proxy is ready only once the issuer has signed for it. */
 function hasSignedSince(cluster: ClusterView, time: number): boolean {
-  return cluster
-    .all("Pod")
-    .some((pod) => isMeshed(pod) && isReady(pod) && Date.parse(pod.metadata.creationTimestamp ?? "") > time);
+  return latestStarts(cluster).some((start) => start > time);
 }
 
 function issuerInUse(path: LinkPath, cluster: ClusterView, proofs: ProbeResult[]): Dated | undefined {

@@ -6,9 +6,10 @@ import { controllerVersion } from "../linkerd/link";
 import { CONTROLLER_HOLDS_LEASE, hasChange } from "../linkerd/version";
 import type { Measurements } from "../probes/measurements";
 import type { LinkPath } from "../trace/types";
-import { withoutController } from "./controller";
-import { notRunning } from "./not-running";
-import { evidence, type Fault, type LinkRule } from "./rule";
+import { withoutController } from "./shared/controller";
+import { notRunning } from "./shared/not-running";
+import type { Fault, LinkRule } from "./rule";
+import { evidence } from "./shared/evidence";
 
 function noReadyPod(path: LinkPath): Fault[] {
   const { source, link, controller } = path;

@@ -1,7 +1,9 @@
 import { inject } from "../fixes/inject";
 import { usesGateway } from "../linkerd/link";
 import { isMeshed } from "../linkerd/proxy";
-import { noProxyEvidence, onLane, type LinkRule } from "./rule";
+import type { LinkRule } from "./rule";
+import { onLane } from "./shared/places";
+import { noProxyEvidence } from "./shared/evidence";
 
 export const controllerNoProxy: LinkRule = {
   scope: "link",

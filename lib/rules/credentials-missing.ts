@@ -6,8 +6,9 @@ import { CREDENTIALS_TYPE } from "../linkerd/keys";
 import { targetNameOf, usualCredentialsName } from "../linkerd/link";
 import type { Secret } from "../model/objects";
 import type { LinkPath } from "../trace/types";
-import { withoutController } from "./controller";
-import { evidence, type LinkRule } from "./rule";
+import { withoutController } from "./shared/controller";
+import type { LinkRule } from "./rule";
+import { evidence } from "./shared/evidence";
 
 /** Credentials beside the Link that no Link uses. */
 function spareSecrets({ source, link }: LinkPath): Secret[] {

@@ -2,13 +2,15 @@ import { present } from "../collections";
 import { controllerLogs } from "../fixes/controller";
 import { renewCredentials } from "../fixes/credentials";
 import { inquiry } from "../fixes/steps";
-import { credentialsServer, targetNameOf } from "../linkerd/link";
+import { credentialsRef, credentialsServer, targetNameOf } from "../linkerd/link";
 import type { Rejection } from "../model/metrics";
 import type { Fix } from "../report/schema";
 import { targetLabel } from "../trace/far-end";
 import type { LinkPath } from "../trace/types";
-import { withoutController } from "./controller";
-import { evidence, onLane, type Fault, type LinkRule } from "./rule";
+import { withoutController } from "./shared/controller";
+import type { Fault, LinkRule } from "./rule";
+import { onLane } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const WORDS: Record<Rejection["reason"], [summary: string, observed: string]> = {
   unauthorized: ["no longer accepts the token of", "401 Unauthorized"],
@@ -35,7 +37,7 @@ function throughManagementProxy(path: LinkPath): Fault[] {
   const { source, link, mirrors } = path;
   const server = credentialsServer(source, link) ?? "";
   if (!MANAGEMENT_PROXY.test(server) || mirrors.length > 0 || !source.hasRead("Service")) return [];
-  const secret = { kind: "Secret", namespace: link.metadata.namespace, name: link.spec.clusterCredentialsSecret ?? "" };
+  const secret = credentialsRef(link);
   return [
     {
       subject: path.id,

@@ -6,8 +6,11 @@ import { destinationOf } from "../linkerd/mesh";
 import { refOf, type Pod } from "../model/objects";
 import type { Fix } from "../report/schema";
 import { usesGatewayPath } from "../trace/paths";
-import { notRunning } from "./not-running";
-import { evidence, onMirror, type ClusterRule, type Fault, type Place } from "./rule";
+import type { MirrorPath } from "../trace/types";
+import { notRunning } from "./shared/not-running";
+import type { ClusterRule, Fault, Place } from "./rule";
+import { onMirror } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const OUT_OF_MEMORY = "OOMKilled";
 const REMEMBERED_MS = 60 * 60_000;
@@ -30,7 +33,7 @@ function moreMemory(cluster: ClusterView, pod: Pod): Fix {
   );
 }
 
-function faultIn(cluster: ClusterView, places: Place[], now: number): Fault | undefined {
+function faultIn(cluster: ClusterView, placesOf: () => Place[], now: number): Fault | undefined {
   const { deployment, pods } = destinationOf(cluster);
   const killed = pods.filter((pod) => wasKilledLately(pod, now));
   const [pod] = pods;
@@ -45,7 +48,7 @@ function faultIn(cluster: ClusterView, places: Place[], now: number): Fault | un
   return {
     subject: cluster.name,
     effect: isDown ? "breaks" : "risk",
-    places,
+    places: placesOf(),
     summary: `the destination controller of ${cluster.name} ${isDown ? "has no ready pod" : "was killed for want of memory"}`,
     explanation: isDown
       ? "Proxies ask it where a Service leads. They keep what they know for a short while, and then every new call stalls."
@@ -65,22 +68,15 @@ export const destinationFailing: ClusterRule = {
   code: "destination-failing",
   title: "Discovery is down",
   reads: { source: ["Service", "Pod"] },
-  alsoReads: { target: ["Pod"] },
+  alsoReads: { target: ["Pod", "Deployment"] },
   check: ({ cluster, links, mirrors }, { now }) =>
     [
-      faultIn(
-        cluster,
-        mirrors.map((mirror) => onMirror(mirror, "mirror")),
-        now,
-      ),
+      faultIn(cluster, () => mirrors.map((mirror) => onMirror(mirror, "mirror")), now),
       // A gateway looks the export up in its own cluster.
       ...unique(links.map(({ target }) => target).filter(present)).map((target) => {
-        const behindGateway = mirrors.filter((mirror) => mirror.link?.target === target && usesGatewayPath(mirror));
-        return faultIn(
-          target,
-          behindGateway.map((mirror) => onMirror(mirror, "service")),
-          now,
-        );
+        const isBehindGateway = (mirror: MirrorPath): boolean =>
+          mirror.link?.target === target && usesGatewayPath(mirror);
+        return faultIn(target, () => mirrors.filter(isBehindGateway).map((mirror) => onMirror(mirror, "service")), now);
       }),
     ].filter(present),
 };

@@ -2,13 +2,16 @@ import { present } from "../collections";
 import { clusterDomainOf } from "../cluster/dns";
 import { fix, inquiry, kubectlOn, remove, step } from "../fixes/steps";
 import * as keys from "../linkerd/keys";
-import { credentialsServer, targetNameOf, usualCredentialsName } from "../linkerd/link";
-import { meshOf } from "../linkerd/mesh";
+import { credentialsRef, credentialsServer, targetNameOf, usualCredentialsName } from "../linkerd/link";
+import { controlPlaneNamespace, meshOf } from "../linkerd/mesh";
 import type { ObjectRef, Secret } from "../model/objects";
 import type { Fix } from "../report/schema";
 import { listed } from "../text";
+import { flatMirrors } from "../trace/mirrors";
 import type { LinkPath } from "../trace/types";
-import { annotationField, evidence, labelField, onMirror, type LinkRule } from "./rule";
+import type { LinkRule } from "./rule";
+import { onMirror } from "./shared/places";
+import { annotationField, evidence, labelField } from "./shared/evidence";
 
 type Flaw = [field: string, observed: string | undefined, expected: string];
 
@@ -47,11 +50,7 @@ function flawsOf(path: LinkPath, { type, hasKubeconfig, metadata }: Secret): Fla
 function recreate(path: LinkPath, copy: ObjectRef, exists: boolean): Fix {
   const { source, link, target } = path;
   const title = "Recreate the control plane's copy of the credentials";
-  const original = {
-    kind: "Secret",
-    namespace: link.metadata.namespace,
-    name: link.spec.clusterCredentialsSecret ?? "",
-  };
+  const original = credentialsRef(link);
   if (credentialsServer(source, link) === undefined || original.namespace === copy.namespace) {
     return inquiry(
       title,
@@ -95,8 +94,8 @@ export const discoverySecretInvalid: LinkRule = {
   reads: { source: ["Service", "Secret"] },
   check: (path) => {
     const { source, link } = path;
-    const flat = path.mirrors.filter(({ mode }) => mode === "remote-discovery");
-    const namespace = meshOf(source)?.namespace ?? "linkerd";
+    const flat = flatMirrors(path);
+    const namespace = controlPlaneNamespace(source);
     const candidates = source
       .inNamespace("Secret", namespace)
       .filter(

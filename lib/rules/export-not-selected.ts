@@ -1,5 +1,7 @@
 import { present } from "../collections";
+import { memoize } from "../memo";
 import { isEmptySelector, linkSelects } from "../cluster/selectors";
+import type { ClusterView } from "../cluster/view";
 import { setMetadata } from "../fixes/metadata";
 import { ownerNotes } from "../fixes/ownership";
 import { describe, fix, inquiry, mergePatch } from "../fixes/steps";
@@ -9,9 +11,11 @@ import { isMirror } from "../linkerd/mirror";
 import { hasChange, REMOTE_DISCOVERY_ADDED, FEDERATION_ADDED, type Change } from "../linkerd/version";
 import { qualifiedName, refOf, type Link, type Service } from "../model/objects";
 import type { Fix } from "../report/schema";
-import { lacksNamespace, modesSelecting } from "../trace/exports";
+import { lacksNamespace } from "../trace/exports";
 import type { LinkPath } from "../trace/types";
-import { annotationField, evidence, labelField, onExport, subjectOf, type ClusterRule, type Fault } from "./rule";
+import type { ClusterRule, Fault } from "./rule";
+import { onExport } from "./shared/places";
+import { annotationField, evidence, labelField, subjectOf } from "./shared/evidence";
 
 interface Wish {
   field: "selector" | "remoteDiscoverySelector" | "federatedServiceSelector";
@@ -150,18 +154,24 @@ export const exportNotSelected: ClusterRule = {
   title: "No selector matches the export",
   reads: { source: ["Link"] },
   alsoReads: { target: ["Service"] },
-  check: ({ links, fleet }) =>
-    links.flatMap((path) => {
-      const siblings = fleet.flatMap((paths) => paths.links).filter(({ target }) => target === path.target);
+  check: ({ links, fleet }) => {
+    const passedOverIn = memoize((target: ClusterView) => {
+      const siblings = fleet.flatMap((paths) => paths.links).filter((path) => path.target === target);
+      const selected = new Set<Service>();
+      for (const { exports } of siblings) for (const { service } of exports) selected.add(service);
+      return target.all("Service").filter((service) => !selected.has(service) && !isMirror(service) && markOf(service));
+    });
+    return links.flatMap((path) => {
+      const passedOver = path.target ? passedOverIn(path.target) : [];
+      if (passedOver.length === 0) return [];
       // A mirror that is still there is left over, which is another finding.
       const mirrored = new Set(path.mirrors.map(({ exported }) => exported));
-      const isSelected = (service: Service): boolean =>
-        siblings.some(({ link }) => modesSelecting(link, service).length > 0);
-      return (path.target?.all("Service") ?? [])
+      return passedOver
         .map((service) => {
-          const mark = isMirror(service) || mirrored.has(service) ? undefined : markOf(service);
-          return mark && !isSelected(service) && faultOf(path, service, mark);
+          const mark = mirrored.has(service) ? undefined : markOf(service);
+          return mark && faultOf(path, service, mark);
         })
         .filter(present);
-    }),
+    });
+  },
 };

@@ -1,4 +1,4 @@
-import { present } from "../collections";
+import { concatenated, indexBy, present } from "../collections";
 import { isHeadless } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import { CONTROLLER_RESTART_DISTURBS, restartController } from "../fixes/controller";
@@ -10,17 +10,9 @@ import { qualifiedName, type Service } from "../model/objects";
 import type { Fix } from "../report/schema";
 import { lacksNamespace } from "../trace/exports";
 import type { ClusterPaths, LinkPath, MirrorPath } from "../trace/types";
-import {
-  annotationField,
-  effectOfNoMirror,
-  evidence,
-  onExport,
-  onMirror,
-  subjectOf,
-  type ClusterRule,
-  type Fault,
-  type Place,
-} from "./rule";
+import type { ClusterRule, Fault, Place } from "./rule";
+import { effectOfNoMirror, onExport, onMirror } from "./shared/places";
+import { annotationField, evidence, subjectOf } from "./shared/evidence";
 
 const LOCAL_CONTROLLER = "linkerd-local-service-mirror";
 
@@ -43,7 +35,7 @@ function candidatesOf({ cluster, links, mirrors }: ClusterPaths): Candidate[] {
       )
       .flatMap(({ service }) => (path.target ? [{ home: path.target, service, path }] : [])),
   );
-  const joined = new Set(mirrors.flatMap(({ members }) => members).map(({ exported }) => exported));
+  const joined = new Set(concatenated(mirrors.map(({ members }) => members)).map(({ exported }) => exported));
   const local = cluster
     .all("Service")
     .filter(
@@ -123,8 +115,10 @@ export const federatedMemberAbsent: ClusterRule = {
   reads: { source: ["Service"] },
   alsoReads: { target: ["Service"] },
   check: (paths, measurements) => {
-    const byName = new Map(paths.mirrors.map((mirror) => [qualifiedName(mirror.service), mirror]));
-    return candidatesOf(paths)
+    const candidates = candidatesOf(paths);
+    if (candidates.length === 0) return [];
+    const byName = indexBy(paths.mirrors, ({ service }) => qualifiedName(service));
+    return candidates
       .filter(({ service }) => isHeadless(service) || !measurements.isRecent(service.metadata.creationTimestamp))
       .map((candidate) => {
         const { namespace, name } = candidate.service.metadata;

@@ -6,9 +6,11 @@ import type { ProbeOutcome } from "../model/probe";
 import type { Measurements, PodSighting } from "../probes/measurements";
 import { OUTCOME_WORDS } from "../probes/words";
 import { listed } from "../text";
+import { flatMirrors } from "../trace/mirrors";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { probeEvidence } from "./failed-probes";
-import { onMirror, type Effect, type LinkRule } from "./rule";
+import { probeEvidence } from "./shared/failed-probes";
+import type { Effect, LinkRule } from "./rule";
+import { onMirror } from "./shared/places";
 
 const NO_ROUTE: ProbeOutcome[] = ["timed-out", "unreachable"];
 /** Something else has the address, or a firewall speaks up. */
@@ -38,7 +40,7 @@ export const flatNetworkUnroutable: LinkRule = {
   reads: { source: [] },
   isLastResort: true,
   check: (path, measurements) =>
-    [...groupBy(path.mirrors, (mirror) => gradeOf(path, mirror, measurements))].flatMap(([effect, mirrors]) => {
+    [...groupBy(flatMirrors(path), (mirror) => gradeOf(path, mirror, measurements))].flatMap(([effect, mirrors]) => {
       const { source, target } = path;
       const failures = uniqueBy(
         mirrors.flatMap((mirror) => failuresOf(mirror, measurements)),

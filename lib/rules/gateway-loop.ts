@@ -3,11 +3,13 @@ import { setWeight } from "../fixes/split";
 import { describe, fix, inquiry } from "../fixes/steps";
 import type { Service } from "../model/objects";
 import { ROUTE_KINDS } from "../model/route-objects";
-import { listed } from "../text";
+import { listed, percent } from "../text";
 import { usesGatewayPath } from "../trace/paths";
-import { percent, splitsInto, splitsOn, type Split, type SplitBackend } from "../trace/splits";
+import { splitsInto, splitsOn, type Split, type SplitBackend } from "../trace/splits";
 import type { MirrorPath } from "../trace/types";
-import { evidence, onMirror, subjectOf, type ClusterRule, type Fault } from "./rule";
+import type { ClusterRule, Fault } from "./rule";
+import { onCallsTo } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 /** A gateway calls the export as any caller would, so a split on it may send the call on to another mirror. */
 interface Turn {
@@ -53,7 +55,7 @@ function faultOf(mirror: MirrorPath, turns: Turn[]): Fault {
   return {
     subject: loop.map(({ split }) => subjectOf(split.cluster, split.object)).join("+"),
     effect: ignored ? "advice" : share === 1 ? "breaks" : "degrades",
-    places: [onMirror(mirror, "service")],
+    places: [onCallsTo(mirror, "service")],
     summary: `the splits in ${listed(loop.map(({ split }) => split.cluster.name))} send calls to each other's mirrors${ignored ? "" : ", in a loop"}`,
     explanation: ignored
       ? `A gateway does not follow the ${ignored} on the Service that it calls, so no call goes round. With ServiceProfiles or TrafficSplits in their place, some would get a 508.`
@@ -89,7 +91,6 @@ export const gatewayLoop: ClusterRule = {
   title: "Splits make a loop",
   reads: { source: ["Service"] },
   alsoReads: { source: ROUTE_KINDS },
-  concernsCallers: true,
   check: ({ cluster, mirrors, fleet }) => {
     const inSplits = mirrors.filter(
       (mirror) => usesGatewayPath(mirror) && splitsInto(cluster, mirror.service).length > 0,

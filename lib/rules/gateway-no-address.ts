@@ -1,5 +1,6 @@
 import { present } from "../collections";
-import { nodeWithAddress, publishedAddresses } from "../cluster/services";
+import { nodeWithAddress } from "../cluster/nodes";
+import { publishedAddresses } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import { throughNodePorts } from "../fixes/gateway";
 import { describe, inquiry } from "../fixes/steps";
@@ -9,7 +10,9 @@ import type { Fix } from "../report/schema";
 import { hostOf } from "../trace/addresses";
 import { tunnelClients } from "../trace/inlets/ends";
 import type { LinkPath, Route } from "../trace/types";
-import { evidence, gatewayRoutes, onRoute, subjectOf, type Fault, type LinkRule } from "./rule";
+import type { Fault, LinkRule } from "./rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 function notPublished(path: LinkPath, { cluster, service }: Gateway, routes: Route[]): Fault {
   const ports = `gateway.nodePort=${path.link.spec.gatewayPort ?? ""} and gateway.probe.nodePort=${path.link.spec.probeSpec.port ?? ""}`;

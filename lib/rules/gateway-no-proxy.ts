@@ -1,6 +1,8 @@
 import { inject } from "../fixes/inject";
 import { isMeshed } from "../linkerd/proxy";
-import { intoGateway, noProxyEvidence, subjectOf, type LinkRule } from "./rule";
+import type { LinkRule } from "./rule";
+import { intoGateway } from "./shared/places";
+import { noProxyEvidence, subjectOf } from "./shared/evidence";
 
 export const gatewayNoProxy: LinkRule = {
   scope: "link",

@@ -1,7 +1,9 @@
 import { backendsOf } from "../cluster/endpoints";
 import { refOf } from "../model/objects";
-import { deploymentBehind, notRunning } from "./not-running";
-import { intoGateway, subjectOf, type LinkRule } from "./rule";
+import { deploymentBehind, notRunning } from "./shared/not-running";
+import type { LinkRule } from "./rule";
+import { intoGateway } from "./shared/places";
+import { subjectOf } from "./shared/evidence";
 
 export const gatewayNotReady: LinkRule = {
   scope: "link",

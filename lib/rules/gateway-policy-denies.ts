@@ -1,4 +1,5 @@
-import { groupBy, memoize, present, unique } from "../collections";
+import { groupBy, present, unique } from "../collections";
+import { memoize } from "../memo";
 import { isReady, podIps } from "../cluster/pods";
 import { authorize } from "../fixes/authorize";
 import { proxyPort, type Gateway } from "../linkerd/gateway";
@@ -8,8 +9,10 @@ import { isIp } from "../net/ip";
 import { listed } from "../text";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath } from "../trace/types";
-import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./denials";
-import { onMirror, subjectOf, type LinkRule } from "./rule";
+import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./shared/denials";
+import type { LinkRule } from "./rule";
+import { onCallsTo } from "./shared/places";
+import { subjectOf } from "./shared/evidence";
 
 /** Where a call may seem to come from. With a Local policy the gateway sees the caller's NAT address, which no object has. */
 function possibleAddresses({ source, controller, routes }: LinkPath, gateway: Gateway): string[] {
@@ -44,13 +47,17 @@ export const gatewayPolicyDenies: LinkRule = {
   code: "gateway-policy-denies",
   title: "Gateway's policy denies the caller",
   reads: { source: [], target: ["Service", "Pod", "Server", "AuthorizationPolicy"] },
-  concernsCallers: true,
   check: (path) => {
     const { id, source, gateway, mirrors } = path;
     if (!gateway) return [];
     const { cluster, service } = gateway;
+    const addresses = possibleAddresses(path, gateway);
+    const port = proxyPort(gateway, "traffic");
+    // A port that admits a stranger admits every caller, as the chart's own policy does.
+    const stranger = { identity: "a stranger", ip: addresses[0] };
+    if (!gateway.pods.some((pod) => denialOf(cluster, pod, port, stranger))) return [];
     // The mirrors of a namespace share their callers.
-    const attemptsBy = memoize((callers: Pod[]) => attemptsAt(gateway, callers, possibleAddresses(path, gateway)));
+    const attemptsBy = memoize((callers: Pod[]) => attemptsAt(gateway, callers, addresses));
     const effectFor = memoize((callers: Pod[]) => effectOf(attemptsBy(callers)));
     // An error fails every mirror that it lies on, so mirrors that fare differently get findings of their own.
     return [...groupBy(mirrors.filter(usesGatewayPath), ({ callers }) => effectFor(callers))].flatMap(
@@ -63,7 +70,7 @@ export const gatewayPolicyDenies: LinkRule = {
         return {
           subject: `${id}/${subjectOf(cluster, service)}/${effect}`,
           effect,
-          places: alike.map((mirror) => onMirror(mirror, "gateway")),
+          places: alike.map((mirror) => onCallsTo(mirror, "gateway")),
           summary: `the policy on the gateway of ${cluster.name} does not admit ${listed(accounts, 3) || "any caller"}`,
           explanation: `The gateway completes the handshake and passes Linkerd's probe, then answers HTTP with 403 and closes other connections.${doubtOf(denial)}`,
           evidence: [denialEvidence(cluster, denial, identities)],

@@ -7,7 +7,9 @@ import { DATA_PORT_NAME, PROBE_PORT_NAME } from "../linkerd/keys";
 import { refOf } from "../model/objects";
 import { listed } from "../text";
 import type { Route } from "../trace/types";
-import { evidence, gatewayRoutes, onRoute, PORT_WORDS, subjectOf, type LinkRule } from "./rule";
+import type { LinkRule } from "./rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { evidence, PORT_WORDS, subjectOf } from "./shared/evidence";
 
 const PORT_NAMES = { traffic: DATA_PORT_NAME, probe: PROBE_PORT_NAME };
 

@@ -10,8 +10,10 @@ import { refOf } from "../model/objects";
 import type { Fix } from "../report/schema";
 import { listed } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { headlessExports } from "./headless";
-import { evidence, onMirror, type LinkRule } from "./rule";
+import { headlessExports } from "./shared/headless";
+import type { LinkRule } from "./rule";
+import { onMirror } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 function usesOnlyServiceName({ source, service: { metadata } }: MirrorPath): boolean {
   const diallings = diallingsOf(source, metadata.namespace, metadata.name);

@@ -5,13 +5,15 @@ import { isHeadless } from "../cluster/services";
 import { remakeMirrors } from "../fixes/controller";
 import { describe, fix, inquiry } from "../fixes/steps";
 import { targetNameOf } from "../linkerd/link";
-import { LONGEST_NAME } from "../linkerd/mirror";
+import { LONGEST_NAME, mirrorNameOf } from "../linkerd/mirror";
 import type { Pod } from "../model/objects";
 import type { Measurements } from "../probes/measurements";
 import { listed } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { headlessExports, type HeadlessExport } from "./headless";
-import { evidence, onMirror, subjectOf, type Fault, type LinkRule } from "./rule";
+import { headlessExports, type HeadlessExport } from "./shared/headless";
+import type { Fault, LinkRule } from "./rule";
+import { onMirror } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 interface Gap {
   hostname: string;
@@ -37,7 +39,7 @@ function gapsOf(
   return hostnames
     .filter((hostname) => !scaling.some(({ metadata, spec }) => (spec.hostname ?? metadata.name) === hostname))
     .flatMap((hostname): Gap[] => {
-      const name = `${hostname}-${targetNameOf(path.link)}`;
+      const name = mirrorNameOf(path.link, hostname);
       const own = path.mirrors.find(
         (one) => one.service.metadata.namespace === namespace && one.service.metadata.name === name,
       );

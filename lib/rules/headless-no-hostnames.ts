@@ -7,8 +7,10 @@ import { HEADLESS_FLAG } from "../linkerd/keys";
 import { hasFlag } from "../linkerd/link";
 import { qualifiedName, type Pod } from "../model/objects";
 import type { Fix } from "../report/schema";
-import { headlessExports, type HeadlessExport } from "./headless";
-import { evidence, onMirror, subjectOf, type LinkRule } from "./rule";
+import { headlessExports, type HeadlessExport } from "./shared/headless";
+import type { LinkRule } from "./rule";
+import { onMirror } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 /** A StatefulSet's serviceName cannot be changed in place. */
 function fixesFor({ target, exported }: HeadlessExport, pod: Pod | undefined): Fix[] {

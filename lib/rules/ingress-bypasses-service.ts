@@ -13,7 +13,9 @@ import { settingsOf } from "../model/references";
 import type { Fix } from "../report/schema";
 import { listed } from "../text";
 import type { MirrorPath } from "../trace/types";
-import { annotationField, evidence, noProxyEvidence, onMirror, subjectOf, type ClusterRule, type Fault } from "./rule";
+import type { ClusterRule, Fault } from "./rule";
+import { onCallsTo } from "./shared/places";
+import { annotationField, evidence, noProxyEvidence, subjectOf } from "./shared/evidence";
 
 /** These products take the option on the Service, and the others on the Ingress. */
 function isSetOnService({ product }: IngressController): boolean {
@@ -105,7 +107,7 @@ function faultOf(cluster: ClusterView, ingress: Ingress, routed: MirrorPath[]): 
     {
       subject: subjectOf(cluster, ingress),
       effect: !isCertain ? "suspect" : hasOtherCallers ? "degrades" : "breaks",
-      places: mirrors.map((mirror) => onMirror(mirror, "mirror")),
+      places: mirrors.map((mirror) => onCallsTo(mirror, "mirror")),
       summary: bare
         ? `the Ingress ${ingress.metadata.name} routes to ${names}, and its controller ${workloadOf(bare).name} has no Linkerd proxy`
         : `the Ingress ${ingress.metadata.name} has its controller dial the Endpoints of ${names}, not the ClusterIP`,
@@ -146,7 +148,6 @@ export const ingressBypassesService: ClusterRule = {
   title: "Ingress skips the ClusterIP",
   reads: { source: ["Service", "Ingress"] },
   alsoReads: { source: ["Pod", "ConfigMap"] },
-  concernsCallers: true,
   check: ({ cluster, mirrors }) => {
     const routes = mirrors.flatMap((mirror) =>
       ingressesInto(cluster, mirror.service).map((ingress) => ({ ingress, mirror })),

@@ -8,8 +8,10 @@ import type { Fix } from "../report/schema";
 import { listed } from "../text";
 import { keepsOldEndpoints } from "../trace/paths";
 import type { LinkPath } from "../trace/types";
-import { placesOf } from "./failed-probes";
-import { evidence, onLane, type Fault, type LinkRule } from "./rule";
+import { placesOf } from "./shared/failed-probes";
+import type { Fault, LinkRule } from "./rule";
+import { onLane } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const EXPLANATION =
   "The controller skips an entry that it cannot resolve. When none resolves, the mirrors keep the Endpoints that were last written, if any.";

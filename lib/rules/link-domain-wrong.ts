@@ -1,4 +1,5 @@
 import { present } from "../collections";
+import { memoizeByText } from "../memo";
 import { remakeMirrors } from "../fixes/controller";
 import { editLink } from "../fixes/link";
 import { fix, type Edit } from "../fixes/steps";
@@ -9,13 +10,16 @@ import { proxyEnv } from "../linkerd/proxy";
 import type { Subject } from "../model/objects";
 import { canonicalHost, splitList } from "../net/ip";
 import { usesGatewayPath } from "../trace/paths";
+import { sieve } from "../trace/sieve";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { evidence, onLane, onMirror, type Fault, type LinkRule } from "./rule";
+import type { Fault, LinkRule } from "./rule";
+import { onLane, onMirror } from "./shared/places";
+import { annotationField, evidence } from "./shared/evidence";
 
-const NAME_FIELD = `metadata.annotations["${REMOTE_NAME}"]`;
+const NAME_FIELD = annotationField(REMOTE_NAME);
 
 /** Callers ask the gateway for the name on the mirror's Endpoints. It is written once, from the Link of that day. */
-function askedName({ endpoints }: MirrorPath): string | undefined {
+function askedName({ endpoints }: Pick<MirrorPath, "endpoints">): string | undefined {
   return endpoints?.annotations?.[REMOTE_NAME];
 }
 
@@ -46,6 +50,18 @@ function servedSuffixes({
     : undefined;
 }
 
+const judgeFor = memoizeByText(100, (suffixes) => {
+  const endings = suffixes.split(",").map((suffix) => `.${suffix}`);
+  // The first test spares nearly every name the cost of the second.
+  const isRefused = (name: string): boolean =>
+    !endings.some((ending) => ending === "." || name.endsWith(ending) || `.${canonicalHost(name)}`.endsWith(ending));
+  const inDoubt = sieve((ends) => {
+    const name = askedName(ends);
+    return usesGatewayPath(ends) && (name === undefined || isRefused(name));
+  });
+  return { isRefused, inDoubt };
+});
+
 export const linkDomainWrong: LinkRule = {
   scope: "link",
   code: "link-domain-wrong",
@@ -59,14 +75,12 @@ export const linkDomainWrong: LinkRule = {
     const { suffixes, holder, field } = served;
     const real = suffixes[0]?.replace(/^svc\./, "");
     if (real === undefined) return [];
-    const isRefused = (name: string): boolean =>
-      !suffixes.some((suffix) => suffix === "" || `.${canonicalHost(name)}`.endsWith(`.${suffix}`));
+    const { isRefused, inDoubt } = judgeFor(suffixes.join(","));
 
     const domain = link.spec.targetClusterDomain;
     const isLinkWrong = !!domain && isRefused(`svc.${domain}`);
-    const broken = path.mirrors.filter(usesGatewayPath).filter((mirror) => {
-      const name = askedName(mirror);
-      if (name !== undefined) return isRefused(name);
+    const broken = inDoubt(path.mirrors).filter((mirror) => {
+      if (askedName(mirror) !== undefined) return true;
       // With its Endpoints unread, the mirror may be older than the Link's mistake. Its Service was made with the same name.
       const made = mirror.service.metadata.annotations?.[REMOTE_NAME];
       return isLinkWrong && (made ? isRefused(made) : mirror.endpoints !== undefined);

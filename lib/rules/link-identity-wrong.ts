@@ -4,8 +4,10 @@ import { gatewayIdentityOf, type Gateway } from "../linkerd/gateway";
 import { GATEWAY_IDENTITY, LOCAL_NAME_ENV } from "../linkerd/keys";
 import { identityIn, meshOf } from "../linkerd/mesh";
 import type { Subject } from "../model/objects";
-import { deploymentBehind } from "./not-running";
-import { annotationField, evidence, intoGateway, type LinkRule } from "./rule";
+import { deploymentBehind } from "./shared/not-running";
+import type { LinkRule } from "./rule";
+import { intoGateway } from "./shared/places";
+import { annotationField, evidence } from "./shared/evidence";
 
 interface Known {
   identity: string;

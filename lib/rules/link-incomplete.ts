@@ -10,7 +10,9 @@ import type { Fix, Lane } from "../report/schema";
 import { listed } from "../text";
 import { keepsOldEndpoints, usesGatewayPath } from "../trace/paths";
 import type { LinkPath } from "../trace/types";
-import { evidence, onLane, type LinkRule } from "./rule";
+import type { LinkRule } from "./rule";
+import { onLane } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 interface Gap {
   key: keyof LinkChange;

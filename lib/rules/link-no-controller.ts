@@ -2,8 +2,9 @@ import type { ClusterView } from "../cluster/view";
 import { inquiry, step } from "../fixes/steps";
 import { CLUSTER_NAME } from "../linkerd/keys";
 import { targetNameOf } from "../linkerd/link";
-import { withoutController } from "./controller";
-import { evidence, type LinkRule } from "./rule";
+import { withoutController } from "./shared/controller";
+import type { LinkRule } from "./rule";
+import { evidence } from "./shared/evidence";
 
 /** Manifests tell only if they hold the multicluster chart, and not just the Link. */
 function showsDeployments(cluster: ClusterView, namespace: string): boolean {

@@ -1,6 +1,8 @@
 import { inquiry, step } from "../fixes/steps";
 import { listed } from "../text";
-import { evidence, onLane, type LinkRule } from "./rule";
+import type { LinkRule } from "./rule";
+import { onLane } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 export const linkTypeWrong: LinkRule = {
   scope: "link",

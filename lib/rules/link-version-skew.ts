@@ -15,8 +15,10 @@ import { refOf } from "../model/objects";
 import type { Measurements } from "../probes/measurements";
 import { listed } from "../text";
 import type { LinkPath } from "../trace/types";
-import { withoutController } from "./controller";
-import { evidence, onLane, type Fault, type LinkRule } from "./rule";
+import { withoutController } from "./shared/controller";
+import type { Fault, LinkRule } from "./rule";
+import { onLane } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const DURATION = /^\+?(?:0|(?:(?:\d+\.?\d*|\.\d+)(?:ns|us|µs|ms|s|m|h))+)$/;
 const FIELDS = [

@@ -5,9 +5,12 @@ import { fix } from "../fixes/steps";
 import { gatewayIdentityOf } from "../linkerd/gateway";
 import { REMOTE_GATEWAY_IDENTITY } from "../linkerd/keys";
 import type { Fix } from "../report/schema";
+import { sieve } from "../trace/sieve";
 import type { Drift, LinkPath, MirrorPath } from "../trace/types";
-import { notRunning } from "./not-running";
-import { evidence, onMirror, type Fault, type LinkRule } from "./rule";
+import { notRunning } from "./shared/not-running";
+import type { Fault, LinkRule } from "./rule";
+import { onMirror } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 type Staleness = "empty" | "identity" | "differ";
 
@@ -18,11 +21,11 @@ const STILL_EMPTY: Drift = {
   expected: "the gateway's addresses",
 };
 
-function isEmptyInVain({ mode, endpoints, backends }: MirrorPath): boolean {
-  return (
-    mode === "gateway" && endpoints?.ready.length === 0 && endpoints.notReady.length === 0 && !!backends?.ready.length
-  );
-}
+const withDrift = sieve(({ drift }) => drift.length > 0);
+const emptyInVain = sieve(
+  ({ mode, endpoints, backends }) =>
+    mode === "gateway" && endpoints?.ready.length === 0 && endpoints.notReady.length === 0 && !!backends?.ready.length,
+);
 
 /** With no identity, callers send plaintext, which no gateway takes. Another one may be right where the Link is not. */
 function failsHandshake({ link, routes }: LinkPath, { drift, endpoints }: MirrorPath): boolean {
@@ -82,13 +85,12 @@ export const mirrorEndpointsStale: LinkRule = {
   check: (path, measurements) => {
     const isCatchingUp = measurements.isRecent(path.link.metadata.changedAt) && path.controller.pods.some(isReady);
     if (isCatchingUp) return [];
-    const drifted = groupBy(
-      path.mirrors.filter(({ drift }) => drift.length > 0),
-      (mirror): Staleness => (failsHandshake(path, mirror) ? "identity" : "differ"),
+    const drifted = groupBy(withDrift(path.mirrors), (mirror): Staleness =>
+      failsHandshake(path, mirror) ? "identity" : "differ",
     );
     return [
       ...[...drifted].map(([staleness, mirrors]) => staleFault(path, mirrors, staleness)),
-      staleFault(path, path.routes.traffic.some(({ ip }) => ip) ? path.mirrors.filter(isEmptyInVain) : [], "empty"),
+      staleFault(path, path.routes.traffic.some(({ ip }) => ip) ? emptyInVain(path.mirrors) : [], "empty"),
     ].filter(present);
   },
 };

@@ -6,7 +6,9 @@ import { qualifiedName } from "../model/objects";
 import { backendsOf } from "../cluster/endpoints";
 import { unmirroredExports } from "../trace/exports";
 import type { Export, LinkPath } from "../trace/types";
-import { effectOfNoMirror, evidence, onExport, subjectOf, type Fault, type LinkRule } from "./rule";
+import type { Fault, LinkRule } from "./rule";
+import { effectOfNoMirror, onExport } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 type Reason = Pick<Fault, "summary" | "explanation" | "fixes">;
 

@@ -5,7 +5,9 @@ import { LONGEST_NAME } from "../linkerd/mirror";
 import type { Service } from "../model/objects";
 import type { Fix } from "../report/schema";
 import type { Export, LinkPath } from "../trace/types";
-import { effectOfNoMirror, evidence, onExport, subjectOf, type LinkRule } from "./rule";
+import type { LinkRule } from "./rule";
+import { effectOfNoMirror, onExport } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 const SHORTEST_USEFUL = 8;
 

@@ -2,7 +2,9 @@ import { groupBy, unique } from "../collections";
 import { fix, remove, step } from "../fixes/steps";
 import { listed } from "../text";
 import { lacksNamespace, unmirroredExports } from "../trace/exports";
-import { effectOfNoMirror, evidence, onExport, type LinkRule } from "./rule";
+import type { LinkRule } from "./rule";
+import { effectOfNoMirror, onExport } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 export const mirrorNoNamespace: LinkRule = {
   scope: "link",

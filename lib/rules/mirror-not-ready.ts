@@ -1,6 +1,11 @@
 import { controllerLogs } from "../fixes/controller";
 import { describe, inquiry } from "../fixes/steps";
-import { evidence, onMirror, type LinkRule } from "./rule";
+import { sieve } from "../trace/sieve";
+import type { LinkRule } from "./rule";
+import { onMirror } from "./shared/places";
+import { evidence } from "./shared/evidence";
+
+const markedNotReady = sieve(({ endpoints }) => endpoints?.ready.length === 0 && endpoints.notReady.length > 0);
 
 export const mirrorNotReady: LinkRule = {
   scope: "link",
@@ -10,9 +15,7 @@ export const mirrorNotReady: LinkRule = {
   followsProbeLane: true,
   check: (path) => {
     const { source, link } = path;
-    const mirrors = path.mirrors.filter(
-      ({ endpoints }) => endpoints?.ready.length === 0 && endpoints.notReady.length > 0,
-    );
+    const mirrors = markedNotReady(path.mirrors);
     const endpoints = mirrors[0]?.endpoints;
     if (!endpoints) return [];
     return [

@@ -1,4 +1,5 @@
 import { groupBy } from "../collections";
+import { memoize } from "../memo";
 import type { ClusterView } from "../cluster/view";
 import { fix, inquiry, remove, step } from "../fixes/steps";
 import { CLUSTER_NAME, MIRRORED_SERVICE } from "../linkerd/keys";
@@ -6,9 +7,10 @@ import { mirroredCluster } from "../linkerd/mirror";
 import { qualifiedName } from "../model/objects";
 import type { Fix } from "../report/schema";
 import { listed } from "../text";
-import { modesSelecting } from "../trace/exports";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { evidence, labelField, onMirror, type ClusterRule, type Fault } from "./rule";
+import type { ClusterRule, Fault } from "./rule";
+import { onMirror } from "./shared/places";
+import { evidence, labelField } from "./shared/evidence";
 
 const MOST_SHOWN = 3;
 
@@ -47,11 +49,15 @@ function withoutLink(cluster: ClusterView, name: string, mirrors: MirrorPath[]):
   };
 }
 
+const exportedAlone = memoize(
+  ({ exports }: LinkPath) => new Set(exports.filter(({ mode }) => mode !== "federated").map(({ service }) => service)),
+);
+
 /** A per-pod mirror shares its parent's export. */
 function lossOf({ service, link, exported, memberOf }: MirrorPath): "gone" | "withdrawn" | undefined {
   if (!link?.target || memberOf) return undefined;
   if (!exported) return link.target.provesAbsence("Service", service.metadata.namespace) ? "gone" : undefined;
-  return modesSelecting(link.link, exported).every((mode) => mode === "federated") ? "withdrawn" : undefined;
+  return exportedAlone(link).has(exported) ? undefined : "withdrawn";
 }
 
 function withoutExport(path: LinkPath, isGone: boolean, mirrors: MirrorPath[]): Fault[] {

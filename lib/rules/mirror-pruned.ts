@@ -1,17 +1,20 @@
-import { groupBy, memoize, present, unique } from "../collections";
-import { isLive } from "../cluster/pods";
-import type { ClusterView } from "../cluster/view";
+import { groupBy, present, unique } from "../collections";
+import { memoize } from "../memo";
+import { isLive, podsRunning } from "../cluster/pods";
+import { searchOf, type ClusterView } from "../cluster/view";
 import { remakeMirrors } from "../fixes/controller";
 import { ownerNotes } from "../fixes/ownership";
 import { describe, fix, inquiry, mergePatch } from "../fixes/steps";
 import { controllerVersion } from "../linkerd/link";
 import { hasChange, LINK_V1ALPHA3, tagOf } from "../linkerd/version";
 import { ARGO_INSTANCE, ARGO_TRACKING_ID, FLUX_LABELS, HELM_RELEASE } from "../model/foreign-keys";
-import { refOf, type Service } from "../model/objects";
+import { refOf, type Container, type Service } from "../model/objects";
 import type { Fix } from "../report/schema";
 import { listed } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { annotationField, evidence, labelField, onMirror, type LinkRule } from "./rule";
+import type { LinkRule } from "./rule";
+import { onMirror } from "./shared/places";
+import { annotationField, evidence, labelField } from "./shared/evidence";
 
 interface Tracking {
   tool: "Argo CD" | "Flux";
@@ -33,33 +36,50 @@ const CONTROLLERS = {
   Flux: /(kustomize|helm)-controller$/,
 };
 
-const runningTools = memoize((cluster: ClusterView): string[] => {
-  const names = [
-    ...cluster.all("Deployment").map(({ metadata }) => metadata.name),
-    ...cluster
-      .all("Pod")
-      .filter(isLive)
-      .flatMap(({ metadata }) => [
-        metadata.labels?.["app.kubernetes.io/name"] ?? "",
-        metadata.ownerReferences[0]?.name ?? "",
-      ]),
-  ];
+function toolsNamed(names: string[]): string[] {
+  const distinct = unique(names);
   return Object.entries(CONTROLLERS)
-    .filter(([, pattern]) => names.some((name) => pattern.test(name)))
+    .filter(([, pattern]) => distinct.some((name) => pattern.test(name)))
     .map(([tool]) => tool);
+}
+
+const toolsByDeployment = searchOf("Deployment", (all) => toolsNamed(all.map(({ metadata }) => metadata.name)));
+const toolsByPod = searchOf("Pod", (pods) => {
+  const live = pods.filter(isLive);
+  return toolsNamed([
+    ...live.map(({ metadata }) => metadata.labels?.["app.kubernetes.io/name"] ?? ""),
+    ...live.map(({ metadata }) => metadata.ownerReferences[0]?.name ?? ""),
+  ]);
 });
+
+function isRunning(cluster: ClusterView, tool: string): boolean {
+  return toolsByDeployment(cluster).includes(tool) || toolsByPod(cluster).includes(tool);
+}
+
+function isArgo({ image }: Container): boolean {
+  return /(?:^|\/)argo-?cd[:@]/.test(image);
+}
+
+const argoPods = podsRunning(isArgo);
 
 /** Argo CD tracks by label until 3.0, and by annotation since. Undefined where its image does not tell. */
 const argoTracksByLabel = memoize((cluster: ClusterView): boolean | undefined => {
-  const majors = [...cluster.all("Pod").filter(isLive), ...cluster.all("Deployment").map(({ spec }) => spec.template)]
-    .flatMap(({ spec }) => spec.containers)
-    .filter(({ image }) => /(?:^|\/)argo-?cd[:@]/.test(image))
+  const majors = [...argoPods(cluster), ...cluster.all("Deployment").map(({ spec }) => spec.template)]
+    .flatMap(({ spec }) => spec.containers.filter(isArgo))
     .map(({ image }) => /^v?(\d+)\./.exec(tagOf(image) ?? "")?.[1])
     .filter(present);
   return majors.length > 0 ? majors.every((major) => Number(major) < 3) : undefined;
 });
 
-function trackingsOf(cluster: ClusterView, { metadata }: Service): Tracking[] {
+function marksOn({ metadata }: Service): Tracking[] {
+  return TRACKINGS.filter(({ field, key }) => metadata[field]?.[key] !== undefined);
+}
+
+const markedServices = searchOf("Service", (services) => services.filter((service) => marksOn(service).length > 0));
+
+function trackingsOf(cluster: ClusterView, service: Service): Tracking[] {
+  const [{ metadata }, marked] = [service, marksOn(service)];
+  if (marked.length === 0) return [];
   const byLabel = argoTracksByLabel(cluster);
   // Nearly every chart sets that label, so there it counts only for a release that is known to track by it.
   const isUnused = metadata.labels?.["app.kubernetes.io/managed-by"] === "Helm" ? !byLabel : byLabel === false;
@@ -69,11 +89,8 @@ function trackingsOf(cluster: ClusterView, { metadata }: Service): Tracking[] {
     metadata.annotations?.[ARGO_TRACKING_ID],
     metadata.labels?.[ARGO_INSTANCE],
   ].some(present);
-  return TRACKINGS.filter(
-    ({ tool, field, key }) =>
-      metadata[field]?.[key] !== undefined &&
-      !(key === USUAL_INSTANCE && (isMereName || isUnused)) &&
-      runningTools(cluster).includes(tool),
+  return marked.filter(
+    ({ tool, key }) => !(key === USUAL_INSTANCE && (isMereName || isUnused)) && isRunning(cluster, tool),
   );
 }
 
@@ -118,6 +135,7 @@ export const mirrorPruned: LinkRule = {
   alsoReads: { source: ["Pod"] },
   check: (path) => {
     const { source, link } = path;
+    if (markedServices(source).length === 0) return [];
     const tracked = path.mirrors.filter(
       ({ service, memberOf }) => !memberOf && trackingsOf(source, service).length > 0,
     );

@@ -1,7 +1,7 @@
 import { describe, inquiry, step } from "../fixes/steps";
 import { OUTCOME_WORDS } from "../probes/words";
-import { placesOf } from "./failed-probes";
-import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./kube-proxy";
+import { placesOf } from "./shared/failed-probes";
+import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./shared/kube-proxy";
 import type { ProbeRule } from "./rule";
 
 export const mirrorUnroutable: ProbeRule = {

@@ -1,5 +1,5 @@
 import { present, unique } from "../collections";
-import { isNodeReady } from "../cluster/services";
+import { isNodeReady } from "../cluster/nodes";
 import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
 import { describe, fix, inquiry, logs, step } from "../fixes/steps";
 import type { ProbeOutcome } from "../model/probe";
@@ -8,9 +8,11 @@ import { resultAt } from "../probes/measurements";
 import type { Fix } from "../report/schema";
 import { listed } from "../text";
 import type { LinkPath, Route } from "../trace/types";
-import { failedConnection, placesOf } from "./failed-probes";
-import { gatewayPolicyHint, mirrorPolicyHints, sourceRangesHint } from "./network-hints";
-import { evidence, gatewayRoutes, onRoute, type Fault, type LinkRule } from "./rule";
+import { failedConnection, placesOf } from "./shared/failed-probes";
+import { gatewayPolicyHint, mirrorPolicyHints, sourceRangesHint } from "./shared/network-hints";
+import type { Fault, LinkRule } from "./rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const MEANINGS: Partial<Record<ProbeOutcome, string>> = {
   refused: "Nothing listens there, or a firewall rejects it.",

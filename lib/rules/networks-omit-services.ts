@@ -7,8 +7,10 @@ import type { Pod } from "../model/objects";
 import { usualServiceRange } from "../net/ip";
 import { listed } from "../text";
 import type { MirrorPath } from "../trace/types";
-import { blindCallers, CONSEQUENCES, gradeFor, leavesOut, mirrorIp } from "./cluster-networks";
-import { evidence, onMirror, type ClusterRule } from "./rule";
+import { blindCallers, CONSEQUENCES, gradeFor, leavesOut, mirrorIp } from "./shared/cluster-networks";
+import type { ClusterRule } from "./rule";
+import { onCallsTo } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 export const networksOmitServices: ClusterRule = {
   scope: "cluster",
@@ -16,7 +18,6 @@ export const networksOmitServices: ClusterRule = {
   title: "Mirror is outside clusterNetworks",
   reads: { source: ["Service"] },
   alsoReads: { source: ["ConfigMap", "Pod"] },
-  concernsCallers: true,
   check: ({ cluster, mirrors }) => {
     const mesh = meshOf(cluster);
     const installed = mesh?.clusterNetworks;
@@ -24,7 +25,7 @@ export const networksOmitServices: ClusterRule = {
     // With linkerd-config unread, the callers' own proxies still tell.
     const omitted = mirrors.filter((mirror) => (installed ? leavesOut(installed, mirror) : blindTo(mirror).length > 0));
     const ranges = unique(omitted.map(mirrorIp).filter(present).map(usualServiceRange).filter(present));
-    const callers = unique(omitted.flatMap(blindTo));
+    const callers = unique(unique(omitted.map(blindTo)).flat());
     const fixes =
       mesh && installed ? widenClusterNetworks(cluster, mesh, ranges, callers) : [widenByHand(cluster, ranges)];
 
@@ -37,7 +38,7 @@ export const networksOmitServices: ClusterRule = {
       return {
         subject: `${cluster.name}/${grade}`,
         effect: grade,
-        places: graded.map((one) => onMirror(one, "mirror")),
+        places: graded.map((one) => onCallsTo(one, "mirror")),
         summary: `the clusterNetworks of ${cluster.name} (${listed(networks)}) leave out its Services, such as ${ip}`,
         explanation: `Callers dial a mirror's ClusterIP, and that is not on their list of cluster addresses. ${CONSEQUENCES[grade]}`,
         evidence: [

@@ -4,7 +4,9 @@ import { ownerNotes } from "../fixes/ownership";
 import { fix, mergePatch } from "../fixes/steps";
 import { refOf } from "../model/objects";
 import { listed } from "../text";
-import { evidence, gatewayRoutes, onRoute, subjectOf, type LinkRule } from "./rule";
+import type { LinkRule } from "./rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 export const nodeLacksGatewayPod: LinkRule = {
   scope: "link",

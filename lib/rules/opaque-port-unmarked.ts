@@ -1,5 +1,5 @@
 import { present, unique } from "../collections";
-import { selectedPods } from "../cluster/pods";
+import { memoize } from "../memo";
 import { targetPortOf, tcpPorts } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import { setMetadata } from "../fixes/metadata";
@@ -12,8 +12,11 @@ import { listHasPort } from "../net/ports";
 import { listed } from "../text";
 import { homeLabel } from "../trace/mirrors";
 import { usesGatewayPath } from "../trace/paths";
-import type { MirrorPath } from "../trace/types";
-import { annotationField, evidence, onMirror, type LinkRule } from "./rule";
+import { sieve } from "../trace/sieve";
+import type { MirrorEnds, MirrorPath } from "../trace/types";
+import type { LinkRule } from "./rule";
+import { onMirror } from "./shared/places";
+import { annotationField, evidence } from "./shared/evidence";
 
 /** Protocols in which the server speaks first, as a word in a port's name or appProtocol. */
 const SERVER_FIRST = /(?:^|[-/])(mysql|mariadb|galera|smtp|submission|ftp|sftp|ssh|nats|pop3|imap|vnc)(?:$|-)/;
@@ -28,19 +31,26 @@ function isMarked({ metadata }: Service, { name, port = 0, appProtocol }: Servic
   return listHasPort(marked, port) || splitList(marked).includes(name ?? "") || appProtocol === "linkerd.io/opaque";
 }
 
+/** The protocol that a port's name and appProtocol tell of: `http`, or one whose server speaks first. */
+const protocolOf = memoize(({ name, appProtocol }: ServicePort): string | undefined => {
+  const words = [name, appProtocol].filter(present).map((word) => word.toLowerCase());
+  if (words.some((word) => HTTP.test(word) || SIDE_DOOR.test(word))) return "http";
+  return words.map((word) => SERVER_FIRST.exec(word)?.[1]).find(present);
+});
+
 /** Why a port looks as if its server speaks first. */
-function signOf({ link, exported }: MirrorPath, port: ServicePort): string | undefined {
-  const words = [port.name, port.appProtocol].filter(present).map((word) => word.toLowerCase());
-  if (words.some((word) => HTTP.test(word) || SIDE_DOOR.test(word))) return undefined;
-  const protocol = words.map((word) => SERVER_FIRST.exec(word)?.[1]).find(present);
-  if (protocol) return `is named for ${protocol}`;
-  const [pod] = link?.target && exported ? selectedPods(link.target, exported) : [];
+function signOf({ exported, exportedPods: [pod] }: MirrorEnds, port: ServicePort): string | undefined {
+  const protocol = protocolOf(port);
+  if (protocol) return protocol === "http" ? undefined : `is named for ${protocol}`;
   const own = exported?.spec.ports.find((one) => one.port === port.port) ?? port;
   const podPort = targetPortOf(own, pod?.spec) ?? 0;
   if ([port.port, podPort].some((number) => SERVER_FIRST_PORTS.includes(number ?? 0)))
     return "has the number of a protocol whose server speaks first";
   return listHasPort(pod?.metadata.annotations?.[OPAQUE_PORTS], podPort) ? "is opaque on its pods" : undefined;
 }
+
+/** On a flat network the pods' own marks count, as they do within a cluster. */
+const withSigns = sieve((ends) => usesGatewayPath(ends) && tcpPorts(ends.service).some((port) => signOf(ends, port)));
 
 function isOpaque(cluster: ClusterView, { service, exported }: MirrorPath, port: ServicePort): boolean {
   const isDefault =
@@ -55,10 +65,9 @@ export const opaquePortUnmarked: LinkRule = {
   title: "Port is not marked opaque",
   reads: { source: ["Service"] },
   check: ({ source, target, mirrors }) =>
-    // On a flat network the pods' own marks count, as they do within a cluster.
-    mirrors.filter(usesGatewayPath).flatMap((mirror) => {
-      const { service, exported, exportName } = mirror;
-      const ports = tcpPorts(service).filter((port) => !isOpaque(source, mirror, port) && signOf(mirror, port));
+    withSigns(mirrors).flatMap((mirror) => {
+      const { service, exported, exportName, ends } = mirror;
+      const ports = tcpPorts(service).filter((port) => signOf(ends, port) && !isOpaque(source, mirror, port));
       if (!ports[0]) return [];
       const numbers = ports.map(({ port }) => String(port));
       const [cluster, holder] = target && exported ? [target, exported] : [source, service];
@@ -74,7 +83,7 @@ export const opaquePortUnmarked: LinkRule = {
         subject: `${homeLabel(mirror)}/${name}`,
         effect: "risk",
         places: [onMirror(mirror, "mirror")],
-        summary: `port ${listed(numbers)} of ${name} ${signOf(mirror, ports[0]) ?? ""}, and the Service does not mark it opaque`,
+        summary: `port ${listed(numbers)} of ${name} ${signOf(ends, ports[0]) ?? ""}, and the Service does not mark it opaque`,
         explanation:
           "A caller's proxy waits up to 10 s for the caller's first bytes, to tell the protocol. Where the server speaks first, each connection stalls that long. If the client speaks first, this is no fault.",
         evidence: [evidence(cluster, holder, annotationField(OPAQUE_PORTS), marked, wanted)],

@@ -1,6 +1,7 @@
-import { groupBy, memoize, present, unique } from "../collections";
+import { groupBy, present, unique } from "../collections";
+import { memoize, memoizeByText } from "../memo";
 import { isLive, podIps } from "../cluster/pods";
-import type { ClusterView } from "../cluster/view";
+import { searchOf, type ClusterView } from "../cluster/view";
 import { remakeMirrors } from "../fixes/controller";
 import { setMetadata } from "../fixes/metadata";
 import { describe, fix, inquiry } from "../fixes/steps";
@@ -10,23 +11,24 @@ import { usesGateway } from "../linkerd/link";
 import type { Node, Pod } from "../model/objects";
 import { inNetworks, overlap } from "../net/ip";
 import type { Evidence, Fix } from "../report/schema";
+import { flatMirrors } from "../trace/mirrors";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { evidence, onMirror, type ClusterRule, type Effect, type Fault } from "./rule";
+import type { ClusterRule, Effect, Fault } from "./rule";
+import { onMirror } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 interface Range {
   node: Node;
   cidr: string;
 }
 
-const podsByIp = memoize(
-  (cluster: ClusterView) =>
-    new Map(
-      cluster
-        .all("Pod")
-        .filter((pod) => isLive(pod) && !pod.spec.hostNetwork)
-        .flatMap((pod) => podIps(pod).map((ip): [string, Pod] => [ip, pod])),
-    ),
+const addressedPods = searchOf("Pod", (pods) =>
+  pods
+    .filter((pod) => isLive(pod) && !pod.spec.hostNetwork)
+    .flatMap((pod) => podIps(pod).map((ip): [string, Pod] => [ip, pod])),
 );
+
+const podsByIp = memoize((cluster: ClusterView) => new Map(addressedPods(cluster)));
 
 /** Many network plugins hand out addresses of their own, and leave the nodes' ranges unused. */
 const rangesOf = memoize((cluster: ClusterView): Range[] => {
@@ -60,11 +62,18 @@ function clashBetween(one: ClusterView, other: ClusterView): Evidence[] {
   return [];
 }
 
+/** Every Link to a cluster asks this of it, against each of the others. */
+const clashesOf = memoize((one: ClusterView) => memoize((other: ClusterView) => clashBetween(one, other)));
+
+const isOwnAddress = memoize((cluster: ClusterView) => {
+  const cidrs = rangesOf(cluster).map(({ cidr }) => cidr);
+  return memoizeByText(100_000, (ip) => podsByIp(cluster).has(ip) || inNetworks(ip, cidrs));
+});
+
 /** A call to an address that the caller's own cluster has never leaves it. */
 function gradeOf({ source, backends }: MirrorPath): Effect {
-  const cidrs = rangesOf(source).map(({ cidr }) => cidr);
   const ready = backends?.ready ?? [];
-  const captured = ready.filter(({ ip }) => podsByIp(source).has(ip) || inNetworks(ip, cidrs)).length;
+  const captured = ready.filter(({ ip }) => isOwnAddress(source)(ip)).length;
   return captured === 0 ? "risk" : captured === ready.length ? "breaks" : "degrades";
 }
 
@@ -86,10 +95,6 @@ function throughGateway(path: LinkPath, mirrors: MirrorPath[]): Fix | undefined 
   );
 }
 
-function flatMirrors({ mirrors }: LinkPath): MirrorPath[] {
-  return mirrors.filter(({ mode }) => mode === "remote-discovery");
-}
-
 /** Links both ways share the finding, so it has a fix for each. */
 function faultOf(
   path: LinkPath,
@@ -98,7 +103,7 @@ function faultOf(
   mirrors: MirrorPath[],
   back: LinkPath[] = [],
 ): Fault[] {
-  const clash = clashBetween(one, other);
+  const clash = clashesOf(one)(other);
   if (!clash[0]) return [];
   return [
     {

@@ -3,7 +3,9 @@ import { fix, mergePatch } from "../fixes/steps";
 import { PROBE_PORT_NAME } from "../linkerd/keys";
 import { linkPort } from "../linkerd/link";
 import { refOf } from "../model/objects";
-import { evidence, onLane, subjectOf, type LinkRule } from "./rule";
+import type { LinkRule } from "./rule";
+import { onLane } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 export const probeServiceReplaced: LinkRule = {
   scope: "link",

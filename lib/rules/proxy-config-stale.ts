@@ -6,8 +6,10 @@ import { PROFILE_NETWORKS_ENV } from "../linkerd/keys";
 import { meshOf } from "../linkerd/mesh";
 import { profileNetworks } from "../linkerd/proxy";
 import { listed } from "../text";
-import { blindCallers, CONSEQUENCES, gradeFor, leavesOut } from "./cluster-networks";
-import { evidence, onMirror, type ClusterRule } from "./rule";
+import { blindCallers, CONSEQUENCES, gradeFor, leavesOut } from "./shared/cluster-networks";
+import type { ClusterRule } from "./rule";
+import { onCallsTo } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const MOST_PODS = 3;
 
@@ -16,18 +18,17 @@ export const proxyConfigStale: ClusterRule = {
   code: "proxy-config-stale",
   title: "Caller has old clusterNetworks",
   reads: { source: ["Service", "Pod", "ConfigMap"] },
-  concernsCallers: true,
   check: ({ cluster, mirrors }) => {
     const networks = meshOf(cluster)?.clusterNetworks;
     if (!networks) return [];
     const affected = mirrors.filter((mirror) => !leavesOut(networks, mirror) && blindCallers(mirror).length > 0);
     return [...groupBy(affected, (mirror) => gradeFor(mirror, blindCallers(mirror)))].map(([grade, graded]) => {
-      const pods = unique(graded.flatMap((mirror) => blindCallers(mirror)));
+      const pods = unique(unique(graded.map((mirror) => blindCallers(mirror))).flat());
       const restart = reinject(cluster, pods, "so that its proxy gets the current list");
       return {
         subject: `${cluster.name}/${grade}`,
         effect: grade,
-        places: graded.map((mirror) => onMirror(mirror, "mirror")),
+        places: graded.map((mirror) => onCallsTo(mirror, "mirror")),
         summary: `the proxies of ${listed(unique(pods.map((pod) => workloadOf(pod).name)))} run with clusterNetworks that leave out the mirror`,
         explanation: `A pod keeps the list that it was injected with. ${CONSEQUENCES[grade]}`,
         evidence: pods

@@ -1,4 +1,5 @@
-import { groupBy, memoize, only, unique } from "../collections";
+import { groupBy, isNonEmpty, only, unique, type NonEmpty } from "../collections";
+import { memoize, memoizeByItems } from "../memo";
 import { isReady, workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
 import { reinject } from "../fixes/callers";
@@ -9,7 +10,9 @@ import type { Pod } from "../model/objects";
 import { listed } from "../text";
 import { peersOf } from "../trace/mirrors";
 import { usesGatewayPath } from "../trace/paths";
-import { evidence, onMirror, type Effect, type LinkRule } from "./rule";
+import type { Effect, LinkRule } from "./rule";
+import { onCallsTo } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const MOST_PODS = 3;
 
@@ -21,13 +24,18 @@ interface End {
   bundles: (Root[] | undefined)[];
 }
 
-function endOf(cluster: ClusterView, pods: Pod[], shared: Root[]): End {
+const bundlesAmong = memoize((pods: Pod[]) => ({
+  all: unique(pods.map(rootsOfPod)),
+  ready: unique(pods.filter(isReady).map(rootsOfPod)),
+}));
+
+function endOf(pods: Pod[], shared: Root[]): End {
   const isStale = (own: Root[] | undefined): boolean => !!own && shared.some((root) => !sharesRoot([root], own));
-  return {
-    stale: pods.filter((pod) => isStale(rootsOfPod(cluster, pod))),
-    bundles: unique(pods.filter(isReady).map((pod) => rootsOfPod(cluster, pod))),
-  };
+  const { all, ready } = bundlesAmong(pods);
+  return { stale: all.some(isStale) ? pods.filter((pod) => isStale(rootsOfPod(pod))) : [], bundles: ready };
 }
+
+const endsWith = memoizeByItems((shared: NonEmpty<Root>) => memoize((pods: Pod[]) => endOf(pods, shared)));
 
 /** A call fails if the two have no root in common, or the caller lacks the one that a handshake showed to be needed. */
 function gradeOf(callers: End, peers: End, needed: string | undefined): Effect {
@@ -44,18 +52,17 @@ export const proxyRootsStale: LinkRule = {
   code: "proxy-roots-stale",
   title: "Proxy has old trust roots",
   reads: { source: ["ConfigMap", "Pod"], target: ["ConfigMap", "Pod", "Service"] },
-  concernsCallers: true,
   check: (path, measurements) => {
     const { id, source, target, mirrors } = path;
     const theirs = target && trustBundleOf(target);
     const shared = trustBundleOf(source)?.roots.filter((root) => sharesRoot([root], theirs?.roots ?? [])) ?? [];
-    if (!target || shared.length === 0) return [];
-    const near = memoize((pods: Pod[]) => endOf(source, pods, shared));
-    const far = memoize((pods: Pod[]) => endOf(target, pods, shared));
+    if (!target || !isNonEmpty(shared)) return [];
+    const endAmong = endsWith(shared);
     const needed = only(unique(measurements.proofs(path, "traffic")?.map(({ root }) => root) ?? []));
+    const hasStale = (pods: Pod[]): boolean => endAmong(pods).stale.length > 0;
     const affected = mirrors
-      .map((mirror) => ({ mirror, callers: near(mirror.callers), peers: far(peersOf(mirror)) }))
-      .filter(({ callers, peers }) => callers.stale.length + peers.stale.length > 0);
+      .filter((mirror) => hasStale(mirror.callers) || hasStale(peersOf(mirror)))
+      .map((mirror) => ({ mirror, callers: endAmong(mirror.callers), peers: endAmong(peersOf(mirror)) }));
     const byGrade = groupBy(affected, ({ mirror, callers, peers }) =>
       gradeOf(callers, peers, usesGatewayPath(mirror) ? needed : undefined),
     );
@@ -70,7 +77,7 @@ export const proxyRootsStale: LinkRule = {
       return {
         subject: `${id}/${effect}`,
         effect,
-        places: graded.map(({ mirror }) => onMirror(mirror, usesGatewayPath(mirror) ? "gateway" : "pods")),
+        places: graded.map(({ mirror }) => onCallsTo(mirror, usesGatewayPath(mirror) ? "gateway" : "pods")),
         summary: `the proxies of ${listed(names)} lack a trust root that both clusters now have`,
         explanation: `A pod keeps the roots that it was injected with. ${effect === "risk" ? "Calls fail if the other cluster's issuer is under the missing root, and no handshake has shown that it is." : "One end lacks the root of the other's certificate, so their handshakes fail."}`,
         evidence: stale.flatMap(([cluster, pods]) =>
@@ -81,7 +88,7 @@ export const proxyRootsStale: LinkRule = {
                 cluster,
                 pod,
                 `linkerd-proxy ${TRUST_ANCHORS_ENV}`,
-                keysOf(rootsOfPod(cluster, pod) ?? []),
+                keysOf(rootsOfPod(pod) ?? []),
                 keysOf(shared),
               ),
             ),

@@ -1,19 +1,23 @@
-import { selectedPods } from "../cluster/pods";
 import { leadsNowhere } from "../cluster/target-ports";
 import { describe, inquiry } from "../fixes/steps";
 import { refOf } from "../model/objects";
 import { targetLabel } from "../trace/far-end";
 import { homeLabel, homeOf, withMembers } from "../trace/mirrors";
+import { sieve } from "../trace/sieve";
 import type { MirrorPath } from "../trace/types";
-import { deploymentBehind, notRunning } from "./not-running";
-import { evidence, onMirror, type Fault, type ClusterRule } from "./rule";
+import { deploymentBehind, notRunning } from "./shared/not-running";
+import type { Fault, ClusterRule } from "./rule";
+import { onMirror } from "./shared/places";
+import { evidence } from "./shared/evidence";
+
+const withNoneKnownReady = sieve(({ backends }) => !backends?.ready.length);
 
 function proofOf(mirror: MirrorPath): Pick<Fault, "evidence" | "fixes"> | undefined {
-  const { source, service, link, exported, backends, endpoints, mode } = mirror;
+  const { source, service, link, exported, exportedPods, backends, endpoints, mode } = mirror;
   const home = homeOf(mirror);
   if (home && exported && backends) {
-    if (backends.ready.length > 0 || leadsNowhere(home, exported)) return undefined;
-    return notRunning(home, selectedPods(home, exported), deploymentBehind(home, exported), refOf(exported));
+    if (leadsNowhere(exported, exportedPods)) return undefined;
+    return notRunning(home, exportedPods, deploymentBehind(home, exported), refOf(exported));
   }
   // With the target unread, the mirror still tells: the controller empties it when the export has no ready address.
   const isEmptied = mode === "gateway" && endpoints && endpoints.ready.length + endpoints.notReady.length === 0;
@@ -31,7 +35,7 @@ export const remotePodsUnready: ClusterRule = {
   title: "No ready pod",
   reads: { source: ["Service"] },
   check: ({ mirrors }) =>
-    mirrors.flatMap(withMembers).flatMap((mirror) => {
+    withNoneKnownReady(withMembers(mirrors)).flatMap((mirror) => {
       const proof = proofOf(mirror);
       if (!proof) return [];
       const { service, exportName, memberOf } = mirror;

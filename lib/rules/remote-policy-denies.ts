@@ -1,47 +1,60 @@
 import { only, present, uniqueBy } from "../collections";
-import { isReady, podIps, selectedPods, workloadOf } from "../cluster/pods";
+import { memoize, namedCache } from "../memo";
+import { isReady, podIps, workloadOf } from "../cluster/pods";
 import { targetPortOf, tcpPorts } from "../cluster/services";
+import type { ClusterView } from "../cluster/view";
 import { authorize } from "../fixes/authorize";
-import { denialOf, isOpenToAll, type Client } from "../linkerd/policy";
+import type { Gateway } from "../linkerd/gateway";
+import { denialOf, isOpenNamespace, isOpenToAll, type Client } from "../linkerd/policy";
 import { proxyIdentity } from "../linkerd/proxy";
 import { qualifiedName, type Pod } from "../model/objects";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./denials";
-import { onMirror, subjectOf, type Fault, type LinkRule } from "./rule";
+import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./shared/denials";
+import type { Fault, LinkRule } from "./rule";
+import { onMirror } from "./shared/places";
+import { subjectOf } from "./shared/evidence";
 
 /** Behind a gateway, the pods see its identity and address in place of the caller's. */
-function clientsOf({ gateway }: LinkPath, mirror: MirrorPath): Client[] {
-  if (!usesGatewayPath(mirror)) return clientsAmong(mirror.callers);
-  return (gateway?.pods.filter(isReady) ?? []).map((pod) => ({ identity: proxyIdentity(pod), ip: only(podIps(pod)) }));
-}
+const clientsAt = memoize(({ pods }: Gateway): Client[] =>
+  pods.filter(isReady).map((pod) => ({ identity: proxyIdentity(pod), ip: only(podIps(pod)) })),
+);
+
+/** Many exports lead to one port of one pod, and have the same clients. */
+const attemptsIn = memoize((target: ClusterView) =>
+  memoize((clients: Client[]) => {
+    const atPort = namedCache<Attempt[]>(100);
+    return (pod: Pod, port: number): Attempt[] =>
+      atPort(pod, String(port), () => {
+        // Where all are admitted, one stands for the rest.
+        const tried = isOpenToAll(target, pod, port) ? clients.slice(0, 1) : clients;
+        return tried.map((client) => ({ client, denial: denialOf(target, pod, port, client) }));
+      });
+  }),
+);
 
 function faultOf(path: LinkPath, mirror: MirrorPath): Fault | undefined {
   const { source, target } = path;
-  const { exported, exportName } = mirror;
-  if (!target || !exported) return undefined;
-  const clients = clientsOf(path, mirror);
-  // Where all are admitted, one stands for the rest.
-  const triedAt = (pod: Pod, port: number): Client[] =>
-    isOpenToAll(target, pod, port) ? clients.slice(0, 1) : clients;
-  const attempts = selectedPods(target, exported)
-    .filter((pod) => isReady(pod) && (exportName.hostname ?? pod.metadata.name) === pod.metadata.name)
-    .flatMap((pod) =>
-      tcpPorts(exported)
-        .map((port) => targetPortOf(port, pod.spec))
-        .filter(present)
-        .flatMap((port) =>
-          triedAt(pod, port).map((client): Attempt => ({ client, denial: denialOf(target, pod, port, client) })),
-        ),
-    );
+  const { exported, exportedPods, exportName } = mirror;
+  if (!target || !exported || isOpenNamespace(target, exported.metadata.namespace)) return undefined;
+  const viaGateway = usesGatewayPath(mirror);
+  const clients = viaGateway ? path.gateway && clientsAt(path.gateway) : clientsAmong(mirror.callers);
+  if (!clients) return undefined;
+  const attemptsAt = attemptsIn(target)(clients);
+  const attempts: Attempt[] = [];
+  for (const pod of exportedPods) {
+    if (!isReady(pod) || (exportName.hostname ?? pod.metadata.name) !== pod.metadata.name) continue;
+    const ports = tcpPorts(exported).map((port) => targetPortOf(port, pod.spec));
+    for (const port of ports.filter(present)) attempts.push(...attemptsAt(pod, port));
+  }
   const effect = effectOf(attempts);
+  if (!effect) return undefined;
   const denials = uniqueBy(
     attempts.map(({ denial }) => denial).filter(present),
     ({ server, pod, port }) => server ?? `${workloadOf(pod).name}:${port}`,
   );
-  if (!effect || !denials[0]) return undefined;
+  if (!denials[0]) return undefined;
 
-  const viaGateway = usesGatewayPath(mirror);
   const identities = deniedIdentities(attempts);
   const whom = viaGateway
     ? { name: "gateway", words: "the gateway" }

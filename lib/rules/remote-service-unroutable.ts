@@ -9,7 +9,10 @@ import { PROXY_CONTAINER } from "../linkerd/keys";
 import { qualifiedName, type Service, type ServicePort } from "../model/objects";
 import { listed } from "../text";
 import { homeOf, withMembers } from "../trace/mirrors";
-import { evidence, onMirror, subjectOf, type ClusterRule, type Fault } from "./rule";
+import { sieve } from "../trace/sieve";
+import type { ClusterRule, Fault } from "./rule";
+import { onMirror } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 type Reason = Pick<Fault, "summary" | "explanation" | "evidence" | "fixes">;
 
@@ -64,6 +67,11 @@ function lacksTarget(cluster: ClusterView, service: Service, ports: ServicePort[
   };
 }
 
+const unroutable = sieve(
+  ({ exported, exportedPods }) =>
+    exported && (exported.spec.type === "ExternalName" || portsWithoutTarget(exported, exportedPods).length > 0),
+);
+
 export const remoteServiceUnroutable: ClusterRule = {
   scope: "cluster",
   code: "remote-service-unroutable",
@@ -71,14 +79,13 @@ export const remoteServiceUnroutable: ClusterRule = {
   reads: { source: ["Service"] },
   alsoReads: { target: ["Service", "Pod"] },
   check: ({ mirrors }) =>
-    mirrors.flatMap(withMembers).flatMap((mirror) => {
-      const [home, { exported }] = [homeOf(mirror), mirror];
+    unroutable(withMembers(mirrors)).flatMap((mirror) => {
+      const [home, { exported, exportedPods }] = [homeOf(mirror), mirror];
       if (!home || !exported) return [];
-      const ports = portsWithoutTarget(home, exported);
-      if (exported.spec.type !== "ExternalName" && ports.length === 0) return [];
+      const ports = portsWithoutTarget(exported, exportedPods);
       return {
         subject: subjectOf(home, exported),
-        effect: leadsNowhere(home, exported) ? "breaks" : "degrades",
+        effect: leadsNowhere(exported, exportedPods) ? "breaks" : "degrades",
         places: [onMirror(mirror, "pods")],
         ...(exported.spec.type === "ExternalName" ? isAlias(home, exported) : lacksTarget(home, exported, ports)),
       };

@@ -6,8 +6,10 @@ import { qualifiedName } from "../model/objects";
 import { hasFailed } from "../model/probe";
 import { OUTCOME_WORDS, probeName } from "../probes/words";
 import { usesGatewayPath } from "../trace/paths";
-import { resultText } from "./failed-probes";
-import { evidence, onMirror, subjectOf, type ClusterRule } from "./rule";
+import { resultText } from "./shared/failed-probes";
+import type { ClusterRule } from "./rule";
+import { onMirror } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 export const requestFailed: ClusterRule = {
   scope: "cluster",

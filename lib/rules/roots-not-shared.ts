@@ -4,8 +4,10 @@ import { keysOf, sharesRoot, trustBundleOf } from "../linkerd/roots";
 import { targetLabel } from "../trace/far-end";
 import { peersOf } from "../trace/mirrors";
 import type { LinkPath } from "../trace/types";
-import { placesOf } from "./failed-probes";
-import { evidence, onHandshakes, type Fault, type LinkRule } from "./rule";
+import { placesOf } from "./shared/failed-probes";
+import type { Fault, LinkRule } from "./rule";
+import { onHandshakes } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 /** Our handshake shows that the source trusts the gateway, and nothing shows the reverse. */
 function trustedOneWay(path: LinkPath, ours: Omit<Side, "pods">, theirs: Omit<Side, "pods">): Fault[] {

@@ -1,7 +1,6 @@
 import type { NonEmpty } from "../collections";
 import type { ClusterView } from "../cluster/view";
-import { PROXY_CONTAINER } from "../linkerd/keys";
-import { refOf, type Kind, type Pod, type Service, type Subject } from "../model/objects";
+import type { Kind, Service } from "../model/objects";
 import type { ProbeOutcome, ProbeResult } from "../model/probe";
 import type { Break, Cause } from "../probes/bracket";
 import type { Measurements } from "../probes/measurements";
@@ -30,7 +29,7 @@ export interface Place {
   /** It concerns an export that has no mirror, so it lies on no mirror's path. */
   offPath?: boolean;
   exported?: Service;
-  /** As a rule's flag of this name, for a fault that is of that kind only in some places. */
+  /** It depends on who calls, so a request from the prober says nothing of it. */
   concernsCallers?: boolean;
   /** The failed probe that shows the fault here. */
   confirmedBy?: ProbeResult;
@@ -80,8 +79,6 @@ interface RuleBase {
   followsProbeLane?: boolean;
   /** It is reported only for a mirror on which nothing else explains a failure. */
   isLastResort?: boolean;
-  /** It depends on who calls, so a request from the prober says nothing of it. */
-  concernsCallers?: boolean;
   /** It doubts that an address leads to the gateway, and is no fault once the gateway is seen there. */
   doubtsAddress?: boolean;
   measured?: MeasuredCheck;
@@ -106,77 +103,3 @@ export interface ProbeRule extends RuleBase {
 }
 
 export type Rule = LinkRule | ClusterRule | ProbeRule;
-
-export function evidence(
-  cluster: ClusterView,
-  subject: Subject,
-  field: string,
-  observed: string | number | undefined,
-  expected: string | number,
-): Evidence {
-  const object = refOf(subject);
-  return {
-    cluster: cluster.name,
-    ...object,
-    field,
-    observed: String(observed ?? "") || "absent",
-    expected: String(expected),
-  };
-}
-
-export function noProxyEvidence(cluster: ClusterView, pod: Pod): Evidence {
-  const names = pod.spec.containers.map(({ name }) => name).join(",");
-  return evidence(cluster, pod, "spec.containers", names, `also ${PROXY_CONTAINER}`);
-}
-
-/** The edge into a hop of a route; by default, into its first. */
-export function onRoute(link: LinkPath, route: Route, into = route.hops[0]?.kind ?? "gateway"): Place {
-  return { lane: route.lane, into, link, route };
-}
-
-export function onMirror(mirror: MirrorPath, into: HopKind): Place {
-  return { lane: "traffic", into, link: mirror.link, mirror };
-}
-
-export function onLane(link: LinkPath, lane: Lane, into: HopKind): Place {
-  return { lane, into, link };
-}
-
-export function onExport(link: LinkPath, exported: Service): Place {
-  return { lane: "traffic", into: "mirror", link, offPath: true, exported };
-}
-
-/** A missing mirror is an error only when its Link mirrors nothing at all. */
-export function effectOfNoMirror({ mirrors }: LinkPath): Effect {
-  return mirrors.length === 0 ? "breaks" : "risk";
-}
-
-export function annotationField(key: string): string {
-  return `metadata.annotations["${key}"]`;
-}
-
-export function labelField(key: string): string {
-  return `metadata.labels["${key}"]`;
-}
-
-export function gatewayRoutes({ routes }: LinkPath): Route[] {
-  return [...routes.traffic, ...routes.probe];
-}
-
-/** The edge into the gateway, on both of its lanes and from every address. */
-export function intoGateway(path: LinkPath): Place[] {
-  return gatewayRoutes(path).map((route) => onRoute(path, route, "gateway"));
-}
-
-/** Wherever a Link's callers open mTLS: into the gateway, or on a flat network into the pods. */
-export function onHandshakes(path: LinkPath): Place[] {
-  const flatMirrors = path.mirrors.filter(({ mode }) => mode === "remote-discovery");
-  return [...intoGateway(path), ...flatMirrors.map((mirror) => onMirror(mirror, "pods"))];
-}
-
-export function subjectOf(cluster: ClusterView, subject: Subject): string {
-  const { namespace, name } = refOf(subject);
-  return [cluster.name, namespace, name].filter((part) => part !== "").join("/");
-}
-
-export const PORT_WORDS = { traffic: "data port", probe: "probe port", api: "API port" } as const;

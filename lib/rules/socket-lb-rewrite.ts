@@ -3,7 +3,9 @@ import { ownerNotes } from "../fixes/ownership";
 import { fix, kubectlOn, mergePatch, restart, step } from "../fixes/steps";
 import { CILIUM_CONFIG_MAP, CILIUM_SETTINGS } from "../model/foreign-keys";
 import { refOf, type ConfigMap } from "../model/objects";
-import { evidence, onMirror, subjectOf, type ClusterRule } from "./rule";
+import type { ClusterRule } from "./rule";
+import { onMirror } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 const { replacement, socketBalancing, hostReachable, hostOnly } = CILIUM_SETTINGS;
 

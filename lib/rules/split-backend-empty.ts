@@ -4,11 +4,13 @@ import { setWeight } from "../fixes/split";
 import { describe, fix, inquiry } from "../fixes/steps";
 import type { Service } from "../model/objects";
 import { ROUTE_KINDS } from "../model/route-objects";
-import { listed } from "../text";
+import { listed, percent } from "../text";
 import { usesGatewayPath } from "../trace/paths";
-import { percent, splitsOf, type Split, type SplitBackend } from "../trace/splits";
+import { splitsOf, type Split, type SplitBackend } from "../trace/splits";
 import type { MirrorPath } from "../trace/types";
-import { evidence, onMirror, subjectOf, type ClusterRule, type Fault, type Place } from "./rule";
+import type { ClusterRule, Fault, Place } from "./rule";
+import { onCallsTo } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 type Mirrors = Map<Service | undefined, MirrorPath>;
 
@@ -52,7 +54,7 @@ function faultOf(split: Split, mirrors: Mirrors): Fault | undefined {
     // A mirror that only stands by still answers those who call it by name.
     effect: isTotal && inUse.length > 0 ? "breaks" : "degrades",
     follows: emptyMirrors.every(present) ? emptyMirrors : undefined,
-    places: involved.map((mirror): Place => onMirror(mirror, "mirror")),
+    places: involved.map((mirror): Place => onCallsTo(mirror, "mirror")),
     summary: `the ${object.kind} ${object.metadata.name} sends ${percent(share)} of the calls to ${apex.name} to ${listed(empty.map(({ name }) => name))}, which ${troubleOf(split, first, mirrors) ?? ""}`,
     explanation:
       "A weighted backend keeps its share whether or not it can answer, so that share of the calls fails or is held up. Nothing fails over by itself.",
@@ -88,8 +90,8 @@ export const splitBackendEmpty: ClusterRule = {
   title: "Split sends calls to an empty backend",
   reads: { source: ["Service"] },
   alsoReads: { source: ["Endpoints", ...ROUTE_KINDS] },
-  concernsCallers: true,
   check: ({ cluster, mirrors }) => {
+    if (splitsOf(cluster).length === 0) return [];
     const byService: Mirrors = new Map(mirrors.map((mirror) => [mirror.service, mirror]));
     // A route's rules are one finding, told by the first that has an empty backend, and best by one that is its own cause.
     return [...groupBy(splitsOf(cluster), ({ object }) => object).values()]

@@ -10,8 +10,10 @@ import { listHasPort } from "../net/ports";
 import { rightUpstream } from "../trace/gateway-route";
 import type { LinkPath, Route } from "../trace/types";
 import { podsWithSidecar, type Workload } from "../trace/workloads";
-import { nameOf, passagesOf } from "./relay-legs";
-import { evidence, gatewayRoutes, onRoute, subjectOf, type Fault, type LinkRule } from "./rule";
+import { nameOf, passagesOf } from "./shared/relay-legs";
+import type { Fault, LinkRule } from "./rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { annotationField, evidence, subjectOf } from "./shared/evidence";
 
 /** A workload beside the gateway that opens a route's connections to it. */
 interface Dialler {
@@ -88,7 +90,7 @@ function intercepted(path: LinkPath, subject: string, diallers: NonEmpty<Dialler
     ...splitList(skipped),
     ...missing.filter((port) => !listHasPort(skipped, port)).map(String),
   ]).join(",");
-  const field = `metadata.annotations["${SKIP_OUTBOUND_PORTS}"]`;
+  const field = annotationField(SKIP_OUTBOUND_PORTS);
   const observed =
     pod.metadata.annotations?.[SKIP_OUTBOUND_PORTS] ?? `absent (skipped by default: ${skipped || "none"})`;
   return [

@@ -8,8 +8,10 @@ import { FLAVOUR_NAMES, lastFlag } from "../trace/inlets/config";
 import type { TunnelServer } from "../trace/inlets/ends";
 import type { TunnelLeg } from "../trace/types";
 import { podsWithSidecar } from "../trace/workloads";
-import { evidence, gatewayRoutes, onRoute, subjectOf, type Fault, type LinkRule } from "./rule";
-import { flagEvidence } from "./tunnel-routes";
+import type { Fault, LinkRule } from "./rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
+import { flagEvidence } from "./shared/tunnel-routes";
 
 type Reason = Pick<Fault, "explanation" | "evidence" | "fixes">;
 

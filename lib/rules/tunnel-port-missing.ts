@@ -1,8 +1,8 @@
 import { groupBy, present, unique, uniqueBy } from "../collections";
 import { isHeadless } from "../cluster/services";
-import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
+import { LINK_EDIT_DISTURBS } from "../fixes/link";
 import { addServicePorts, setTargetPort } from "../fixes/service-ports";
-import { describe, fix, inquiry, type Edit } from "../fixes/steps";
+import { describe, fix, inquiry } from "../fixes/steps";
 import {
   ADDED_PORT_DISTURBS,
   addUplinkPorts,
@@ -19,9 +19,11 @@ import type { TunnelClient, TunnelServer } from "../trace/inlets/ends";
 import { upstreamService } from "../trace/inlets/leg";
 import { HTTP_PORT, type Uplink } from "../trace/inlets/uplink";
 import type { LinkPath, Route, TunnelFront } from "../trace/types";
-import { portsMissingFromRelays } from "./relay-ports";
-import { evidence, gatewayRoutes, onRoute, PORT_WORDS, subjectOf, type Fault, type LinkRule } from "./rule";
-import { certainty, flagEvidence, routesByClient, type TunnelledRoute } from "./tunnel-routes";
+import { portsMissingFromRelays } from "./shared/relay-ports";
+import type { Fault, LinkRule } from "./rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { evidence, PORT_WORDS, subjectOf } from "./shared/evidence";
+import { certainty, dialInstead, flagEvidence, routesByClient, type TunnelledRoute } from "./shared/tunnel-routes";
 
 /** The server port on which the client already offers this lane of the gateway. */
 function offeredPort({ gateway }: LinkPath, { lane, tunnel }: Route): number | undefined {
@@ -31,14 +33,6 @@ function offeredPort({ gateway }: LinkPath, { lane, tunnel }: Route): number | u
     (forward) =>
       forward.port === rightUpstream(gateway, lane)?.port && upstreamService(client, forward) === gateway.service,
   )?.listen;
-}
-
-function dialInstead(path: LinkPath, { lane }: Route, port: number): Edit {
-  return editLink(
-    path,
-    `Give the Link ${PORT_WORDS[lane]} ${port}.`,
-    lane === "traffic" ? { gatewayPort: port } : { probePort: port },
-  );
 }
 
 /** The port that a route needs in its uplink Tunnel, if that lacks it. */

@@ -18,10 +18,12 @@ import { rightUpstream } from "../trace/gateway-route";
 import type { TunnelClient } from "../trace/inlets/ends";
 import { namesAbsentService, upstreamText } from "../trace/relays/landing";
 import type { LinkPath } from "../trace/types";
-import { placesOf } from "./failed-probes";
-import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence } from "./relay-legs";
-import { onRoute, subjectOf, type Fault, type LinkRule } from "./rule";
-import { certainty, flagEvidence, routesByClient, type TunnelledRoute } from "./tunnel-routes";
+import { placesOf } from "./shared/failed-probes";
+import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence } from "./shared/relay-legs";
+import type { Fault, LinkRule } from "./rule";
+import { onRoute } from "./shared/places";
+import { subjectOf } from "./shared/evidence";
+import { certainty, flagEvidence, routesByClient, type TunnelledRoute } from "./shared/tunnel-routes";
 
 function missesGateway({ lane, gateway, tunnel: { client, forward, upstream } }: TunnelledRoute): boolean {
   if (forward?.mode !== "tcp") return false;

@@ -97,7 +97,8 @@ export function probedSnapshot(
     origin: { inside: true, label: "a pod" },
     ...result,
   }));
-  return snapshot;
+  // Planning has indexed these clusters, and a test may yet edit them.
+  return { ...snapshot, clusters: snapshot.clusters.map((cluster) => ({ ...cluster })) };
 }
 
 export function reportOf(pair: Parameters<typeof snapshotOfPair>[0], outcomes?: Record<string, ProbeOutcome>): Report {

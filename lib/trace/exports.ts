@@ -1,8 +1,10 @@
 // The target's Services that a Link selects, each with the mirror that it should have.
-import { linkSelects } from "../cluster/selectors";
-import { targetNameOf } from "../linkerd/link";
-import { federatedName, isMirror } from "../linkerd/mirror";
-import { qualifiedName, type Link, type Service } from "../model/objects";
+import { indexBy, only, sortBy, unique } from "../collections";
+import { memoize, memoizeByInputs } from "../memo";
+import { candidatesFor } from "../cluster/by-label";
+import { isEmptySelector, linkSelects } from "../cluster/selectors";
+import { federatedName, isMirror, mirrorNameOf } from "../linkerd/mirror";
+import { objectKey, type Link, type Service } from "../model/objects";
 import type { Export, LinkPath } from "./types";
 
 export function modesSelecting({ spec }: Link, service: Service): Export["mode"][] {
@@ -16,21 +18,49 @@ export function modesSelecting({ spec }: Link, service: Service): Export["mode"]
   return linkSelects(spec.federatedServiceSelector, labels) ? [...own, "federated"] : [...own];
 }
 
-export function traceExports({ link, target, mirrors }: LinkPath): Export[] {
-  const byName = new Map(mirrors.map((mirror) => [qualifiedName(mirror.service), mirror]));
-  return (target?.all("Service") ?? []).flatMap((service) =>
-    modesSelecting(link, service).map((mode) => {
-      const { namespace, name } = service.metadata;
-      const mirrorName = mode === "federated" ? federatedName(name) : `${name}-${targetNameOf(link)}`;
-      return { service, mode, mirrorName, mirror: byName.get(`${namespace}/${mirrorName}`) };
-    }),
+const selectionsAmong = memoize((services: Service[]) =>
+  memoize((link: Link): Omit<Export, "mirror">[] => {
+    const { selector, remoteDiscoverySelector, federatedServiceSelector } = link.spec;
+    const lists = [selector, remoteDiscoverySelector, federatedServiceSelector]
+      .filter((one) => !isEmptySelector(one))
+      .map((one) => candidatesFor(services, one?.matchLabels))
+      .filter((list) => list.length > 0);
+    return (only(lists) ?? sortBy(unique(lists.flat()), objectKey)).flatMap((service) =>
+      modesSelecting(link, service).map((mode) => {
+        const { name } = service.metadata;
+        return {
+          service,
+          mode,
+          mirrorName: mode === "federated" ? federatedName(name) : mirrorNameOf(link, name),
+        };
+      }),
+    );
+  }),
+);
+
+/** For each of a Link's exports, the Service in the calling cluster that has its mirror's name. */
+const lastNamesakes = memoizeByInputs<(Service | undefined)[]>();
+
+export function traceExports({ source, link, target, mirrors }: LinkPath): Export[] {
+  if (!target) return [];
+  const byService = indexBy(mirrors, ({ service }): Service | undefined => service);
+  const selections = selectionsAmong(target.all("Service"))(link);
+  const namesakes = lastNamesakes(selections, [source.all("Service")], () =>
+    selections.map(({ service, mirrorName }) => source.get("Service", service.metadata.namespace, mirrorName)),
   );
+  return selections.map(({ service, mode, mirrorName }, index) => ({
+    service,
+    mode,
+    mirrorName,
+    mirror: byService.get(namesakes[index]),
+  }));
 }
 
 export function lacksNamespace({ source }: LinkPath, namespace: string): boolean {
   return (
     !source.isRendered &&
-    source.hasRead("Namespace") &&
+    // Stale data proves no absence: the namespace may have been made since.
+    source.snapshot.reads.Namespace?.state === "read" &&
     !source.get("Namespace", "", namespace) &&
     source.inNamespace("Service", namespace).length === 0
   );
@@ -39,7 +69,9 @@ export function lacksNamespace({ source }: LinkPath, namespace: string): boolean
 /** The exports whose mirror is known not to exist. */
 export function unmirroredExports(path: LinkPath): Export[] {
   return path.exports.filter(
-    ({ mirror, service: { metadata } }) =>
-      !mirror && (path.source.provesAbsence("Service", metadata.namespace) || lacksNamespace(path, metadata.namespace)),
+    ({ mirror, service }) =>
+      !mirror &&
+      (path.source.provesAbsence("Service", service.metadata.namespace) ||
+        lacksNamespace(path, service.metadata.namespace)),
   );
 }

@@ -1,8 +1,9 @@
 // Routes that meet the gateway's Service with no tunnel between: by its balancer, a node, or a flat network.
 import { present } from "../collections";
 import { dnsNameOf } from "../cluster/dns";
+import { nodeAt } from "../cluster/nodes";
 import { podIps } from "../cluster/pods";
-import { exposuresAt, isHeadless, nodeWithAddress, publishedAddresses } from "../cluster/services";
+import { exposuresAt, isHeadless, publishedAddresses } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import { gatewayPodPort, gatewaysOf, type Gateway, type GatewayLane } from "../linkerd/gateway";
 import type { HostPort } from "../net/ports";
@@ -17,7 +18,7 @@ import type { Arrival, Dial, LinkEnds, Route } from "./types";
 function waysIn(gateway: Gateway, hosts: string[], lane: GatewayLane): Arrival[] {
   const { cluster, service, pods, ports } = gateway;
   const isDialled = (address: string): boolean => hosts.includes(address);
-  const node = hosts.map((host) => nodeWithAddress(cluster, host)).find(present);
+  const node = nodeAt(cluster, hosts);
   const ways: (Arrival | false | undefined)[] = [
     publishedAddresses(service).some((address) => isDialled(address) && !isFormerVm(cluster, service, address)) && {
       kind: "loadbalancer",

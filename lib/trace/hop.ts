@@ -17,8 +17,10 @@ interface HopParts {
   unresolved?: string;
 }
 
-function socket([address, port]: Socket = [undefined, undefined]): Hop["in"] {
-  return { address: address ?? null, port: port ?? null };
+const NOWHERE: Hop["in"] = { address: null, port: null };
+
+function socket(given: Socket | undefined): Hop["in"] {
+  return given ? { address: given[0] ?? null, port: given[1] ?? null } : NOWHERE;
 }
 
 export function hop(kind: HopKind, parts: HopParts): Hop {

@@ -1,113 +1,61 @@
 // Joins each mirror to its callers, its Link and what it stands for in the target.
-import { groupBy, present } from "../collections";
-import { backendsOf, endpointsOf, type Backends } from "../cluster/endpoints";
-import { selectedPods } from "../cluster/pods";
-import { isHeadless } from "../cluster/services";
+import { concatenated, NONE } from "../collections";
 import type { ClusterView } from "../cluster/view";
-import { REMOTE_GATEWAY_IDENTITY } from "../linkerd/keys";
-import { linkPort, targetNameOf } from "../linkerd/link";
-import { exportNameOf, membersOf, mirroredCluster, mirrorsOf, modeOf, type ExportName } from "../linkerd/mirror";
+import { targetNameOf } from "../linkerd/link";
 import { isMeshed, meshedPods } from "../linkerd/proxy";
-import type { Pod, Service } from "../model/objects";
+import type { Pod } from "../model/objects";
 import { targetLabel } from "./far-end";
-import type { Drift, LinkPath, MirrorPath } from "./types";
-
-type LinksByTarget = Map<string | undefined, LinkPath>;
-
-function driftOf(
-  { link, addresses }: LinkPath,
-  { ready, notReady, ports, annotations, isFromSlices }: Backends,
-): Drift[] {
-  const written = [...ready, ...notReady].map(({ ip }) => ip);
-  if (written.length === 0) return [];
-  const expected = addresses.map(({ ip }) => ip);
-  const port = linkPort(link, "traffic");
-  const identity = annotations?.[REMOTE_GATEWAY_IDENTITY];
-  const { gatewayIdentity } = link.spec;
-  return [
-    expected.length > 0 &&
-      expected.every(present) &&
-      written.some((ip) => !expected.includes(ip)) && {
-        of: "addresses" as const,
-        field: "subsets[].addresses",
-        observed: written.join(","),
-        expected: expected.join(","),
-      },
-    port !== undefined &&
-      ports.some((one) => one !== port) && {
-        of: "port" as const,
-        field: "subsets[].ports[].port",
-        observed: ports.join(","),
-        expected: String(port),
-      },
-    // An old Kubernetes does not copy annotations to slices.
-    (!isFromSlices || identity !== undefined) &&
-      !!gatewayIdentity &&
-      identity !== gatewayIdentity && {
-        of: "identity" as const,
-        field: `metadata.annotations["${REMOTE_GATEWAY_IDENTITY}"]`,
-        observed: identity ?? "absent",
-        expected: gatewayIdentity,
-      },
-  ].filter(present);
-}
-
-function farEnd(
-  cluster: ClusterView | undefined,
-  { metadata }: Service,
-  exportName: ExportName,
-): Pick<MirrorPath, "exportName" | "exported" | "backends"> {
-  const exported = cluster?.get("Service", metadata.namespace, exportName.name);
-  return { exportName, exported, backends: cluster && exported && backendsOf(cluster, exported) };
-}
-
-function traceMembers(federated: MirrorPath, links: LinksByTarget): MirrorPath[] {
-  return membersOf(federated.service).map(({ name, cluster }) => {
-    const link = links.get(cluster);
-    return {
-      ...federated,
-      ...farEnd(cluster === undefined ? federated.source : link?.target, federated.service, { name }),
-      mode: "remote-discovery",
-      link,
-      members: [],
-      memberOf: { federated, cluster },
-    };
-  });
-}
-
-function traceMirror(
-  given: Pick<MirrorPath, "source" | "service" | "callers" | "namedCaller">,
-  links: LinksByTarget,
-): MirrorPath {
-  const { source, service } = given;
-  const link = links.get(mirroredCluster(service));
-  const endpoints = endpointsOf(source, service);
-  const mode = modeOf(service);
-  // A headless mirror's Endpoints are its per-pod mirrors, not the gateway.
-  const followsLink = link && endpoints && !isHeadless(service) && mode !== "remote-discovery";
-  const mirror: MirrorPath = {
-    ...given,
-    ...farEnd(link?.target, service, exportNameOf(service)),
-    mode,
-    link,
-    endpoints,
-    drift: followsLink ? driftOf(link, endpoints) : [],
-    members: [],
-  };
-  if (mode === "federated") mirror.members = traceMembers(mirror, links);
-  return mirror;
-}
+import { mirrorEndsOf } from "./mirror-ends";
+import { sieve } from "./sieve";
+import type { LinkPath, MirrorEnds, MirrorPath } from "./types";
 
 export function traceMirrors(source: ClusterView, links: LinkPath[], namedCaller: Pod[]): MirrorPath[] {
-  const byTarget: LinksByTarget = new Map(links.map((path) => [targetNameOf(path.link), path]));
-  return [...groupBy(mirrorsOf(source), ({ metadata }) => metadata.namespace)].flatMap(([namespace, services]) => {
-    const callers = namedCaller.length > 0 ? namedCaller.filter(isMeshed) : meshedPods(source, namespace);
-    return services.map((service) => traceMirror({ source, service, callers, namedCaller }, byTarget));
-  });
+  const byTarget = new Map<string | undefined, LinkPath>(links.map((path) => [targetNameOf(path.link), path]));
+  const endsInCluster = mirrorEndsOf(source, byTarget);
+  const trace = (ends: MirrorEnds, callers: Pod[], federated?: MirrorPath): MirrorPath => {
+    // Every field is written out: rules read these thousands of times, and an object made by spreading is slow to read.
+    const mirror: MirrorPath = {
+      source,
+      link: byTarget.get(ends.clusterName),
+      callers,
+      namedCaller,
+      members: NONE,
+      memberOf: federated && { federated, cluster: ends.clusterName },
+      ends,
+      endsInCluster,
+      service: ends.service,
+      mode: ends.mode,
+      exportName: ends.exportName,
+      endpoints: ends.endpoints,
+      drift: ends.drift,
+      exported: ends.exported,
+      backends: ends.backends,
+      exportedPods: ends.exportedPods,
+    };
+    if (ends.members.length > 0) mirror.members = ends.members.map((member) => trace(member, callers, mirror));
+    return mirror;
+  };
+  const meshedCaller = namedCaller.filter(isMeshed);
+  return concatenated(
+    endsInCluster.map((inNamespace) => {
+      const namespace = inNamespace[0]?.service.metadata.namespace ?? "";
+      const callers = namedCaller.length > 0 ? meshedCaller : meshedPods(source, namespace);
+      return inNamespace.map((ends) => trace(ends, callers));
+    }),
+  );
 }
 
-export function withMembers(mirror: MirrorPath): MirrorPath[] {
-  return [mirror, ...mirror.members];
+/** The mirrors, each followed by its members. */
+export function withMembers(mirrors: MirrorPath[]): MirrorPath[] {
+  const hasMembers = mirrors.some(({ members }) => members.length > 0);
+  return hasMembers ? mirrors.flatMap((mirror) => [mirror, ...mirror.members]) : mirrors;
+}
+
+const flatAmong = sieve(({ mode }) => mode === "remote-discovery");
+
+/** Those of a Link's mirrors and members whose callers dial the target's pods themselves. */
+export function flatMirrors({ mirrors }: LinkPath): MirrorPath[] {
+  return flatAmong(mirrors);
 }
 
 /** The cluster that holds a mirror's export, if it was read. A federated Service's local member has no Link. */
@@ -120,7 +68,7 @@ export function homeLabel({ source, link, memberOf }: MirrorPath): string {
 }
 
 /** The pods with which a mirror's callers open mTLS: the gateway's, or on a flat network the export's own. */
-export function peersOf({ mode, link, exported }: MirrorPath): Pod[] {
-  if (mode !== "remote-discovery") return link?.gateway?.pods ?? [];
-  return link?.target && exported ? selectedPods(link.target, exported) : [];
+export function peersOf({ mode, link, exportedPods }: MirrorPath): Pod[] {
+  if (mode !== "remote-discovery") return link?.gateway?.pods ?? NONE;
+  return link ? exportedPods : NONE;
 }

@@ -1,4 +1,5 @@
-import { present } from "../collections";
+import { present, type NonEmpty } from "../collections";
+import { memoize, memoizeByItems } from "../memo";
 import { ClusterView } from "../cluster/view";
 import type { GatewayLane } from "../linkerd/gateway";
 import { REMOTE_GATEWAY_IDENTITY } from "../linkerd/keys";
@@ -22,8 +23,18 @@ function apiRoutes(ends: LinkEnds): Route[] {
   return [traceRoute(ends, { lane: "api", entry: server.host, ip, port: server.port })];
 }
 
-function traceLink(clusters: ClusterView[], source: ClusterView, link: Link, snapshot: Snapshot): LinkPath {
-  const { target, note } = matchTarget(clusters, source, link, snapshot.targets);
+const conditionsOf = memoize(
+  ({ status }: Link): LinkPath["conditions"] =>
+    new Map(
+      [...(status.federatedServices ?? []), ...status.mirrorServices].map(({ remoteRef, conditions }) => [
+        `${remoteRef.namespace}/${remoteRef.name}`,
+        conditions[0],
+      ]),
+    ),
+);
+
+function traceLink(clusters: ClusterView[], source: ClusterView, link: Link, targets: Snapshot["targets"]): LinkPath {
+  const { target, note } = matchTarget(clusters, source, link, targets);
   const ends = { clusters, source, link, target };
   const { addresses, deadEntries } = addressesOf(source, link);
   const routesOf = (lane: GatewayLane): Route[] => {
@@ -40,33 +51,40 @@ function traceLink(clusters: ClusterView[], source: ClusterView, link: Link, sna
     addresses,
     deadEntries,
     routes,
-    conditions: new Map(
-      [...(link.status.federatedServices ?? []), ...link.status.mirrorServices].map(({ remoteRef, conditions }) => [
-        `${remoteRef.namespace}/${remoteRef.name}`,
-        conditions[0],
-      ]),
-    ),
+    conditions: conditionsOf(link),
     mirrors: [],
     exports: [],
   };
 }
 
-export function usesGatewayPath({ mode }: MirrorPath): boolean {
+export function usesGatewayPath({ mode }: Pick<MirrorPath, "mode">): boolean {
   return mode === "gateway" || mode === "headless";
 }
 
-/** Traces every Link and mirror in a snapshot. Mirrors share their Link's routes. */
-export function tracePaths(snapshot: Snapshot, caller?: Caller): ClusterPaths[] {
-  const clusters = snapshot.clusters.map((cluster) => new ClusterView(cluster));
+function traceFleet(clusters: ClusterView[], targets: Snapshot["targets"], caller?: Caller): ClusterPaths[] {
   const fleet: ClusterPaths[] = [];
   for (const cluster of clusters) {
-    const links = cluster.all("Link").map((link) => traceLink(clusters, cluster, link, snapshot));
+    const links = cluster.all("Link").map((link) => traceLink(clusters, cluster, link, targets));
     const mirrors = traceMirrors(cluster, links, caller ? podsOfCaller(cluster, caller) : []);
-    for (const mirror of mirrors.flatMap(withMembers)) mirror.link?.mirrors.push(mirror);
+    for (const mirror of withMembers(mirrors)) mirror.link?.mirrors.push(mirror);
     for (const path of links) path.exports = traceExports(path);
     fleet.push({ cluster, links, mirrors, fleet });
   }
   return fleet;
+}
+
+const tracesOf = memoizeByItems((clusters: NonEmpty<ClusterView>) =>
+  memoize((targets: Snapshot["targets"]) => traceFleet(clusters, targets)),
+);
+
+/**
+ * Traces every Link and mirror in a snapshot. Mirrors share their Link's routes. Probes have no part in it, so planning
+ * them and judging their results share one trace.
+ */
+export function tracePaths({ clusters, targets }: Snapshot, caller?: Caller): ClusterPaths[] {
+  const [first, ...others] = clusters.map(ClusterView.of);
+  if (!first) return [];
+  return caller ? traceFleet([first, ...others], targets, caller) : tracesOf([first, ...others])(targets);
 }
 
 /** A controller that cannot use its Link leaves the last Endpoints in place, and those may still work. */

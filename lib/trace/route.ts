@@ -1,6 +1,7 @@
 import { resolveService } from "../cluster/dns";
 import { endpointsOf } from "../cluster/endpoints";
-import { isHeadless, nodeWithAddress } from "../cluster/services";
+import { nodeWithAddress } from "../cluster/nodes";
+import { isHeadless } from "../cluster/services";
 import { hostPortOfUrl } from "../net/url";
 import type { Service } from "../model/objects";
 import type { Hop } from "../report/schema";

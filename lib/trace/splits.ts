@@ -1,5 +1,6 @@
 // Routes, TrafficSplits and ServiceProfiles that share a Service's calls out among backends, in one form for every kind.
-import { groupBy, memoize, present } from "../collections";
+import { groupBy, present } from "../collections";
+import { memoize } from "../memo";
 import { parseServiceName } from "../cluster/dns";
 import type { ClusterView } from "../cluster/view";
 import { meshOf } from "../linkerd/mesh";
@@ -154,8 +155,4 @@ const byBackend = memoize((cluster: ClusterView) =>
 /** The splits that send calls on to a Service. */
 export function splitsInto(cluster: ClusterView, service: Service): { split: Split; backend: SplitBackend }[] {
   return byBackend(cluster).get(service) ?? [];
-}
-
-export function percent(share: number): string {
-  return `${Number((share * 100).toPrecision(3))}%`;
 }

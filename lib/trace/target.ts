@@ -1,9 +1,10 @@
 // Decides which of the clusters that were read is a Link's target.
 import type { ClusterView } from "../cluster/view";
+import { memoize } from "../memo";
 import { REMOTE_RESOURCE_VERSION } from "../linkerd/keys";
-import { credentialsServer, linkPort, targetNameOf } from "../linkerd/link";
+import { credentialsServer, linkId, linkPort, targetNameOf } from "../linkerd/link";
 import { exportNameOf, mirrorsOfLink } from "../linkerd/mirror";
-import type { Link } from "../model/objects";
+import type { Link, Service } from "../model/objects";
 import { listed } from "../text";
 import { addressesOf } from "./addresses";
 import { traceRoute } from "./route";
@@ -20,12 +21,19 @@ function addressLeadsThere(ends: Candidate): boolean {
   });
 }
 
+/** Worked out once for a Link, since every cluster is held against it. */
+const recordedVersions = memoize((mirrors: Service[]) =>
+  mirrors.flatMap((mirror) => {
+    const { namespace, annotations } = mirror.metadata;
+    const version = annotations?.[REMOTE_RESOURCE_VERSION];
+    return version === undefined ? [] : [{ namespace, name: exportNameOf(mirror).name, version }];
+  }),
+);
+
 function holdsTheMirroredVersion({ source, link, target }: Candidate): boolean {
-  return mirrorsOfLink(source, link).some((mirror) => {
-    const version = mirror.metadata.annotations?.[REMOTE_RESOURCE_VERSION];
-    const exported = target.get("Service", mirror.metadata.namespace, exportNameOf(mirror).name);
-    return version !== undefined && exported?.metadata.resourceVersion === version;
-  });
+  return recordedVersions(mirrorsOfLink(source, link)).some(
+    ({ namespace, name, version }) => target.get("Service", namespace, name)?.metadata.resourceVersion === version,
+  );
 }
 
 function hasTheCredentialsServer({ source, link, target }: Candidate): boolean {
@@ -33,8 +41,13 @@ function hasTheCredentialsServer({ source, link, target }: Candidate): boolean {
   return server !== undefined && server === target.snapshot.server;
 }
 
+function isReadWithItsCredentials({ source, link, target }: Candidate): boolean {
+  return target.snapshot.farSide?.links.includes(linkId(source, link)) ?? false;
+}
+
 /** Strongest first. Where one kind of evidence fits several clusters, the next narrows them down. */
 const EVIDENCE: [description: string, fits: (candidate: Candidate) => boolean][] = [
+  ["the Link's own credentials", isReadWithItsCredentials],
   ["the API server in the Link's credentials", hasTheCredentialsServer],
   ["the resource version that a mirror records", holdsTheMirroredVersion],
   ["name", ({ link, target }) => [targetNameOf(link), link.metadata.name].includes(target.name)],
@@ -69,6 +82,6 @@ export function matchTarget(
     : "No cluster that was read matches this Link.";
   return {
     target: undefined,
-    note: `${trouble} Read its target too, and name it with --target ${link.metadata.name}=CONTEXT.`,
+    note: `${trouble} Read its target too, and name it with --target ${link.metadata.name}=CONTEXT; for a pod, see mirrorpath kubeconfig --help.`,
   };
 }

@@ -95,7 +95,7 @@ export interface LinkPath extends LinkEnds {
   deadEntries: DeadEntry[];
   routes: Record<Lane, Route[]>;
   /** From the Link's status, by the export's NAMESPACE/NAME. */
-  conditions: Map<string, { status: string; reason: string | undefined } | undefined>;
+  conditions: Map<string, { status: string; reason?: string } | undefined>;
   mirrors: MirrorPath[];
   exports: Export[];
 }
@@ -109,25 +109,37 @@ export interface Export {
   mirror: MirrorPath | undefined;
 }
 
-export interface MirrorPath {
-  source: ClusterView;
+/** The objects at a mirror's two ends. It refers to no cluster and no Link, and so can outlast its snapshot. */
+export interface MirrorEnds {
   service: Service;
   mode: MirrorMode;
-  link: LinkPath | undefined;
-  /** The meshed pods that call it: the named caller's, or else those in its namespace. */
-  callers: Pod[];
-  /** Every pod of the caller that was asked about, meshed or not. */
-  namedCaller: Pod[];
+  /** Of the cluster that it leads to, as the mirror spells it. */
+  clusterName: string | undefined;
   exportName: ExportName;
-  /** A federated Service's members, each traced as a remote-discovery mirror of its own. */
-  members: MirrorPath[];
-  /** For such a member: the federated Service, and the member's cluster as that names it. */
-  memberOf?: { federated: MirrorPath; cluster: string | undefined };
   endpoints: Backends | undefined;
   /** How the Endpoints differ from what the controller should have written from the Link. */
   drift: Drift[];
   exported: Service | undefined;
   backends: Backends | undefined;
+  /** The live pods that the export selects. */
+  exportedPods: Pod[];
+  members: MirrorEnds[];
+}
+
+export interface MirrorPath extends Omit<MirrorEnds, "clusterName" | "members"> {
+  source: ClusterView;
+  link: LinkPath | undefined;
+  /** The meshed pods that call it: the named caller's, or else those in its namespace. */
+  callers: Pod[];
+  /** Every pod of the caller that was asked about, meshed or not. */
+  namedCaller: Pod[];
+  /** A federated Service's members, each traced as a remote-discovery mirror of its own. */
+  members: MirrorPath[];
+  /** For such a member: the federated Service, and the member's cluster as that names it. */
+  memberOf?: { federated: MirrorPath; cluster: string | undefined };
+  ends: MirrorEnds;
+  /** Those of all mirrors in its cluster, by namespace. */
+  endsInCluster: MirrorEnds[][];
 }
 
 export interface Drift {

@@ -1,13 +1,14 @@
 // The workloads that tunnels and relays run in: known by their pods, or by a Deployment where no pod was read.
 import { groupBy, sortBy, type NonEmpty } from "../collections";
-import { isLive, isReady, workloadOf } from "../cluster/pods";
+import { isLive, isReady, podsRunning, workloadOf } from "../cluster/pods";
 import { selects } from "../cluster/selectors";
-import type { ClusterView } from "../cluster/view";
+import { searchOf, type ClusterView } from "../cluster/view";
 import { INJECT, PROXY_CONTAINER } from "../linkerd/keys";
 import { isMeshed } from "../linkerd/proxy";
 import {
-  qualifiedName,
   refOf,
+  subjectKey,
+  type Container,
   type Deployment,
   type ObjectRef,
   type Pod,
@@ -32,6 +33,21 @@ function representative(pods: NonEmpty<Pod>): Pod {
   return byAge.findLast(isReady) ?? byAge.at(-1) ?? pods[0];
 }
 
+export function workloadsAmong(cluster: ClusterView, pods: Pod[], deployments: Deployment[]): Workload[] {
+  const running = groupBy(pods.filter(isLive), (pod) => subjectKey(workloadOf(pod)));
+  const fromPods = [...running.values()].map((own): Workload => {
+    const pod = representative(own);
+    return { cluster, workload: workloadOf(pod), pods: own, labels: pod.metadata.labels, spec: pod.spec };
+  });
+  const fromTemplates = deployments
+    .filter((deployment) => !running.has(subjectKey(refOf(deployment))))
+    .map((deployment): Workload => {
+      const { metadata, spec } = deployment.spec.template;
+      return { cluster, workload: refOf(deployment), pods: [], labels: metadata.labels, spec };
+    });
+  return [...fromPods, ...fromTemplates];
+}
+
 export function workloadsWhere(
   cluster: ClusterView,
   fits: (template: Template) => boolean,
@@ -41,22 +57,20 @@ export function workloadsWhere(
     namespace === undefined
       ? [cluster.all("Pod"), cluster.all("Deployment")]
       : [cluster.inNamespace("Pod", namespace), cluster.inNamespace("Deployment", namespace)];
-  const keyOf = (workload: ObjectRef): string => `${workload.kind}/${qualifiedName(workload)}`;
-  const running = groupBy(
-    pods.filter((pod) => isLive(pod) && fits(pod)),
-    (pod) => keyOf(workloadOf(pod)),
+  return workloadsAmong(
+    cluster,
+    pods.filter(fits),
+    deployments.filter(({ spec }) => fits(spec.template)),
   );
-  const fromPods = [...running.values()].map((own): Workload => {
-    const pod = representative(own);
-    return { cluster, workload: workloadOf(pod), pods: own, labels: pod.metadata.labels, spec: pod.spec };
-  });
-  const fromTemplates = deployments
-    .filter((deployment) => fits(deployment.spec.template) && !running.has(keyOf(refOf(deployment))))
-    .map((deployment): Workload => {
-      const { metadata, spec } = deployment.spec.template;
-      return { cluster, workload: refOf(deployment), pods: [], labels: metadata.labels, spec };
-    });
-  return [...fromPods, ...fromTemplates];
+}
+
+/** Makes a search for the workloads that have some container. */
+export function workloadsRunning(fits: (container: Container) => unknown): (cluster: ClusterView) => Workload[] {
+  const podsIn = podsRunning(fits);
+  const deploymentsIn = searchOf("Deployment", (all) =>
+    all.filter(({ spec }) => spec.template.spec.containers.some(fits)),
+  );
+  return (cluster) => workloadsAmong(cluster, podsIn(cluster), deploymentsIn(cluster));
 }
 
 /** Of several, one that is up. */

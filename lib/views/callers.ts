@@ -1,6 +1,8 @@
 // The workloads that can be picked as a mirror's caller, and the report for one of them.
 import { isLive, workloadOf } from "../cluster/pods";
-import { namedCache, unique } from "../collections";
+import { searchOf } from "../cluster/view";
+import { unique } from "../collections";
+import { namedCache } from "../memo";
 import { diagnose } from "../diagnose";
 import { qualifiedName } from "../model/objects";
 import type { Report } from "../report/schema";
@@ -13,9 +15,11 @@ const MOST_REPORTS = 8;
 
 const cached = namedCache<Report>(MOST_REPORTS);
 
-export function callersView(moment: Moment, { cluster }: Query): { callers: string[] } {
-  const pods = clusterOf(moment, cluster)?.all("Pod").filter(isLive) ?? [];
-  return { callers: unique(pods.map(workloadOf).map(qualifiedName)).sort() };
+const workloadsIn = searchOf("Pod", (pods) => unique(pods.filter(isLive).map(workloadOf).map(qualifiedName)).sort());
+
+export function callersView(moment: Moment, query: Query): { callers: string[] } {
+  const cluster = clusterOf(moment, query.cluster);
+  return { callers: cluster ? workloadsIn(cluster) : [] };
 }
 
 /** The moment's own report, unless `caller` names a workload with a pod in `cluster`. */

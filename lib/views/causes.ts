@@ -1,4 +1,4 @@
-import { memoize } from "../collections";
+import { memoize } from "../memo";
 import { rankedCauses } from "../report/causes";
 import type { Edge, Finding, Report } from "../report/schema";
 import { idOf, type MirrorId } from "./view";

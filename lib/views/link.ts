@@ -1,4 +1,5 @@
-import { memoize, present } from "../collections";
+import { present } from "../collections";
+import { memoize } from "../memo";
 import { linkPort } from "../linkerd/link";
 import { isMirror } from "../linkerd/mirror";
 import { qualifiedName } from "../model/objects";

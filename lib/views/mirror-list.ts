@@ -1,6 +1,8 @@
 // A window onto the mirrors that pass some filters, worst first. Its size does not grow with the fleet.
-import { memoize, present, sortBy } from "../collections";
-import { STATUSES, type MirrorReport, type Report } from "../report/schema";
+import { groupBy, present } from "../collections";
+import { memoize } from "../memo";
+import type { MirrorReport, Report } from "../report/schema";
+import { STATUSES } from "../report/vocabulary";
 import { linkIdsOf } from "./tally";
 import { idOf, type MirrorId, type Moment, type Query } from "./view";
 import { matcherOf } from "./words";
@@ -20,44 +22,49 @@ export interface MirrorListView {
   rows: MirrorSummary[];
 }
 
-interface Entry {
-  mirror: MirrorReport;
-  linkIds: string[];
-  /** At either end, so that a cluster which only exports has mirrors too. */
-  clusters: string[];
-  text: string;
-}
-
-export const mirrorEntries = memoize(({ mirrors, links }: Report): Entry[] => {
-  const targets = new Map(links.map(({ id, target }) => [id, target.cluster ?? target.name]));
-  return sortBy(mirrors, ({ status }) => String(STATUSES.indexOf(status))).map((mirror) => {
-    const { cluster, namespace, name, link, mode, status } = mirror;
-    const linkIds = linkIdsOf(mirror);
-    const clusters = [cluster, ...linkIds.map((id) => targets.get(id))].filter(present);
-    const text = [`${namespace}/${name}`, ...clusters, link, mode, status].join(" ").toLowerCase();
-    return { mirror, linkIds, clusters, text };
-  });
+export const mirrorsWorstFirst = memoize(({ mirrors }: Report): MirrorReport[] => {
+  const byStatus = groupBy(mirrors, ({ status }) => status);
+  return ([] as MirrorReport[]).concat(...STATUSES.map((status) => byStatus.get(status) ?? []));
 });
 
-function passing({ q, status, cluster, namespace, link, mode, cause }: MirrorFilters): (entry: Entry) => boolean {
+const targetsOf = memoize(
+  ({ links }: Report) => new Map(links.map(({ id, target }) => [id, target.cluster ?? target.name])),
+);
+
+/** At either end, so that a cluster which only exports has mirrors too. */
+function clustersOf(report: Report, mirror: MirrorReport): string[] {
+  return [mirror.cluster, ...linkIdsOf(mirror).map((id) => targetsOf(report).get(id))].filter(present);
+}
+
+/** What each of `mirrorsWorstFirst` is found by. Made only while somebody searches. */
+export const mirrorTexts = memoize((report: Report): string[] =>
+  mirrorsWorstFirst(report).map((mirror) => {
+    const { namespace, name, link, mode, status } = mirror;
+    return [`${namespace}/${name}`, ...clustersOf(report, mirror), link, mode, status].join(" ").toLowerCase();
+  }),
+);
+
+function passing(report: Report, { q, status, cluster, namespace, link, mode, cause }: MirrorFilters): MirrorReport[] {
   const hasWords = matcherOf(q);
-  return ({ mirror, linkIds, clusters, text }) =>
-    (!status || mirror.status === status) &&
-    (!namespace || mirror.namespace === namespace) &&
-    (!mode || mirror.mode === mode) &&
-    (!cluster || clusters.includes(cluster)) &&
-    (!link || linkIds.includes(link)) &&
-    (!cause || mirror.findings.includes(cause)) &&
-    hasWords(text);
+  return mirrorsWorstFirst(report).filter(
+    (mirror, index) =>
+      (!status || mirror.status === status) &&
+      (!namespace || mirror.namespace === namespace) &&
+      (!mode || mirror.mode === mode) &&
+      (!cluster || clustersOf(report, mirror).includes(cluster)) &&
+      (!link || linkIdsOf(mirror).includes(link)) &&
+      (!cause || mirror.findings.includes(cause)) &&
+      (!q || hasWords(mirrorTexts(report)[index] ?? "")),
+  );
 }
 
 export function mirrorListView({ report }: Moment, query: Query): MirrorListView {
-  const found = mirrorEntries(report).filter(passing(query));
+  const found = passing(report, query);
   const start = Math.max(0, Math.min(Math.floor(Number(query.start)) || 0, found.length - WINDOW_ROWS));
   return {
     total: found.length,
     start,
-    rows: found.slice(start, start + WINDOW_ROWS).map(({ mirror }) => {
+    rows: found.slice(start, start + WINDOW_ROWS).map((mirror) => {
       const { link, mode, status, traffic } = mirror;
       return { ...idOf(mirror), link, mode, status, traffic };
     }),

@@ -1,14 +1,8 @@
-import { memoize, unique } from "../collections";
-import {
-  STATUSES,
-  type ExportReport,
-  type Lane,
-  type LinkReport,
-  type MirrorReport,
-  type Report,
-  type Severity,
-  type Status,
-} from "../report/schema";
+import { unique } from "../collections";
+import { memoize } from "../memo";
+import type { ExportReport, Lane, LinkReport, Report, Severity, Status } from "../report/schema";
+import { STATUSES } from "../report/vocabulary";
+import { linkTrafficStatus } from "../report/traffic-status";
 import { causeSummaries, type CauseSummary } from "./causes";
 import { countStatuses, mirrorsByLink, type StatusCounts } from "./tally";
 import { baseOf, firstOf, idOf, type Excerpt, type MirrorId, type Moment, type ViewBase } from "./view";
@@ -38,15 +32,6 @@ export interface OverviewView extends ViewBase, Pick<Report, "headline"> {
   unmirrored: Excerpt<ExportReport>;
 }
 
-/** The report's lane ends at the gateway. A screen draws it from caller to pods, so it must not look better than its mirrors. */
-function trafficStatus({ id, lanes: { traffic } }: LinkReport, mirrors: MirrorReport[]): Status | null {
-  if (!traffic) return null;
-  const own = mirrors.filter(({ linkId, mode }) => linkId === id && mode !== "remote-discovery");
-  const failing = own.filter(({ status }) => status === "failing").length;
-  if (failing === 0 || traffic.status === "failing") return traffic.status;
-  return failing === own.length ? "failing" : "degraded";
-}
-
 export function linkSummary(report: Report, link: LinkReport): LinkSummary {
   const { id, target, lanes, linkerd } = link;
   const mirrors = mirrorsByLink(report).get(id) ?? [];
@@ -55,7 +40,7 @@ export function linkSummary(report: Report, link: LinkReport): LinkSummary {
     ...idOf(link),
     target: target.cluster ?? target.name,
     isTargetRead: target.cluster !== null,
-    lanes: { traffic: trafficStatus(link, mirrors), probe: lanes.probe?.status ?? null, api: lanes.api.status },
+    lanes: { traffic: linkTrafficStatus(link, mirrors), probe: lanes.probe?.status ?? null, api: lanes.api.status },
     mirrors: countStatuses(mirrors),
     disagreement: linkerd?.disagreement ?? undefined,
   };

@@ -1,4 +1,5 @@
-import { namedCache, unique } from "../collections";
+import { unique } from "../collections";
+import { namedCache } from "../memo";
 import { diffOf, type ObjectDiff } from "../preview/diffs";
 import type { Revision, Unknown } from "../preview/draft";
 import { outcomeOf, sentenceOf, type Outcome } from "../preview/outcome";
@@ -42,7 +43,7 @@ const GONE: PreviewView = {
   sentence: "That finding or fix is no longer there, so there is nothing to preview.",
 };
 
-/** Every viewer polls, and viewers of different mirrors share one prediction. */
+/** Viewers of different mirrors share one prediction. */
 const cached = namedCache<Prediction & Moment>(MOST_CACHED);
 
 /** A Link's edit rewrites the Endpoints of all its mirrors, and those of the mirror in view come first. */

@@ -1,8 +1,8 @@
-import { memoize } from "../collections";
+import { memoize } from "../memo";
 import type { Report, Severity, Status } from "../report/schema";
 import { plural } from "../text";
 import { causeSummaries, type Destination } from "./causes";
-import { mirrorEntries } from "./mirror-list";
+import { mirrorsWorstFirst, mirrorTexts } from "./mirror-list";
 import { linkSummary, worstOf } from "./overview";
 import { firstOf, idOf, type Excerpt, type Moment, type Query } from "./view";
 import { matcherOf } from "./words";
@@ -63,8 +63,8 @@ function linkEntries(report: Report): Entry[] {
 
 const indexOf = memoize((report: Report): Record<string, Entry[]> => ({
   Causes: causeEntries(report),
-  Mirrors: mirrorEntries(report).map(({ mirror, text }) => ({
-    text,
+  Mirrors: mirrorsWorstFirst(report).map((mirror, index) => ({
+    text: mirrorTexts(report)[index] ?? "",
     result: {
       id: `${mirror.cluster}/${mirror.namespace}/${mirror.name}`,
       title: `${mirror.namespace}/${mirror.name}`,

@@ -1,6 +1,8 @@
 // What the overview, a Link's page and the search all count.
-import { memoize, present, unique } from "../collections";
-import { STATUSES, type MirrorReport, type Report, type Status } from "../report/schema";
+import { present, unique } from "../collections";
+import { memoize } from "../memo";
+import type { MirrorReport, Report, Status } from "../report/schema";
+import { STATUSES } from "../report/vocabulary";
 
 export type StatusCounts = Partial<Record<Status, number>>;
 
@@ -16,6 +18,7 @@ export function totalOf(counts: StatusCounts): number {
 
 /** A federated Service depends on the Link of each of its members. */
 export function linkIdsOf(mirror: MirrorReport): string[] {
+  if (mirror.members.length === 0) return mirror.linkId === null ? [] : [mirror.linkId];
   return unique([mirror, ...mirror.members].map(({ linkId }) => linkId).filter(present));
 }
 

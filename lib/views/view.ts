@@ -1,5 +1,5 @@
-// A view is the part of a report that one screen shows, small enough to poll. It is a pure function of a moment, so
-// the server and a browser that has opened a snapshot make it alike.
+// A view is the part of a report that one screen shows, whatever the size of the fleet. It is a pure function of a
+// moment, so the server and a browser that has opened a snapshot make it alike.
 import type { Snapshot } from "../model/snapshot";
 import type { MirrorReport, Report } from "../report/schema";
 
@@ -35,7 +35,7 @@ export function baseOf({ report: { takenAt, clusters, notEvaluated }, isLive }: 
   return { takenAt, clusters, notEvaluated, isLive };
 }
 
-/** The start of a list that can be too long to poll. */
+/** The start of a list that can be too long to send. */
 export interface Excerpt<Item> {
   items: Item[];
   total: number;

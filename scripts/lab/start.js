@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import { bundled } from "../bundle.js";
 import { run } from "../run.js";
 import { installMissing, lacking, TOOL_PATH } from "../tools.js";
 import { lackingMeshSettings } from "./mesh-settings.js";
@@ -22,17 +23,7 @@ if (lacking(LAB_PROGRAMS).length > 0) {
   process.exit(2);
 }
 
-const { build } = await import("esbuild");
-const program = "node_modules/.cache/lab.mjs";
-await build({
-  entryPoints: ["e2e/lab/main.ts"],
-  outfile: program,
-  bundle: true,
-  format: "esm",
-  platform: "node",
-  packages: "external",
-  alias: { "@": "." },
-});
+const program = await bundled("e2e/lab/main.ts", "lab");
 
 // The lab has no uplink. Its API servers are lent to this machine's loopback through Unix sockets.
 const folder = newLabFolder();

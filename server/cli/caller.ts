@@ -17,7 +17,7 @@ export function parseCaller(text: string): Caller {
 
 /** The names of the clusters that have both the caller and a mirror. Throws if mirrors were read and none has. */
 export function clustersOfCaller({ clusters }: Snapshot, caller: Caller): string[] {
-  const calling = clusters.map((cluster) => new ClusterView(cluster)).filter((one) => mirrorsOf(one).length > 0);
+  const calling = clusters.map((cluster) => ClusterView.of(cluster)).filter((one) => mirrorsOf(one).length > 0);
   const homes = calling.filter((cluster) => podsOfCaller(cluster, caller).length > 0);
   if (homes.length > 0 || calling.length === 0) return homes.map(({ name }) => name);
 

@@ -1,21 +1,45 @@
+import { Option, type Command } from "commander";
 import { diagnose } from "@/lib/diagnose";
+import type { Snapshot } from "@/lib/model/snapshot";
 import type { AskedRequest } from "@/lib/probes/plan";
 import { parseRequest, REQUEST_FORM } from "@/lib/probes/requests";
+import { reportMarkdown } from "@/lib/report/markdown-report";
 import { narrowed } from "@/lib/report/narrow";
+import type { Report } from "@/lib/report/schema";
 import { listed } from "@/lib/text";
+import type { Caller } from "@/lib/trace/callers";
 import { InputError } from "../input-error";
+import { ownCommand } from "./called-as";
 import { clustersOfCaller, parseCaller } from "./caller";
-import type { CommonOptions } from "./options";
-import { jsonText, print, warn } from "./output";
-import { isInputUnreadable, readOnce, warnOfGaps, warnOfUnrunProbes } from "./read-once";
+import { parseDuration } from "./duration";
+import { parseFailOn, reasonsToFail, type FailLevel } from "./fail-on";
+import { withImpersonation } from "./impersonation";
+import { withCommonOptions, type CommonOptions } from "./options";
+import { jsonText, print, wantsColour, warn } from "./output";
+import { isInputUnreadable, warnOfGaps, warnOfUnrunProbes } from "./read-once";
+import { readUntil, type Verdict } from "./read-until";
 import { onlyNamed } from "./subject";
 import { textReport } from "./text-report";
 
-export interface DiagnoseOptions extends CommonOptions {
-  output: "text" | "json";
+interface DiagnoseOptions extends CommonOptions {
+  output: "text" | "json" | "markdown";
   request?: string;
   caller?: string;
+  failOn: FailLevel[];
+  /** Milliseconds. */
+  wait?: number;
 }
+
+interface Question {
+  mirror: string | undefined;
+  caller: Caller | undefined;
+  failOn: FailLevel[];
+}
+
+/** A mirror or caller that is not there may yet come, so that is a verdict too. */
+type Judged = Verdict & { whole: Report } & (
+    { report: Report; reasons: string[]; isUnreadable: boolean } | { absence: InputError }
+  );
 
 function askedRequest(
   mirror: string | undefined,
@@ -25,40 +49,104 @@ function askedRequest(
   const spec = parseRequest(request);
   if (!spec) throw new InputError(`--request must have the form ${REQUEST_FORM}, such as /healthz or "HEAD :8080/".`);
   if (mirror === undefined)
-    throw new InputError("--request goes to one mirror. Name it: mirrorpath diagnose NAMESPACE/NAME --request /PATH.");
+    throw new InputError(
+      `--request goes to one mirror. Name it: ${ownCommand("diagnose NAMESPACE/NAME --request /PATH")}.`,
+    );
   if (probes === "off" || (from.length > 0 && context.length === 0))
     throw new InputError("--request needs a live cluster, and probes that are not off.");
   return { mirror, ...spec };
 }
 
-export async function diagnoseCommand(mirror: string | undefined, given: DiagnoseOptions): Promise<number> {
-  if (mirror !== undefined && !/^[^/]+\/[^/]+$/.test(mirror)) {
-    throw new InputError(`"${mirror}" is not a mirror's name. Write it as NAMESPACE/NAME, such as test/podinfo-east.`);
-  }
-  const options = { ...given, asked: askedRequest(mirror, given) };
-  const caller = given.caller === undefined ? undefined : parseCaller(given.caller);
-  const snapshot = await readOnce(options);
-  const whole = diagnose(snapshot, { caller });
-  for (const name of Object.keys(options.target)) {
-    if (!whole.links.some((link) => link.name === name || link.target.name === name))
-      warn(`--target ${name}=… has no effect: no Link of that name was read.`);
-  }
+function partAskedFor(whole: Report, snapshot: Snapshot, { mirror, caller }: Question): Report {
   const homes = caller ? clustersOfCaller(snapshot, caller) : [];
   const isAtHome = ({ cluster }: { cluster: string }): boolean => homes.includes(cluster);
   // An export with no mirror matters to a caller only when it is the one asked about.
   const callable =
     homes.length > 0 ? narrowed(whole, isAtHome, (one) => mirror !== undefined && isAtHome(one.mirror)) : whole;
-  const report = mirror === undefined ? callable : onlyNamed(callable, mirror);
-  if (options.asked && report.mirrors.every(({ request }) => request === null)) {
-    const own = report.mirrors.find(({ namespace, name }) => `${namespace}/${name}` === mirror);
-    const hint = own ? `Choose a port that the mirror has: ${listed(own.ports)}.` : "Name a mirror that exists.";
-    throw new InputError(`No request was sent. ${hint}`);
+  return mirror === undefined ? callable : onlyNamed(callable, mirror);
+}
+
+function judge(snapshot: Snapshot, question: Question): Judged {
+  const whole = diagnose(snapshot, { caller: question.caller });
+  try {
+    const report = partAskedFor(whole, snapshot, question);
+    const reasons = reasonsToFail(report, question.failOn);
+    const isUnreadable = isInputUnreadable(whole, snapshot);
+    const passes = reasons.length === 0 && !isUnreadable;
+    return { whole, report, reasons, isUnreadable, obstacle: passes ? undefined : report.headline.text };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { whole, absence: error, obstacle: error.message };
   }
+}
+
+function checkRequestWasSent({ mirrors }: Report, { mirror }: AskedRequest): void {
+  if (mirrors.some(({ request }) => request !== null)) return;
+  const own = mirrors.find(({ namespace, name }) => `${namespace}/${name}` === mirror);
+  const hint = own ? `Choose a port that the mirror has: ${listed(own.ports)}.` : "Name a mirror that exists.";
+  throw new InputError(`No request was sent. ${hint}`);
+}
+
+function warnOfIdleTargets({ links }: Report, { target }: CommonOptions): void {
+  for (const name of Object.keys(target)) {
+    if (!links.some((link) => link.name === name || link.target.name === name))
+      warn(`--target ${name}=… has no effect: no Link of that name was read.`);
+  }
+}
+
+async function diagnoseCommand(mirror: string | undefined, given: DiagnoseOptions): Promise<number> {
+  if (mirror !== undefined && !/^[^/]+\/[^/]+$/.test(mirror)) {
+    throw new InputError(`"${mirror}" is not a mirror's name. Write it as NAMESPACE/NAME, such as test/podinfo-east.`);
+  }
+  const options = { ...given, asked: askedRequest(mirror, given) };
+  const { output, failOn, wait = 0 } = options;
+  const caller = given.caller === undefined ? undefined : parseCaller(given.caller);
+  const judged = await readUntil(options, wait, (snapshot) => judge(snapshot, { mirror, caller, failOn }));
+  warnOfIdleTargets(judged.whole, options);
+  if ("absence" in judged) {
+    warnOfGaps(judged.whole);
+    throw judged.absence;
+  }
+  const { report, reasons, isUnreadable } = judged;
+  if (options.asked) checkRequestWasSent(report, options.asked);
   warnOfUnrunProbes(report, options);
-  const isUnreadable = isInputUnreadable(whole);
-  if (options.output === "json" || isUnreadable) warnOfGaps(report);
-  if (options.output === "json") await print(jsonText(report));
-  else if (!isUnreadable) await print(textReport(report, process.stdout.isTTY && !process.env.NO_COLOR));
-  if (report.findings.some(({ severity, acknowledged }) => severity === "error" && !acknowledged)) return 1;
-  return isUnreadable ? 2 : 0;
+  if (output !== "text" || isUnreadable) warnOfGaps(report);
+  if (output === "json") await print(jsonText(report));
+  else if (output === "markdown") await print(reportMarkdown(report, ownCommand("diagnose")));
+  else if (!isUnreadable) await print(textReport(report, wantsColour()));
+
+  if (isUnreadable) return reasons.length > 0 && reasonsToFail(report, ["error"]).length > 0 ? 1 : 2;
+  if (reasons.length > 0 && failOn.length > 0) warn(`--fail-on ${failOn.join(",")} is met by ${listed(reasons, 8)}.`);
+  if (reasons.length > 0) return 1;
+  // All that is left to stand in the way is a cluster that was lost while waiting.
+  return judged.obstacle === undefined ? 0 : 2;
+}
+
+export function addDiagnoseCommand(program: Command, exitWith: (code: number) => void): void {
+  const command = program.command("diagnose").description("print the report; exit 1 if it has an unacknowledged error");
+  withImpersonation(withCommonOptions(command))
+    .argument(
+      "[namespace/name]",
+      "only this mirror, the mirrors behind this split Service, or this export that has none",
+    )
+    .option(
+      "--caller <namespace/workload>",
+      "judge for this workload or pod, not for the meshed pods beside each mirror",
+    )
+    .option("--request <request>", `send that mirror one real request from the meshed prober: ${REQUEST_FORM}`)
+    .addOption(
+      new Option("-o, --output <format>", "how to print it").choices(["text", "json", "markdown"]).default("text"),
+    )
+    .addOption(
+      new Option(
+        "--fail-on <levels>",
+        "exit 1 at this or worse: a severity (error, warning, info), a status (degraded, unknown, untested), one of each with a comma, or never",
+      )
+        .argParser(parseFailOn)
+        .default([], "error"),
+    )
+    .option("--wait <duration>", "watch and probe until it passes, for at most this long, such as 2m", parseDuration)
+    .action(async (mirror: string | undefined, options: DiagnoseOptions) =>
+      exitWith(await diagnoseCommand(mirror, options)),
+    );
 }

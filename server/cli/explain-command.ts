@@ -4,6 +4,7 @@ import { sortBy } from "@/lib/collections";
 import { RULES } from "@/lib/rules";
 import { listed } from "@/lib/text";
 import { InputError } from "../input-error";
+import { ownCommand } from "./called-as";
 import { print } from "./output";
 
 function index(): string {
@@ -29,5 +30,5 @@ export function explainCommand(asked: string | undefined, packageRoot: string): 
           6,
         )}. `
       : "";
-  throw new InputError(`There is no finding code "${asked}". ${hint}mirrorpath explain lists them all.`);
+  throw new InputError(`There is no finding code "${asked}". ${hint}${ownCommand("explain")} lists them all.`);
 }

@@ -46,6 +46,15 @@ export function withCommonOptions(command: Command): Command {
         .argParser(target)
         .default({}, "matched by name or evidence"),
     )
+    .option("--link-credentials", "read each Link's target with the kubeconfig in that Link's Secret")
+    .addOption(
+      new Option(
+        "--target-kubeconfig <path>",
+        "read targets with this kubeconfig, or folder of them, from mirrorpath kubeconfig; repeatable",
+      )
+        .argParser(repeatable)
+        .default([], "none"),
+    )
     .addOption(
       new Option(
         "--from <[name=]path>",

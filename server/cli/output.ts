@@ -1,4 +1,16 @@
+import { styleText } from "node:util";
 import { printable } from "@/lib/text";
+import { withOwnName } from "./called-as";
+
+export type Style = "red" | "yellow" | "green" | "gray" | "bold";
+
+export function wantsColour(): boolean {
+  return process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+}
+
+export function styled(style: Style, text: string, isColoured: boolean): string {
+  return isColoured ? styleText(style, text) : text;
+}
 
 /** Resolves once the text is handed over, so that exiting cannot cut it off. A closed pipe is no error. */
 export function print(text: string): Promise<void> {
@@ -6,7 +18,7 @@ export function print(text: string): Promise<void> {
 }
 
 export function warn(message: string): void {
-  process.stderr.write(`mirrorpath: ${printable(message)}\n`);
+  process.stderr.write(`mirrorpath: ${printable(withOwnName(message))}\n`);
 }
 
 /** JSON escapes only some of the characters that act on a terminal. The rest get the same `\uXXXX` form. */

@@ -24,10 +24,17 @@ export function warnOfGaps({ clusters }: Report): void {
   }
 }
 
-/** A cluster that cannot be read leaves the others to be judged. If no calling cluster was read, there is nothing to judge. */
-export function isInputUnreadable({ clusters, links }: Report): boolean {
+/**
+ * A cluster that cannot be read leaves the others to be judged. If no calling cluster was read, there is nothing to
+ * judge: a far side may have Links of its own, but those are not what was asked about.
+ */
+export function isInputUnreadable({ clusters, links }: Report, snapshot: Snapshot): boolean {
+  const farSides = snapshot.clusters.filter(({ farSide }) => farSide).map(({ name }) => name);
   const readable = clusters.filter((cluster) => !isUnreadable(cluster)).map(({ name }) => name);
-  return readable.length < clusters.length && !links.some(({ cluster }) => readable.includes(cluster));
+  return (
+    readable.length < clusters.length &&
+    !links.some(({ cluster }) => readable.includes(cluster) && !farSides.includes(cluster))
+  );
 }
 
 /** Someone who asked for a prober's probes must learn if there were none. */

@@ -1,22 +1,21 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
-import { diagnose } from "@/lib/diagnose";
-import { isLoopback } from "@/lib/net/ip";
 import { hostPort } from "@/lib/net/ports";
+import { Gate } from "../auth/gate";
+import { authSettings, type AuthOptions } from "../auth/settings";
 import { Engine } from "../engine";
 import { serveDashboard, type ListenOptions } from "../http/serve";
 import { InputError } from "../input-error";
 import { demoSnapshot } from "../sources/demo";
 import { NoKubeconfigError, openSource } from "../sources/open";
 import { fixedSource, type Source } from "../sources/source";
+import { keepHeapSmall } from "../v8-tuning";
 import type { CommonOptions } from "./options";
 import { print, warn } from "./output";
 import { warnOfGaps } from "./read-once";
 
-export interface ServeOptions extends CommonOptions, ListenOptions {
+export interface ServeOptions extends CommonOptions, ListenOptions, AuthOptions {
   demo?: boolean;
-  auth: "none" | "token" | "proxy";
-  allowUnauthenticated?: boolean;
 }
 
 async function chooseSource(options: ServeOptions, packageRoot: string): Promise<Source> {
@@ -33,34 +32,28 @@ async function chooseSource(options: ServeOptions, packageRoot: string): Promise
   }
 }
 
-function checkExposure({ auth, host, allowUnauthenticated }: ServeOptions): void {
-  if (auth !== "none")
-    throw new InputError(
-      `--auth ${auth} is not available in this version. Serve on loopback, and reach it by port-forward or SSH.`,
-    );
-  if (!isLoopback(host) && !allowUnauthenticated) {
-    throw new InputError(
-      `--host ${host} would show your clusters to anyone who can reach it. Stay on 127.0.0.1, or pass --allow-unauthenticated.`,
-    );
-  }
+function stopSignal(): Promise<unknown> {
+  return Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
 }
 
-export async function serveCommand(options: ServeOptions, packageRoot: string): Promise<number> {
-  checkExposure(options);
+export async function serveCommand(options: ServeOptions, packageRoot: string): Promise<void> {
+  // A container's first process loses a signal that it is not listening for. But a read from a pipe must stay interruptible.
+  const stoppedEarly = options.from.length === 0 ? stopSignal() : undefined;
+  const gate = new Gate(authSettings(options, process.env, warn), warn);
+  keepHeapSmall();
   const source = await chooseSource(options, packageRoot);
   const engine = new Engine(source, options, warn);
   try {
-    const server = await serveDashboard(engine, packageRoot, options);
-    const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
+    const server = await serveDashboard(engine, gate, packageRoot, options);
+    const stopped = stoppedEarly ?? stopSignal();
     engine.keepProbing();
     void source.settled().then(() => {
-      warnOfGaps(diagnose(engine.snapshot()));
+      warnOfGaps(engine.freshReport());
       engine.keepRecording();
     });
     await print(`mirrorpath is at http://${hostPort(options.host, (server.address() as AddressInfo).port)}\n`);
     await stopped;
     server.close().closeAllConnections();
-    return 0;
   } finally {
     engine.stop();
   }

@@ -9,5 +9,5 @@ export async function snapshotCommand(options: CommonOptions): Promise<number> {
   const report = diagnose(snapshot);
   warnOfGaps(report);
   await print(jsonText(storable(snapshot)));
-  return isInputUnreadable(report) ? 2 : 0;
+  return isInputUnreadable(report, snapshot) ? 2 : 0;
 }

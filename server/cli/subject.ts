@@ -3,7 +3,6 @@ import { narrowed } from "@/lib/report/narrow";
 import type { ExportReport, MirrorReport, Report } from "@/lib/report/schema";
 import { listed } from "@/lib/text";
 import { InputError } from "../input-error";
-import { warnOfGaps } from "./read-once";
 
 function nameOf({ namespace, name }: { namespace: string; name: string }): string {
   return `${namespace}/${name}`;
@@ -20,7 +19,6 @@ export function onlyNamed(report: Report, wanted: string): Report {
   const related = narrowed(report, isBehind, isMissed);
   if (related.mirrors.length + related.unmirrored.length > 0) return related;
 
-  warnOfGaps(report);
   const names = report.mirrors.map(nameOf);
   const alike = names.filter((name) => name.startsWith(wanted));
   const hint =

@@ -1,5 +1,4 @@
 // The report for a terminal. Every line passes through `printable`, so text from a cluster cannot act on it.
-import { styleText } from "node:util";
 import { groupBy, present, sortBy } from "@/lib/collections";
 import { qualifiedName } from "@/lib/model/objects";
 import { OUTCOME_WORDS, probeName, shortResult } from "@/lib/probes/words";
@@ -24,8 +23,9 @@ import {
 } from "@/lib/report/schema";
 import { remarksOn } from "@/lib/report/remarks";
 import { listed, plural, printable } from "@/lib/text";
+import { ownCommand } from "./called-as";
+import { styled, type Style } from "./output";
 
-type Style = "red" | "yellow" | "green" | "gray" | "bold";
 type Line = string | [Style, string];
 
 const LOOKS: Record<Status | Severity, [mark: string, Style]> = {
@@ -206,12 +206,12 @@ export function textReport(report: Report, isColoured: boolean): string {
     ...[...groups.values()].flatMap((mirrors) => pathLines(report, mirrors, numbered)),
     ...unmirroredLines(report),
     ...numbered.flatMap(findingLines),
-    ...(numbered.length > 0 ? ["", "For more on a finding: mirrorpath explain CODE"] : []),
+    ...(numbered.length > 0 ? ["", `For more on a finding: ${ownCommand("explain CODE")}`] : []),
     ...gapLines(report),
   ];
   const render = (line: Line): string => {
     if (typeof line === "string") return printable(line);
-    return isColoured ? styleText(line[0], printable(line[1])) : printable(line[1]);
+    return styled(line[0], printable(line[1]), isColoured);
   };
   return `${lines.map(render).join("\n")}\n`;
 }

@@ -1,6 +1,7 @@
 import { diagnose } from "@/lib/diagnose";
 import { fieldChanges } from "@/lib/history/field-changes";
 import { pathObjects } from "@/lib/history/path-objects";
+import { surroundingsOf } from "@/lib/history/surroundings";
 import { breakNear, LEAD_UP_MS, type Break, type Run, type Span, type Timeline } from "@/lib/history/timeline";
 import type { MirrorId, Moment } from "@/lib/views/view";
 import { Frames, type Frame } from "./frames";
@@ -19,6 +20,8 @@ export const BOUNDS: Bounds = { ageMs: 6 * 3600_000, frames: 1500, bytes: 64 * 2
 const SPACING_MS = 5000;
 /** Recording never pauses this long, unless the process is suspended. */
 const GAP_MS = 60_000;
+/** A past moment of a fleet is large, so one that nobody looks at any more is let go. */
+const MOMENT_KEPT_MS = 30_000;
 const MOST_CHANGES = 30;
 
 /**
@@ -30,7 +33,8 @@ export class History {
   private readonly statuses = new StatusRuns();
   private readonly latencies = new Latencies();
   private gaps: Span[] = [];
-  private readonly moments = new Recent<Moment>(3);
+  private readonly moments = new Recent<Moment>(2);
+  private momentAskedAt = 0;
   private readonly breaks = new Recent<Break>(50);
 
   constructor(private readonly bounds = BOUNDS) {}
@@ -53,12 +57,14 @@ export class History {
       this.frames.drop(previous);
     }
     this.keepWithinBounds(at);
+    if (at - this.momentAskedAt > MOMENT_KEPT_MS) this.moments.clear();
   }
 
   /** The last record at or before a time. Undefined if the history does not cover it. */
   momentAt(time: number, now: number): Moment | undefined {
     const isInGap = this.gaps.some(({ from, until }) => from < time && time < until);
     const frame = time <= now && !isInGap ? this.frames.at(time) : undefined;
+    this.momentAskedAt = now;
     return frame && this.momentOf(frame);
   }
 
@@ -97,8 +103,9 @@ export class History {
     const [first, last] = [this.frames.at(Math.max(at - LEAD_UP_MS, near.notBefore)), this.frames.at(at)];
     if (!first || !last) return null;
     return this.breaks.get(JSON.stringify([id, first.at, at]), () => {
-      const [before, after] = [this.momentOf(first), this.momentOf(last)];
-      const changes = fieldChanges(before.snapshot, after.snapshot, pathObjects([after.report, before.report], id));
+      const [before, after] = [this.frames.snapshotOf(first), this.frames.snapshotOf(last)];
+      const reports = [after, before].map((snapshot) => diagnose(surroundingsOf(snapshot, id)));
+      const changes = fieldChanges(before, after, pathObjects(reports, id));
       const omitted = Math.max(0, changes.length - MOST_CHANGES);
       return { at, status, since: first.at, changes: changes.slice(0, MOST_CHANGES), omitted };
     });

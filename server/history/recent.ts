@@ -11,4 +11,8 @@ export class Recent<Value> {
     for (const old of [...this.values.keys()].slice(0, -this.most)) this.values.delete(old);
     return value;
   }
+
+  clear(): void {
+    this.values.clear();
+  }
 }

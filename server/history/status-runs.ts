@@ -1,3 +1,4 @@
+import { hasSameItems } from "@/lib/collections";
 import type { Run } from "@/lib/history/timeline";
 import type { MirrorReport } from "@/lib/report/schema";
 import type { MirrorId } from "@/lib/views/view";
@@ -18,6 +19,7 @@ function keyOf({ cluster, namespace, name }: MirrorId): string {
 export class StatusRuns {
   private readonly tracks = new Map<string, Track>();
   private runCount = 0;
+  private last: { mirrors: MirrorReport[]; tracks: Track[] } = { mirrors: [], tracks: [] };
 
   get bytes(): number {
     return this.runCount * BYTES_PER_RUN + this.tracks.size * BYTES_PER_MIRROR;
@@ -26,16 +28,15 @@ export class StatusRuns {
   /** Says whether any status changed. */
   record(at: number, mirrors: MirrorReport[]): boolean {
     const countBefore = this.runCount;
-    const seen = new Set<Track>();
-    for (const mirror of mirrors) {
-      const key = keyOf(mirror);
-      const track = this.tracks.get(key) ?? { runs: [], linkId: null };
-      this.tracks.set(key, track);
-      track.linkId = mirror.linkId;
-      this.extend(track, at, mirror.status);
-      seen.add(track);
+    const { last } = this;
+    const tracks = mirrors.map(
+      (mirror, index) => (mirror === last.mirrors[index] ? last.tracks[index] : undefined) ?? this.tracked(mirror, at),
+    );
+    if (!hasSameItems(tracks, last.tracks)) {
+      const seen = new Set(tracks);
+      for (const track of last.tracks) if (!seen.has(track)) this.extend(track, at, "absent");
     }
-    for (const track of this.tracks.values()) if (!seen.has(track)) this.extend(track, at, "absent");
+    this.last = { mirrors, tracks };
     return this.runCount > countBefore;
   }
 
@@ -54,6 +55,15 @@ export class StatusRuns {
       this.runCount -= runs.splice(0, ended).length;
       if (runs.length === 0) this.tracks.delete(key);
     }
+  }
+
+  private tracked(mirror: MirrorReport, at: number): Track {
+    const key = keyOf(mirror);
+    const track = this.tracks.get(key) ?? { runs: [], linkId: null };
+    this.tracks.set(key, track);
+    track.linkId = mirror.linkId;
+    this.extend(track, at, mirror.status);
+    return track;
   }
 
   private extend({ runs }: Track, from: number, status: Run["status"]): void {

@@ -1,13 +1,22 @@
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { createServer, type RequestListener, type Server } from "node:http";
+import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from "node:http";
 import { join } from "node:path";
 import { canonicalHost } from "@/lib/net/ip";
+import { doorOf } from "../auth/door";
+import type { Gate } from "../auth/gate";
+import { warn } from "../cli/output";
 import type { Engine } from "../engine";
 import { errorCode, errorMessage, InputError } from "../input-error";
+import { METRICS_TYPE, metricsText } from "../metrics/exposition";
+import { packageVersion } from "../package-version";
 import { thisMachine } from "../probes/origin";
-import { refusal, SECURITY_HEADERS } from "./guard";
+import { contentSecurityPolicy, isHealthRoute, METRICS_ROUTE, pathOf, refusal, SECURITY_HEADERS } from "./guard";
+import { ADMITTED_BY_HEADER, NONCE_HEADER } from "./page-headers";
+import { reply } from "./reply";
 import { shareEngine } from "./shared-engine";
+import { streamHandler } from "./stream";
 
 export interface ListenOptions {
   host: string;
@@ -20,7 +29,8 @@ async function nextHandler(packageRoot: string): Promise<RequestListener> {
     throw new InputError("The dashboard is not built. Run npm run build.");
   Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" });
   const { default: next } = await import("next");
-  const app = next({ dir: packageRoot, dev: false, quiet: true });
+  // Next.js takes over the upgrade requests of its server, which would go round the guard. So it gets one that never listens.
+  const app = next({ dir: packageRoot, dev: false, quiet: true, httpServer: createServer() });
   await app.prepare();
   const handle = app.getRequestHandler();
   return (request, response) => void handle(request, response).catch(() => response.destroy());
@@ -28,17 +38,51 @@ async function nextHandler(packageRoot: string): Promise<RequestListener> {
 
 export async function serveDashboard(
   engine: Engine,
+  gate: Gate,
   packageRoot: string,
   { host, port, allowHost }: ListenOptions,
 ): Promise<Server> {
   shareEngine(engine);
   const handle = await nextHandler(packageRoot);
+  const handleStream = streamHandler(engine);
   const allowedHosts = [host, ...allowHost, ...thisMachine().addresses].map(canonicalHost);
-  const server = createServer((request, response) => {
-    for (const [name, value] of Object.entries(SECURITY_HEADERS)) response.setHeader(name, value);
+  const door = doorOf(gate, packageRoot);
+  const version = packageVersion(packageRoot);
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const nonce = randomBytes(16).toString("base64");
+    const policy = contentSecurityPolicy(nonce);
+    for (const [name, value] of Object.entries({ ...SECURITY_HEADERS, "Content-Security-Policy": policy }))
+      response.setHeader(name, value);
     const refused = refusal(request, allowedHosts);
-    if (refused) response.writeHead(refused.status, { "Content-Type": "text/plain" }).end(`${refused.text}\n`);
-    else handle(request, response);
+    if (refused) {
+      reply(response, refused.status, `${refused.text}\n`);
+      return;
+    }
+    if (isHealthRoute(request.url)) {
+      // Next.js routes by some headers, and here they are anyone's.
+      request.headers = { host: "localhost" };
+      handle(request, response);
+      return;
+    }
+    const pass = await door(request, response, nonce);
+    if (!pass) return;
+    if (pathOf(request.url) === METRICS_ROUTE) {
+      reply(response, 200, await metricsText(engine.report(), version), { "Content-Type": METRICS_TYPE });
+    } else if (!handleStream(request, response)) {
+      // Next.js gives its scripts the nonce of the policy that it finds in the request.
+      const told = { "content-security-policy": policy, [NONCE_HEADER]: nonce, [ADMITTED_BY_HEADER]: pass.by };
+      Object.assign(request.headers, told);
+      handle(request, response);
+    }
+  }
+
+  const server = createServer((request, response) => {
+    answer(request, response).catch((error: unknown) => {
+      warn(`A request failed, which is a bug in mirrorpath: ${errorMessage(error)}`);
+      if (response.headersSent) response.destroy();
+      else reply(response, 500, "This is a bug in mirrorpath. Its log says more.\n");
+    });
   });
   try {
     await once(server.listen(port, host), "listening");

@@ -6,7 +6,7 @@ import type { Source } from "../sources/source";
 export function liveLinks(source: Source): { cluster: ClusterView; link: Link }[] {
   return source
     .snapshot()
-    .clusters.filter((cluster) => cluster.source === "live" && cluster.objects.some(({ kind }) => kind === "Link"))
-    .map((cluster) => new ClusterView(cluster))
+    .clusters.filter((cluster) => cluster.source === "live")
+    .map((cluster) => ClusterView.of(cluster))
     .flatMap((cluster) => cluster.all("Link").map((link) => ({ cluster, link })));
 }

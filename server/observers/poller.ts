@@ -13,8 +13,10 @@ export class Poller<T> {
     if (Date.now() < this.dueAt) return;
     this.dueAt = Infinity;
     try {
-      this.value = await this.ask();
-      this.revision++;
+      const value = await this.ask();
+      // Nothing after nothing is no reason to diagnose again.
+      if (value.length + this.value.length > 0) this.revision++;
+      this.value = value;
     } finally {
       this.dueAt = Date.now() + this.intervalMs;
     }

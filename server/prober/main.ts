@@ -1,7 +1,6 @@
 // The prober: the program that `mirrorpath prober manifest` puts into a cluster.
 import { setMaxListeners } from "node:events";
 import { readFile } from "node:fs/promises";
-import { Agent } from "node:https";
 import { parseArgs } from "node:util";
 import { AllowedTargets } from "@/lib/probes/allowed";
 import { ApiClient, type Credentials } from "../sources/live/api-client";
@@ -21,12 +20,11 @@ if (!context) {
   process.exit(2);
 }
 
-const agent = new Agent({ ca: await readFile(context.cluster?.["certificate-authority"] ?? "") });
 const serviceAccount: Credentials = {
-  // The kubelet rotates the token in place.
+  // The kubelet rotates both files in place.
   options: async () => ({
-    agent,
-    headers: { Authorization: `Bearer ${await readFile(context.user.tokenFile ?? "", "utf8")}` },
+    tls: { ca: await readFile(context.cluster?.["certificate-authority"] ?? "", "utf8") },
+    headers: { authorization: `Bearer ${await readFile(context.user.tokenFile ?? "", "utf8")}` },
   }),
   rejected: () => undefined,
 };

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { dump } from "js-yaml";
 import { CONFIG_MAP, INJECT, ROOTS_CONFIG_MAP } from "@/lib/linkerd/keys";
 import { KINDS } from "@/lib/model/kinds";
 import type { Kind } from "@/lib/model/objects";
+import { yamlOf } from "../sources/far-side/account";
 import { PROBER_LABELS, PROBER_NAME } from "./protocol";
 import { proberKinds } from "./reads";
 
@@ -87,14 +87,12 @@ export function proberManifest(program: string, options: ManifestOptions): strin
   const { namespace, meshed = false, linkCredentials } = options;
   const name = meshed ? `${PROBER_NAME}-meshed` : PROBER_NAME;
   const metadata = { name, namespace, labels: PROBER_LABELS };
-  return [
+  return yamlOf(
     { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },
     { apiVersion: "v1", kind: "ServiceAccount", metadata },
     ...grant({ name, namespace }, proberKinds(meshed, false)),
     ...(linkCredentials ? grant({ name, namespace }, ["Secret"], linkCredentials) : []),
     { apiVersion: "v1", kind: "ConfigMap", metadata, data: { "prober.mjs": program } },
     deployment(name, program, options),
-  ]
-    .map((object) => `---\n${dump(object, { lineWidth: -1, skipInvalid: true, noRefs: true })}`)
-    .join("");
+  );
 }

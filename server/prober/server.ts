@@ -6,11 +6,11 @@ import { isLoopback } from "@/lib/net/ip";
 import { hostOfHeader } from "@/lib/net/url";
 import type { AllowedTargets } from "@/lib/probes/allowed";
 import { probe } from "../probes/probe";
-import { PROBE_ROUTE } from "./protocol";
+import { BUSY, PROBE_ROUTE } from "./protocol";
 
 const LARGEST_QUESTION = 4096;
-/** Room for a few dashboards at once. Beyond it a question is refused, since one that waits would time out. */
-const MOST_AT_ONCE = 64;
+/** Room for two dashboards whose 20 Links all hang. Beyond it a question is refused, since one that waits would time out. */
+const MOST_AT_ONCE = 256;
 const IDLE_MS = 120_000;
 
 /** A web page can reach an open port-forward, but not with this content type, nor under a loopback name of its own. */
@@ -45,7 +45,7 @@ export function proberServer(allowedTargets: () => AllowedTargets | string): Ser
         403,
         "It knows of no Link, gateway or mirror with that address. For the API lane it needs --link-credentials.",
       ];
-    if (limit.activeCount >= MOST_AT_ONCE) return [429, "It is busy."];
+    if (limit.activeCount >= MOST_AT_ONCE) return [429, BUSY];
     // Loopback here is the prober itself, which is no part of any path.
     return [200, JSON.stringify(await limit(() => probe(target, { roots: allowed.roots, isInside: false })))];
   };

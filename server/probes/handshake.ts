@@ -1,6 +1,7 @@
 import { X509Certificate } from "node:crypto";
-import { connect, type TLSSocket } from "node:tls";
+import { connect, createSecureContext, type TLSSocket } from "node:tls";
 import { only, present, unique } from "@/lib/collections";
+import { memoizeByText } from "@/lib/memo";
 import { GATEWAY_ALPN } from "@/lib/linkerd/keys";
 import type { Observation } from "@/lib/model/probe";
 import { certificateBlocks } from "@/lib/net/pem";
@@ -10,6 +11,9 @@ import { observationOf, withDeadline } from "./outcome";
 const LONGEST_NAME = 200;
 const LONGEST_CHAIN = 8;
 const KEY_END_BYTES = 32;
+const MOST_BUNDLES = 100;
+
+const contextTrusting = memoizeByText(MOST_BUNDLES, (roots) => createSecureContext({ ca: roots || [] }));
 
 function rootOf(leaf: X509Certificate, roots: string): string | undefined {
   const chain: X509Certificate[] = [];
@@ -75,7 +79,7 @@ function open(
       port,
       servername: identity,
       ALPNProtocols: protocols,
-      ca: roots ?? [],
+      secureContext: contextTrusting(roots ?? ""),
       // The certificate is judged after the handshake, to tell the ways of being wrong apart.
       rejectUnauthorized: false,
       checkServerIdentity: () => undefined,

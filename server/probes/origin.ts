@@ -20,24 +20,18 @@ export function thisMachine(): Machine {
 
 /** Private ranges repeat everywhere, so a pod or node counts as this machine only if both name and address match. */
 export function originIn(cluster: ClusterSnapshot, machine: Machine, isDeclaredInside: boolean): ProbeOrigin {
-  const isHere = (name: string, addresses: string[]): boolean =>
-    name.split(".")[0] === machine.hostname.split(".")[0] &&
-    addresses.some((address) => machine.addresses.includes(address));
+  const [shortName = ""] = machine.hostname.split(".");
+  const isHere = (addresses: string[]): boolean => addresses.some((address) => machine.addresses.includes(address));
   for (const object of cluster.objects) {
     const { name } = object.metadata;
-    if (object.kind === "Pod" && isHere(name, podIps(object))) {
+    if (!name.startsWith(shortName) || name.split(".")[0] !== shortName) continue;
+    if (object.kind === "Pod" && isHere(podIps(object))) {
       // A sidecar accepts every connection itself, so from behind one a failure says nothing of where it lies.
       return isMeshed(object)
         ? { inside: false, label: `the meshed pod ${name}` }
         : { inside: true, label: `the pod ${name} in ${cluster.name}` };
     }
-    if (
-      object.kind === "Node" &&
-      isHere(
-        name,
-        object.status.addresses.map(({ address }) => canonicalHost(address)),
-      )
-    ) {
+    if (object.kind === "Node" && isHere(object.status.addresses.map(({ address }) => canonicalHost(address)))) {
       return { inside: true, label: `the node ${name} in ${cluster.name}` };
     }
   }

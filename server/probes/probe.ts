@@ -16,6 +16,11 @@ const CONFIRM_AFTER_MS = 250;
 /** A look-up and a connection, twice. */
 export const LONGEST_PROBE_MS = 2 * (2 * REQUEST_TIMEOUT_MS + LAST_DNS_TRY_MS) + CONFIRM_AFTER_MS;
 
+/** To an address that keeps silent, twice. */
+export const SILENT_PROBE_MS = 2 * TIMEOUT_MS + CONFIRM_AFTER_MS;
+/** In `detail`, which is all that a prober passes on. */
+const AT_SECOND_ATTEMPT = ", at the second attempt";
+
 export interface ProbeSettings {
   roots: string | undefined;
   /** Elsewhere than in the cluster, loopback is somebody's own machine. */
@@ -82,5 +87,10 @@ export async function probe(target: ProbeTarget, settings: ProbeSettings): Promi
   const first = await attempt(target, settings);
   if (!hasFailed(first)) return first;
   await sleep(CONFIRM_AFTER_MS);
-  return attempt(target, settings);
+  const second = await attempt(target, settings);
+  return second.outcome === "passed" ? { ...second, detail: second.detail + AT_SECOND_ATTEMPT } : second;
+}
+
+export function neededSecondAttempt({ outcome, detail }: Observation): boolean {
+  return outcome === "passed" && detail.endsWith(AT_SECOND_ATTEMPT);
 }

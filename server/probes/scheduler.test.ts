@@ -1,15 +1,20 @@
+import { syncBuiltinESMExports } from "node:module";
+import timers from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { diagnose } from "@/lib/diagnose";
 import { editLink, probedSnapshot } from "@/lib/scenarios/edits";
+import { linkedFleet, snapshotOfFleet } from "@/lib/scenarios/linked-fleet";
 import { deployment } from "@/lib/scenarios/manifest";
 import { nodePortPair } from "@/lib/scenarios/pairs";
+import { SILENT_PROBE_MS } from "./probe";
 import { ProbeScheduler } from "./scheduler";
 
 const LABELS = { "app.kubernetes.io/name": "mirrorpath-prober" };
 
 /** In `pod` mode nothing is dialled from this process, so a recording `callPod` sees every probe. */
-function scheduled(namespace, callPod) {
+function scheduled(namespace, callPod, addresses = 30) {
   const pair = editLink(nodePortPair(), {
-    gatewayAddress: Array.from({ length: 30 }, (_, index) => `192.0.2.${index + 1}`).join(","),
+    gatewayAddress: Array.from({ length: addresses }, (_, index) => `192.0.2.${index + 1}`).join(","),
   });
   pair.source
     .add(deployment(namespace, "prober", { name: "prober", image: "node" }, { labels: LABELS, meshed: false }))
@@ -19,20 +24,24 @@ function scheduled(namespace, callPod) {
   return scheduler;
 }
 
-test("at most 16 probes run at once, their results appear together, and none is repeated before it is due", async () => {
+test("at most 256 probes run at once, their results appear together, and none is repeated before it is due", async () => {
   const counts = { running: 0, most: 0, all: 0, published: 0 };
-  const scheduler = scheduled("mirrorpath", async () => {
-    counts.all++;
-    counts.most = Math.max(counts.most, ++counts.running);
-    await new Promise((resolve) => setImmediate(resolve));
-    counts.running--;
-    counts.published += scheduler.results.length;
-    return '{"outcome":"passed","detail":""}';
-  });
+  const scheduler = scheduled(
+    "mirrorpath",
+    async () => {
+      counts.all++;
+      counts.most = Math.max(counts.most, ++counts.running);
+      await new Promise((resolve) => setImmediate(resolve));
+      counts.running--;
+      counts.published += scheduler.results.length;
+      return '{"outcome":"passed","detail":""}';
+    },
+    150,
+  );
   await Promise.all([scheduler.runDue(), scheduler.runDue()]);
   await scheduler.runDue();
-  expect(counts).toEqual({ running: 0, most: 16, all: 63, published: 0 });
-  expect(scheduler.results).toHaveLength(63);
+  expect(counts).toEqual({ running: 0, most: 256, all: 303, published: 0 });
+  expect(scheduler.results).toHaveLength(303);
 });
 
 test("probes that only locate a fault rest while all is well, and run in the round in which one shows", async () => {
@@ -71,4 +80,87 @@ test("a pod with the prober's label in another namespace is not asked", async ()
   const scheduler = scheduled("test", () => Promise.resolve(String(calls++)));
   await scheduler.runDue();
   expect([calls, scheduler.results[0].detail]).toEqual([0, expect.stringContaining("no ready unmeshed prober")]);
+});
+
+test("a prober that is busy is asked again", async () => {
+  let calls = 0;
+  const answer = () => (calls++ < 3 ? Promise.reject(new Error("It is busy.")) : '{"outcome":"refused","detail":""}');
+  const scheduler = scheduled("mirrorpath", async () => answer());
+  await scheduler.runDue();
+  expect(new Set(scheduler.results.map(({ outcome }) => outcome))).toEqual(new Set(["refused"]));
+});
+
+const ENGINE_TICK_MS = 500;
+
+test.each([
+  ["all was well", () => false],
+  ["the API lanes were timing out already", ({ type, port }) => type === "tls" && port === 6443],
+])(
+  "when 20 Links and their targets' probers go silent at once while %s, all fail within 14 s",
+  async (_, wasSilent) => {
+    const names = ["hub", ...Array.from({ length: 20 }, (_, index) => `edge-${index}`)];
+    const fleet = linkedFleet({ names, calls: (from) => from === 0, exportsEach: 1 });
+    const prober = () =>
+      deployment("mirrorpath", "prober", { name: "prober", image: "node" }, { labels: LABELS, meshed: false });
+    for (const cluster of fleet) cluster.add(prober()).settle();
+    const saved = snapshotOfFleet(fleet);
+    const snapshot = { ...saved, clusters: saved.clusters.map((cluster) => ({ ...cluster, source: "live" })) };
+
+    // The clock is simulated, and the jitter at its worst.
+    vi.useFakeTimers({ toFake: ["Date", "setTimeout"] });
+    const after = (ms, value) => new Promise((resolve) => setTimeout(resolve, ms, value));
+    const sleep = vi.spyOn(timers, "setTimeout").mockImplementation(after);
+    syncBuiltinESMExports();
+    const random = vi.spyOn(Math, "random").mockReturnValue(0.999);
+    onTestFinished(() => {
+      vi.useRealTimers();
+      sleep.mockRestore();
+      syncBuiltinESMExports();
+      random.mockRestore();
+    });
+    let isCutOff = false;
+    const callPod = async (cluster, _pod, { body, timeoutMs }) => {
+      if (isCutOff && cluster !== "hub") return after(timeoutMs).then(() => Promise.reject(new Error("no answer")));
+      const isSilent = wasSilent(body) || (isCutOff && body.port !== 443);
+      if (isSilent) await after(SILENT_PROBE_MS);
+      return JSON.stringify({ outcome: isSilent ? "timed-out" : "passed", detail: "" });
+    };
+    const statusesIn = ({ results }) =>
+      new Set(
+        diagnose({ ...snapshot, probes: results, takenAt: new Date().toISOString() }).mirrors.map(
+          ({ status }) => status,
+        ),
+      );
+
+    // The fault comes at each point of a round in turn.
+    for (let faultAt = 15_000; faultAt < 23_000; faultAt += ENGINE_TICK_MS) {
+      const scheduler = new ProbeScheduler({ callPod }, { probes: "pod", proberNamespace: "mirrorpath" });
+      const runFor = async (ms) => {
+        for (let passed = 0; passed < ms; passed += ENGINE_TICK_MS) {
+          void scheduler.runDue();
+          await vi.advanceTimersByTimeAsync(ENGINE_TICK_MS);
+        }
+      };
+      isCutOff = false;
+      scheduler.plan(snapshot);
+      await runFor(faultAt);
+      expect(statusesIn(scheduler)).toEqual(new Set(["working"]));
+      isCutOff = true;
+      await runFor(14_000);
+      expect(statusesIn(scheduler)).toEqual(new Set(["failing"]));
+    }
+  },
+);
+
+test("a round that finds what the last one did asks for no new diagnosis", async () => {
+  let outcome = "passed";
+  const scheduler = scheduled("mirrorpath", async () => JSON.stringify({ outcome, detail: "" }), 1);
+  await scheduler.runDue();
+  const { revision } = scheduler;
+  const rounds = scheduler.roundsOf(diagnose(probedSnapshot(nodePortPair())).links);
+  await scheduler.runNow(rounds);
+  expect(scheduler.revision).toBe(revision);
+  outcome = "refused";
+  await scheduler.runNow(rounds);
+  expect(scheduler.revision).toBe(revision + 1);
 });

@@ -1,23 +1,32 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import { groupBy } from "@/lib/collections";
 import { hasFailed, probeKey, type ProbeResult } from "@/lib/model/probe";
 import type { Snapshot } from "@/lib/model/snapshot";
 import { planProbes, type AskedRequest, type PlannedProbe } from "@/lib/probes/plan";
 import type { LinkReport } from "@/lib/report/schema";
 import { errorMessage } from "../input-error";
+import { Pace } from "../pace";
 import type { Source } from "../sources/source";
+import { Lapses } from "./lapses";
 import { notDialled } from "./probe";
 import { vantagesIn, type Vantage, type VantageOptions } from "./vantage";
 
+/** From the start of one round to the start of the next. docs/probes.md adds up how soon a fault shows. */
 const INTERVAL_MS = 5000;
+const JITTER = 0.1;
 /** From outside a result blames nothing, so it is not worth as many connections. */
 const OUTSIDE_INTERVAL_MS = 30_000;
 /** A gateway counts each handshake as a TCP error, so while all is well the probes that only locate a fault rest. */
 const REST_MS = 30_000;
 /** They wake when the others have not passed by then, so that a time-out is not waited for twice. */
 const WAKE_AFTER_MS = 1000;
-const MOST_AT_ONCE = 16;
+/** For each place that probes run in. A probe of a black hole holds its place for 6 s, and 20 Links must not queue. */
+const MOST_AT_ONCE = 256;
+const MOST_REQUESTS_AT_ONCE = 16;
+/** Planning traces every mirror, so under churn it takes at most one part in this many of the time. */
+const PLAN_TIME_SHARE = 30;
+const LONGEST_PLAN_PAUSE_MS = 3000;
 
 export interface ProbeOptions extends VantageOptions {
   asked?: AskedRequest;
@@ -35,6 +44,8 @@ interface Round {
   tasks: Task[];
   results: Map<string, ProbeResult>;
   dueAt: number;
+  /** The last run had no failure, and was quick. */
+  wasWell?: boolean;
   running?: Promise<void>;
 }
 
@@ -42,13 +53,24 @@ function mayRest({ planned }: Task, last: ProbeResult | undefined): boolean {
   return planned.onlyLocates && last?.outcome === "passed" && Date.now() - Date.parse(last.at) < REST_MS;
 }
 
+function findingsOf(results: Round["results"]): string {
+  return [...results]
+    .map(([key, result]) => key + JSON.stringify({ ...result, at: 0, latencyMs: 0 }))
+    .sort()
+    .join();
+}
+
 /** Keeps one current result for each distinct endpoint. */
 export class ProbeScheduler {
-  /** Goes up with every finished round. */
+  /** Goes up when a round finds something new. Mere times and latencies can wait for the next report. */
   revision = 0;
   private rounds = new Map<string, Round>();
-  private readonly probeLimit = pLimit(MOST_AT_ONCE);
-  private readonly requestLimit = pLimit(MOST_AT_ONCE);
+  private unplanned: Snapshot | undefined;
+  private readonly planning = new Pace(PLAN_TIME_SHARE, LONGEST_PLAN_PAUSE_MS);
+  private readonly lapses = new Lapses();
+  /** By origin, so that a prober which hangs takes no other's places. */
+  private readonly probeLimits = new Map<string, LimitFunction>();
+  private readonly requestLimit = pLimit(MOST_REQUESTS_AT_ONCE);
 
   constructor(
     private readonly source: Source,
@@ -61,30 +83,14 @@ export class ProbeScheduler {
     );
   }
 
-  /** Takes the targets from a snapshot. A round with a new target is due at once. */
+  /** Takes the targets from a snapshot, now or with a later `runDue`. A round with a new target is due at once. */
   plan(snapshot: Snapshot): void {
-    const { probes, caller } = planProbes(snapshot, this.options.asked);
-    // Until its pods are read, it is not known whether this process or a prober is inside a cluster.
-    const known = snapshot.clusters.filter(({ reads }) => reads.Pod?.state !== "loading");
-    const vantages = new Map(
-      known.map((cluster) => [cluster.name, vantagesIn(cluster, cluster.name === caller, this.source, this.options)]),
-    );
-    const tasks = probes.flatMap((planned): Task[] => {
-      const vantage = vantages.get(planned.target.cluster)?.(planned);
-      return vantage
-        ? [{ key: JSON.stringify([probeKey(planned.target), planned.roots, vantage.origin]), planned, vantage }]
-        : [];
-    });
-    this.rounds = new Map(
-      [...groupBy(tasks, ({ planned }) => planned.round)].map(([id, own]) => {
-        const round = this.rounds.get(id) ?? { tasks: [], results: new Map(), dueAt: 0 };
-        round.tasks = own;
-        return [id, round];
-      }),
-    );
+    this.unplanned = snapshot;
+    this.planIfRested();
   }
 
   async runDue(): Promise<void> {
+    this.planIfRested();
     const isDue = ({ dueAt, tasks, results }: Round): boolean =>
       dueAt <= Date.now() || tasks.some(({ key }) => !results.has(key));
     await Promise.all(
@@ -111,38 +117,86 @@ export class ProbeScheduler {
     );
   }
 
+  private planIfRested(): void {
+    const snapshot = this.unplanned;
+    if (!snapshot || performance.now() < this.planning.restsUntil) return;
+    this.unplanned = undefined;
+    this.planning.run(() => this.planFrom(snapshot));
+  }
+
+  private planFrom(snapshot: Snapshot): void {
+    const { probes, caller } = planProbes(snapshot, this.options.asked);
+    // Until its pods are read, it is not known whether this process or a prober is inside a cluster.
+    const known = snapshot.clusters.filter(({ reads }) => reads.Pod?.state !== "loading");
+    const vantages = new Map(
+      known.map((cluster) => [cluster.name, vantagesIn(cluster, cluster.name === caller, this.source, this.options)]),
+    );
+    const tasks = probes.flatMap((planned): Task[] => {
+      const vantage = vantages.get(planned.target.cluster)?.(planned);
+      return vantage
+        ? [{ key: JSON.stringify([probeKey(planned.target), planned.roots, vantage.origin]), planned, vantage }]
+        : [];
+    });
+    this.rounds = new Map(
+      [...groupBy(tasks, ({ planned }) => planned.round)].map(([id, own]) => {
+        const round = this.rounds.get(id) ?? { tasks: [], results: new Map(), dueAt: 0 };
+        round.tasks = own;
+        return [id, round];
+      }),
+    );
+    this.lapses.keepOnly(new Set(tasks.map(({ key }) => key)));
+    const origins = new Set(tasks.map(({ vantage }) => vantage.origin.label));
+    for (const origin of this.probeLimits.keys()) if (!origins.has(origin)) this.probeLimits.delete(origin);
+  }
+
   private run(
     round: Round,
-    resting = round.tasks.filter((task) => mayRest(task, round.results.get(task.key))),
+    resting = round.tasks.filter((task) => round.wasWell && mayRest(task, round.results.get(task.key))),
   ): Promise<void> {
     return (round.running = this.measure(round, resting));
   }
 
   private async measure(round: Round, resting: Task[]): Promise<void> {
     const { tasks, results } = round;
+    const startedAt = Date.now();
     try {
-      const running = this.runTasks(tasks.filter((task) => !resting.includes(task)));
+      const running = this.runTasks(
+        tasks.filter((task) => !resting.includes(task)),
+        round,
+      );
       const isWell = running.then((fresh) => !fresh.some(([, result]) => hasFailed(result)));
       const rests = await Promise.race([isWell, sleep(WAKE_AFTER_MS, false, { ref: false })]);
       const others = rests
         ? [...results].filter(([key]) => resting.some((task) => task.key === key))
-        : await this.runTasks(resting);
+        : await this.runTasks(resting, round);
       round.results = new Map([...(await running), ...others]);
-      this.revision++;
+      round.wasWell = rests;
+      if (findingsOf(round.results) !== findingsOf(results)) this.revision++;
     } finally {
       const isOutside = [...round.results.values()].some(
         ({ origin, outcome }) => !origin.inside && outcome !== "inconclusive",
       );
       round.running = undefined;
-      round.dueAt = Date.now() + (isOutside ? OUTSIDE_INTERVAL_MS : INTERVAL_MS) * (0.8 + Math.random() * 0.4);
+      round.dueAt =
+        startedAt + (isOutside ? OUTSIDE_INTERVAL_MS : INTERVAL_MS) * (1 + JITTER * (2 * Math.random() - 1));
     }
   }
 
-  private runTasks(tasks: Task[]): Promise<[string, ProbeResult][]> {
-    const limit = tasks[0]?.planned.target.type === "request" ? this.requestLimit : this.probeLimit;
-    return limit.map(tasks, async ({ key, planned, vantage }): Promise<[string, ProbeResult]> => {
-      const observation = await vantage.run(planned).catch((error: unknown) => notDialled(errorMessage(error)));
+  private limitOf({ planned, vantage: { origin } }: Task): LimitFunction {
+    if (planned.target.type === "request") return this.requestLimit;
+    const limit = this.probeLimits.get(origin.label) ?? pLimit(MOST_AT_ONCE);
+    this.probeLimits.set(origin.label, limit);
+    return limit;
+  }
+
+  private runTasks(tasks: Task[], { results }: Round): Promise<[string, ProbeResult][]> {
+    const resultOf = async ({ key, planned, vantage }: Task): Promise<[string, ProbeResult]> => {
+      // The fault that cuts a cluster off can cut off its prober too, and that must not hold the verdict back.
+      const isHurried = planned.onlyLocates && results.has(key);
+      const seen = await vantage.run(planned, isHurried).catch((error: unknown) => notDialled(errorMessage(error)));
+      const observation = this.lapses.weigh(key, seen);
       return [key, { target: planned.target, ...observation, at: new Date().toISOString(), origin: vantage.origin }];
-    });
+    };
+    return Promise.all(tasks.map((task) => this.limitOf(task)(resultOf, task)));
   }
 }

@@ -1,16 +1,20 @@
 // Chooses where each probe runs: in this process, or in a prober that the user has installed.
+import { setTimeout as sleep } from "node:timers/promises";
 import { isLive, isReady } from "@/lib/cluster/pods";
 import { selects } from "@/lib/cluster/selectors";
+import { ClusterView } from "@/lib/cluster/view";
 import { isMeshed } from "@/lib/linkerd/proxy";
 import type { Pod } from "@/lib/model/objects";
 import { observationSchema, type Observation, type ProbeOrigin } from "@/lib/model/probe";
 import type { ClusterSnapshot } from "@/lib/model/snapshot";
 import type { PlannedProbe } from "@/lib/probes/plan";
 import { errorMessage } from "../input-error";
-import { PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "../prober/protocol";
+import { BUSY, PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "../prober/protocol";
 import type { Source } from "../sources/source";
 import { originIn, thisMachine } from "./origin";
-import { LONGEST_PROBE_MS, notDialled, probe } from "./probe";
+import { LONGEST_PROBE_MS, notDialled, probe, SILENT_PROBE_MS } from "./probe";
+
+const BUSY_PAUSE_MS = 250;
 
 export type ProbeMode = "auto" | "direct" | "pod" | "off";
 
@@ -21,7 +25,8 @@ export interface VantageOptions {
 
 export interface Vantage {
   origin: ProbeOrigin;
-  run: (planned: PlannedProbe) => Promise<Observation>;
+  /** With `isHurried`, a prober gets little more time than a silent address takes. */
+  run: (planned: PlannedProbe, isHurried: boolean) => Promise<Observation>;
 }
 
 function nowhere(label: string, why: string): Vantage {
@@ -32,14 +37,27 @@ function here(origin: ProbeOrigin): Vantage {
   return { origin, run: ({ target, roots }) => probe(target, { roots, isInside: origin.inside }) };
 }
 
+/** Several dashboards can share a prober, and one that is busy has a place again as soon as any probe ends. */
+async function askProber(source: Source, cluster: string, pod: Pod, body: object, timeoutMs: number): Promise<string> {
+  const giveUpAt = performance.now() + timeoutMs;
+  for (;;) {
+    try {
+      return await source.callPod(cluster, pod, { port: PROBER_PORT, path: PROBE_ROUTE, body, timeoutMs });
+    } catch (error) {
+      if (errorMessage(error) !== BUSY || performance.now() >= giveUpAt) throw error;
+      await sleep(BUSY_PAUSE_MS);
+    }
+  }
+}
+
 /** A prober that cannot be asked says nothing about the path. */
 function inProber(source: Source, cluster: string, pod: Pod): Vantage {
   return {
     origin: { inside: true, label: `the ${isMeshed(pod) ? "meshed " : ""}prober in ${cluster}` },
-    run: async ({ target }) => {
+    run: async ({ target }, isHurried) => {
       try {
-        const call = { port: PROBER_PORT, path: PROBE_ROUTE, body: target, timeoutMs: LONGEST_PROBE_MS + 5000 };
-        return observationSchema.parse(JSON.parse(await source.callPod(cluster, pod, call)));
+        const timeoutMs = isHurried ? SILENT_PROBE_MS + 750 : LONGEST_PROBE_MS + 5000;
+        return observationSchema.parse(JSON.parse(await askProber(source, cluster, pod, target, timeoutMs)));
       } catch (error) {
         return notDialled(`the prober could not be asked: ${errorMessage(error).slice(0, 300)}`);
       }
@@ -55,11 +73,9 @@ export function vantagesIn(
   { probes: mode, proberNamespace }: VantageOptions,
 ): (planned: PlannedProbe) => Vantage | undefined {
   // Anyone can label a pod, so only one namespace is trusted to hold probers.
-  const probers = cluster.objects
-    .filter((object) => object.kind === "Pod")
-    .filter(
-      (pod) => pod.metadata.namespace === proberNamespace && isLive(pod) && selects(PROBER_LABELS, pod.metadata.labels),
-    );
+  const probers = ClusterView.of(cluster)
+    .inNamespace("Pod", proberNamespace)
+    .filter((pod) => isLive(pod) && selects(PROBER_LABELS, pod.metadata.labels));
   const local = originIn(cluster, thisMachine(), mode === "direct" && isCaller);
 
   return ({ target, fromOutside }) => {

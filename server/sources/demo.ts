@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { snapshotOf, type Snapshot } from "@/lib/model/snapshot";
 import { readSnapshot } from "./snapshot-file";
 
-/** Both founding reports, and a healthy pair to compare them with. Each has cluster names of its own. */
+/** Two public reports of broken Links, and a healthy pair to compare them with. Each has cluster names of its own. */
 export const DEMO_RECORDINGS = ["inlets-report", "nodeport-report", "healthy-loadbalancer"];
 
 export function demoSnapshot(packageRoot: string): Snapshot {

@@ -41,6 +41,7 @@ const userSchema = z.object({
   username: optionalText,
   password: optionalText,
   as: optionalText,
+  "as-groups": z.array(z.string()).nullish(),
   "auth-provider": z.unknown().optional(),
   exec: execSchema.nullish(),
 });
@@ -138,6 +139,21 @@ export function contextNamed({ paths, contexts }: Kubeconfig, name: string | und
       12,
     )} with --context.`,
   );
+}
+
+/** As with kubectl, each of --as and --as-group replaces its own entry of the kubeconfig. */
+export function impersonating(context: Context, as: string | undefined, groups: string[] = []): Context {
+  if (!as && groups.length === 0) return context;
+  const acting = (user: UserEntry): UserEntry => ({
+    ...user,
+    as: as || user.as,
+    "as-groups": groups.length > 0 ? groups : user["as-groups"],
+  });
+  return {
+    ...context,
+    user: acting(context.user),
+    currentUser: () => acting(context.currentUser?.() ?? context.user),
+  };
 }
 
 const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";

@@ -1,13 +1,15 @@
 // Turns the flags that say where to read from into a source.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { uniqueBy } from "@/lib/collections";
-import { snapshotOf, type ClusterSnapshot, type Snapshot } from "@/lib/model/snapshot";
+import { unique, uniqueBy } from "@/lib/collections";
+import { snapshotOf, type Snapshot } from "@/lib/model/snapshot";
 import { listed } from "@/lib/text";
+import { warn } from "../cli/output";
 import { InputError } from "../input-error";
 import { isFolder, readDump } from "./dump-file";
+import { TargetFiles } from "./far-side/target-files";
 import { isStdin } from "./files/bytes";
-import { contextNamed, inClusterContext, loadKubeconfig } from "./kubeconfig";
+import { contextNamed, impersonating, inClusterContext, loadKubeconfig, type Context } from "./kubeconfig";
 import type { LiveSourceOptions } from "./live/live-source";
 import { readSnapshot } from "./snapshot-file";
 import { fixedSource, type Source } from "./source";
@@ -15,11 +17,18 @@ import { fixedSource, type Source } from "./source";
 export interface SourceOptions {
   kubeconfig?: string;
   context: string[];
+  /** Reads the contexts that the first one's Links match, as is done when none is named. */
+  followsLinks?: boolean;
   target: Record<string, string>;
   from: string[];
   clusterName: string;
   /** Seconds. */
   timeout: number;
+  /** The user and groups to impersonate in every context. */
+  as?: string;
+  asGroup?: string[];
+  linkCredentials?: boolean;
+  targetKubeconfig?: string[];
 }
 
 export type Reading = Pick<LiveSourceOptions, "watch" | "readsEvents">;
@@ -63,17 +72,17 @@ function checked(snapshot: Snapshot): Source {
 
 function liveContexts(
   options: SourceOptions,
-  saved: ClusterSnapshot[],
+  isElsewhere: (name: string, contexts: Context[]) => boolean,
 ): Pick<LiveSourceOptions, "contexts" | "candidates" | "accessTo"> {
+  const acting = (context: Context): Context => impersonating(context, options.as, options.asGroup);
   const kubeconfig = loadKubeconfig(options.kubeconfig);
   if (!kubeconfig) {
     const own = options.context.length === 0 && inClusterContext(options.clusterName);
     if (!own) throw new NoKubeconfigError();
-    return { contexts: [own], candidates: [], accessTo: () => undefined };
+    return { contexts: [acting(own)], candidates: [], accessTo: () => undefined };
   }
-  const isSaved = (name: string): boolean => saved.some((cluster) => cluster.name === name);
   const chosen = options.context.length > 0 ? options.context : [kubeconfig.current];
-  const targets = Object.values(options.target).filter((name) => !isSaved(name));
+  const targets = Object.values(options.target).filter((name) => !isElsewhere(name, kubeconfig.contexts));
   const contexts = uniqueBy(
     [...chosen, ...targets].map((name) => contextNamed(kubeconfig, name)),
     ({ name }) => name,
@@ -81,8 +90,11 @@ function liveContexts(
   // Another kubeconfig may have a context of the same name, so commands name the file that was given.
   const file = options.kubeconfig === undefined ? undefined : resolve(options.kubeconfig);
   return {
-    contexts,
-    candidates: options.context.length > 0 ? [] : kubeconfig.contexts.filter((context) => !contexts.includes(context)),
+    contexts: contexts.map(acting),
+    candidates:
+      options.context.length > 0 && !options.followsLinks
+        ? []
+        : kubeconfig.contexts.filter((one) => !contexts.includes(one)).map(acting),
     accessTo: ({ name }) => ({ context: name, kubeconfig: file }),
   };
 }
@@ -92,6 +104,14 @@ export async function openSource(options: SourceOptions, reading: Reading): Prom
   const files = options.from.map(splitFrom);
   if (files.filter(({ path }) => isStdin(path)).length > 1)
     throw new InputError("Standard input can be read only once. Save the other dumps to files, and name those.");
+  const { linkCredentials = false, targetKubeconfig = [] } = options;
+  const readsFarSide = linkCredentials || targetKubeconfig.length > 0;
+  if (readsFarSide && files.length > 0 && options.context.length === 0)
+    throw new InputError(
+      "--link-credentials and --target-kubeconfig need a live calling cluster. Name one with --context, or leave out --from.",
+    );
+  if (targetKubeconfig.some((path) => path === "" || isStdin(path)))
+    throw new InputError("--target-kubeconfig needs a file or a folder.");
   const snapshotFile = files.find(({ name }) => name === undefined);
   if (snapshotFile) {
     const { path } = snapshotFile;
@@ -110,12 +130,22 @@ export async function openSource(options: SourceOptions, reading: Reading): Prom
     return checked(snapshotOf(saved, savedAt.toISOString(), { targets }));
   }
 
-  const live = liveContexts(options, saved);
-  checkNames(
-    [...live.contexts, ...saved].map(({ name }) => name),
-    targets,
+  for (const path of targetKubeconfig.filter((one) => !existsSync(one)))
+    warn(`--target-kubeconfig ${path} does not exist${reading.watch ? " yet. It is read once it does" : ""}.`);
+  const targetFiles = new TargetFiles(targetKubeconfig);
+  const inFiles = targetFiles.read();
+  // A dashboard may be told of a target whose kubeconfig or Link arrives later.
+  const mayArrive = reading.watch && (targetKubeconfig.length > 0 || options.linkCredentials === true);
+  const has = (named: { name: string }[], name: string): boolean => named.some((one) => one.name === name);
+  const live = liveContexts(
+    options,
+    (name, contexts) => has([...saved, ...inFiles], name) || (mayArrive && !has(contexts, name)),
   );
-  // The Kubernetes client takes most of a second to load, which reading files should not pay.
+  const names = [...live.contexts, ...saved].map(({ name }) => name);
+  const more = unique(inFiles.map(({ name }) => name)).filter((name) => !names.includes(name));
+  checkNames([...names, ...more], mayArrive ? {} : targets);
+  // Reading files should not pay for loading what reads clusters.
   const { LiveSource } = await import("./live/live-source");
-  return new LiveSource({ ...live, saved, targets, ...reading, timeoutMs: options.timeout * 1000 });
+  const farSide = readsFarSide ? { linkCredentials, targetFiles } : undefined;
+  return new LiveSource({ ...live, farSide, saved, targets, ...reading, timeoutMs: options.timeout * 1000 });
 }

@@ -1,13 +1,9 @@
 // Reads an inlets container's command line, and masks all of it that is not needed for tracing.
+import { CUT, MASKED, SECRET_NAME, wordsOf, type WordPosition } from "../../model/container-words";
 import type { Container } from "../../model/objects";
-
-export const MASKED = "<masked>";
-/** Ends a word from which credentials were cut: it can be traced, but not written back. */
-export const CUT = "#cut";
 
 const IMAGE = /(^|\/)inlets(-pro)?(:[^/]*|@[^/]*)?$/;
 const PROGRAM = /^([\w./-]*\/)?inlets(-pro)?$/;
-export const SECRET_NAME = /token|secret|licen[cs]e|pass|key|auth|^-t$/i;
 const SUBCOMMANDS = new Set(["client", "server", "tcp", "http", "uplink"]);
 
 /** These take a value only after `=`. */
@@ -25,12 +21,6 @@ const TRACED_FLAGS = new Set([
   ...["--url", "--remote", "--connect", "-r", "--upstream", "-u"],
   ...["--port", "-p", "--ports", "--tcp-ports", "--control-port", "-c", "--data-addr"],
 ]);
-
-/** Where a word stands in the container, for a patch by index. */
-export interface WordPosition {
-  field: "command" | "args";
-  index: number;
-}
 
 export interface Flag {
   name: string;
@@ -58,13 +48,6 @@ function expand(value: string, { env }: Container): string | undefined {
     .replace(CUT, "")
     .replace(REFERENCE, (whole, name) => env.find((one) => one.name === name)?.value ?? whole);
   return expanded.includes("$") || expanded.includes(MASKED) ? undefined : expanded;
-}
-
-export function wordsOf({ command, args }: Container): { word: string; at: WordPosition }[] {
-  return [
-    ...command.map((word, index) => ({ word, at: { field: "command" as const, index } })),
-    ...args.map((word, index) => ({ word, at: { field: "args" as const, index } })),
-  ];
 }
 
 export function parseCommandLine(container: Container): CommandLine {

@@ -92,7 +92,7 @@ function parseUpstreamItem(flavour: Flavour, item: string, flag: Flag): Forward[
   return flavour === "fork" ? tcpForwards(key.slice("tcp:".length), target, flag, item) : [];
 }
 
-export const PRO_PORT_FLAGS = ["--port", "-p", "--ports", "--tcp-ports"];
+const PRO_PORT_FLAGS = ["--port", "-p", "--ports", "--tcp-ports"];
 
 /** inlets Pro has one upstream host, and each port keeps its number. */
 function proForwards(line: CommandLine): Forward[] | undefined {

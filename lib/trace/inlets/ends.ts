@@ -1,8 +1,8 @@
 // Finds the workloads that run an inlets client or server.
-import { memoize } from "../../collections";
+import { memoize } from "../../memo";
 import type { ClusterView } from "../../cluster/view";
 import { qualifiedName, type Service } from "../../model/objects";
-import { isBehind, templateIndexOf, workloadsWhere, type Workload } from "../workloads";
+import { isBehind, templateIndexOf, workloadsRunning, type Workload } from "../workloads";
 import { isInlets } from "./command-line";
 import { inletsConfig, type ClientConfig, type ServerConfig } from "./config";
 import { operatorOf, type Operator } from "./operator";
@@ -32,10 +32,12 @@ function endsIn(host: Workload): TunnelEnd[] {
   });
 }
 
+const inletsWorkloads = workloadsRunning(isInlets);
+
 const tunnelEnds = memoize((cluster: ClusterView): TunnelEnd[] => {
   const managed = uplinkServers(cluster);
   const names = new Set(managed.map(({ workload }) => qualifiedName(workload)));
-  const others = workloadsWhere(cluster, ({ spec }) => spec.containers.some(isInlets));
+  const others = inletsWorkloads(cluster);
   return [...managed, ...others.filter(({ workload }) => !names.has(qualifiedName(workload))).flatMap(endsIn)];
 });
 

@@ -1,6 +1,6 @@
 // The inlets operator: for a LoadBalancer Service it makes a Tunnel, a VM that runs the server, and a client.
+import { nodeWithAddress } from "../../cluster/nodes";
 import type { ClusterView } from "../../cluster/view";
-import { nodeWithAddress } from "../../cluster/services";
 import { gatewaysOf } from "../../linkerd/gateway";
 import { groupIn, OPERATOR_GROUP } from "../../model/kinds";
 import type { Service, Tunnel } from "../../model/objects";

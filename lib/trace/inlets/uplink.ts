@@ -1,7 +1,7 @@
 // inlets uplink: a controller makes a server and a Service for each Tunnel, and one router leads clients to them all.
 import { present } from "../../collections";
 import { tcpPortNumbers } from "../../cluster/services";
-import type { ClusterView } from "../../cluster/view";
+import { searchOf, type ClusterView } from "../../cluster/view";
 import { groupIn, UPLINK_GROUP } from "../../model/kinds";
 import type { Service, Subject, Tunnel } from "../../model/objects";
 import { workloadBehind } from "../workloads";
@@ -19,6 +19,8 @@ export interface Uplink {
 export function isRouter({ metadata }: Service): boolean {
   return metadata.name.endsWith("client-router");
 }
+
+const routersOf = searchOf("Service", (services) => services.filter(isRouter));
 
 function tunnelNamedAs(cluster: ClusterView, { metadata: { namespace, name } }: Service): Tunnel | undefined {
   return cluster
@@ -55,7 +57,7 @@ function serverOf(cluster: ClusterView, service: Service, hasRouter: boolean): T
 
 /** They are known by their Tunnels or their Services, whatever image they run. */
 export function uplinkServers(cluster: ClusterView): TunnelServer[] {
-  const hasRouter = cluster.all("Service").some(isRouter);
+  const hasRouter = routersOf(cluster).length > 0;
   if (!hasRouter && cluster.all("Tunnel").length === 0) return [];
   return cluster
     .all("Service")

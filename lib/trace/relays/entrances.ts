@@ -1,21 +1,22 @@
 // What a dialled address and port lead to in a cluster: a Service and the workload behind it, or a pod.
-import { present } from "../../collections";
-import { podIps } from "../../cluster/pods";
+import { unique } from "../../collections";
+import { namedCache } from "../../memo";
+import { nodeAt } from "../../cluster/nodes";
+import { podsWithIp } from "../../cluster/pods";
 import {
   exposedServices,
   exposuresAt,
   isHeadless,
-  nodeWithAddress,
   publishedAddresses,
   targetPortOf,
   tcpPorts,
   type Exposure,
 } from "../../cluster/services";
-import type { ClusterView } from "../../cluster/view";
-import type { Pod, Service, ServicePort } from "../../model/objects";
+import { searchOf, type ClusterView } from "../../cluster/view";
+import type { Node, Pod, Service, ServicePort } from "../../model/objects";
 import { namesOf } from "../addresses";
 import type { Dial } from "../types";
-import { workloadBehind, workloadsWhere } from "../workloads";
+import { workloadBehind, workloadsAmong } from "../workloads";
 import type { Entrance } from "./types";
 
 function through(cluster: ClusterView, service: Service, port: ServicePort | undefined, exposure?: Exposure): Entrance {
@@ -34,32 +35,38 @@ export function entranceOf(cluster: ClusterView, service: Service, { port }: Dia
   );
 }
 
+const listeningOnNodes = searchOf("Pod", (pods) =>
+  pods.filter(
+    ({ spec }) =>
+      spec.hostNetwork || spec.containers.some(({ ports }) => ports.some(({ hostPort }) => hostPort !== undefined)),
+  ),
+);
+
+function portOnNode({ spec }: Pick<Pod, "spec">, node: Node, dialled: number): number | undefined {
+  if (spec.nodeName !== node.metadata.name) return undefined;
+  const ports = spec.containers.flatMap((container) => container.ports);
+  return spec.hostNetwork ? dialled : ports.find(({ hostPort }) => hostPort === dialled)?.containerPort;
+}
+
 /** Pods that are dialled by their own IP, or on their node's. */
 function podEntrances(cluster: ClusterView, dial: Dial, isInside: boolean): Entrance[] {
   const hosts = namesOf(dial);
-  const node = hosts.map((host) => nodeWithAddress(cluster, host)).find(present);
+  const node = nodeAt(cluster, hosts);
   if (!node && !isInside) return [];
-  const portOn = (pod: Pod): number | undefined => {
-    if (!node) return podIps(pod).some((ip) => hosts.includes(ip)) ? dial.port : undefined;
-    if (pod.spec.nodeName !== node.metadata.name) return undefined;
-    const ports = pod.spec.containers.flatMap((container) => container.ports);
-    return pod.spec.hostNetwork ? dial.port : ports.find(({ hostPort }) => hostPort === dial.port)?.containerPort;
-  };
-  const ports = new Map(
-    cluster.all("Pod").flatMap((pod) => (portOn(pod) === undefined ? [] : [[pod.spec, portOn(pod)] as const])),
-  );
-  if (ports.size === 0) return [];
-  return workloadsWhere(cluster, ({ spec }) => ports.has(spec)).map((host) => ({
+  const pods = node
+    ? listeningOnNodes(cluster).filter((pod) => portOnNode(pod, node, dial.port) !== undefined)
+    : unique(hosts.flatMap((host) => podsWithIp(cluster, host)));
+  return workloadsAmong(cluster, pods, []).map((host) => ({
     cluster,
     host,
-    podPort: ports.get(host.spec),
+    podPort: node ? portOnNode(host, node, dial.port) : dial.port,
   }));
 }
 
 /** The Services on the dialled address, where none of them has the dialled port. */
 function shutEntrances(cluster: ClusterView, dial: Dial): Entrance[] {
   const hosts = namesOf(dial);
-  const node = hosts.map((host) => nodeWithAddress(cluster, host)).find(present);
+  const node = nodeAt(cluster, hosts);
   return exposedServices(cluster).flatMap((service) => {
     const [port] = tcpPorts(service);
     const isPublished = publishedAddresses(service).some((address) => hosts.includes(address));
@@ -71,10 +78,15 @@ function shutEntrances(cluster: ClusterView, dial: Dial): Entrance[] {
   });
 }
 
+/** An address is tried against every cluster that may be a Link's target. */
+const knownEntrances = namedCache<Entrance[]>(1000);
+
 /** `isInside` says that the caller is in this cluster, so that its pod addresses count. */
 export function entrancesAt(cluster: ClusterView, dial: Dial, isInside: boolean): Entrance[] {
-  const open = exposuresAt(cluster, namesOf(dial), dial.port).map((exposure) =>
-    through(cluster, exposure.service, exposure.port, exposure),
-  );
-  return open.length > 0 ? open : [...podEntrances(cluster, dial, isInside), ...shutEntrances(cluster, dial)];
+  return knownEntrances(cluster, JSON.stringify([namesOf(dial), dial.port, isInside]), () => {
+    const open = exposuresAt(cluster, namesOf(dial), dial.port).map((exposure) =>
+      through(cluster, exposure.service, exposure.port, exposure),
+    );
+    return open.length > 0 ? open : [...podEntrances(cluster, dial, isInside), ...shutEntrances(cluster, dial)];
+  });
 }

@@ -1,4 +1,5 @@
 // ngrok: a public host and port lead to an agent, which an AgentEndpoint or a LoadBalancer Service sends onward.
+import { exposedServices } from "../../cluster/services";
 import type { ClusterView } from "../../cluster/view";
 import type { ObjectOf, Service } from "../../model/objects";
 import { canonicalHost } from "../../net/ip";
@@ -112,7 +113,7 @@ export const ngrok: Flavour = {
     // The operator makes an AgentEndpoint for each such Service, and would revert an edit of it.
     const forwards = target
       ? [
-          ...target.all("Service").flatMap((service) => fromService(target, service, hosts)),
+          ...exposedServices(target).flatMap((service) => fromService(target, service, hosts)),
           ...target.all("AgentEndpoint").flatMap((endpoint) => fromEndpoint(target, endpoint, hosts)),
         ]
       : [];

@@ -1,11 +1,12 @@
 // A relay's containers: their arguments, and the configuration files that they mount.
-import { memoize, only, present } from "../../collections";
+import { only, present } from "../../collections";
+import { memoize } from "../../memo";
 import type { ClusterView } from "../../cluster/view";
 import { PROXY_CONTAINER } from "../../linkerd/keys";
 import type { ConfigMap, Container } from "../../model/objects";
 import type { FileRoute, RelayFile } from "../../model/relay-files";
 import { rollsPods } from "../../fixes/steps";
-import { templateIndexOf, workloadsWhere, type Workload } from "../workloads";
+import { templateIndexOf, workloadsRunning, type Workload } from "../workloads";
 import { baseName, programOf, type ProgramName } from "./programs";
 import type { Correction, RelayEnd, Setting, Upstream } from "./types";
 import { commandOf, type RelayCommand, type Word } from "./words";
@@ -26,9 +27,9 @@ export function processesIn(host: Workload | undefined, wanted?: ProgramName): P
   });
 }
 
-const allProcesses = memoize((cluster: ClusterView) =>
-  workloadsWhere(cluster, ({ spec }) => spec.containers.some(programOf)).flatMap((host) => processesIn(host)),
-);
+const relayWorkloads = workloadsRunning(programOf);
+
+const allProcesses = memoize((cluster: ClusterView) => relayWorkloads(cluster).flatMap((host) => processesIn(host)));
 
 export function processesOf(cluster: ClusterView | undefined, wanted: ProgramName): Process[] {
   return cluster ? allProcesses(cluster).filter(({ program }) => program === wanted) : [];

@@ -1,4 +1,5 @@
 // Which words of each relay's command line may enter a snapshot. Whatever is not listed here is masked.
+import { memoizeByText } from "../../memo";
 import type { Container } from "../../model/objects";
 
 export type ProgramName = "socat" | "chisel" | "frpc" | "frps" | "rathole" | "cloudflared";
@@ -70,11 +71,14 @@ export function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
+const nameInImage = memoizeByText(1000, (image) => baseName(image).replace(/[:@].*/, ""));
+
 export function imageName({ image }: Container): string {
-  return baseName(image).replace(/[:@].*/, "");
+  return nameInImage(image);
 }
 
+const BY_NAME = new Map<string, Program>(PROGRAMS.map((program) => [program.name, program]));
+
 export function programOf(container: Container): Program | undefined {
-  const named = (wanted: string): Program | undefined => PROGRAMS.find(({ name }) => name === wanted);
-  return named(baseName(container.command[0] ?? "")) ?? named(imageName(container));
+  return BY_NAME.get(baseName(container.command[0] ?? "")) ?? BY_NAME.get(imageName(container));
 }

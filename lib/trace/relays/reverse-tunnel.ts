@@ -71,8 +71,9 @@ export function reverseTunnel({ product, serverIn, clients }: ReverseTunnel): Re
       return { ...relay, isGuessed: guess !== undefined, gap: relay.gap ?? neighbourGap(host, server.program) };
     },
     at: (ends: LinkEnds, dial: Dial) => {
-      const base = { product, entry: { title: dial.entry }, listen: dial.port };
       const all = clients(ends, undefined);
+      if (all.length === 0) return undefined;
+      const base = { product, entry: { title: dial.entry }, listen: dial.port };
       const claimsPort = ({ forwards }: Routes): boolean => forwards.some(({ listen }) => listen === dial.port);
       const paired = all.filter(({ url }) => url && namesOf(dial).includes(url.host));
       const relay = joined(ends, base, paired);

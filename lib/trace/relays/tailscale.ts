@@ -2,7 +2,7 @@
 import { only, present } from "../../collections";
 import { parseServiceName } from "../../cluster/dns";
 import { publishedAddresses, tcpPortNumbers } from "../../cluster/services";
-import type { ClusterView } from "../../cluster/view";
+import { searchOf, type ClusterView } from "../../cluster/view";
 import { gatewaysOf } from "../../linkerd/gateway";
 import { TAILSCALE_ANNOTATIONS as ANNOTATIONS } from "../../model/foreign-keys";
 import type { Service } from "../../model/objects";
@@ -57,9 +57,11 @@ function portsOf(cluster: ClusterView, object: Service, to: (port: number) => Re
   };
 }
 
+const tailnetServices = searchOf("Service", (services) => services.filter(isExposed));
+
 function ingressAt({ target }: LinkEnds, names: string[]): (Routes & { end: RelayEnd }) | undefined {
   const service = only(
-    target?.all("Service").filter((one) => isExposed(one) && names.some((name) => answersAs(one, name))) ?? [],
+    target ? tailnetServices(target).filter((one) => names.some((name) => answersAs(one, name))) : [],
   );
   if (!target || !service) return undefined;
   const { namespace, name } = service.metadata;

@@ -1,7 +1,7 @@
 // Traefik: its arguments give each entry point a port, and an IngressRouteTCP leads an entry point to a Service.
 import type { ClusterView } from "../../cluster/view";
+import { MASKED } from "../../model/container-words";
 import type { ObjectOf } from "../../model/objects";
-import { MASKED } from "../inlets/command-line";
 import type { LinkEnds } from "../types";
 import { landingOf, serviceUpstream } from "./landing";
 import { endIn } from "./processes";

@@ -3,19 +3,28 @@ import { errorMessage } from "../../input-error";
 import { MOST_NESTING } from "./limits";
 import { cutOff, lineAt, tooDeep, Trouble } from "./trouble";
 
+const [QUOTE, BACKSLASH, SPACE] = [0x22, 0x5c, 0x20];
+
+/** Where the string that opens at `start` closes, or else the end of the text. */
+function endOfString(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(at - backslashes - 1) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
+}
+
 /** Where the brackets that open at `start` close, or else the end of the text. */
 function endOfValue(text: string, start: number): number {
   let depth = 0;
-  let isInString = false;
   for (let at = start; at < text.length; at++) {
-    const character = text[at];
-    if (isInString) {
-      if (character === "\\") at++;
-      else if (character === '"') isInString = false;
-    } else if (character === '"') isInString = true;
-    else if (character === "{" || character === "[") {
+    const code = text.charCodeAt(at);
+    if (code === SPACE) continue;
+    if (code === QUOTE) at = endOfString(text, at);
+    else if (text[at] === "{" || text[at] === "[") {
       if (++depth > MOST_NESTING) throw tooDeep(lineAt(text, at));
-    } else if ((character === "}" || character === "]") && --depth === 0) return at + 1;
+    } else if ((text[at] === "}" || text[at] === "]") && --depth === 0) return at + 1;
   }
   return text.length;
 }

@@ -57,7 +57,8 @@ export function parseYaml(source: string, lineOf: (position: number) => number):
     const events = parseEvents(source, { maxDepth: MOST_NESTING });
     const [value] = constructFromEvents(events, { source, schema: SCHEMA, maxTotalMergeKeys: MOST_MERGED_KEYS });
     const alias = events.find((event) => event.type === EVENT_ID.ALIAS);
-    if (!alias) return value;
+    // Its texts are slices, and any that is kept would hold the whole source in memory.
+    if (!alias) return structuredClone(value);
     const { size, depth } = extentOf(value, new Map(), 0);
     if (size > source.length * MOST_ALIAS_GROWTH) {
       throw new Trouble(
@@ -65,7 +66,7 @@ export function parseYaml(source: string, lineOf: (position: number) => number):
       );
     }
     if (depth > MOST_NESTING) throw tooDeep(lineOf(alias.anchorStart));
-    return value;
+    return structuredClone(value);
   } catch (error) {
     if (error instanceof Trouble) throw error;
     if (!(error instanceof YAMLException)) throw new Trouble(`is not valid YAML from line ${lineOf(0)} on`);

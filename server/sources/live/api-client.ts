@@ -1,30 +1,53 @@
 // Raw GETs against one API server. Typed clients would deserialise every field that we are about to drop.
-import { request as httpRequest, type IncomingMessage } from "node:http";
-import { request as httpsRequest, type RequestOptions } from "node:https";
+import type { Agent, IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http";
+import { pipeline } from "node:stream";
+import { StringDecoder } from "node:string_decoder";
+import { isDeepStrictEqual } from "node:util";
 import { createGunzip } from "node:zlib";
 import { isRecord } from "@/lib/model/lenient";
 import { bareServerUrl } from "@/lib/model/secret";
-import { errorCode, errorMessage } from "../../input-error";
+import { errorCode } from "../../input-error";
 import type { Context } from "../kubeconfig";
+import { cutShort, down, notKubernetes, refused, silent, unreachable } from "./api-errors";
+import { Deadline } from "./deadline";
+import { Discovery } from "./discovery";
+import { Heartbeat } from "./heartbeat";
 import { ReadError } from "./read-error";
+import { ReplyBudget } from "./reply-budget";
+import { SILENCE, Transport, type Reply, type TlsSettings } from "./transport";
+
+export interface SignIn {
+  tls?: TlsSettings;
+  headers: OutgoingHttpHeaders;
+  /** For a proxy, or for dialling by rules of its own. It is spoken to in HTTP/1.1. */
+  agent?: Agent;
+}
 
 export interface Credentials {
-  /** The agent, TLS settings and Authorization header for a request. */
-  options: () => Promise<RequestOptions>;
+  options: () => Promise<SignIn>;
   /** Told of a 401. */
   rejected: () => void;
 }
 
-const NETWORK_TROUBLE: Record<string, string> = {
-  ECONNREFUSED: "refused the connection",
-  ECONNRESET: "closed the connection",
-  ENOTFOUND: "has no DNS record",
-  EAI_AGAIN: "could not be looked up in DNS",
-  EHOSTUNREACH: "cannot be reached: there is no route to it",
-  ENETUNREACH: "cannot be reached: there is no route to it",
-};
+interface Asking {
+  headers?: OutgoingHttpHeaders;
+  signal?: AbortSignal;
+  /** How long the reply may pause once it has begun. */
+  silenceMs?: number;
+  mostBytes?: number;
+  /** Is shown the reply's head, and says whether its body is wanted. Otherwise only that of a 200 is. */
+  accepts?: (status: number, headers: IncomingHttpHeaders) => boolean;
+}
 
-function parseJson(text: string): Record<string, unknown> | undefined {
+type Document = Record<string, unknown>;
+
+/** A Status is a few hundred characters, and its message is shown. */
+const LONGEST_REFUSAL = 16_384;
+const LOOPBACK = /^https?:\/\/(localhost|127(\.\d+){3}|\[::1\])([:/]|$)/;
+/** Such a server keeps its watches open with no news on them, or has yet to learn of its CRDs and roles. */
+const FAILED_CHECK = /^\[-\](etcd|autoregister-completion|poststarthook\/[\w-]+) failed/m;
+
+function parseJson(text: string): Document | undefined {
   try {
     const parsed: unknown = JSON.parse(text);
     return isRecord(parsed) ? parsed : undefined;
@@ -35,128 +58,175 @@ function parseJson(text: string): Record<string, unknown> | undefined {
 
 export class ApiClient {
   readonly server: string | undefined;
+  readonly discovery = new Discovery(this);
+  private readonly heartbeat: Heartbeat;
+  private readonly budget: ReplyBudget;
+  private readonly inFlight = new Set<AbortController>();
+  private transport: Transport | undefined;
+  private heardAt = 0;
+  private wasReady = false;
 
   constructor(
     private readonly context: Context,
-    private readonly credentials: Credentials,
+    readonly credentials: Credentials,
     readonly timeoutMs: number,
     private readonly signal: AbortSignal,
   ) {
     this.server = bareServerUrl(context.cluster?.server);
+    this.budget = new ReplyBudget(this.name);
+    this.heartbeat = new Heartbeat(() => this.isAlive(), signal);
+    signal.addEventListener("abort", () => this.hangUp(down(this.name, "is no longer read")));
   }
 
-  requestOptions(): Promise<RequestOptions> {
-    return this.credentials.options();
-  }
-
-  async text(path: string): Promise<string> {
-    let text = "";
-    for await (const chunk of this.read(path, this.timeoutMs)) text += chunk;
-    return text;
-  }
-
-  async get(path: string): Promise<Record<string, unknown>> {
-    return this.parse(await this.text(path));
-  }
-
-  /** The events of a watch, one JSON document a line. */
-  async *stream(path: string, silenceMs: number): AsyncGenerator<Record<string, unknown>> {
-    let partial = "";
-    for await (const chunk of this.read(path, silenceMs)) {
-      const lines = (partial + chunk).split("\n");
-      partial = lines.pop() ?? "";
-      for (const line of lines) if (line !== "") yield this.parse(line);
-    }
-  }
-
-  private parse(text: string): Record<string, unknown> {
-    const parsed = parseJson(text);
-    if (!parsed) throw new ReadError("unreachable", `${this.name} does not answer as a Kubernetes API server.`);
-    return parsed;
-  }
-
-  private get name(): string {
+  get name(): string {
     return this.server ?? "The server";
   }
 
-  /** The reply's text. Fails when the server keeps silent: for `timeoutMs` before the reply, or `silenceMs` within it. */
-  private async *read(path: string, silenceMs: number): AsyncGenerator<string> {
+  async text(path: string, asking: Asking = {}): Promise<string> {
+    const chunks: Buffer[] = [];
+    const share = this.budget.share();
+    try {
+      for await (const chunk of this.read(path, asking)) {
+        if (share.add(chunk.length) > (asking.mostBytes ?? Infinity))
+          throw new ReadError("unreachable", `${this.name} sends more than was asked for.`);
+        chunks.push(chunk);
+      }
+      return Buffer.concat(chunks).toString();
+    } finally {
+      share.release();
+    }
+  }
+
+  async get(path: string, asking?: Asking): Promise<Document> {
+    return this.parse(await this.text(path, asking));
+  }
+
+  /** The events of a watch, one JSON document a line. */
+  async *stream(path: string, asking: Asking): AsyncGenerator<Document> {
+    this.heartbeat.start();
+    const decoder = new StringDecoder();
+    let partial = "";
+    const share = this.budget.share();
+    try {
+      for await (const chunk of this.read(path, { ...asking, headers: { "accept-encoding": "identity" } })) {
+        const [first = "", ...others] = decoder.write(chunk).split("\n");
+        if (others.length > 0) share.release();
+        share.add(chunk.length);
+        const lines = [partial + first, ...others];
+        partial = lines.pop() ?? "";
+        for (const line of lines) if (line !== "") yield this.parse(line);
+      }
+      if (partial !== "") yield this.parse(partial);
+    } finally {
+      share.release();
+    }
+  }
+
+  /** Resolves at once, unless the server has stopped answering. */
+  whenAlive(signal: AbortSignal): Promise<void> {
+    return this.heartbeat.whenAlive(signal);
+  }
+
+  parse(text: string): Document {
+    const parsed = parseJson(text);
+    if (parsed) return parsed;
+    throw text === "" || text.startsWith("{") ? cutShort(this.name) : notKubernetes(this.name);
+  }
+
+  /** Anyone may ask for /readyz, and a busy server does not queue it. Even a refusal shows that the server is there. */
+  private async isAlive(): Promise<boolean> {
+    const askedAt = performance.now();
+    try {
+      let status = 0;
+      const checks = await this.text("/readyz", { accepts: (given) => (status = given) > 0 });
+      const failed = FAILED_CHECK.exec(checks)?.[1];
+      const { wasReady } = this;
+      this.wasReady = !failed && status <= 501;
+      if (this.wasReady) return true;
+      // One slow answer from etcd is no outage.
+      if (!wasReady)
+        this.hangUp(
+          down(this.name, failed ? `is not ready: its ${failed} check fails` : `answers with status ${status}`),
+        );
+      return false;
+    } catch (error) {
+      // Feeds report a failed sign-in themselves, and on a slow line the answer may be queued behind a list.
+      if (!(error instanceof ReadError) || error.connection !== "down") return true;
+      if (this.heardAt > askedAt + this.timeoutMs / 2) return true;
+      this.wasReady = false;
+      this.hangUp(error);
+      return false;
+    }
+  }
+
+  private hangUp(reason: ReadError): void {
+    for (const request of this.inFlight) request.abort(reason);
+    this.transport?.destroy();
+    this.transport = undefined;
+  }
+
+  private send(server: string, path: string, signIn: SignIn, asking: Asking, signal: AbortSignal): Promise<Reply> {
+    if (!this.transport || !isDeepStrictEqual(this.transport.tls, signIn.tls)) {
+      this.transport?.close();
+      this.transport = new Transport(server, signIn.tls, signIn.agent, this.timeoutMs);
+    }
+    // On loopback, compressing takes longer than sending.
+    const encoding = LOOPBACK.test(server) && !signIn.agent ? "identity" : "gzip";
+    const usual = { accept: "application/json", "accept-encoding": encoding, "user-agent": "mirrorpath" };
+    return this.transport.get(path, { ...usual, ...asking.headers, ...signIn.headers }, signal);
+  }
+
+  private async *read(path: string, asking: Asking): AsyncGenerator<Buffer> {
     if (!this.server) {
       throw new ReadError(
         "unreachable",
         `The kubeconfig has no http(s) server for this context's cluster "${this.context.clusterName ?? ""}".`,
       );
     }
-    const options = await this.credentials.options();
-    const abort = new AbortController();
-    const stop = (): void => abort.abort();
-    this.signal.addEventListener("abort", stop);
-    let waitedMs = this.timeoutMs;
-    let timer = setTimeout(stop, waitedMs);
+    const signIn = await this.credentials.options();
+    if (this.signal.aborted || asking.signal?.aborted) throw down(this.name, "is no longer read");
+    const request = new AbortController();
+    const cancel = (): void => request.abort(down(this.name, "is no longer read"));
+    asking.signal?.addEventListener("abort", cancel);
+    this.inFlight.add(request);
+    const giveUp = (): void => request.abort(SILENCE);
+    let deadline = new Deadline(this.timeoutMs, giveUp);
+    let reply: Reply | undefined;
     try {
-      this.signal.throwIfAborted();
-      const response = await new Promise<IncomingMessage>((resolve, reject) => {
-        // A request that still waits for a proxy's socket does not report its abort.
-        abort.signal.addEventListener("abort", () => reject(new Error("aborted")));
-        const headers = Object.assign(
-          { Accept: "application/json", "Accept-Encoding": "gzip", "User-Agent": "mirrorpath" },
-          options.headers,
-        );
-        const send = this.name.startsWith("http:") ? httpRequest : httpsRequest;
-        send(`${this.name}${path}`, { ...options, headers, signal: abort.signal }, resolve)
-          .on("error", reject)
-          .end();
-      });
-      clearTimeout(timer);
-      waitedMs = silenceMs;
-      timer = setTimeout(stop, waitedMs);
-      const body = response.headers["content-encoding"] === "gzip" ? response.pipe(createGunzip()) : response;
-      response.on("error", (error) => body.destroy(error));
+      reply = await this.send(this.server, path, signIn, asking, request.signal);
+      deadline.cancel();
+      deadline = new Deadline(asking.silenceMs ?? this.timeoutMs, giveUp);
+      const { status, headers } = reply;
+      const isAccepted = asking.accepts?.(status, headers) ?? status === 200;
+      const body =
+        headers["content-encoding"] === "gzip" ? pipeline(reply.body, createGunzip(), () => undefined) : reply.body;
       let refusal = "";
-      for await (const chunk of body.setEncoding("utf8") as AsyncIterable<string>) {
-        timer.refresh();
-        if (response.statusCode === 200) yield chunk;
-        else refusal += chunk;
+      for await (const chunk of body as AsyncIterable<Buffer>) {
+        deadline.restart();
+        this.heardAt = performance.now();
+        if (isAccepted) yield chunk;
+        else refusal += chunk.toString();
+        if (refusal.length > LONGEST_REFUSAL) {
+          refusal = "";
+          break;
+        }
       }
-      if (response.statusCode !== 200) throw this.refused(response.statusCode ?? 0, parseJson(refusal)?.message);
+      request.signal.throwIfAborted();
+      if (status === 401 && !isAccepted) this.credentials.rejected();
+      if (!isAccepted) throw refused(this.name, status, parseJson(refusal), headers["retry-after"]);
+      if (!reply.isWhole()) throw cutShort(this.name);
     } catch (error) {
-      if (error instanceof ReadError) throw error;
-      throw new ReadError(
-        "unreachable",
-        `${this.name} ${abort.signal.aborted ? `gave no answer within ${waitedMs / 1000} s` : this.trouble(error)}.`,
-      );
+      const cause: unknown = request.signal.reason ?? error;
+      if (cause instanceof ReadError) throw cause;
+      if (reply && cause !== SILENCE) throw cutShort(this.name);
+      this.heartbeat.doubt();
+      throw cause === SILENCE || errorCode(cause) === "ETIMEDOUT"
+        ? silent(this.name, deadline.milliseconds)
+        : unreachable(this.name, cause, this.context.cluster?.["proxy-url"] !== undefined);
     } finally {
-      clearTimeout(timer);
-      this.signal.removeEventListener("abort", stop);
-      stop();
+      deadline.cancel();
+      this.inFlight.delete(request);
+      asking.signal?.removeEventListener("abort", cancel);
     }
-  }
-
-  private trouble(error: unknown): string {
-    const code = errorCode(error) ?? "";
-    const known = NETWORK_TROUBLE[code];
-    if (known) return this.context.cluster?.["proxy-url"] ? `or its proxy ${known}` : known;
-    return /CERT|SIGNATURE/.test(code)
-      ? `has a certificate that the kubeconfig does not trust: ${errorMessage(error)}`
-      : `cannot be read: ${errorMessage(error)}`;
-  }
-
-  private refused(status: number, message: unknown): ReadError {
-    const said = typeof message === "string" ? message.replace(/\.?$/, ".") : "";
-    if (status === 401) {
-      this.credentials.rejected();
-      return new ReadError(
-        "unauthorized",
-        `${this.name} rejects the credentials (401): the token or certificate has expired, or is not valid there.`,
-        status,
-      );
-    }
-    if (status === 403)
-      return new ReadError("forbidden", `${this.name} refuses (403): ${said || "no reason given."}`, status);
-    return new ReadError(
-      status === 404 ? "not-served" : "unreachable",
-      `${this.name} answers with status ${status}. ${said}`.trim(),
-      status,
-    );
   }
 }

@@ -15,9 +15,9 @@ export class EventFeed {
   private bounded: ClusterEvent[] | undefined;
 
   constructor(client: ApiClient, options: FeedOptions<ClusterEvent>) {
-    const onChange = (changed: Iterable<ClusterEvent>): void => {
+    const onChange = (added: ClusterEvent[], removed: ClusterEvent[]): void => {
       this.bounded = undefined;
-      options.onChange(changed);
+      options.onChange(added, removed);
     };
     this.feed = new Feed(client, { group: "", plural: "events", trim: ingestEvent, prune }, { ...options, onChange });
   }

@@ -1,42 +1,37 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { KindInfo } from "@/lib/model/kinds";
-import { isRecord, list, requiredText, section, text } from "@/lib/model/lenient";
+import { setMaxListeners } from "node:events";
 import type { Read } from "@/lib/model/snapshot";
 import { errorMessage } from "../../input-error";
 import type { ApiClient } from "./api-client";
+import { backoff, jittered, pause } from "./backoff";
+import { Collection, keyOf, type Raw, type Scope } from "./collection";
 import { ReadError } from "./read-error";
 
-const PAGE_SIZE = 500;
-/** The server ends each watch after this long, so a longer silence means that the connection is dead. */
-const WATCH_SECONDS = 30;
-const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = 10_000;
-
-const objectName = section({ namespace: requiredText, name: requiredText });
-const listMetadata = section({ resourceVersion: text, continue: text });
-const groupVersions = list(section({ groupVersion: text }));
-const resourceNames = list(section({ name: text }));
+/** A watch is authorised only as it opens, and shows that it is alive only by ending, so it is kept short. */
+const WATCH_SECONDS = { least: 20, most: 30 };
+/** After a failure. When such a watch ends on time, what was missed has arrived. */
+const TRIAL_WATCH_SECONDS = 1;
+/** A watch that is mended this soon was never worth a warning. */
+const GRACE_MS = 5000;
+/** For what only a person can change: a missing CRD, a role, credentials. */
+const POLL_MS = 5000;
+const LONGEST_BACKOFF_MS = 15_000;
+const MOST_TRIES = 4;
 
 /** What to ask the API server for, and what to keep of it. */
-export interface Resource<Item> extends KindInfo {
-  namespace?: string;
-  fieldSelector?: string;
-  trim: (raw: object, apiVersion: string) => Item | undefined;
+export interface Resource<Item> extends Scope {
+  trim: (raw: Raw, apiVersion: string) => Item | undefined;
   /** Is called as items are added, and may delete some. */
   prune?: (items: Map<string, Item>) => void;
+  /** If so, a refusal drops what was read. Otherwise that stays, as stale. */
+  isDispensable?: boolean;
 }
 
 export interface FeedOptions<Item> {
   /** False to list once and stop. */
   watch: boolean;
   signal: AbortSignal;
-  /** Is given the objects that are new or changed. */
-  onChange: (objects: Iterable<Item>) => void;
-}
-
-function keyOf(raw: Record<string, unknown>): string {
-  const { namespace, name } = objectName.parse(raw.metadata);
-  return `${namespace}/${name}`;
+  /** An edit is one of each. Both are empty if only `read` has changed. */
+  onChange: (added: Item[], removed: Item[]) => void;
 }
 
 function isSame(one: unknown, other: unknown): boolean {
@@ -52,141 +47,191 @@ function asReadError(error: unknown, group: string): ReadError {
     : error;
 }
 
-/** Keeps one selection of objects current: lists it page by page, watches it, and starts over after any failure. */
+/** Keeps one selection of objects current, and says in `read` when it is not. See docs/outages.md. */
 export class Feed<Item> {
   read: Read = { state: "loading" };
   objects = new Map<string, Item>();
-  private apiVersion = "v1";
+  private collection: Collection | undefined;
+  /** What can go out of date. That a CRD is absent is knowledge too. */
+  private knows: "nothing" | "absence" | "objects" = "nothing";
+  /** Since the objects were last known to be current. */
   private failures = 0;
+  private lastError: ReadError | undefined;
+  private grace: NodeJS.Timeout | undefined;
+  private readonly life = new AbortController();
 
   constructor(
     private readonly client: ApiClient,
     private readonly resource: Resource<Item>,
     private readonly options: FeedOptions<Item>,
   ) {
-    void this.run();
+    setMaxListeners(0, this.life.signal);
+    options.signal.addEventListener("abort", this.stop);
+    if (!options.signal.aborted) void this.run();
+  }
+
+  readonly stop = (): void => {
+    this.options.signal.removeEventListener("abort", this.stop);
+    this.endGrace();
+    this.life.abort();
+  };
+
+  private get isStopped(): boolean {
+    return this.life.signal.aborted;
   }
 
   private async run(): Promise<void> {
-    const { watch, signal } = this.options;
+    const { watch } = this.options;
+    const { signal } = this.life;
     while (!signal.aborted) {
-      try {
-        const version = await this.list();
-        if (!watch) return;
-        await this.watchFrom(version).catch((error: unknown) => this.pollIfForbidden(error));
-      } catch (error) {
-        // 410 says that our place in the history is gone, and 429 to come back soon. Neither is an outage at first.
-        const isPassing =
-          error instanceof ReadError && (error.status === 410 || error.status === 429) && this.failures < 3;
-        if (!isPassing) this.fail(error);
-        if (!isPassing && !watch) return;
-      }
-      await this.pause(Math.min(FIRST_RETRY_MS * 2 ** this.failures++, LONGEST_RETRY_MS));
+      const waitMs = await this.advance().catch((error: unknown) =>
+        this.failed(asReadError(error, this.resource.group)),
+      );
+      if (!watch && this.read.state !== "loading") break;
+      if (watch && this.failures > 0) await this.client.whenAlive(signal);
+      if (waitMs > 0) await pause(waitMs, signal);
     }
+    this.stop();
   }
 
-  /** A role that may list and not watch is served by listing again. If that is refused too, it shows then. */
-  private async pollIfForbidden(error: unknown): Promise<void> {
-    if (!(error instanceof ReadError) || error.state !== "forbidden") throw error;
-    this.failures = 0;
-    await this.pause(LONGEST_RETRY_MS);
+  /** Lists if it must, and watches for a while. Resolves to how long to wait before the next round. */
+  private async advance(): Promise<number> {
+    const collection = await this.servedCollection();
+    if (!collection) {
+      const { plural, group } = this.resource;
+      this.knows = "absence";
+      this.setCurrent({ state: "not-served", message: `No version of ${plural}.${group} is served.` }, new Map());
+      return jittered(POLL_MS);
+    }
+    const mustList =
+      collection.resourceVersion === undefined || (this.failures > 0 && (await collection.hasGoneBack()));
+    if (mustList) await this.list(collection);
+    if (!this.options.watch) return 0;
+    const { least, most } = WATCH_SECONDS;
+    const seconds = this.failures > 0 ? TRIAL_WATCH_SECONDS : Math.round(least + Math.random() * (most - least));
+    try {
+      await collection.watch(seconds, (raw, isDeleted) => this.apply(raw, isDeleted, collection.apiVersion));
+    } catch (error) {
+      if (!(error instanceof ReadError) || error.status !== 403) throw error;
+      // A role that may list and not watch is served by listing again. If that is refused too, it shows then.
+      collection.resourceVersion = undefined;
+      if (mustList) this.setCurrent({ state: "read" });
+      return mustList ? jittered(POLL_MS) : 0;
+    }
+    this.setCurrent({ state: "read" });
+    return 0;
   }
 
-  private async pause(milliseconds: number): Promise<void> {
-    await sleep(milliseconds * (0.5 + Math.random() / 2), undefined, { signal: this.options.signal }).catch(
-      () => undefined,
-    );
-  }
-
-  private fail(error: unknown): void {
-    const { state, message } = asReadError(error, this.resource.group);
-    const hasOldData = (this.read.state === "read" || this.read.state === "stale") && state !== "not-served";
-    const isUnchanged = this.read.state === state && this.read.message === message;
-    if (!hasOldData) this.objects = new Map();
-    this.read = hasOldData
-      ? { state: "stale", message, since: this.read.since ?? new Date().toISOString() }
-      : { state, message };
-    if (!isUnchanged) this.options.onChange([]);
-  }
-
-  /** A CRD may be of any age, and may be upgraded while we run. The server lists a group's newest version first. */
-  private async servedVersion(): Promise<string> {
+  /** A CRD may be of any age, and may be upgraded while we run. Only a 404 proves that one in use has gone. */
+  private async servedCollection(): Promise<Collection | undefined> {
     const { group, plural, isCustom } = this.resource;
-    if (!isCustom) return group ? `${group}/v1` : "v1";
-    for (const { groupVersion = "" } of groupVersions.parse((await this.client.get(`/apis/${group}`)).versions)) {
-      const { resources } = await this.client.get(`/apis/${groupVersion}`);
-      if (resourceNames.parse(resources).some(({ name }) => name === plural)) return groupVersion;
-    }
-    throw new ReadError("not-served", `No version of ${plural}.${group} is served.`);
+    const inUse = this.collection?.apiVersion;
+    const discovered = (): Promise<string | undefined> =>
+      this.client.discovery.apiVersionOf(group, plural).catch((error: unknown) => {
+        if (inUse === undefined || (error instanceof ReadError && error.connection === "down")) throw error;
+        return inUse;
+      });
+    const apiVersion = isCustom ? await discovered() : group ? `${group}/v1` : "v1";
+    if (apiVersion !== undefined && apiVersion !== inUse)
+      this.collection = new Collection(this.client, this.resource, apiVersion, this.life.signal);
+    if (this.collection && this.knows === "absence") this.knows = "nothing";
+    return this.collection;
   }
 
-  private url(query: Record<string, string | undefined>): string {
-    const { plural, namespace, fieldSelector } = this.resource;
-    const parameters = new URLSearchParams();
-    for (const [key, value] of Object.entries({ fieldSelector, ...query })) if (value) parameters.set(key, value);
-    const scope = namespace === undefined ? "" : `/namespaces/${encodeURIComponent(namespace)}`;
-    return `/${this.apiVersion === "v1" ? "api" : "apis"}/${this.apiVersion}${scope}/${plural}?${parameters.toString()}`;
-  }
-
-  private async list(): Promise<string | undefined> {
-    this.apiVersion = await this.servedVersion();
+  private async list(collection: Collection): Promise<void> {
     const objects = new Map<string, Item>();
-    let place: ReturnType<typeof listMetadata.parse> | undefined;
-    do {
-      const page = await this.client.get(this.url({ limit: String(PAGE_SIZE), continue: place?.continue }));
-      if (!Array.isArray(page.items))
-        throw new ReadError("unreachable", "The server does not answer as a Kubernetes API server.");
-      for (const item of page.items.filter(isRecord)) {
-        const object = this.resource.trim(item, this.apiVersion);
+    await collection.list((items) => {
+      for (const item of items) {
         const key = keyOf(item);
+        const object = this.resource.trim(item, collection.apiVersion);
         // The history holds each version of an object once, and tells versions apart by identity.
         const known = this.objects.get(key);
         if (object) objects.set(key, known && isSame(known, object) ? known : object);
       }
       this.resource.prune?.(objects);
-      place = listMetadata.parse(page.metadata);
-    } while (place.continue);
-    this.objects = objects;
-    this.read = { state: "read" };
-    this.options.onChange(objects.values());
-    return place.resourceVersion;
+    });
+    // After a broken watch a list is not enough, or a server that never lets us watch would look well.
+    if (this.knows === "objects") this.set(this.read, objects);
+    else this.setCurrent({ state: "read" }, objects);
+    this.knows = "objects";
   }
 
-  private async watchFrom(version: string | undefined): Promise<void> {
-    let resourceVersion = version;
-    while (!this.options.signal.aborted) {
-      const startedAt = Date.now();
-      const url = this.url({
-        watch: "true",
-        resourceVersion,
-        allowWatchBookmarks: "true",
-        timeoutSeconds: String(WATCH_SECONDS),
-      });
-      for await (const { type, object } of this.client.stream(url, WATCH_SECONDS * 1000 + this.client.timeoutMs)) {
-        if (!isRecord(object)) continue;
-        if (type === "ERROR")
-          throw new ReadError("unreachable", `The watch failed: ${String(object.message)}`, Number(object.code));
-        resourceVersion = listMetadata.parse(object.metadata).resourceVersion ?? resourceVersion;
-        if (type !== "BOOKMARK") this.apply(type, object);
-      }
-      // A server that ends watches at once must not be asked in a tight loop.
-      if (Date.now() - startedAt < 1000) await this.pause(1000);
-      else this.failures = 0;
-    }
-  }
-
-  private apply(type: unknown, raw: Record<string, unknown>): void {
+  private apply(raw: Raw, isDeleted: boolean, apiVersion: string): void {
     const key = keyOf(raw);
-    const object = this.resource.trim(raw, this.apiVersion);
-    if (!object) {
-      // An edit can take from a ConfigMap the last entry for which it was kept.
-      if (this.objects.delete(key)) this.options.onChange([]);
-      return;
-    }
-    if (type === "DELETED") this.objects.delete(key);
-    else if (isSame(this.objects.get(key), object)) return;
-    else this.objects.set(key, object);
+    const known = this.objects.get(key);
+    // An edit can take from a ConfigMap the last entry for which it was kept.
+    const object = isDeleted ? undefined : this.resource.trim(raw, apiVersion);
+    if (this.isStopped || isSame(known, object)) return;
+    if (object) this.objects.set(key, object);
+    else this.objects.delete(key);
     this.resource.prune?.(this.objects);
-    this.options.onChange([object]);
+    this.options.onChange(object ? [object] : [], known ? [known] : []);
+  }
+
+  /** Returns how long to wait. */
+  private failed(error: ReadError): number {
+    if (this.isStopped) return 0;
+    const { state, status, connection, retryAfterMs } = error;
+    this.failures++;
+    this.lastError = error;
+    if (status === 404 && this.resource.isCustom) {
+      this.collection = undefined;
+      this.client.discovery.forget();
+    }
+    // Listing again is the cure for a watch that cannot go on, and would only burden a server that is down or busy.
+    const isStuck = this.failures >= MOST_TRIES && connection !== "down" && status !== 429 && state === "unreachable";
+    if (this.collection && (status === 410 || isStuck)) this.collection.resourceVersion = undefined;
+    this.report(error);
+    return retryAfterMs + backoff(this.failures, state === "unreachable" ? LONGEST_BACKOFF_MS : POLL_MS);
+  }
+
+  private report(error: ReadError): void {
+    const { state, message, status, connection, retryAfterMs } = error;
+    const isPassing = status === 410 || status === 429 || connection === "cut";
+    const mayWait = isPassing && this.failures < MOST_TRIES && retryAfterMs <= this.client.timeoutMs;
+    if (this.knows === "nothing" && mayWait) return;
+    const isLost =
+      (state === "forbidden" && this.resource.isDispensable) || (state === "not-served" && !this.resource.isCustom);
+    if (this.knows === "nothing" || isLost) {
+      this.knows = "nothing";
+      this.endGrace();
+      if (this.collection) this.collection.resourceVersion = undefined;
+      this.set({ state, message }, new Map());
+    } else if (this.read.state === "stale" || connection === "down" || state === "forbidden") {
+      this.setStale(new Date());
+    } else {
+      const since = new Date();
+      this.grace ??= setTimeout(() => this.setStale(since), GRACE_MS);
+    }
+  }
+
+  private setStale(since: Date): void {
+    this.endGrace();
+    this.set({ state: "stale", message: this.lastError?.message, since: this.read.since ?? since.toISOString() });
+  }
+
+  private setCurrent(read: Read, objects?: Map<string, Item>): void {
+    this.failures = 0;
+    this.endGrace();
+    this.set(read, objects);
+  }
+
+  private endGrace(): void {
+    clearTimeout(this.grace);
+    this.grace = undefined;
+  }
+
+  private set(read: Read, objects = this.objects): void {
+    if (this.isStopped) return;
+    const onlyIn = (one: Map<string, Item>, other: Map<string, Item>): Item[] => {
+      const items: Item[] = [];
+      if (one !== other) for (const [key, item] of one) if (other.get(key) !== item) items.push(item);
+      return items;
+    };
+    const [added, removed] = [onlyIn(objects, this.objects), onlyIn(this.objects, objects)];
+    if (added.length + removed.length === 0 && isSame(read, this.read)) return;
+    this.read = read;
+    this.objects = objects;
+    this.options.onChange(added, removed);
   }
 }

@@ -1,37 +1,22 @@
 import { groupBy, uniqueBy } from "@/lib/collections";
-import { CONFIG_MAP, CREDENTIALS_TYPE, ROOTS_CONFIG_MAP } from "@/lib/linkerd/keys";
-import { usualCredentialsName } from "@/lib/linkerd/link";
-import { CILIUM_CONFIG_MAP } from "@/lib/model/foreign-keys";
-import { ALL_KINDS, groupsOf, PICKED_KINDS } from "@/lib/model/kinds";
+import { PICKED_KINDS } from "@/lib/model/kinds";
 import { objectKey, type ClusterObject, type Kind } from "@/lib/model/objects";
-import { referencesOf, usesRemoteDiscovery } from "@/lib/model/references";
 import type { ClusterSnapshot, Read } from "@/lib/model/snapshot";
 import type { ApiClient } from "./api-client";
 import type { FeedOptions } from "./feed";
 import { ObjectFeed, type Selection } from "./object-feed";
+import { Selections } from "./selections";
 
-const OF_CREDENTIALS_TYPE = `type=${CREDENTIALS_TYPE}`;
-
-const ALWAYS_READ: Selection[] = [
-  ...ALL_KINDS.filter((kind) => kind !== "EndpointSlice" && !PICKED_KINDS.includes(kind)).flatMap((kind) =>
-    groupsOf(kind).map((group) => ({ kind, group })),
-  ),
-  ...[CONFIG_MAP, ROOTS_CONFIG_MAP].map((name) => ({
-    kind: "ConfigMap" as const,
-    fieldSelector: `metadata.name=${name}`,
-  })),
-];
-
-/** A search for one object, or in one namespace. If it is refused, the rest of its kind still counts as read. */
-interface Search {
-  kind: Kind;
-  namespace: string | undefined;
-  name: string;
+function isSearch({ searchedName }: Selection): boolean {
+  return searchedName !== undefined;
 }
 
-/** A group that a cluster does not serve takes nothing away from one that it does. */
+/** Old data anywhere makes its kind stale. A refused search, or a group that is not served, takes nothing away. */
 function readOf(feeds: ObjectFeed[]): Read | undefined {
-  const reads = feeds.map(({ read }) => read);
+  const stale = feeds.find(({ read }) => read.state === "stale");
+  if (stale) return stale.read;
+  const whole = feeds.filter(({ selection }) => !isSearch(selection));
+  const reads = (whole.length > 0 ? whole : feeds).map(({ read }) => read);
   const served = reads.filter(({ state }) => state !== "not-served");
   return served.find(({ state }) => state !== "read") ?? served[0] ?? reads[0];
 }
@@ -45,92 +30,98 @@ export interface LiveOptions extends Omit<FeedOptions<ClusterObject>, "onChange"
 /** The feeds of one cluster. They are independent, so a kind that is refused costs only that kind. */
 export class LiveCluster {
   private readonly feeds = new Map<string, ObjectFeed>();
-  private readonly searches = new Map<ObjectFeed, Search>();
-  private needsDiscoverySecrets = false;
+  private readonly selections = new Selections();
+  private needsSlices = false;
+  private readonly knownObjects = new Map<string, { kinds: Kind[]; objects: ClusterObject[] }>();
+  private knownSnapshot: ClusterSnapshot | undefined;
 
   constructor(
     readonly name: string,
     private readonly client: ApiClient,
     private readonly options: LiveOptions,
   ) {
-    for (const selection of ALWAYS_READ) this.follow(selection);
-    this.search({ kind: "ConfigMap", namespace: undefined, name: CILIUM_CONFIG_MAP });
+    this.followWanted();
   }
 
   get isLoading(): boolean {
     return [...this.feeds.values()].some(({ read }) => read.state === "loading");
   }
 
+  /** The same array, not to be changed, until one of these kinds changes. With no kinds, all. */
   objects(...kinds: Kind[]): ClusterObject[] {
-    const feeds = [...this.feeds.values()].filter(
-      ({ selection }) => kinds.length === 0 || kinds.includes(selection.kind),
-    );
-    const objectsOf = (isPicked: boolean): ClusterObject[] =>
-      feeds
-        .filter(({ selection }) => PICKED_KINDS.includes(selection.kind) === isPicked)
-        .flatMap(({ objects }) => [...objects.values()]);
-    // Searches can overlap.
-    return [...objectsOf(false), ...uniqueBy(objectsOf(true), objectKey)];
+    const known = this.knownObjects.get(kinds.join()) ?? { kinds, objects: this.collect(kinds) };
+    this.knownObjects.set(kinds.join(), known);
+    return known.objects;
   }
 
+  /** The same object until something changes. */
   snapshot(): ClusterSnapshot {
-    const byKind = [...groupBy(this.feeds.values(), ({ selection }) => selection.kind)];
-    const reads = byKind.map(([kind, feeds]): [Kind, Read | undefined] => [
-      kind,
-      readOf(feeds.filter((feed) => !this.searches.has(feed))) ?? readOf(feeds),
-    ]);
-    return {
+    const feeds = [...this.feeds.values()];
+    return (this.knownSnapshot ??= {
       name: this.name,
       source: "live",
       server: this.client.server,
-      reads: Object.fromEntries(reads),
-      searched: [...this.searches].flatMap(([{ read }, { kind, namespace, name }]) =>
-        read.state === "read" && namespace !== undefined ? [{ kind, namespace, name }] : [],
+      reads: Object.fromEntries(
+        [...groupBy(feeds, ({ selection }) => selection.kind)].map(([kind, own]) => [kind, readOf(own)]),
+      ),
+      searched: feeds.flatMap(({ read, selection: { kind, namespace, searchedName: name } }) =>
+        ["read", "stale"].includes(read.state) && namespace !== undefined && name !== undefined
+          ? [{ kind, namespace, name }]
+          : [],
       ),
       objects: this.objects(),
-    };
+    });
   }
 
-  private follow(selection: Selection): ObjectFeed | undefined {
-    const key = JSON.stringify(selection);
-    if (this.feeds.has(key) || this.options.kinds?.includes(selection.kind) === false) return undefined;
-    const onChange = (changed: Iterable<ClusterObject>): void => {
-      this.followUp(feed, changed);
-      this.options.onChange();
-    };
-    const feed: ObjectFeed = new ObjectFeed(this.client, selection, { ...this.options, onChange });
-    this.feeds.set(key, feed);
-    return feed;
+  private collect(kinds: Kind[]): ClusterObject[] {
+    const whole: ClusterObject[] = [];
+    const picked: ClusterObject[] = [];
+    for (const { selection, objects } of this.feeds.values()) {
+      if (kinds.length > 0 && !kinds.includes(selection.kind)) continue;
+      const into = PICKED_KINDS.includes(selection.kind) ? picked : whole;
+      for (const object of objects.values()) into.push(object);
+    }
+    // Searches can overlap.
+    return whole.concat(uniqueBy(picked, objectKey));
   }
 
-  private search(search: Search, fieldSelector = `metadata.name=${search.name}`): void {
-    const feed = !this.options.kinds && this.follow({ kind: search.kind, namespace: search.namespace, fieldSelector });
-    if (feed) this.searches.set(feed, search);
+  private forgetObjects(kind: Kind): void {
+    for (const [key, { kinds }] of this.knownObjects)
+      if (kinds.length === 0 || kinds.includes(kind)) this.knownObjects.delete(key);
   }
 
-  private followUp({ selection, read }: ObjectFeed, changed: Iterable<ClusterObject>): void {
+  private followWanted(): void {
+    const { kinds } = this.options;
+    const wanted = new Map(
+      [...this.selections.wanted, ...(this.needsSlices ? [{ kind: "EndpointSlice" as const }] : [])]
+        .filter((selection) => !kinds || (kinds.includes(selection.kind) && !isSearch(selection)))
+        .map((selection) => [JSON.stringify(selection), selection]),
+    );
+    for (const [key, feed] of this.feeds) {
+      if (wanted.has(key)) continue;
+      feed.stop();
+      this.feeds.delete(key);
+      this.selections.update([], [...feed.objects.values()]);
+      this.forgetObjects(feed.selection.kind);
+    }
+    for (const [key, selection] of wanted) {
+      if (this.feeds.has(key)) continue;
+      const feed: ObjectFeed = new ObjectFeed(this.client, selection, {
+        ...this.options,
+        onChange: (added, removed) => this.changed(feed, added, removed),
+      });
+      this.feeds.set(key, feed);
+    }
+  }
+
+  private changed({ selection, read }: ObjectFeed, added: ClusterObject[], removed: ClusterObject[]): void {
+    this.knownSnapshot = undefined;
+    if (added.length + removed.length > 0) this.forgetObjects(selection.kind);
     // The service mirror writes Endpoints, so their slices are only a fallback.
-    if (selection.kind === "Endpoints" && read.state === "forbidden") this.follow({ kind: "EndpointSlice" });
-    for (const object of changed) {
-      // Only the Links' own credentials are asked for, in the Links' own namespaces.
-      if (object.kind === "Link")
-        this.follow({ kind: "Secret", namespace: object.metadata.namespace, fieldSelector: OF_CREDENTIALS_TYPE });
-      for (const reference of referencesOf(object)) this.search(reference);
-      this.needsDiscoverySecrets ||= usesRemoteDiscovery(object);
-    }
-    if (this.needsDiscoverySecrets && ["Service", "ConfigMap", "Link"].includes(selection.kind))
-      this.searchControlPlane();
-  }
-
-  /** Remote discovery has a copy of the credentials there. No other Secret of that namespace is asked for. */
-  private searchControlPlane(): void {
-    const objects = this.objects("ConfigMap", "Link");
-    const links = objects.filter((object) => object.kind === "Link");
-    for (const { kind, metadata } of objects) {
-      if (kind !== "ConfigMap" || metadata.name !== CONFIG_MAP) continue;
-      const where = { kind: "Secret" as const, namespace: metadata.namespace };
-      this.search({ ...where, name: "" }, OF_CREDENTIALS_TYPE);
-      for (const link of links) this.search({ ...where, name: usualCredentialsName(link) });
-    }
+    const neededSlices = this.needsSlices;
+    if (selection.kind === "Endpoints" && read.state === "forbidden") this.needsSlices = true;
+    if (selection.kind === "Endpoints" && read.state === "read") this.needsSlices = false;
+    if (this.selections.update(added, removed) || neededSlices !== this.needsSlices) this.followWanted();
+    this.options.onChange();
   }
 }

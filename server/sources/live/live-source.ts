@@ -1,22 +1,25 @@
-import { EventEmitter, once, setMaxListeners } from "node:events";
-import type { Pod } from "@/lib/model/objects";
+import { EventEmitter, once } from "node:events";
+import type { ClusterObject, Pod } from "@/lib/model/objects";
 import { snapshotOf, type Access, type ClusterSnapshot, type Snapshot } from "@/lib/model/snapshot";
+import { warn } from "../../cli/output";
+import { errorMessage } from "../../input-error";
+import { FarSide, type FarSideOptions } from "../far-side/far-side";
 import type { Context } from "../kubeconfig";
 import type { PodCall, Source } from "../source";
-import { ApiClient } from "./api-client";
+import { Connection } from "./connection";
 import { KubeconfigCredentials } from "./credentials";
-import { EventFeed } from "./event-feed";
 import { linkedContexts } from "./linked-contexts";
-import { LiveCluster } from "./live-cluster";
-import { PodAgent } from "./port-forward";
 
 const LOG_LIMITS = { tailLines: "200", limitBytes: String(2 ** 20) };
+const LOG_TIMEOUT_MS = 10_000;
+const FAR_SIDE_INTERVAL_MS = 1000;
 
 export interface LiveSourceOptions {
   contexts: Context[];
   /** Contexts to read as well, if they match a Link of the first. */
   candidates: Context[];
   accessTo: (context: Context) => Access | undefined;
+  farSide?: Pick<FarSideOptions, "linkCredentials" | "targetFiles">;
   /** Dumps that stand beside the live clusters. */
   saved: ClusterSnapshot[];
   targets: Record<string, string>;
@@ -29,78 +32,110 @@ export interface LiveSourceOptions {
 export class LiveSource implements Source {
   readonly isLive = true;
   revision = 0;
-  private readonly clusters: LiveCluster[] = [];
-  private readonly connections = new Map<string, { access: Access | undefined; client: ApiClient; pods: PodAgent }>();
-  private readonly eventFeeds = new Map<string, EventFeed>();
-  private readonly abort = new AbortController();
+  private readonly connections: Connection[] = [];
   private readonly changes = new EventEmitter();
+  private readonly listeners = {
+    onChange: (): void => this.changed(),
+    onEvents: (): void => void this.changes.emit("change"),
+  };
+  private readonly farSide: FarSide | undefined;
+  private readonly timer: NodeJS.Timeout | undefined;
+  private linking: ClusterObject[] = [];
+  private isStopped = false;
+  private hasWarned = false;
 
   constructor(private readonly options: LiveSourceOptions) {
-    setMaxListeners(0, this.abort.signal);
     for (const context of options.contexts) this.read(context);
+    if (!options.farSide) return;
+    const farSide = new FarSide([...this.connections], { ...options, ...options.farSide, ...this.listeners });
+    farSide.update(this.connections);
+    if (options.watch) this.timer = setInterval(() => this.updateFarSide(), FAR_SIDE_INTERVAL_MS).unref();
+    this.farSide = farSide;
   }
 
   snapshot(): Snapshot {
     const { saved, targets } = this.options;
-    return snapshotOf(
-      [
-        ...this.clusters.map((cluster) => ({
-          ...cluster.snapshot(),
-          access: this.connections.get(cluster.name)?.access,
-          events: this.eventFeeds.get(cluster.name)?.events,
-        })),
-        ...saved,
-      ],
-      new Date().toISOString(),
-      {
-        targets,
-      },
-    );
+    const live = [...this.connections, ...(this.farSide?.targets ?? [])].map((cluster) => cluster.snapshot());
+    return snapshotOf([...live, ...saved], new Date().toISOString(), { targets });
   }
 
   async settled(): Promise<void> {
-    // A watcher gets its Events later, and need not wait for them.
-    const awaited = (): { isLoading: boolean }[] => [
-      ...this.clusters,
-      ...(this.options.watch ? [] : this.eventFeeds.values()),
-    ];
-    while (awaited().some(({ isLoading }) => isLoading)) await once(this.changes, "change");
+    const isLoading = (): boolean => [...this.connections, this.farSide].some((one) => one?.isLoading);
+    // Links lead to Secrets, and those to further clusters.
+    do {
+      while (isLoading()) await once(this.changes, "change");
+      if (!this.isStopped) this.farSide?.update(this.connections);
+    } while (isLoading());
   }
 
   callPod(cluster: string, pod: Pod, call: PodCall): Promise<string> {
-    return this.connections.get(cluster)?.pods.call(pod, call) ?? Promise.reject(new Error(`${cluster} is not live.`));
+    return this.connectionTo(cluster)?.pods.call(pod, call) ?? Promise.reject(new Error(`${cluster} is not live.`));
   }
 
   readLog(cluster: string, { metadata }: Pod, container: string, seconds: number): Promise<string> {
     const query = new URLSearchParams({ container, sinceSeconds: String(seconds), ...LOG_LIMITS });
     const path = `/api/v1/namespaces/${encodeURIComponent(metadata.namespace)}/pods/${encodeURIComponent(metadata.name)}/log`;
+    // The limits in the query are the kubelet's to keep, and it may not.
+    const bounds = { signal: AbortSignal.timeout(LOG_TIMEOUT_MS), mostBytes: 2 * Number(LOG_LIMITS.limitBytes) };
     return (
-      this.connections.get(cluster)?.client.text(`${path}?${query.toString()}`) ??
+      this.connectionTo(cluster)?.client.text(`${path}?${query.toString()}`, bounds) ??
       Promise.reject(new Error(`${cluster} is not live.`))
     );
   }
 
   stop(): void {
-    this.abort.abort();
-    for (const { pods } of this.connections.values()) pods.destroy();
+    this.isStopped = true;
+    clearInterval(this.timer);
+    this.farSide?.stop();
+    for (const connection of this.connections) connection.stop();
+  }
+
+  /** A Link's credentials are not tried on port-forwards and logs. */
+  private connectionTo(cluster: string): Connection | undefined {
+    const far = this.farSide?.targets.find(({ wanted }) => wanted.name === cluster && wanted.credentials !== "link");
+    return far?.connection ?? this.connections.find(({ context }) => context.name === cluster);
   }
 
   private read(context: Context): void {
-    if (this.connections.has(context.name)) return;
-    const { watch, timeoutMs, accessTo } = this.options;
-    const { signal } = this.abort;
-    const client = new ApiClient(context, new KubeconfigCredentials(context, timeoutMs, signal), timeoutMs, signal);
-    this.connections.set(context.name, { access: accessTo(context), client, pods: new PodAgent(client) });
-    this.clusters.push(new LiveCluster(context.name, client, { watch, signal, onChange: () => this.changed() }));
-    if (!this.options.readsEvents) return;
-    const onChange = (): void => void this.changes.emit("change");
-    this.eventFeeds.set(context.name, new EventFeed(client, { watch, signal, onChange }));
+    if (this.connectionTo(context.name)) return;
+    const { watch, readsEvents, timeoutMs, accessTo } = this.options;
+    const access = accessTo(context);
+    this.connections.push(
+      new Connection(context, {
+        watch,
+        readsEvents,
+        timeoutMs,
+        credentials: (signal) => new KubeconfigCredentials(context, timeoutMs, signal),
+        describe: (read) => ({ ...read, access }),
+        ...this.listeners,
+      }),
+    );
+  }
+
+  /** What is thrown in a timer would end the process. */
+  private updateFarSide(): void {
+    try {
+      this.farSide?.update(this.connections);
+    } catch (error) {
+      if (!this.hasWarned) warn(`Following the targets failed, which is a bug in mirrorpath: ${errorMessage(error)}`);
+      this.hasWarned = true;
+    }
+  }
+
+  private readLinkedContexts(): void {
+    const { candidates, targets } = this.options;
+    if (candidates.length === 0) return;
+    const objects = this.connections[0]?.cluster.objects("Link", "Secret") ?? [];
+    if (objects.length === this.linking.length && objects.every((one, index) => one === this.linking[index])) return;
+    this.linking = objects;
+    const count = this.connections.length;
+    for (const context of linkedContexts(objects, candidates, targets)) this.read(context);
+    // A new context may take the name of a target.
+    if (this.connections.length > count) this.farSide?.update(this.connections);
   }
 
   private changed(): void {
-    const { candidates, targets } = this.options;
-    const objects = this.clusters[0]?.objects("Link", "Secret") ?? [];
-    for (const context of linkedContexts(objects, candidates, targets)) this.read(context);
+    if (!this.isStopped) this.readLinkedContexts();
     this.revision++;
     this.changes.emit("change");
   }

@@ -10,6 +10,8 @@ export interface Selection {
   group?: string;
   namespace?: string;
   fieldSelector?: string;
+  /** Set for a search: the name that is looked for, or "" for all of a namespace. A refusal costs only the search. */
+  searchedName?: string;
 }
 
 /** A feed of one of the kinds that rules read. */
@@ -20,7 +22,9 @@ export class ObjectFeed extends Feed<ClusterObject> {
     options: FeedOptions<ClusterObject>,
   ) {
     const { kind, group = KINDS[kind].group } = selection;
-    const trim = (raw: object, apiVersion: string): ClusterObject | undefined => ingest({ ...raw, kind, apiVersion });
-    super(client, { ...KINDS[kind], ...selection, group, trim }, options);
+    const trim = (raw: object, apiVersion: string): ClusterObject | undefined =>
+      ingest(Object.assign(raw, { kind, apiVersion }));
+    const isDispensable = selection.searchedName !== undefined;
+    super(client, { ...KINDS[kind], ...selection, group, trim, isDispensable }, options);
   }
 }

@@ -1,7 +1,7 @@
 // HTTP to a pod's loopback, through the API server's port-forward. Kubernetes RBAC decides who may do that.
 import { Agent, request, type ClientRequestArgs, type IncomingMessage } from "node:http";
 import { Duplex } from "node:stream";
-import WebSocket from "ws";
+import type WebSocket from "ws";
 import type { Pod } from "@/lib/model/objects";
 import type { PodCall } from "../source";
 import type { ApiClient } from "./api-client";
@@ -39,11 +39,13 @@ function streamOf(socket: WebSocket): Duplex {
 
 async function forward(client: ApiClient, namespace: string, name: string, port: number): Promise<Duplex> {
   const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/portforward?ports=${port}`;
-  const { agent, headers, auth } = await client.requestOptions();
+  // Most runs forward nothing, and need not load it.
+  const { default: WebSocket } = await import("ws");
+  const { tls, headers, agent } = await client.credentials.options();
   const options = {
-    agent: agent as Agent,
+    ...tls,
+    agent,
     headers: headers as Record<string, string>,
-    auth,
     handshakeTimeout: client.timeoutMs,
   };
   const socket = new WebSocket(`${client.server ?? ""}${path}`, "v4.channel.k8s.io", options);
@@ -110,6 +112,8 @@ export class PodAgent extends Agent {
     for await (const chunk of response.setEncoding("utf8") as AsyncIterable<string>) {
       if ((text += chunk).length > LARGEST_REPLY) throw new Error("its reply is too long");
     }
+    // A reply that has no length seems to end when it is hung up on.
+    if (signal.aborted) throw new Error(`no whole answer within ${timeoutMs / 1000} s`);
     if (response.statusCode !== 200) throw new Error(text.trim() || `status ${String(response.statusCode)}`);
     return text;
   }

@@ -1,13 +1,11 @@
-import { isViewName, VIEWS } from "@/lib/views";
-import { askedMoment } from "@/server/http/asked-moment";
-import { jsonResponse } from "@/server/http/json";
+import { jsonResponse, textResponse } from "@/server/http/json";
+import { isServedName, servedView } from "@/server/http/served-view";
 import { sharedEngine } from "@/server/http/shared-engine";
 
+/** One view, once. The pages get theirs from the stream. */
 export async function GET(request: Request, { params }: { params: Promise<{ view: string }> }): Promise<Response> {
-  const { view } = await params;
-  if (!isViewName(view)) return new Response("There is no such view.\n", { status: 404 });
-  const query = Object.fromEntries(new URL(request.url).searchParams);
-  const moment = askedMoment(sharedEngine(), query.at);
-  if (moment instanceof Response) return moment;
-  return jsonResponse({ ...VIEWS[view](moment, query), isPast: moment.isPast });
+  const { view: name } = await params;
+  if (!isServedName(name)) return textResponse(404, "There is no such view.");
+  const answer = servedView(sharedEngine(), name, Object.fromEntries(new URL(request.url).searchParams));
+  return "gone" in answer ? textResponse(answer.status, answer.gone) : jsonResponse(answer.view);
 }

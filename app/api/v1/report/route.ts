@@ -1,6 +1,6 @@
-import { jsonResponse } from "@/server/http/json";
+import { largeJsonResponse } from "@/server/http/json";
 import { sharedEngine } from "@/server/http/shared-engine";
 
 export function GET(): Response {
-  return jsonResponse(sharedEngine().report());
+  return largeJsonResponse(sharedEngine().report());
 }

@@ -1,0 +1,6 @@
+import { openApiDocument } from "@/lib/report/openapi";
+import { jsonResponse } from "@/server/http/json";
+
+export function GET(): Response {
+  return jsonResponse(openApiDocument());
+}

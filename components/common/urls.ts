@@ -1,0 +1,18 @@
+import type { Destination } from "@/lib/views/causes";
+import type { MirrorId } from "@/lib/views/view";
+
+function segmentsOf({ cluster, namespace, name }: MirrorId): string {
+  return [cluster, namespace, name].map(encodeURIComponent).join("/");
+}
+
+export function linkUrl(link: MirrorId): string {
+  return `/links/${segmentsOf(link)}`;
+}
+
+export function mirrorUrl(mirror: MirrorId): string {
+  return `/mirrors/${segmentsOf(mirror)}`;
+}
+
+export function destinationUrl(destination: Destination): string {
+  return destination.page === "mirror" ? mirrorUrl(destination) : linkUrl(destination);
+}

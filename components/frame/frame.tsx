@@ -1,0 +1,107 @@
+// The header and banners that every page has, and what stands in for a page that has no data.
+import { CircleX, LoaderCircle, Monitor } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import type { ViewBase } from "@/lib/views/view";
+import { useQuery } from "../data/use-query";
+import type { Live } from "../data/live-views";
+import { BackToNow, Banner, Banners } from "./banners";
+import { DataAge } from "./data-age";
+import { SignOut } from "./sign-out";
+import { ThemeSwitch } from "./theme-switch";
+import { DownloadSnapshot } from "../hand-over/download-snapshot";
+import { OpenSnapshot } from "../hand-over/open-snapshot";
+import { Search } from "../search/search";
+import { PageLink } from "../common/page-link";
+
+function WideLabel({ children }: { children: string }): ReactNode {
+  return <span className="max-xl:sr-only">{children}</span>;
+}
+
+function Instead({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="card mx-auto mt-10 max-w-xl space-y-3 p-6 wrap-anywhere">
+      <h1 className="text-xl font-semibold">{title}</h1>
+      {children}
+    </div>
+  );
+}
+
+function NoData({ live, onProblem }: { live: Live<ViewBase>; onProblem: (problem?: string) => void }): ReactNode {
+  const { file } = useQuery();
+  if (file) {
+    return (
+      <Instead title={`This page shows ${file}`}>
+        <p>A snapshot is read in the browser and never uploaded, so a link cannot bring it along.</p>
+        <OpenSnapshot staysOnPage onProblem={onProblem}>
+          Choose the file
+        </OpenSnapshot>
+      </Instead>
+    );
+  }
+  if (live.gone) {
+    return (
+      <Instead title="That moment cannot be shown">
+        <p>{live.gone}</p>
+        <BackToNow className="button" />
+      </Instead>
+    );
+  }
+  if (live.isDisconnected) return <Instead title="No data yet">This page fills in when the server answers.</Instead>;
+  return (
+    <h1 className="text-quiet flex items-center gap-2 py-3">
+      <LoaderCircle aria-hidden size={16} className="motion-safe:animate-spin" />
+      Loading…
+    </h1>
+  );
+}
+
+export function Frame({ live, children }: { live: Live<ViewBase>; children: ReactNode }): ReactNode {
+  const { file } = useQuery();
+  const [problem, setProblem] = useState<string>();
+  return (
+    <>
+      <header className="bg-card border-line flex min-h-12 flex-wrap items-center gap-x-3 gap-y-1 border-b px-4 py-1.5 md:px-6">
+        <PageLink to="/" className="mr-auto flex items-center gap-2 text-base font-semibold">
+          <img src="/icon.svg" alt="" width={24} height={24} />
+          mirrorpath
+        </PageLink>
+        <div className="max-lg:order-last max-lg:w-full">
+          <DataAge {...live} />
+        </div>
+        <nav aria-label="Tools" className="flex gap-1.5">
+          <Search />
+          <PageLink to="/wall" title="Wall screen" className="button max-md:hidden">
+            <Monitor aria-hidden size={15} />
+            <WideLabel>Wall</WideLabel>
+          </PageLink>
+          {!file && (
+            <DownloadSnapshot>
+              <WideLabel>Save snapshot</WideLabel>
+            </DownloadSnapshot>
+          )}
+          <OpenSnapshot onProblem={setProblem}>
+            <WideLabel>Open snapshot</WideLabel>
+          </OpenSnapshot>
+          <ThemeSwitch />
+          <SignOut />
+        </nav>
+      </header>
+      <aside aria-label="Notices" className="sticky top-0 z-20">
+        <Banners {...live} />
+        {problem && (
+          <Banner icon={CircleX} look="bg-bad">
+            {problem}{" "}
+            <button type="button" className="ml-1 underline" onClick={() => setProblem(undefined)}>
+              Dismiss
+            </button>
+          </Banner>
+        )}
+      </aside>
+      <main
+        className={`mx-auto max-w-[1800px] space-y-3 px-4 pt-3 pb-10 md:px-6 ${live.isDisconnected ? "grayscale" : ""}`}
+      >
+        {live.view ? children : <NoData live={live} onProblem={setProblem} />}
+      </main>
+    </>
+  );
+}

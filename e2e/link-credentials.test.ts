@@ -1,0 +1,78 @@
+// The recordings of real Linkerd and the healthy samples, with their targets cut down to what a Link's credentials show of them.
+import { describe, expect, test } from "vitest";
+import { LINK_READABLE_KINDS, withOtherKindsUnread } from "@/lib/model/link-credentials";
+import type { Kind } from "@/lib/model/objects";
+import type { Snapshot } from "@/lib/model/snapshot";
+import { probedSnapshot } from "@/lib/scenarios/edits";
+import { federatedPair, headlessPair } from "@/lib/scenarios/modes";
+import { flatPair, inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "@/lib/scenarios/pairs";
+import { RELAY_PAIRS } from "@/lib/scenarios/relays";
+import { replay, replays, statusOf } from "./mesh/replay";
+
+function seenWith(kinds: Kind[], snapshot: Snapshot): Snapshot {
+  const [caller, ...others] = snapshot.clusters;
+  const { links } = replay(snapshot);
+  const targets = others.map(({ name, server, reads, objects }) => ({
+    name,
+    server,
+    source: "live" as const,
+    searched: [],
+    objects: objects.filter(({ kind }) => kinds.includes(kind)),
+    reads: withOtherKindsUnread(Object.fromEntries(Object.entries(reads).filter(([kind]) => kinds.includes(kind))), {
+      state: "forbidden",
+    }),
+    farSide: {
+      credentials: "link" as const,
+      origin: "a Secret",
+      caller: caller.name,
+      links: links.filter(({ target }) => target.cluster === name).map(({ id }) => id),
+    },
+  }));
+  return { ...snapshot, clusters: [caller, ...targets] };
+}
+
+/** These say that a hop fails and leave open why, which is all that can be said when the cause is out of sight. */
+const SYMPTOMS = ["network-blocked", "mirror-not-ready", "remote-pods-unready"];
+const PAIRS = [loadBalancerPair, nodePortPair, flatPair, inletsPair, inletsProPair, federatedPair, headlessPair];
+
+const faultsIn = ({ findings }) => findings.filter(({ severity }) => severity !== "info").map(({ code }) => code);
+
+describe.each([
+  ["Linkerd's role", LINK_READABLE_KINDS],
+  ["the role before Linkerd 2.14", ["Service", "Endpoints"]],
+])("with %s", (_, kinds) => {
+  describe.each([
+    ["and probes", (snapshot) => snapshot],
+    ["and no probes", (snapshot) => ({ ...snapshot, probes: [] })],
+  ])("%s", (_, prepared) => {
+    test.each(replays())("$name gets no fault that is not there", ({ snapshot: recorded, truth }) => {
+      const snapshot = prepared(recorded);
+      const partial = seenWith(kinds, snapshot);
+      for (const request of truth.requests) {
+        const [whole, part] = [snapshot, partial].map((one) => replay(one, request.caller));
+        const known = faultsIn(whole);
+        const allowed = known.length > 0 ? [...known, ...SYMPTOMS] : [];
+        expect(faultsIn(part).filter((code) => !allowed.includes(code))).toEqual([]);
+
+        const status = statusOf(part, request);
+        if (status === statusOf(whole, request)) continue;
+        if (request.ok) expect(status).not.toBe("failing");
+        else if (status === "working") {
+          // A fault that a handshake does not meet. The mirror says how far its proof goes, and the rule is listed.
+          const { reason } = part.mirrors.find(({ namespace, name }) => `${namespace}/${name}` === request.mirror);
+          expect(reason).toContain("does not cover policy or the backend");
+          const unchecked = part.notEvaluated.flatMap(({ codes }) => codes);
+          expect(known.filter((code) => unchecked.includes(code))).not.toEqual([]);
+        }
+      }
+    });
+
+    test.each([...PAIRS, ...RELAY_PAIRS].map((build) => [build.name, build]))("a healthy %s stays so", (_, build) => {
+      const snapshot = prepared(probedSnapshot(build()));
+      const report = replay(seenWith(kinds, snapshot));
+      expect(faultsIn(report)).toEqual(faultsIn(replay(snapshot)).filter((code) => faultsIn(report).includes(code)));
+      expect(report.mirrors.filter(({ status }) => ["failing", "degraded"].includes(status))).toEqual([]);
+      expect(report.clusters[1].notice.title).toContain("Only part of");
+    });
+  });
+});

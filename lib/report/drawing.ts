@@ -1,0 +1,52 @@
+// Chooses the route that stands for each lane of a Link, and writes the probes' results on its hops.
+import { hasSameItems } from "../collections";
+import { memoize, memoizeByText } from "../memo";
+import type { Measurements, Sighting } from "../probes/measurements";
+import { routeHops } from "../trace/link-lanes";
+import type { LinkPath, Route } from "../trace/types";
+import type { Impact } from "./impact";
+import type { Hop, Lane } from "./schema";
+
+/** Gives the very same list for equal hops, so that the lanes through them last from one report to the next. */
+const hopsIn = memoizeByText(1000, (json) => JSON.parse(json) as Hop[]);
+
+export class Drawing {
+  /** The hops that all of a Link's mirrors share. */
+  readonly middleOf = memoize((path: LinkPath) =>
+    hopsIn(JSON.stringify(routeHops(path, "traffic", this.drawn(path, "traffic")))),
+  );
+
+  constructor(
+    private readonly impact: Impact,
+    private readonly measurements: Measurements,
+  ) {}
+
+  drawn(path: LinkPath, lane: Lane): Route | undefined {
+    const route = this.impact.routeToDraw(path, lane);
+    return route && this.measured(path, route, this.measurements.proofs(path, lane) !== undefined);
+  }
+
+  measured(path: LinkPath, route: Route, isProved: boolean): Route {
+    const hops = route.hops.map((hop) =>
+      isProved && !hop.resolved ? { ...hop, resolved: true, note: "a probe got through" } : hop,
+    );
+    return { ...route, hops: this.withResults(hops, this.measurements.seen(path, route)) };
+  }
+
+  /** Gives each hop the result of its own checkpoint. */
+  withResults(hops: Hop[], sightings: Sighting[]): Hop[] {
+    if (sightings.length === 0) return hops;
+    const drawn = hops.map((hop) => {
+      // One mirror's ClusterIP is probed for the whole Link, and the result is drawn on that mirror alone.
+      const isOwn = ({ role, target }: Sighting): boolean =>
+        role === "mirror" ? target.host === hop.in.address : !["entry-from-target", "behind-balancer"].includes(role);
+      const result = sightings.find((one) => one.hop === hop.kind && isOwn(one))?.result;
+      if (!result || result.outcome === "inconclusive") return hop;
+      return {
+        ...hop,
+        probe: { outcome: result.outcome, latencyMs: result.latencyMs, counts: this.measurements.counts(result) },
+      };
+    });
+    return hasSameItems(drawn, hops) ? hops : drawn;
+  }
+}

@@ -1,0 +1,16 @@
+import { expect, test } from "vitest";
+import { diagnose } from "../diagnose";
+import { readWhole } from "../scenarios/edits";
+import { loadBalancerPair } from "../scenarios/pairs";
+import { gapLinesOf } from "./gaps";
+
+test("Secrets are asked for in the Links' namespace alone, whatever else is refused", () => {
+  const snapshot = readWhole(loadBalancerPair());
+  const [calling] = snapshot.clusters;
+  calling.reads = { ...calling.reads, Secret: { state: "forbidden" }, Pod: { state: "forbidden" } };
+  const permissions = gapLinesOf(diagnose(snapshot).notEvaluated).flatMap(({ permission }) => permission ?? []);
+  expect(permissions.sort()).toEqual([
+    "get, list and watch pods in all namespaces",
+    "get, list and watch secrets in the Links' namespace",
+  ]);
+});

@@ -1,0 +1,92 @@
+// Gives each lane of a Link a status.
+import { uniqueBy } from "../collections";
+import { targetNameOf, usesGateway } from "../linkerd/link";
+import { probeKey } from "../model/probe";
+import { allRoutes } from "../probes/checkpoints";
+import type { Measurements } from "../probes/measurements";
+import { chained } from "../trace/hop";
+import { apiLane, probeLane } from "../trace/link-lanes";
+import { usesGatewayPath } from "../trace/paths";
+import type { LinkPath } from "../trace/types";
+import { withBelief } from "./beliefs";
+import type { Drawing } from "./drawing";
+import type { FindingOrder } from "./finding-order";
+import { worstHarm, type Impact } from "./impact";
+import type { Hop, Lane, LaneReport, LinkReport } from "./schema";
+import { unharmed } from "./unharmed";
+
+export class LinkVerdicts {
+  constructor(
+    private readonly order: FindingOrder,
+    private readonly impact: Impact,
+    private readonly measurements: Measurements,
+    private readonly drawing: Drawing,
+  ) {}
+
+  report(path: LinkPath): LinkReport {
+    const { source, link, target } = path;
+    const { measurements } = this;
+    const hasGateway = usesGateway(link) || path.mirrors.some(usesGatewayPath);
+    const sightings = [
+      ...measurements.seen(path),
+      ...allRoutes(path).flatMap((route) => measurements.seen(path, route)),
+      ...measurements.seenAtPods(path),
+    ];
+    const report: LinkReport = {
+      id: path.id,
+      cluster: source.name,
+      namespace: link.metadata.namespace,
+      name: link.metadata.name,
+      target: { name: targetNameOf(link), cluster: target?.name ?? null, note: path.targetNote },
+      lanes: {
+        traffic: hasGateway ? this.lane(path, "traffic", chained(this.drawing.middleOf(path))) : null,
+        probe: hasGateway ? this.lane(path, "probe", probeLane(path, this.drawing.drawn(path, "probe"))) : null,
+        api: this.lane(path, "api", apiLane(path, this.drawing.drawn(path, "api"))),
+      },
+      branches: hasGateway ? this.branches(path) : [],
+      probes: uniqueBy(sightings, ({ target }) => probeKey(target)).map(({ result, lane, hop }) => ({
+        ...result,
+        lane,
+        hop,
+        counts: measurements.counts(result),
+      })),
+      linkerd: null,
+      findings: this.order.sorted(this.impact.findingsOf(path)),
+    };
+    return withBelief(
+      report,
+      hasGateway ? measurements.belief(path) : undefined,
+      this.measurements.proofs(path, "traffic") !== undefined,
+    );
+  }
+
+  private lane(path: LinkPath, lane: Lane, hops: Hop[]): LaneReport {
+    const harm = worstHarm(this.impact.onLane(path, lane).map(({ place }) => this.impact.harmOf(place)));
+    if (harm !== "none") return { status: harm === "down" ? "failing" : "degraded", hops };
+    return {
+      status: unharmed(
+        { source: path.source, link: path, members: [] },
+        hops,
+        this.measurements.proofs(path, lane)?.[0],
+      ).status,
+      hops,
+    };
+  }
+
+  private branches(path: LinkPath): LinkReport["branches"] {
+    if (path.routes.traffic.length < 2) return [];
+    return path.routes.traffic.map((route) => {
+      const marks = this.impact.onLane(path, "traffic").filter(({ place }) => !place.route || place.route === route);
+      const has = (effect: string): boolean => marks.some(({ place }) => place.effect === effect);
+      const proof = this.measurements.passed(path, route);
+      const hops = chained(this.drawing.measured(path, route, proof !== undefined).hops);
+      const otherwise = unharmed({ source: path.source, link: path, members: [] }, hops, proof).status;
+      return {
+        address: route.ip ?? route.entry,
+        status: has("breaks") ? "failing" : has("degrades") ? "degraded" : otherwise,
+        hops,
+        findings: this.order.sorted(marks.map(({ id }) => id)),
+      };
+    });
+  }
+}

@@ -1,0 +1,124 @@
+// The report as Markdown, for a pipeline's summary or a comment on a pull request. Cluster text stays text.
+import { groupBy, present, sortBy } from "../collections";
+import { listed, plural } from "../text";
+import { rankedCauses, type Cause } from "./causes";
+import { gapLinesOf } from "./gaps";
+import { acknowledgedText } from "./lanes";
+import { code, findingMarkdown, prose } from "./markdown";
+import { STATUSES, type Report, type Status } from "./schema";
+
+/** In characters. Together with the headline they stay under the 65,536 that a GitHub comment may have. */
+const ROOM = { mirrors: 8000, findings: 36_000, otherFindings: 6000, unmirrored: 3000, gaps: 5000 };
+const LONGEST_SENTENCE = 600;
+const MARKS: Record<Status, string> = { failing: "✖", degraded: "▲", unknown: "?", untested: "○", working: "✔" };
+
+function sentence(text: string): string {
+  return prose(text.length > LONGEST_SENTENCE ? `${text.slice(0, LONGEST_SENTENCE)}…` : text);
+}
+
+function namesOf(named: { namespace: string; name: string }[]): string {
+  return listed(
+    named.map(({ namespace, name }) => code(`${namespace}/${name}`)),
+    6,
+  );
+}
+
+/** Renders items in turn, up to the first for which there is no room. */
+function fitting<T>(items: T[], room: number, render: (item: T) => string): string[] {
+  const blocks: string[] = [];
+  let left = room;
+  for (const item of items) {
+    const block = render(item);
+    left -= block.length + 4;
+    if (left < 0) break;
+    blocks.push(block);
+  }
+  return blocks;
+}
+
+function listSection<T>(title: string, items: T[], room: number, render: (item: T) => string): string[] {
+  if (items.length === 0) return [];
+  const lines = fitting(items, room, render);
+  const rest = items.length - lines.length;
+  return [`### ${title}`, [...lines, ...(rest > 0 ? [`and ${rest} more`] : [])].map((line) => `- ${line}`).join("\n")];
+}
+
+function tally({ mirrors }: Report): string[] {
+  if (mirrors.length === 0) return [];
+  const counts = STATUSES.map((status) => mirrors.filter((mirror) => mirror.status === status).length);
+  return [[STATUSES, STATUSES.map(() => "--:"), counts].map((cells) => `| ${cells.join(" | ")} |`).join("\n")];
+}
+
+function mirrorSection({ mirrors }: Report): string[] {
+  const worstFirst = sortBy(mirrors, ({ status }) => String(STATUSES.indexOf(status)));
+  const groups = groupBy(worstFirst, ({ cluster, status, reason }) => JSON.stringify([cluster, status, reason]));
+  return listSection("Mirrors", [...groups.values()], ROOM.mirrors, (alike) => {
+    const [{ cluster, status, reason }] = alike;
+    return `**${status}:** ${namesOf(alike)} in ${code(cluster)}. ${sentence(reason)}`;
+  });
+}
+
+function findingSection({ finding, mirrors }: Cause): string {
+  const acknowledged = acknowledgedText(finding);
+  const facts = [
+    mirrors.length > 0 && `**${mirrors.length === 1 ? "Mirror" : "Mirrors"}:** ${namesOf(mirrors)}`,
+    acknowledged !== undefined && sentence(acknowledged),
+  ].filter(present);
+  const edge = `${finding.from} → ${finding.to}`;
+  return findingMarkdown(finding, { edge, facts, depth: 3, commandOf: ({ command }) => command }).trimEnd();
+}
+
+function findingSections(report: Report, diagnoseCommand: string): string[] {
+  const causes = rankedCauses(report);
+  const whole = fitting(causes, ROOM.findings, findingSection);
+  const others = causes.slice(whole.length);
+  return [
+    ...whole,
+    ...listSection(
+      `${plural(others.length, "finding")} in brief`,
+      others,
+      ROOM.otherFindings,
+      ({ finding }) => `**${finding.severity}** ${code(finding.code)}: ${sentence(finding.summary)}`,
+    ),
+    ...(others.length > 0 ? [`${code(diagnoseCommand)} prints them in full.`] : []),
+  ];
+}
+
+function unmirroredSection({ unmirrored }: Report): string[] {
+  const groups = groupBy(unmirrored, ({ linkId, reason }) => `${linkId}\n${reason}`);
+  return listSection("Exports with no mirror", [...groups.values()], ROOM.unmirrored, (alike) => {
+    const [{ cluster, reason }] = alike;
+    return `${namesOf(alike)} in ${code(cluster)}. ${sentence(reason)}`;
+  });
+}
+
+function gapSection({ clusters, notEvaluated }: Report): string[] {
+  const lines = [
+    ...clusters.flatMap(({ notice }) =>
+      notice
+        ? `${sentence(`${notice.title}. ${notice.cause} ${notice.nextStep}`)}${notice.command ? ` ${code(notice.command)}` : ""}`
+        : [],
+    ),
+    ...gapLinesOf(notEvaluated).map(({ cluster, reason, permission, codes }) =>
+      sentence(
+        `${plural(codes.length, "rule")} not evaluated for ${cluster}: ${reason}${permission ? ` (needs ${permission})` : ""}`,
+      ),
+    ),
+  ];
+  return listSection("What was not seen", lines, ROOM.gaps, (line) => line);
+}
+
+/** `diagnoseCommand` is named as the way to what does not fit. */
+export function reportMarkdown(report: Report, diagnoseCommand: string): string {
+  const { headline, takenAt } = report;
+  const blocks = [
+    `## ${MARKS[headline.status]} mirrorpath: ${headline.status}`,
+    `${sentence(headline.text)} Seen at ${sentence(takenAt)}.`,
+    ...tally(report),
+    ...mirrorSection(report),
+    ...findingSections(report, diagnoseCommand),
+    ...unmirroredSection(report),
+    ...gapSection(report),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}

@@ -1,0 +1,161 @@
+// Gives each mirror a status, and the reason for it.
+import { memoize, memoizeByInputs, memoizeByText } from "../memo";
+import { tcpPortNumbers } from "../cluster/services";
+import { mirroredCluster } from "../linkerd/mirror";
+import type { ProbeResult } from "../model/probe";
+import type { Measurements } from "../probes/measurements";
+import { homeLabel } from "../trace/mirrors";
+import { usesGatewayPath } from "../trace/paths";
+import { lastingTrafficLane } from "../trace/traffic-lane";
+import type { LinkPath, MirrorPath } from "../trace/types";
+import { mirroredCondition } from "./beliefs";
+import type { Drawing } from "./drawing";
+import { entrancesOf } from "./entrances";
+import type { FindingOrder } from "./finding-order";
+import type { Harm, Impact, Mark } from "./impact";
+import type { Finding, Lane, MirrorReport } from "./schema";
+import { unharmed, type Verdict } from "./unharmed";
+
+const BELIEVED_DEAD: Verdict = {
+  status: "degraded",
+  reason:
+    "Linkerd's own probe of the gateway is failing, and nothing that was read says why. Its controller's log may.",
+};
+
+const lastReports = memoizeByInputs<MirrorReport>();
+/** Gives the very same string for equal ones, which is then quick to compare. */
+const interned = memoizeByText(1000, (text) => text);
+
+export class MirrorVerdicts {
+  /** All that the report of a mirror behind a Link's gateway reads of the Link, its clusters and its probes. */
+  private readonly standingOf = memoize((link: LinkPath): string => {
+    const { source, target } = link;
+    const { measurements, impact, order } = this;
+    const marks = impact.onAllMirrors(link);
+    const standing = [
+      [link.id, source.hasRead("Pod"), source.hasRead("Endpoints"), source.isStale, target?.name, target?.isStale],
+      this.drawing.middleOf(link),
+      measurements.seen(link).map((sighting) => [sighting, measurements.counts(sighting.result)]),
+      measurements.proofs(link, "traffic")?.[0],
+      measurements.belief(link)?.alive,
+      order.sorted(marks.map(({ id }) => id)),
+      marks.map((mark) => [
+        mark.place.lane,
+        mark.place.effect,
+        impact.harmOf(mark.place),
+        order.firstOf([mark])?.summary,
+      ]),
+    ];
+    return interned(JSON.stringify(standing));
+  });
+
+  constructor(
+    private readonly order: FindingOrder,
+    private readonly impact: Impact,
+    private readonly measurements: Measurements,
+    private readonly drawing: Drawing,
+  ) {}
+
+  /** Most mirrors fare as their Link does, and keep their report until that or their own objects change. */
+  report(mirror: MirrorPath): MirrorReport {
+    const { ends, link, exported, callers, namedCaller } = mirror;
+    const { measurements } = this;
+    const isSingledOut = namedCaller.length > 0 || this.impact.singlesOut(mirror) || measurements.request(mirror);
+    if (!link || !exported || !usesGatewayPath(mirror) || isSingledOut) return this.newReport(mirror);
+    const inputs = [this.standingOf(link), link.conditions, callers, measurements.traffic(mirror), entrancesOf(mirror)];
+    return lastReports(ends, inputs, () => this.newReport(mirror));
+  }
+
+  private newReport(mirror: MirrorPath): MirrorReport {
+    const { source, service, link, mode } = mirror;
+    const { measurements } = this;
+    const { status, reason, hops, findings } = this.judged(mirror);
+    const request = measurements.request(mirror);
+    const traffic = measurements.traffic(mirror);
+    return {
+      cluster: source.name,
+      namespace: service.metadata.namespace,
+      name: service.metadata.name,
+      link: link?.link.metadata.name ?? mirroredCluster(service) ?? null,
+      linkId: link?.id ?? null,
+      mode,
+      status,
+      reason,
+      ports: tcpPortNumbers(service),
+      members: mirror.members.map((member) => ({
+        cluster: homeLabel(member),
+        name: member.exportName.name,
+        linkId: member.link?.id ?? null,
+        ...this.judged(member),
+      })),
+      reachedThrough: entrancesOf(mirror),
+      hops,
+      request: request ? { ...request, lane: "traffic", hop: "client", counts: measurements.counts(request) } : null,
+      linkerd: mirroredCondition(mirror, status),
+      traffic: traffic
+        ? { requestsPerSecond: traffic.requestsPerSecond, errorRatio: traffic.errorRatio, at: traffic.at }
+        : null,
+      findings,
+    };
+  }
+
+  private judged(mirror: MirrorPath): Verdict & Pick<MirrorReport, "hops" | "findings"> {
+    const { link } = mirror;
+    const { measurements } = this;
+    const isGatewayed = link && usesGatewayPath(mirror);
+    const sightings = isGatewayed ? measurements.seen(link) : measurements.atPodsOf(mirror);
+    const hops = this.drawing.withResults(
+      lastingTrafficLane(mirror, link ? this.drawing.middleOf(link) : []),
+      sightings,
+    );
+    const marks = this.impact.onMirror(mirror);
+    const isBelievedDead = isGatewayed && measurements.belief(link)?.alive === false;
+    const verdict =
+      this.harmed(mirror, marks) ??
+      (isBelievedDead ? this.believedDead(marks) : unharmed(mirror, hops, this.proofOf(mirror)));
+    const { status, reason } = this.doubted(verdict, marks);
+    return { status, reason, hops, findings: this.order.sorted(marks.map(({ id }) => id)) };
+  }
+
+  private believedDead(marks: Mark[]): Verdict {
+    const trouble = this.order.firstOf(marks.filter(({ place }) => place.lane === "api" && place.effect !== "advice"));
+    return trouble
+      ? { status: "degraded", reason: `${trouble.summary} Linkerd's own probe of the gateway is failing too.` }
+      : BELIEVED_DEAD;
+  }
+
+  /** A request to a federated Service reaches one member, and does not say which. */
+  private proofOf(mirror: MirrorPath): ProbeResult | undefined {
+    const { link, members, memberOf } = mirror;
+    const request = memberOf ? undefined : this.measurements.passedRequest(mirror);
+    if (request) return request;
+    if (link && usesGatewayPath(mirror)) return this.measurements.proofs(link, "traffic")?.[0];
+    const remote = members.length > 0 ? members.filter((member) => member.link) : [mirror];
+    const results = remote.map((one) => this.measurements.atPodsOf(one).map(({ result }) => result));
+    const passed = results.every((own) => own.length > 0 && own.every(({ outcome }) => outcome === "passed"));
+    return passed ? results[0]?.[0] : undefined;
+  }
+
+  /** Our own probe says nothing of a suspected fault that it does not meet. */
+  private doubted(verdict: Verdict, marks: Mark[]): Verdict {
+    const doubt = this.order.firstOf(
+      marks.filter(({ place }) => place.lane === "traffic" && place.effect === "suspect"),
+    );
+    return doubt && verdict.status === "working"
+      ? { status: "untested", reason: `A probe passed, but it does not cover this: ${doubt.summary}` }
+      : verdict;
+  }
+
+  private harmed({ memberOf }: MirrorPath, marks: Mark[]): Verdict | undefined {
+    if (marks.length === 0) return undefined;
+    // What only degrades a federated Service takes the member itself down.
+    const harmOf = ({ place }: Mark): Harm =>
+      memberOf && place.effect === "breaks" ? "down" : this.impact.harmOf(place);
+    const causing = (lane: Lane, ...harms: Harm[]): Finding | undefined =>
+      this.order.firstOf(marks.filter((mark) => mark.place.lane === lane && harms.includes(harmOf(mark))));
+    const failing = causing("traffic", "down");
+    if (failing) return { status: "failing", reason: failing.summary };
+    const degrading = causing("traffic", "partial") ?? causing("probe", "down", "partial");
+    return degrading && { status: "degraded", reason: degrading.summary };
+  }
+}

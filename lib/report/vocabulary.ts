@@ -1,0 +1,4 @@
+// Apart from the schema, so that a page can have these without loading zod.
+export const LANES = ["traffic", "probe", "api"] as const;
+/** Worst first. */
+export const STATUSES = ["failing", "degraded", "unknown", "untested", "working"] as const;

@@ -1,0 +1,145 @@
+// Work is memoized on objects and kept from one snapshot to the next. A copy has no object in common, and so no such work.
+import { expect, test } from "vitest";
+import { ClusterView } from "./cluster/view";
+import { diagnose } from "./diagnose";
+import { ingest } from "./model/ingest";
+import { probedSnapshot, SAMPLE_TIME, snapshotOfPair } from "./scenarios/edits";
+import { federatedPair, headlessPair, splitPair } from "./scenarios/modes";
+import { inletsReport, loadBalancerPair, nodePortReport } from "./scenarios/pairs";
+import { server } from "./scenarios/policies";
+
+function frozen(value) {
+  if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(frozen);
+  return value;
+}
+
+const relabelled = (object) => ingest({ ...object, metadata: { ...object.metadata, labels: {}, annotations: {} } });
+const reowned = (object) => ingest({ ...object, metadata: { ...object.metadata, ownerReferences: [] } });
+
+/** Each copy of a value that differs from it in one place. */
+function* nearCopiesOf(value) {
+  if (typeof value === "boolean") yield !value;
+  else if (typeof value === "number") yield value + 1;
+  else if (typeof value === "string") yield value.replace(/\d?$/, (digit) => (digit === "7" ? "8" : "7"));
+  else if (Array.isArray(value)) {
+    for (const [index, item] of value.entries()) {
+      yield value.toSpliced(index, 1);
+      for (const copy of nearCopiesOf(item)) yield value.with(index, copy);
+    }
+  } else {
+    for (const [key, part] of Object.entries(value ?? {}))
+      if (key !== "kind") for (const copy of nearCopiesOf(part)) yield { ...value, [key]: copy };
+  }
+}
+
+function* changesOf(cluster) {
+  yield { name: "renamed" };
+  yield { reads: { ...cluster.reads, Service: { state: "stale", since: SAMPLE_TIME } } };
+  for (const kind of ["Pod", "Endpoints"]) {
+    const objects = cluster.objects.filter((object) => object.kind !== kind);
+    yield { objects };
+    yield { objects, reads: { ...cluster.reads, [kind]: { state: "forbidden" } } };
+  }
+  // It faults one mirror, and touches none of that mirror's own objects.
+  yield {
+    objects: [...cluster.objects, ingest(server("test", "podinfo", 9898))],
+    reads: { ...cluster.reads, Server: { state: "read" }, AuthorizationPolicy: { state: "read" } },
+  };
+  for (const [index, object] of cluster.objects.entries()) {
+    yield { objects: cluster.objects.toSpliced(index, 1) };
+    yield { objects: cluster.objects.with(index, relabelled(object)) };
+    if (object.kind === "Service") yield { objects: cluster.objects.with(index, { ...object }) };
+    if (object.kind === "Pod") yield { objects: cluster.objects.with(index, reowned(object)) };
+    if (object.kind === "Link" || (object.kind.startsWith("Endpoint") && object.metadata.namespace === "test"))
+      for (const copy of nearCopiesOf(object)) yield { objects: cluster.objects.with(index, copy) };
+  }
+}
+
+function* newMeasurementsOf({ probes, beliefs, traffic }, { mirrors: [{ cluster, namespace, name }] }) {
+  yield { takenAt: "2026-09-01T12:05:00.000Z" };
+  yield* nearCopiesOf({ beliefs, traffic });
+  const request = { type: "request", cluster, host: name, port: 80, mirror: `${namespace}/${name}` };
+  yield { probes: [...probes, { ...probes[0], target: request }] };
+  for (const [index, probe] of probes.entries()) {
+    yield { probes: probes.toSpliced(index, 1) };
+    for (const change of [
+      { outcome: "refused" },
+      { outcome: "timed-out" },
+      ...nearCopiesOf({ origin: probe.origin }),
+      { latencyMs: 7 },
+    ])
+      yield { probes: probes.with(index, { ...probe, ...change }) };
+  }
+}
+
+/** With all that can be measured, and a Link whose status names its mirror. */
+function observed(pair) {
+  const snapshot = probedSnapshot(pair);
+  const { links, mirrors } = diagnose(snapshot);
+  const [{ cluster, namespace, name }] = mirrors;
+  const conditions = [{ status: "True", reason: "Mirrored" }];
+  const status = { mirrorServices: [{ remoteRef: { namespace, name: "podinfo" }, conditions }] };
+  const withStatus = (object) => (object.kind === "Link" ? ingest({ ...object, status }) : object);
+  return {
+    ...snapshot,
+    clusters: snapshot.clusters.map((one) => ({ ...one, objects: one.objects.map(withStatus) })),
+    beliefs: links.map(({ id }) => ({ link: id, alive: true, latencyMs: 3, at: SAMPLE_TIME })),
+    traffic: [{ cluster, namespace, name, requestsPerSecond: 2, errorRatio: 0, at: SAMPLE_TIME }],
+  };
+}
+
+function uncalledPair() {
+  const pair = loadBalancerPair();
+  pair.source.objects = pair.source.objects.filter(
+    ({ kind, metadata }) => kind !== "Pod" || metadata.namespace !== "test",
+  );
+  return pair;
+}
+
+function slicedPair() {
+  const pair = loadBalancerPair();
+  for (const cluster of [pair.source, pair.target]) {
+    cluster.objects = cluster.objects.map((object) => {
+      if (object.kind !== "Endpoints" || !object.metadata.name.startsWith("podinfo")) return object;
+      const { metadata, subsets } = object;
+      return {
+        apiVersion: "discovery.k8s.io/v1",
+        kind: "EndpointSlice",
+        metadata: { ...metadata, labels: { "kubernetes.io/service-name": metadata.name } },
+        endpoints: subsets[0].addresses.map(({ ip }) => ({ addresses: [ip], conditions: { ready: true } })),
+        ports: subsets[0].ports,
+      };
+    });
+  }
+  return pair;
+}
+
+test.each([uncalledPair, slicedPair, splitPair, nodePortReport, inletsReport, headlessPair, federatedPair])(
+  "after any change and its undoing, a report is what it would have been with nothing remembered (%#)",
+  (pair) => {
+    const snapshot = frozen(observed(pair()));
+    const first = diagnose(structuredClone(snapshot));
+    const changes = snapshot.clusters.flatMap((cluster, index) =>
+      [...changesOf(cluster)].map((change) => ({ clusters: snapshot.clusters.with(index, { ...cluster, ...change }) })),
+    );
+    for (const change of [...changes, ...newMeasurementsOf(snapshot, first)]) {
+      const changed = { ...snapshot, ...change };
+      expect(frozen(diagnose(snapshot))).toEqual(first);
+      expect(frozen(diagnose(changed))).toEqual(diagnose(structuredClone(changed)));
+    }
+  },
+  120_000,
+);
+
+test("a change in one namespace leaves the lists of the others, and the reports of mirrors elsewhere", () => {
+  const snapshot = snapshotOfPair(loadBalancerPair());
+  const [source, target] = snapshot.clusters;
+  const objects = [...source.objects, ingest({ kind: "Pod", metadata: { name: "job", namespace: "elsewhere" } })];
+  const next = { ...snapshot, clusters: [{ ...source, objects }, target] };
+  const [before, after] = [source, next.clusters[0]].map(ClusterView.of);
+  expect(ClusterView.of(source)).toBe(before);
+  expect(after.inNamespace("Pod", "linkerd")).toBe(before.inNamespace("Pod", "linkerd"));
+  expect(after.all("Service")).toBe(before.all("Service"));
+  expect(after.all("Pod")).toHaveLength(before.all("Pod").length + 1);
+  expect(diagnose(next).mirrors[0]).toBe(diagnose(snapshot).mirrors[0]);
+});

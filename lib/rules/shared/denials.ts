@@ -1,0 +1,61 @@
+// What the two rules about Linkerd policy share.
+import { present, unique } from "../../collections";
+import { memoize } from "../../memo";
+import type { ClusterView } from "../../cluster/view";
+import { DEFAULT_POLICY } from "../../linkerd/keys";
+import type { Client, Denial } from "../../linkerd/policy";
+import { proxyIdentity } from "../../linkerd/proxy";
+import type { Pod } from "../../model/objects";
+import type { Evidence } from "../../report/schema";
+import { listed } from "../../text";
+import type { Effect } from "../rule";
+import { evidence } from "./evidence";
+
+/** One way that a call can take: a client, and the policy's answer to it at one pod and port. */
+export interface Attempt {
+  client: Client;
+  denial: Denial | undefined;
+}
+
+/** A caller's address is not known at the far end, where it may have been translated. With no caller in sight, anyone. */
+export const clientsAmong = memoize((callers: Pod[]): Client[] =>
+  callers.length > 0 ? unique(callers.map(proxyIdentity)).map((identity) => ({ identity })) : [{}],
+);
+
+export function effectOf(attempts: Attempt[]): Effect | undefined {
+  const denials = attempts.map(({ denial }) => denial).filter(present);
+  if (denials.length === 0) return undefined;
+  if (!denials.every(({ isCertain }) => isCertain)) return "risk";
+  return denials.length === attempts.length ? "breaks" : "degrades";
+}
+
+export function deniedIdentities(attempts: Attempt[]): string[] {
+  return unique(attempts.filter(({ denial }) => denial).map(({ client }) => client.identity)).filter(present);
+}
+
+export function doubtOf({ isCertain, isByNetwork, server }: Denial): string {
+  if (isCertain) return "";
+  if (isByNetwork)
+    return " It admits only some networks, and they cover no pod or node on the way. If NAT gives the calls an address in one, this is no fault.";
+  return ` A ${server ? "ServerAuthorization" : "Server"} that was not read may say otherwise.`;
+}
+
+export function denialEvidence(cluster: ClusterView, denial: Denial, identities: string[]): Evidence {
+  const { server, pod, port, fallback } = denial;
+  const whom = listed(identities, 3) || "any client";
+  return server
+    ? evidence(
+        cluster,
+        server,
+        `authorizations (accessPolicy: ${fallback})`,
+        `none that admits ${whom}`,
+        "one that does",
+      )
+    : evidence(
+        cluster,
+        pod,
+        `default policy (${DEFAULT_POLICY})`,
+        fallback,
+        `a Server for port ${port} that admits ${whom}`,
+      );
+}

@@ -1,0 +1,46 @@
+// What the rules that rest on a failed probe share.
+import { groupBy, unique, type NonEmpty } from "../../collections";
+import type { ProbeResult } from "../../model/probe";
+import { hostPort } from "../../net/ports";
+import type { Break } from "../../probes/bracket";
+import type { Sighting } from "../../probes/measurements";
+import { OUTCOME_WORDS, probeName, shortResult } from "../../probes/words";
+import type { Evidence } from "../../report/schema";
+import { listed } from "../../text";
+import { targetLabel } from "../../trace/far-end";
+import type { LinkPath } from "../../trace/types";
+import type { Place } from "../rule";
+import { onRoute } from "./places";
+import { evidence, PORT_WORDS } from "./evidence";
+
+export function resultText({ outcome, detail, latencyMs }: ProbeResult): string {
+  return outcome === "passed" ? `passed in ${latencyMs ?? 0} ms` : `${shortResult({ outcome })}: ${detail}`;
+}
+
+export function probeEvidence({ source, link }: LinkPath, { hop, result }: Sighting): Evidence {
+  return evidence(
+    source,
+    link,
+    `${hop}: ${probeName(result.target)}, from ${result.origin.label}`,
+    resultText(result),
+    "passed",
+  );
+}
+
+/** "a connection to east's data port at 10.0.0.1:31500 timed out", for the lane that matters most among the breaks. */
+export function failedConnection(path: LinkPath, breaks: NonEmpty<Break>): string {
+  const { lane } = breaks[0].route;
+  const byOutcome = groupBy(
+    breaks.filter(({ route }) => route.lane === lane),
+    ({ result }) => result.outcome,
+  );
+  const clauses = [...byOutcome].map(([outcome, alike]) => {
+    const sockets = unique(alike.map(({ result: { target } }) => hostPort(target.host, target.port)));
+    return `at ${listed(sockets, 3)} ${OUTCOME_WORDS[outcome]}`;
+  });
+  return `a connection to ${targetLabel(path)}'s ${PORT_WORDS[lane]} ${clauses.join(", and ")}`;
+}
+
+export function placesOf(path: LinkPath, breaks: Break[]): Place[] {
+  return breaks.map(({ route, into }) => onRoute(path, route, into));
+}

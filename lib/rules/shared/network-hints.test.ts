@@ -1,0 +1,95 @@
+import { expect, test } from "vitest";
+import { diagnose } from "../../diagnose";
+import { MULTICLUSTER } from "../../scenarios/cluster";
+import { editService, fixOf, probedSnapshot, reportOf, verdict, verdictOf } from "../../scenarios/edits";
+import { destination, networkPolicy } from "../../scenarios/modes";
+import { flatPair, inletsPair, loadBalancerPair } from "../../scenarios/pairs";
+
+const DNS = { ports: [{ protocol: "UDP", port: 53 }] };
+const TO_LINKERD = { to: [{ namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": "linkerd" } } }] };
+const toBlock = (cidr, port = 4143, except) => ({ to: [{ ipBlock: { cidr, except } }], ports: [{ port }] });
+
+function callerMay(egress, pair = loadBalancerPair()) {
+  pair.source.withApp("test", "batch", [{ port: 80 }]).add(destination());
+  pair.source
+    .add(networkPolicy("test", { podSelector: { matchLabels: { app: "frontend" } }, policyTypes: ["Egress"], egress }))
+    .settle();
+  return pair;
+}
+
+const asked = (pair, name = "frontend") => diagnose(probedSnapshot(pair), { caller: { namespace: "test", name } });
+
+test.each([
+  [[], "4143, 8086 and 53"],
+  [[DNS, TO_LINKERD, toBlock("203.0.113.0/24", 9898)], "4143"],
+  [[DNS, TO_LINKERD, toBlock("0.0.0.0/0", 4143, ["203.0.113.0/24"])], "4143"],
+  [[DNS, toBlock("203.0.113.0/24")], "8086"],
+])("a named caller whose egress is %j is not shown as working", (egress, ports) => {
+  const report = asked(callerMay(egress));
+  expect(verdictOf(report)).toEqual(["untested", "warning network-blocked traffic:client>mirror"]);
+  expect(report.findings[0].summary).toBe(
+    `The NetworkPolicy lockdown in west does not let frontend out to port ${ports}.`,
+  );
+});
+
+test("the fix adds a policy that allows just what was shut", () => {
+  const pair = callerMay([DNS]);
+  pair.source.add(asked(pair).findings[0].fixes[0].steps[0].change.manifest);
+  expect(verdictOf(asked(pair))).toEqual(["working"]);
+});
+
+test("egress that covers the way, another workload, and callers that were not named are fine", () => {
+  expect(verdictOf(asked(callerMay([DNS, TO_LINKERD, { ports: [{ port: 4000, endPort: 5000 }] }])))).toEqual([
+    "working",
+  ]);
+  expect(verdictOf(asked(callerMay([]), "batch"))).toEqual(["working"]);
+  expect(verdict(callerMay([]))).toEqual(["untested"]);
+});
+
+test("a tunnel server in the cluster is a pod, and on a flat network the caller dials the pods' own ports", () => {
+  const toTunnel = { to: [{ namespaceSelector: {}, podSelector: { matchLabels: { app: "linkerd-tunnel" } } }] };
+  expect(asked(callerMay([DNS, TO_LINKERD, toTunnel], inletsPair())).findings).toEqual([]);
+  expect(asked(callerMay([DNS, TO_LINKERD, toBlock("10.52.0.0/16")], flatPair())).findings[0].summary).toContain(
+    "port 9898 and 9999",
+  );
+});
+
+function guarded(namespace, ingress, pair = loadBalancerPair()) {
+  pair.target.add(networkPolicy(namespace, { ingress }));
+  return pair;
+}
+
+test("a policy that admits only pods to the gateway is suspected until a probe tells", () => {
+  const pair = guarded(MULTICLUSTER, [{ from: [{ namespaceSelector: {} }] }]);
+  expect(verdict(pair)).toEqual(["untested", "warning network-blocked traffic:loadbalancer>gateway"]);
+  expect(verdict(pair, { 4143: "timed-out", 4191: "timed-out" })).toEqual([
+    "failing",
+    "error network-blocked traffic:loadbalancer>gateway",
+  ]);
+  expect(verdict(pair, {})).toEqual(["working"]);
+  expect(verdict(guarded(MULTICLUSTER, [{ from: [{ namespaceSelector: {} }] }], inletsPair()))).toEqual(["untested"]);
+  expect(verdict(guarded(MULTICLUSTER, [{ from: [{ ipBlock: { cidr: "198.51.100.0/24" } }] }]))).toEqual(["untested"]);
+});
+
+test("the exported pods must admit the gateway", () => {
+  const pair = guarded("test", [{ from: [{ podSelector: {} }] }]);
+  expect(verdict(pair, {})).toEqual(["untested", "warning network-blocked traffic:service>pods"]);
+  expect(fixOf(reportOf(pair), "network-blocked")).toContain(`kubernetes.io/metadata.name: ${MULTICLUSTER}`);
+  expect(verdict(guarded("test", [{ ports: [{ port: 9898 }] }]))).toEqual(["untested"]);
+});
+
+function admitting(ranges, externalIp) {
+  const pair = loadBalancerPair();
+  editService(pair.target, "linkerd-gateway", { loadBalancerSourceRanges: ranges });
+  if (externalIp)
+    pair.source.find("Node", "west-node-1").status.addresses.push({ type: "ExternalIP", address: externalIp });
+  return pair;
+}
+
+test("source ranges are doubted only where the calling cluster's own address is known", () => {
+  const pair = admitting(["192.0.2.0/24"], "198.51.100.4");
+  expect(verdict(pair)).toEqual(["untested", "warning network-blocked traffic:endpoints>loadbalancer"]);
+  expect(fixOf(reportOf(pair), "network-blocked")).toContain('["192.0.2.0/24","198.51.100.4/32"]');
+  expect(verdict(admitting(["198.51.100.0/24"], "198.51.100.4"))).toEqual(["untested"]);
+  expect(verdict(admitting(["192.0.2.0/24"]))).toEqual(["untested"]);
+});

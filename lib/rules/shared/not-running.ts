@@ -1,0 +1,69 @@
+// What the rules about a workload with no ready pod share.
+import { podTrouble, workloadOf } from "../../cluster/pods";
+import { selects } from "../../cluster/selectors";
+import type { ClusterView } from "../../cluster/view";
+import { describe, fix, inquiry, logs, mergePatch } from "../../fixes/steps";
+import { ownerNotes } from "../../fixes/ownership";
+import { refOf, type Deployment, type ObjectRef, type Pod, type Service } from "../../model/objects";
+import type { Evidence, Fix } from "../../report/schema";
+import { evidence } from "./evidence";
+
+const MOST_PODS = 3;
+
+export function deploymentBehind(cluster: ClusterView, { metadata, spec }: Service): Deployment | undefined {
+  return cluster
+    .inNamespace("Deployment", metadata.namespace)
+    .find((one) => selects(spec.selector, one.spec.template.metadata.labels));
+}
+
+function scaleUp(cluster: ClusterView, deployment: Deployment): Fix {
+  const { name } = deployment.metadata;
+  return fix(
+    `Scale ${name} up`,
+    "It starts a workload that someone may have stopped on purpose.",
+    [
+      {
+        steps: [mergePatch(cluster, "It is scaled to zero. Run one pod.", deployment, { spec: { replicas: 1 } })],
+        undo: [mergePatch(cluster, "Scale it to zero again.", deployment, { spec: { replicas: 0 } })],
+        notes: ownerNotes(cluster, refOf(deployment), "raise the number of replicas"),
+      },
+    ],
+    ["That one replica is enough."],
+  );
+}
+
+/** Evidence and a fix for something that should have a ready pod. `fallback` is looked at when there is no pod. */
+export function notRunning(
+  cluster: ClusterView,
+  pods: Pod[],
+  deployment: Deployment | undefined,
+  fallback: ObjectRef,
+): { evidence: Evidence[]; fixes: Fix[] } {
+  if (deployment?.spec.replicas === 0) {
+    return {
+      evidence: [evidence(cluster, deployment, "spec.replicas", 0, "at least 1")],
+      fixes: [scaleUp(cluster, deployment)],
+    };
+  }
+  const [pod] = pods;
+  if (!pod) {
+    const subject = deployment ? refOf(deployment) : fallback;
+    return {
+      evidence: [evidence(cluster, subject, "pods", "none", "a ready pod")],
+      fixes: [
+        inquiry("Find out why there is no pod", [
+          describe(cluster, "Read its selector, conditions and Events.", subject),
+        ]),
+      ],
+    };
+  }
+  return {
+    evidence: pods.slice(0, MOST_PODS).map((one) => evidence(cluster, one, "status", podTrouble(one), "Ready")),
+    fixes: [
+      inquiry(`Find out why ${workloadOf(pod).name} is not ready`, [
+        describe(cluster, "Read the pod's state and Events.", pod),
+        logs(cluster, "Read its last lines of log.", pod),
+      ]),
+    ],
+  };
+}

@@ -1,0 +1,128 @@
+// The faults of tunnel-port-missing in relays other than inlets.
+import { present, unique, uniqueBy, type NonEmpty } from "../../collections";
+import { targetPortOf, tcpPorts } from "../../cluster/services";
+import { LINK_EDIT_DISTURBS } from "../../fixes/link";
+import { correctRelay, type Remedy } from "../../fixes/relay";
+import { addServicePorts } from "../../fixes/service-ports";
+import { describe, fix, inquiry, type Edit } from "../../fixes/steps";
+import { ADDED_PORT_DISTURBS } from "../../fixes/tunnel";
+import { LINK_PORT_FIELD } from "../../linkerd/link";
+import { refOf } from "../../model/objects";
+import type { Fix } from "../../report/schema";
+import { listed } from "../../text";
+import { rightUpstream } from "../../trace/gateway-route";
+import { forwardsToLane, landingOf, lastEndOf } from "../../trace/relays/landing";
+import type { Destination } from "../../trace/relays/types";
+import type { LinkPath } from "../../trace/types";
+import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence, type Passage } from "./relay-legs";
+import type { Fault } from "../rule";
+import { onRoute } from "./places";
+import { evidence, PORT_WORDS } from "./evidence";
+import { dialInstead } from "./tunnel-routes";
+
+function isMissing({ relay, entrance, forward }: Passage): boolean {
+  return entrance?.isShut ?? (!forward && relay.listen !== undefined && relay.gap === undefined);
+}
+
+/** The port on which the relay already carries this lane. */
+function offeredPort(path: LinkPath, { relay, lane }: Passage): number | undefined {
+  return forwardsToLane(path, relay, lane).find(({ obstacle }) => !obstacle)?.listen;
+}
+
+/** A Gateway's Service is made by its controller, with the listeners' numbers. */
+function hasOwnService({ relay: { entry } }: Passage): boolean {
+  return !entry.object || refOf(entry.object).kind !== "Gateway";
+}
+
+function dialOffered(path: LinkPath, passage: Passage): Edit | undefined {
+  const { entrance, route, dial } = passage;
+  const offered = offeredPort(path, passage);
+  // A second relay is dialled by the first, not by the Link.
+  if (offered === undefined || route.relays?.[0]?.dial !== dial) return undefined;
+  const front = entrance?.front?.port || entrance?.isShut ? entrance.front : undefined;
+  const servicePort =
+    front &&
+    tcpPorts(front.service).find(
+      (one) => (hasOwnService(passage) ? targetPortOf(one, entrance?.host?.spec) : one.port) === offered,
+    );
+  const port = front ? servicePort?.[entrance?.exposure?.kind === "nodeport" ? "nodePort" : "port"] : offered;
+  if (port === undefined) return undefined;
+  return dialInstead(path, route, port);
+}
+
+/** The gateway as the relay's other ports reach it, or else by its Service's name. */
+function destinationOf(path: LinkPath, { relay, last, lane }: Passage): Destination | undefined {
+  const { gateway } = path;
+  const known = relay.forwards.map((one) => landingOf(path, lastEndOf(relay, one), one.to, lane)?.right).find(present);
+  const right = gateway && last.cluster === gateway.cluster ? rightUpstream(gateway, lane) : undefined;
+  return known ?? (gateway && right && { ...right, service: gateway.service });
+}
+
+function opened(path: LinkPath, passage: Passage): Remedy | undefined {
+  const { opening, listen = passage.dial.port } = passage.relay;
+  const to = destinationOf(path, passage);
+  return opening && to && [opening.setting, opening.open(listen, to)];
+}
+
+function fixFor(path: LinkPath, lanes: Passage[]): Fix {
+  const redialled = lanes.map((passage) => dialOffered(path, passage));
+  if (redialled.every(present)) return fix("Use the port that the relay carries", LINK_EDIT_DISTURBS, redialled);
+  const shut = lanes.filter((passage) => passage.entrance?.isShut && hasOwnService(passage));
+  const front = shut[0]?.entrance?.front;
+  if (front) {
+    const ports = shut.map((passage) => {
+      const { port } = passage.dial;
+      const targetPort = offeredPort(path, passage) ?? port;
+      return { port, targetPort, ...(passage.entrance?.exposure?.kind === "nodeport" && { nodePort: port }) };
+    });
+    const unheard = shut.filter((passage) => offeredPort(path, passage) === undefined).map(({ dial }) => dial.port);
+    const guesses =
+      unheard.length > 0 ? [`That the relay listens on ${listed(unheard)}. No route of it was read that does.`] : [];
+    return fix("Add the port to the relay's Service", ADDED_PORT_DISTURBS, [addServicePorts(front, ports)], guesses);
+  }
+  const title = "Have the relay carry the port";
+  const remedies = lanes.map((passage) => opened(path, passage));
+  if (remedies.every(present)) return correctRelay(title, remedies);
+  const { cluster = path.source, object = path.link } = lanes[0]?.last ?? {};
+  return inquiry(title, [describe(cluster, "It must pass both of the gateway's ports as raw TCP.", object)]);
+}
+
+function evidenceOf(path: LinkPath, passage: Passage): Fault["evidence"] {
+  const { entrance, relay, dial, route, lane } = passage;
+  const inLink = evidence(path.source, path.link, LINK_PORT_FIELD[lane], route.port, "a port that the relay carries");
+  if (entrance?.isShut && entrance.front) {
+    const { cluster, service } = entrance.front;
+    const field = entrance.exposure?.kind === "nodeport" ? "nodePort" : "port";
+    const observed = tcpPorts(service)
+      .map((port) => port[field])
+      .join(",");
+    return [evidence(cluster, service, `spec.ports[].${field}`, observed, `also ${dial.port}`), inLink];
+  }
+  const expected = `also ${relay.listen ?? dial.port}`;
+  return [relay.opening && remedyEvidence([relay.opening.setting, { expected, wording: "" }]), inLink].filter(present);
+}
+
+function faultOf(path: LinkPath, subject: string, passages: NonEmpty<Passage>): Fault {
+  const lanes = uniqueBy(passages, ({ lane }) => lane);
+  const ports = unique(
+    lanes.map(({ entrance, relay, dial }) => (entrance?.isShut ? dial.port : (relay.listen ?? dial.port))),
+  );
+  const isShut = lanes.every(({ entrance }) => entrance?.isShut);
+  // Anything may listen on a node. If the Link's other port goes through the relay, this one was meant to as well.
+  const isOnBareNode = lanes.length > 1 && lanes.every(({ entrance }) => entrance?.isShut && entrance.exposure?.node);
+  return {
+    subject: `${path.id}/${subject}`,
+    effect: isOnBareNode ? "suspect" : isShut ? "breaks" : effectOf(passages),
+    places: passages.map(({ route, entrance, kinds }) =>
+      onRoute(path, route, entrance?.isShut ? kinds.front : kinds.entry),
+    ),
+    summary: `${nameOf(passages[0])} ${isShut ? "is not published on" : "does not carry"} port ${listed(ports)}`,
+    explanation: `Both of the gateway's ports must pass every hop. The Link sends the ${listed(lanes.map(({ lane }) => PORT_WORDS[lane]))} there, and nothing takes it in.`,
+    evidence: lanes.flatMap((passage) => evidenceOf(path, passage)),
+    fixes: [fixFor(path, lanes)],
+  };
+}
+
+export function portsMissingFromRelays(path: LinkPath): Fault[] {
+  return byRelay(passagesOf(path).filter(isMissing)).map(([subject, passages]) => faultOf(path, subject, passages));
+}

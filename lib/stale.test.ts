@@ -1,0 +1,50 @@
+import { expect, test } from "vitest";
+import { diagnose } from "./diagnose";
+import { probedSnapshot, readWhole, SAMPLE_TIME, verdictOf } from "./scenarios/edits";
+import { loadBalancerPair } from "./scenarios/pairs";
+
+const STALE = { state: "stale", message: "Gone.", since: SAMPLE_TIME };
+
+function withStale(snapshot, index) {
+  const { reads } = snapshot.clusters[index];
+  const stale = Object.fromEntries(Object.keys(reads).map((kind) => [kind, STALE]));
+  return { ...snapshot, clusters: snapshot.clusters.with(index, { ...snapshot.clusters[index], reads: stale }) };
+}
+
+test.each([0, 1])("a mirror that probes confirm is unknown while cluster %i is stale", (index) => {
+  const snapshot = probedSnapshot(loadBalancerPair(), {});
+  expect(verdictOf(diagnose(snapshot))).toEqual(["working"]);
+  expect(verdictOf(diagnose(withStale(snapshot, index)))).toEqual(["unknown"]);
+});
+
+test("a mirror is not called left over because stale data lacks its export", () => {
+  const pair = loadBalancerPair();
+  pair.target.remove("Service", "podinfo");
+  expect(verdictOf(diagnose(readWhole(pair)))).toContain("error mirror-orphaned traffic:gateway>service");
+  expect(verdictOf(diagnose(withStale(readWhole(pair), 1)))).toEqual(["unknown"]);
+});
+
+test("an export is not called unmirrored because stale data lacks its mirror", () => {
+  const pair = loadBalancerPair();
+  pair.source.remove("Service", "podinfo-east");
+  expect(diagnose(readWhole(pair)).unmirrored).toHaveLength(1);
+  const { unmirrored, findings } = diagnose(withStale(readWhole(pair), 0));
+  expect([unmirrored, findings]).toEqual([[], []]);
+});
+
+test("a namespace is not called missing because stale data lacks it", () => {
+  const pair = loadBalancerPair();
+  pair.target.withApp("billing", "invoices", [{ port: 80 }], true).settle();
+  expect(diagnose(readWhole(pair)).findings).toMatchObject([{ code: "mirror-no-namespace" }]);
+  const { unmirrored, findings } = diagnose(withStale(readWhole(pair), 0));
+  expect([unmirrored, findings]).toEqual([[], []]);
+});
+
+test("the notice's command fails for a role that was taken away, too", () => {
+  const snapshot = readWhole(loadBalancerPair());
+  snapshot.clusters[1].reads.Pod = STALE;
+  expect(diagnose(snapshot).clusters[1].notice).toMatchObject({
+    cause: "Gone.",
+    command: "kubectl --context east auth can-i list pods --all-namespaces",
+  });
+});

@@ -1,0 +1,38 @@
+import { Option, type Command } from "commander";
+import { listed } from "@/lib/text";
+import { SESSION_HOURS } from "../auth/settings";
+import { InputError } from "../input-error";
+import { withImpersonation } from "./impersonation";
+import { numberFrom, repeatable, withCommonOptions } from "./options";
+import type { ServeOptions } from "./serve-command";
+
+export function addServeCommand(program: Command, packageRoot: string): void {
+  withImpersonation(withCommonOptions(program.command("serve", { isDefault: true }).description("run the dashboard")))
+    .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .option("--port <number>", "the port to listen on; 0 takes a free one", numberFrom(0, 65_535), 8484)
+    .option("--demo", "show recorded clusters, and read and probe nothing")
+    .addOption(new Option("--auth <mode>", "who may look").choices(["none", "token", "proxy"]).default("none"))
+    .option("--token-file <path>", "a file with the token, read again when it changes (default: MIRRORPATH_TOKEN)")
+    .option("--session-hours <number>", `how long a sign-in lasts (default: ${SESSION_HOURS})`, numberFrom(1, 8760))
+    .addOption(
+      new Option("--trusted-proxy <cidr>", "where the proxy in front calls from; repeatable")
+        .argParser(repeatable)
+        .default([], "none"),
+    )
+    .option("--identity-header <name>", "with --auth proxy, the header that names who signed in")
+    .option("--allow-unauthenticated", "listen beyond loopback although anyone there can look")
+    .addOption(
+      new Option("--allow-host <name>", "a Host header to accept; repeatable")
+        .argParser(repeatable)
+        .default([], "this machine's addresses"),
+    )
+    .allowExcessArguments()
+    .action(async (options: ServeOptions, { args: [stray] }: Command) => {
+      if (stray !== undefined) {
+        const names = program.commands.map((command) => command.name()).filter((name) => !name.startsWith("_"));
+        throw new InputError(`There is no command "${stray}". Choose among ${listed(names, 12)}.`);
+      }
+      const { serveCommand } = await import("./serve-command");
+      await serveCommand(options, packageRoot);
+    });
+}

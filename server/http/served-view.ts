@@ -1,0 +1,27 @@
+// The views of a moment, and the timeline, which only a server has.
+import type { TimelineView } from "@/lib/history/timeline";
+import { isViewName, VIEWS, type ViewName } from "@/lib/views";
+import type { Moment, Query } from "@/lib/views/view";
+import type { Engine } from "../engine";
+import { askedMoment, type NoMoment } from "./asked-moment";
+
+export type ServedName = ViewName | "timeline";
+
+export function isServedName(name: string): name is ServedName {
+  return name === "timeline" || isViewName(name);
+}
+
+function timelineView({ history }: Engine, { cluster = "", namespace = "", name = "", at = "" }: Query): TimelineView {
+  return { timeline: history.timelineOf({ cluster, namespace, name }, Date.now(), Date.parse(at) || undefined) };
+}
+
+export function servedView(
+  engine: Engine,
+  name: ServedName,
+  query: Query,
+  present?: Moment,
+): { view: object } | NoMoment {
+  if (name === "timeline") return { view: timelineView(engine, query) };
+  const moment = askedMoment(engine, query.at, present);
+  return "gone" in moment ? moment : { view: { ...VIEWS[name](moment, query), isPast: moment.isPast } };
+}

@@ -1,0 +1,43 @@
+// Reads and merges chart values as Helm does.
+import { readText } from "../sources/files/text";
+import { explained, lineAt, Trouble } from "../sources/files/trouble";
+import { parseYaml } from "../sources/files/yaml";
+
+export type Values = Record<string, unknown>;
+
+export function isMap(value: unknown): value is Values {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Maps are merged key by key, and anything else is replaced. */
+export function merged(base: Values, overrides: Values): Values {
+  const entries = Object.entries(overrides).map(([key, value]): [string, unknown] => {
+    const earlier = base[key];
+    return [key, isMap(earlier) && isMap(value) ? merged(earlier, value) : value];
+  });
+  return { ...base, ...Object.fromEntries(entries) };
+}
+
+/** A null takes a default away. */
+export function withoutNulls(values: Values): Values {
+  const kept = Object.entries(values).filter(([, value]) => value !== null);
+  return Object.fromEntries(kept.map(([key, value]) => [key, isMap(value) ? withoutNulls(value) : value]));
+}
+
+function documentsIn(text: string): unknown[] {
+  const starts = [0, ...[...text.matchAll(/^---(?=\s|$)/gm)].map(({ index }) => index)];
+  return starts.map((start, index) =>
+    parseYaml(text.slice(start, starts[index + 1]), (at) => lineAt(text, start + at)),
+  );
+}
+
+/** `-` is standard input. */
+export function readValues(path: string): Values {
+  try {
+    const documents = documentsIn(readText(path).text).map((document) => document ?? {});
+    if (!documents.every(isMap)) throw new Trouble("is not a YAML map");
+    return documents.reduce(merged, {});
+  } catch (error) {
+    throw explained(error, { what: "The values file", nextStep: "Write it like chart/values.yaml." }, path);
+  }
+}

@@ -1,0 +1,86 @@
+import { expect, test } from "vitest";
+import { diagnose } from "@/lib/diagnose";
+import { probedSnapshot, readWhole, SAMPLE_TIME } from "@/lib/scenarios/edits";
+import { linkedFleet, snapshotOfFleet } from "@/lib/scenarios/linked-fleet";
+import { nodePortPair } from "@/lib/scenarios/pairs";
+import { metricsText } from "./exposition";
+import { familiesOf, MOST_MIRROR_SERIES } from "./families";
+import { findingFor } from "./finding-groups";
+
+const NOW = Date.parse(SAMPLE_TIME) + 3000;
+const EAST = { cluster: "west", link: "linkerd-multicluster/east" };
+
+const samplesOf = (report, name) => familiesOf(report, NOW).find((one) => one.name === `mirrorpath_${name}`).samples;
+
+function fleetReport(exportsEach, edit) {
+  const clusters = linkedFleet({ names: ["west", "east", "north"], calls: (caller) => caller === 0, exportsEach });
+  edit(...clusters);
+  return diagnose(snapshotOfFleet(clusters));
+}
+
+const withoutGateway = (_west, east) => east.remove("Deployment", "linkerd-gateway").settle();
+
+test("a dead gateway under 300 mirrors is one series to alert on, and the mirrors' own series are capped", () => {
+  const report = fleetReport(300, withoutGateway);
+  const errors = samplesOf(report, "finding_mirrors").filter(([{ severity }]) => severity === "error");
+  const failing = report.mirrors.filter(({ status }) => status === "failing").length;
+  expect(failing).toBeGreaterThanOrEqual(300);
+  expect(errors).toEqual([[expect.objectContaining(EAST), failing]]);
+  expect(samplesOf(report, "mirrors")).toContainEqual([{ ...EAST, status: "failing" }, failing]);
+  expect(samplesOf(report, "unhealthy_mirror")).toHaveLength(MOST_MIRROR_SERIES);
+  expect(samplesOf(report, "unhealthy_mirrors_omitted")).toEqual([[{}, failing - MOST_MIRROR_SERIES]]);
+});
+
+test("past the cap, more mirrors and more findings make no more series", () => {
+  const withoutBackends = (_west, east) => {
+    for (const { kind, metadata, spec } of east.objects)
+      if (kind === "Service" && metadata.name.startsWith("api-")) spec.selector = { app: metadata.name };
+    east.settle();
+  };
+  const [small, large] = [250, 500].map((count) => fleetReport(count, withoutBackends));
+  const seriesIn = (report) => familiesOf(report, NOW).flatMap(({ samples }) => samples).length;
+  expect(large.findings.length).toBeGreaterThanOrEqual(500);
+  expect(seriesIn(large)).toBe(seriesIn(small));
+});
+
+test("a fault of the calling cluster is counted once, under no Link, and its labels find it again", () => {
+  const report = fleetReport(3, (west) => {
+    const { data } = west.find("ConfigMap", "linkerd-config");
+    data.values = data.values.replace(/clusterNetworks.*/, "clusterNetworks: 10.0.0.0/16");
+    west.settle();
+  });
+  const [[labels, count], ...others] = samplesOf(report, "findings").filter(([{ code }]) =>
+    code.startsWith("networks"),
+  );
+  expect([labels.cluster, labels.link, count, others]).toEqual(["west", "", 1, []]);
+  expect(findingFor(report, labels)).toMatch(/^networks-omit-services:/);
+});
+
+test("only probes that passed have a latency", () => {
+  const report = diagnose(probedSnapshot(nodePortPair(), { handshake: "timed-out" }, { latencyMs: 40 }));
+  const traffic = { ...EAST, lane: "traffic", type: "handshake", from: "inside" };
+  const latencies = samplesOf(report, "probe_latency_seconds");
+  expect(latencies).toContainEqual([{ ...traffic, lane: "probe", type: "http" }, 0.04]);
+  expect(latencies.map(([labels]) => labels)).not.toContainEqual(traffic);
+  expect(samplesOf(report, "probes").map(([labels]) => labels)).toContainEqual({ ...traffic, result: "failed" });
+  expect(samplesOf(report, "probe_age_seconds")).toContainEqual([traffic, 3]);
+});
+
+test.each([
+  [{ state: "read" }, "ready", 3],
+  [{ state: "stale", since: new Date(NOW - 600_000).toISOString() }, "stale", 600],
+  [{ state: "unreachable" }, "unreachable", undefined],
+  [{ state: "loading" }, "loading", undefined],
+])("a cluster whose Services are %j is %s, with an age of %s", (Service, state, age) => {
+  const snapshot = readWhole(nodePortPair());
+  snapshot.clusters[1].reads = { ...snapshot.clusters[1].reads, Service };
+  const ofEast = (name) => samplesOf(diagnose(snapshot), name).filter(([{ cluster }]) => cluster === "east");
+  expect(ofEast("cluster_state").filter(([, value]) => value)).toEqual([[{ cluster: "east", state }, 1]]);
+  expect(ofEast("data_age_seconds")[0]?.[1]).toBe(age);
+});
+
+test("a family with nothing to say has no sample, which would fire an alert", async () => {
+  const text = await metricsText(diagnose(probedSnapshot(nodePortPair())), "1.0.0");
+  expect(text).toContain("# TYPE mirrorpath_finding_mirrors gauge");
+  expect(text).not.toMatch(/^mirrorpath_(finding|unhealthy_mirror\b)/m);
+});

@@ -1,0 +1,36 @@
+import { hasFailed, type Observation } from "@/lib/model/probe";
+import { neededSecondAttempt } from "./probe";
+
+/** About a minute of rounds. */
+const MOST_KEPT = 12;
+/** One lost connection, or an outage that is mended, is no flapping. */
+const FLAPS_AT = 3;
+const STEADY_AFTER = 5;
+
+type Mark = "passed" | "stumbled" | "failed";
+
+/** Remembers how each probe has fared lately, so that a target which flaps is not vouched for between its failures. */
+export class Lapses {
+  private readonly marks = new Map<string, Mark[]>();
+
+  /** Notes an observation, and gives what it is worth. */
+  weigh(key: string, observation: Observation): Observation {
+    if (observation.outcome === "inconclusive") return observation;
+    const mark: Mark = hasFailed(observation) ? "failed" : neededSecondAttempt(observation) ? "stumbled" : "passed";
+    const marks = [...(this.marks.get(key) ?? []), mark].slice(-MOST_KEPT);
+    const isSteady = marks.slice(-STEADY_AFTER).every((one) => one === "passed");
+    this.marks.set(key, isSteady ? [] : marks);
+    const lapses = marks.filter((one, at) => one === "stumbled" || (one === "failed" && marks[at - 1] !== "failed"));
+    if (mark === "failed" || isSteady || lapses.length < FLAPS_AT) return observation;
+    const faulty = marks.filter((one) => one !== "passed").length;
+    return {
+      outcome: "inconclusive",
+      detail: `it flaps: it passed now, but an attempt failed in ${faulty} of the last ${marks.length} rounds`,
+      latencyMs: observation.latencyMs,
+    };
+  }
+
+  keepOnly(keys: Set<string>): void {
+    for (const key of this.marks.keys()) if (!keys.has(key)) this.marks.delete(key);
+  }
+}

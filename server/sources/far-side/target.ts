@@ -1,0 +1,94 @@
+// One cluster on the far side: read with the first of its logins that works, or shown with why none can be used.
+import type { NonEmpty } from "@/lib/collections";
+import { LINK_READABLE_KINDS, withOtherKindsUnread } from "@/lib/model/link-credentials";
+import type { ClusterSnapshot, FarSide } from "@/lib/model/snapshot";
+import { Connection, type ConnectionOptions } from "../live/connection";
+import { loginCredentials } from "./login-credentials";
+import type { Login, Vetted } from "./vet";
+
+/** Once every login has failed, each gets this long before the next has its turn. */
+const TURN_MS = 60_000;
+
+interface Way {
+  origin: string;
+  vetted: Vetted;
+}
+
+export interface Wanted extends Pick<FarSide, "credentials" | "caller" | "links"> {
+  name: string;
+  ways: NonEmpty<Way>;
+}
+
+export type TargetOptions = Pick<ConnectionOptions, "watch" | "readsEvents" | "timeoutMs" | "onChange" | "onEvents">;
+
+/** A server, or a proxy before it, may quote the request in its refusal. */
+function withoutToken(reads: ClusterSnapshot["reads"], { token }: Login): ClusterSnapshot["reads"] {
+  if (!token) return reads;
+  return Object.fromEntries(
+    Object.entries(reads).map(([kind, read]) => [
+      kind,
+      read.message?.includes(token) ? { ...read, message: read.message.replaceAll(token, "[token]") } : read,
+    ]),
+  );
+}
+
+export class Target {
+  private shown: Connection | ClusterSnapshot;
+  private turn = 0;
+  private openedAt = 0;
+
+  constructor(
+    readonly wanted: Wanted,
+    private readonly options: TargetOptions,
+  ) {
+    this.shown = this.open();
+  }
+
+  get connection(): Connection | undefined {
+    return this.shown instanceof Connection ? this.shown : undefined;
+  }
+
+  snapshot(): ClusterSnapshot {
+    return this.shown instanceof Connection ? this.shown.snapshot() : this.shown;
+  }
+
+  /** One Link's revoked token must not hide a cluster that another Link can read. Says whether it moved on. */
+  tryNextIfFailing(): boolean {
+    const { length } = this.wanted.ways;
+    if (length === 1 || this.connection?.isLoading || this.snapshot().reads.Service?.state === "read") return false;
+    if (this.turn >= length - 1 && Date.now() - this.openedAt < TURN_MS) return false;
+    this.stop();
+    this.turn++;
+    this.shown = this.open();
+    return true;
+  }
+
+  stop(): void {
+    this.connection?.stop();
+  }
+
+  private open(): Connection | ClusterSnapshot {
+    const { name, ways, ...given } = this.wanted;
+    const { origin, vetted } = ways[this.turn % ways.length] ?? ways[0];
+    const { login, refusal } = vetted;
+    const farSide = { ...given, origin, refusal };
+    this.openedAt = Date.now();
+    if (!login) {
+      const reads = withOtherKindsUnread({}, { state: "unreachable" });
+      return { name, source: "live", reads, objects: [], farSide };
+    }
+    const isLimited = given.credentials === "link";
+    return new Connection(
+      { name, clusterName: name, cluster: { server: login.server }, user: {} },
+      {
+        ...this.options,
+        ...(isLimited && { kinds: LINK_READABLE_KINDS, readsEvents: false }),
+        credentials: () => loginCredentials(login),
+        describe: (read) => {
+          const reads = withoutToken(read.reads, login);
+          return { ...read, reads: isLimited ? withOtherKindsUnread(reads, { state: "forbidden" }) : reads, farSide };
+        },
+      },
+    );
+  }
+}

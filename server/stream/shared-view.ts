@@ -1,0 +1,104 @@
+import { randomBytes } from "node:crypto";
+import { patchBetween, type Json } from "@/lib/stream/patch";
+import { framed, HEARTBEAT_MS, type Answer } from "@/lib/stream/protocol";
+import type { Moment, Query } from "@/lib/views/view";
+import type { Engine } from "../engine";
+import { isServedName, servedView, type ServedName } from "../http/served-view";
+import { errorMessage } from "../input-error";
+import { Pace } from "../pace";
+
+/** Making one view takes at most one part in this many of the time. */
+const TIME_SHARE = 10;
+
+export interface ViewRequest {
+  key: string;
+  name: ServedName;
+  query: Query;
+}
+
+export function viewRequest(key: string): ViewRequest | undefined {
+  const [name = ""] = key.split("?", 1);
+  const query = Object.fromEntries(new URLSearchParams(key.slice(name.length)));
+  return isServedName(name) ? { key, name, query } : undefined;
+}
+
+interface Version {
+  tag: string;
+  answer: Json;
+  /** Serialised when the first reader needs it. */
+  whole?: Buffer;
+  step?: { fromTag: string; frame: Buffer };
+}
+
+/** One view, made, compared and serialised once for all who read it. Times are `performance.now()`. */
+export class SharedView {
+  readers = 0;
+  lastReadAt = 0;
+  madeAt = 0;
+  /** It may run the rules anew, which takes far longer than anything else that a view does. */
+  readonly isCostly: boolean;
+  /** It runs the rules once for each break, on a part of the fleet. */
+  readonly isTimeline: boolean;
+  private version: Version | undefined;
+  /** Weak, so that a view which rests does not keep an old report in memory. */
+  private madeOf: WeakRef<Moment> | undefined;
+  private takenAt: number | undefined;
+  private readonly pace: Pace;
+
+  constructor(private readonly request: ViewRequest) {
+    const { name, query } = request;
+    this.isTimeline = name === "timeline";
+    this.isCostly = name === "preview" || (!this.isTimeline && [query.caller, query.at].some(Boolean));
+    this.pace = new Pace(TIME_SHARE, Infinity, this.isCostly ? Infinity : 0);
+  }
+
+  get tag(): string | undefined {
+    return this.version?.tag;
+  }
+
+  /** Files and the past do not age. */
+  get ageMs(): number | null {
+    if (!this.version) return null;
+    return this.takenAt === undefined ? 0 : Math.max(0, Date.now() - this.takenAt);
+  }
+
+  dueAt(moment: Moment): number {
+    if (this.madeOf?.deref() !== moment) return this.pace.restsUntil;
+    // A timeline grows even while nothing happens.
+    return this.isTimeline ? Math.max(this.pace.restsUntil, this.madeAt + HEARTBEAT_MS) : Infinity;
+  }
+
+  make(engine: Engine, moment: Moment): void {
+    // A copy, since the history alters its lists in place.
+    this.pace.run(() => this.advanceTo(JSON.parse(JSON.stringify(this.answerOf(engine, moment))) as Json));
+    this.madeOf = new WeakRef(moment);
+    this.madeAt = performance.now();
+    this.takenAt = moment.isLive && !this.request.query.at ? Date.parse(moment.snapshot.takenAt) : undefined;
+  }
+
+  /** What brings a reader that holds `heldTag` up to date, if it is not. */
+  frameFor(heldTag: string | undefined): Buffer | undefined {
+    const { version } = this;
+    if (!version || version.tag === heldTag) return undefined;
+    const { tag, answer, step } = version;
+    if (step && step.fromTag === heldTag) return step.frame;
+    return (version.whole ??= Buffer.from(framed({ key: this.request.key, tag, patch: { set: answer } })));
+  }
+
+  private advanceTo(answer: Json): void {
+    const previous = this.version;
+    const patch = patchBetween(previous?.answer, answer);
+    if (!patch) return;
+    const [key, tag] = [this.request.key, randomBytes(9).toString("base64url")];
+    const step = previous && { fromTag: previous.tag, frame: Buffer.from(framed({ key, tag, patch })) };
+    this.version = { tag, answer, step };
+  }
+
+  private answerOf(engine: Engine, moment: Moment): Answer {
+    try {
+      return servedView(engine, this.request.name, this.request.query, moment);
+    } catch (error) {
+      return { gone: `Making this view failed, which is a bug in mirrorpath: ${errorMessage(error)}` };
+    }
+  }
+}

@@ -1,0 +1,31 @@
+// Settings of V8 that a fleet needs.
+import { setFlagsFromString } from "node:v8";
+
+/** By V8's version, since it complains of a flag that it does not know. From Node.js 24 on, none is needed. */
+const OPTIMISER_PATIENCE: [version: RegExp, flag: string, value: number][] = [
+  [/^11\.3\./, "interrupt-budget", 1_000_000],
+  [/^12\./, "invocation-count-for-turbofan", 30_000],
+];
+
+/** A flag that the user gave to Node.js stands. */
+function setUnlessGiven(flag: string, value: number): void {
+  if (!process.execArgv.some((given) => given.replaceAll("_", "-").startsWith(`--${flag}`)))
+    setFlagsFromString(`--${flag}=${value}`);
+}
+
+/**
+ * With memory to spare V8 lets its heap grow to four times what is alive before it collects, and a fleet's lists and
+ * reports fill that in seconds.
+ */
+export function keepHeapSmall(): void {
+  setUnlessGiven("heap-growing-percent", 25);
+}
+
+/**
+ * Hundreds of small functions run once for each mirror. V8 would compile each just as its loop ends, and again after
+ * every full collection, which costs more than it saves.
+ */
+export function optimiseOnlyHotCode(): void {
+  for (const [version, flag, value] of OPTIMISER_PATIENCE)
+    if (version.test(process.versions.v8)) setUnlessGiven(flag, value);
+}
