@@ -1,5 +1,5 @@
 // Pods of about the size that a cluster has, since reading and trimming them is much of the work.
-import type { ContainerManifest, Manifest, PodSpecManifest } from "@/lib/scenarios/manifest";
+import type { ContainerManifest, Manifest, PodSpecManifest } from "@/e2e/scenarios/manifest";
 
 const STARTED = "2026-01-01T00:00:00Z";
 /** An injected proxy has some forty settings, most of which no rule reads. */

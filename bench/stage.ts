@@ -11,7 +11,7 @@ import type { KubeApi } from "@/e2e/support/kube-api";
 import { writeKubeconfig } from "@/e2e/support/kubeconfig";
 import { listen } from "@/e2e/support/sockets";
 import { standInDataPort, standInProbePort } from "@/e2e/support/stand-in-gateway";
-import type { Manifest } from "@/lib/scenarios/manifest";
+import type { Manifest } from "@/e2e/scenarios/manifest";
 import { Fleet, gatewayOf, nodeOf, type Shape } from "./fleet";
 import { prepareNetwork } from "./network";
 

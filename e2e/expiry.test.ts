@@ -5,8 +5,8 @@ import { certify } from "./support/certificates";
 import { ClusterView } from "@/lib/cluster/view";
 import { diagnose } from "@/lib/diagnose";
 import { trustBundleOf } from "@/lib/linkerd/roots";
-import { probedSnapshot, snapshotOfPair, verdictOf } from "@/lib/scenarios/edits";
-import { loadBalancerPair } from "@/lib/scenarios/pairs";
+import { probedSnapshot, snapshotOfPair, verdictOf } from "./scenarios/edits";
+import { loadBalancerPair } from "./scenarios/pairs";
 
 const DAY_MS = 86_400_000;
 const inDays = (days) => new Date(Date.now() + days * DAY_MS);

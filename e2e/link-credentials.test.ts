@@ -3,10 +3,10 @@ import { describe, expect, test } from "vitest";
 import { LINK_READABLE_KINDS, withOtherKindsUnread } from "@/lib/model/link-credentials";
 import type { Kind } from "@/lib/model/objects";
 import type { Snapshot } from "@/lib/model/snapshot";
-import { probedSnapshot } from "@/lib/scenarios/edits";
-import { federatedPair, headlessPair } from "@/lib/scenarios/modes";
-import { flatPair, inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "@/lib/scenarios/pairs";
-import { RELAY_PAIRS } from "@/lib/scenarios/relays";
+import { probedSnapshot } from "./scenarios/edits";
+import { federatedPair, headlessPair } from "./scenarios/modes";
+import { flatPair, inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "./scenarios/pairs";
+import { RELAY_PAIRS } from "./scenarios/relays";
 import { replay, replays, statusOf } from "./mesh/replay";
 
 function seenWith(kinds: Kind[], snapshot: Snapshot): Snapshot {

@@ -2,7 +2,7 @@
 import { createServer } from "node:net";
 import { Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
-import { GATEWAY_IDENTITY } from "@/lib/scenarios/cluster";
+import { GATEWAY_IDENTITY } from "./scenarios/cluster";
 import { readTraffic } from "@/server/observers/prometheus";
 import { Lapses } from "@/server/probes/lapses";
 import { probe } from "@/server/probes/probe";

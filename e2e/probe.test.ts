@@ -2,7 +2,7 @@ import { createServer as createHttpServer } from "node:http";
 import { createServer as createHttpsServer } from "node:https";
 import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
-import { GATEWAY_IDENTITY } from "@/lib/scenarios/cluster";
+import { GATEWAY_IDENTITY } from "./scenarios/cluster";
 import { handshake } from "@/server/probes/handshake";
 import { probe } from "@/server/probes/probe";
 import { certify } from "./support/certificates";

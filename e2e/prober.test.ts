@@ -1,8 +1,8 @@
 import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { AllowedTargets } from "@/lib/probes/allowed";
-import { editLink, probedSnapshot } from "@/lib/scenarios/edits";
-import { nodePortPair } from "@/lib/scenarios/pairs";
+import { editLink, probedSnapshot } from "./scenarios/edits";
+import { nodePortPair } from "./scenarios/pairs";
 import { proberServer } from "@/server/prober/server";
 import { listen } from "./support/sockets";
 import { standInProbePort } from "./support/stand-in-gateway";

@@ -9,9 +9,9 @@ import { ALL_KINDS } from "@/lib/model/kinds";
 import { snapshotSchema, storable } from "@/lib/model/snapshot";
 import { reportSchema } from "@/lib/report/schema";
 import { overviewView } from "@/lib/views/overview";
-import { SampleCluster } from "@/lib/scenarios/cluster";
-import { probedSnapshot, snapshotOfPair, verdictOf } from "@/lib/scenarios/edits";
-import { federatedPair, headlessPair, httpRoute, networkPolicy, splitPair, twoWayPair } from "@/lib/scenarios/modes";
+import { SampleCluster } from "./scenarios/cluster";
+import { probedSnapshot, snapshotOfPair, verdictOf } from "./scenarios/edits";
+import { federatedPair, headlessPair, httpRoute, networkPolicy, splitPair, twoWayPair } from "./scenarios/modes";
 import {
   flatPair,
   inletsPair,
@@ -20,8 +20,8 @@ import {
   loadBalancerPair,
   nodePortPair,
   nodePortReport,
-} from "@/lib/scenarios/pairs";
-import { RELAY_PAIRS } from "@/lib/scenarios/relays";
+} from "./scenarios/pairs";
+import { RELAY_PAIRS } from "./scenarios/relays";
 import { textReport } from "@/server/cli/text-report";
 import { replays } from "./mesh/replay";
 

@@ -1,7 +1,7 @@
 // Holds today's rules against what real Linkerd did. `npm run test:mesh` makes the recordings.
 import { describe, expect, test } from "vitest";
 import { diagnose } from "@/lib/diagnose";
-import { verdictOf } from "@/lib/scenarios/edits";
+import { verdictOf } from "./scenarios/edits";
 import { DEMO_RECORDINGS, demoSnapshot } from "@/server/sources/demo";
 import { proofPage } from "./mesh/proof-page";
 import { replay, replays, statusOf } from "./mesh/replay";

@@ -1,10 +1,10 @@
-// Holds the stand-in controllers of lib/scenarios against what the real ones wrote in the recordings.
+// Holds the stand-in controllers of e2e/scenarios against what the real ones wrote in the recordings.
 import { expect, test } from "vitest";
 import { workloadOf } from "@/lib/cluster/pods";
 import { GATEWAY_SUFFIXES_ENV, MIRRORED_SERVICE, TRUST_ANCHORS_ENV } from "@/lib/linkerd/keys";
 import { isMeshed, profileNetworks, proxyEnv, proxyIdentity, proxyVersion } from "@/lib/linkerd/proxy";
 import { ingest } from "@/lib/model/ingest";
-import { repairedEndpoints, standInControllers } from "@/lib/scenarios/controllers";
+import { repairedEndpoints, standInControllers } from "./scenarios/controllers";
 import { replays } from "./mesh/replay";
 
 const named = (...names) => replays().filter(({ name }) => names.includes(name));

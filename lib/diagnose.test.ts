@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { RULES } from "./rules";
 import { diagnose } from "./diagnose";
-import { probedSnapshot, readWhole, reportOf, SAMPLE_TIME, snapshotOfPair, verdictOf } from "./scenarios/edits";
-import { inletsReport, nodePortPair, nodePortReport } from "./scenarios/pairs";
+import { probedSnapshot, readWhole, reportOf, SAMPLE_TIME, snapshotOfPair, verdictOf } from "@/e2e/scenarios/edits";
+import { inletsReport, nodePortPair, nodePortReport } from "@/e2e/scenarios/pairs";
 
 test("the inlets report has its faults stacked in path order, and shows no secret", () => {
   const report = reportOf(inletsReport());

@@ -1,8 +1,8 @@
 // Helm's or Kustomize's output: no pods, no status, and nothing that a controller makes.
 import { expect, test } from "vitest";
-import { editLink, reportOf } from "./scenarios/edits";
-import { flatPair, inletsPair, loadBalancerPair, nodePortPair } from "./scenarios/pairs";
-import { rendered } from "./scenarios/relays";
+import { editLink, reportOf } from "@/e2e/scenarios/edits";
+import { flatPair, inletsPair, loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
+import { rendered } from "@/e2e/scenarios/relays";
 
 function unapplied(pair) {
   pair.source.objects = pair.source.objects.filter(

@@ -3,10 +3,10 @@ import { expect, test } from "vitest";
 import { ClusterView } from "./cluster/view";
 import { diagnose } from "./diagnose";
 import { ingest } from "./model/ingest";
-import { probedSnapshot, SAMPLE_TIME, snapshotOfPair } from "./scenarios/edits";
-import { federatedPair, headlessPair, splitPair } from "./scenarios/modes";
-import { inletsReport, loadBalancerPair, nodePortReport } from "./scenarios/pairs";
-import { server } from "./scenarios/policies";
+import { probedSnapshot, SAMPLE_TIME, snapshotOfPair } from "@/e2e/scenarios/edits";
+import { federatedPair, headlessPair, splitPair } from "@/e2e/scenarios/modes";
+import { inletsReport, loadBalancerPair, nodePortReport } from "@/e2e/scenarios/pairs";
+import { server } from "@/e2e/scenarios/policies";
 
 function frozen(value) {
   if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(frozen);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { diagnose } from "./diagnose";
-import { probedSnapshot, readWhole, SAMPLE_TIME, verdictOf } from "./scenarios/edits";
-import { loadBalancerPair } from "./scenarios/pairs";
+import { probedSnapshot, readWhole, SAMPLE_TIME, verdictOf } from "@/e2e/scenarios/edits";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const STALE = { state: "stale", message: "Gone.", since: SAMPLE_TIME };
 

@@ -2,10 +2,10 @@
 import { expect, test } from "vitest";
 import { diagnose } from "./diagnose";
 import { snapshotSchema } from "./model/snapshot";
-import { MULTICLUSTER, SampleCluster } from "./scenarios/cluster";
-import { editLink, probedSnapshot, reportOf, scale, snapshotOfPair, verdict, verdictOf } from "./scenarios/edits";
-import { twoWayPair } from "./scenarios/modes";
-import { loadBalancerPair, nodePortPair, settled, westAndEast } from "./scenarios/pairs";
+import { MULTICLUSTER, SampleCluster } from "@/e2e/scenarios/cluster";
+import { editLink, probedSnapshot, reportOf, scale, snapshotOfPair, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { twoWayPair } from "@/e2e/scenarios/modes";
+import { loadBalancerPair, nodePortPair, settled, westAndEast } from "@/e2e/scenarios/pairs";
 
 test.each([
   "stable-2.10.2",

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { snapshotOfPair } from "@/lib/scenarios/edits";
-import { loadBalancerPair, nodePortPair } from "@/lib/scenarios/pairs";
+import { snapshotOfPair } from "@/e2e/scenarios/edits";
+import { loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 import { Engine } from "./engine";
 
 /** Nothing is dialled: the plans are only recorded. */

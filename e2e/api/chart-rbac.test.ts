@@ -1,9 +1,9 @@
 // What a real API server lets the chart's service account do.
 import { join } from "node:path";
 import { beforeAll, describe, expect, test, vi } from "vitest";
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
-import { namespace } from "@/lib/scenarios/manifest";
-import { loadBalancerPair } from "@/lib/scenarios/pairs";
+import { MULTICLUSTER } from "../scenarios/cluster";
+import { namespace } from "../scenarios/manifest";
+import { loadBalancerPair } from "../scenarios/pairs";
 import { KubeApi } from "../support/kube-api";
 import { writeKubeconfig } from "../support/kubeconfig";
 import { runProgram } from "../support/programs";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { DUMP_COMMAND, KINDS } from "@/lib/model/kinds";
 import { eventsOf } from "@/lib/report/events";
-import { nodePortReport } from "@/lib/scenarios/pairs";
+import { nodePortReport } from "../scenarios/pairs";
 import { openSource } from "@/server/sources/open";
 import { TOKENS } from "../support/api-server";
 import { writeKubeconfig } from "../support/kubeconfig";

@@ -3,9 +3,9 @@ import { existsSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from "n
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
-import { editLink, scale, verdictOf } from "@/lib/scenarios/edits";
-import { loadBalancerPair, nodePortPair, settled } from "@/lib/scenarios/pairs";
+import { MULTICLUSTER } from "../scenarios/cluster";
+import { editLink, scale, verdictOf } from "../scenarios/edits";
+import { loadBalancerPair, nodePortPair, settled } from "../scenarios/pairs";
 import { TOKENS } from "../support/api-server";
 import { FarSidePair, kubeconfigOf, MIRRORPATH } from "../support/far-side";
 import { KubeApi } from "../support/kube-api";

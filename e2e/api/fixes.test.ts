@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
+import { MULTICLUSTER } from "../scenarios/cluster";
 import {
   annotatePods,
   editDeployment,
@@ -8,9 +8,9 @@ import {
   replaceInArgs,
   scale,
   verdictOf,
-} from "@/lib/scenarios/edits";
-import { GATEWAY_HOST, inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "@/lib/scenarios/pairs";
-import { server } from "@/lib/scenarios/policies";
+} from "../scenarios/edits";
+import { GATEWAY_HOST, inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "../scenarios/pairs";
+import { server } from "../scenarios/policies";
 import { ServerPair } from "../support/server-pair";
 
 const servers = new ServerPair();

@@ -2,8 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DUMP_COMMAND } from "@/lib/model/kinds";
-import { verdict, verdictOf } from "@/lib/scenarios/edits";
-import { inletsReport, nodePortReport } from "@/lib/scenarios/pairs";
+import { verdict, verdictOf } from "../scenarios/edits";
+import { inletsReport, nodePortReport } from "../scenarios/pairs";
 import { diagnoseJson, mirrorpath, runProgram } from "../support/programs";
 import { installLinkCrd, ServerPair } from "../support/server-pair";
 

@@ -1,11 +1,11 @@
 // The single objects and optional kinds that a live cluster is asked for, and the fixes that rest on them.
 import { expect, test } from "vitest";
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
-import { editLink, scale, verdictOf } from "@/lib/scenarios/edits";
-import { deployment } from "@/lib/scenarios/manifest";
-import { httpRoute, networkPolicy, splitPair } from "@/lib/scenarios/modes";
-import { flatPair, loadBalancerPair } from "@/lib/scenarios/pairs";
-import { frpPair } from "@/lib/scenarios/relays";
+import { MULTICLUSTER } from "../scenarios/cluster";
+import { editLink, scale, verdictOf } from "../scenarios/edits";
+import { deployment } from "../scenarios/manifest";
+import { httpRoute, networkPolicy, splitPair } from "../scenarios/modes";
+import { flatPair, loadBalancerPair } from "../scenarios/pairs";
+import { frpPair } from "../scenarios/relays";
 import { mirrorpath, startDashboard } from "../support/programs";
 import { ServerPair } from "../support/server-pair";
 

@@ -1,6 +1,6 @@
 import { createServer } from "node:http";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { nodePortPair } from "@/lib/scenarios/pairs";
+import { nodePortPair } from "../scenarios/pairs";
 import { mirrorpath } from "../support/programs";
 import { startPrometheus } from "../support/prometheus";
 import { ServerPair } from "../support/server-pair";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { scale } from "@/lib/scenarios/edits";
-import { loadBalancerPair, settled } from "@/lib/scenarios/pairs";
+import { scale } from "../scenarios/edits";
+import { loadBalancerPair, settled } from "../scenarios/pairs";
 import { inspectScreen, useBrowser } from "../support/browser";
 import { FarSidePair, kubeconfigOf } from "../support/far-side";
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { inletsReport, TUNNEL_TOKEN } from "@/lib/scenarios/pairs";
+import { inletsReport, TUNNEL_TOKEN } from "../scenarios/pairs";
 import { headline, inspectScreen, markedEdges, useBrowser } from "../support/browser";
 import { dumpFlags } from "../support/dumps";
 import { diagnoseJson, scratchFolder } from "../support/programs";

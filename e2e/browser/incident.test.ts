@@ -1,7 +1,7 @@
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { inletsReport, nodePortPair, nodePortReport } from "@/lib/scenarios/pairs";
+import { inletsReport, nodePortPair, nodePortReport } from "../scenarios/pairs";
 import { TOKENS } from "../support/api-server";
 import { copyFix, headline, inspectScreen, markedEdges, useBrowser } from "../support/browser";
 import { writeKubeconfig } from "../support/kubeconfig";

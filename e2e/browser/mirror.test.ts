@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { editLink, probedSnapshot, replaceInArgs, SAMPLE_TIME } from "@/lib/scenarios/edits";
-import { deployment } from "@/lib/scenarios/manifest";
-import { inletsPair, inletsReport, loadBalancerPair, nodePortPair, TUNNEL_TOKEN } from "@/lib/scenarios/pairs";
+import { editLink, probedSnapshot, replaceInArgs, SAMPLE_TIME } from "../scenarios/edits";
+import { deployment } from "../scenarios/manifest";
+import { inletsPair, inletsReport, loadBalancerPair, nodePortPair, TUNNEL_TOKEN } from "../scenarios/pairs";
 import { headline, inspectScreen, markedEdges, resize, SIZES, useBrowser } from "../support/browser";
 import { dumpFlags, snapshotFlags } from "../support/dumps";
 import { scratchFolder } from "../support/programs";

@@ -3,7 +3,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { nodePortReport } from "@/lib/scenarios/pairs";
+import { nodePortReport } from "../scenarios/pairs";
 import { headline, useBrowser } from "../support/browser";
 import { dumpFlags } from "../support/dumps";
 import { runDuringTest, scratchFolder } from "../support/programs";

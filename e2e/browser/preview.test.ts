@@ -1,7 +1,7 @@
 import type { Locator, Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { editLink } from "@/lib/scenarios/edits";
-import { nodePortPair } from "@/lib/scenarios/pairs";
+import { editLink } from "../scenarios/edits";
+import { nodePortPair } from "../scenarios/pairs";
 import { inspectScreen, useBrowser } from "../support/browser";
 import { dumpFlags } from "../support/dumps";
 import { scratchFolder } from "../support/programs";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editLink } from "@/lib/scenarios/edits";
-import { inletsProPair, nodePortPair, nodePortReport } from "@/lib/scenarios/pairs";
+import { editLink } from "../scenarios/edits";
+import { inletsProPair, nodePortPair, nodePortReport } from "../scenarios/pairs";
 import { copyFix, headline, inspectScreen, markedEdges, useBrowser } from "../support/browser";
 import { dumpFlags } from "../support/dumps";
 import { scratchFolder } from "../support/programs";

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
-import { nodePortReport } from "@/lib/scenarios/pairs";
+import { nodePortReport } from "../scenarios/pairs";
 import { headline, inspectScreen, useBrowser } from "../support/browser";
 import { dumpFlags } from "../support/dumps";
 import { scratchFolder } from "../support/programs";

@@ -2,7 +2,7 @@ import { createServer as createHttpServer, get } from "node:http";
 import { connect, createServer } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { nodePortPair } from "@/lib/scenarios/pairs";
+import { nodePortPair } from "../scenarios/pairs";
 import { STREAM_ROUTE } from "@/lib/stream/protocol";
 import { splice } from "../lab/stand-ins/splice";
 import { headline, inspectScreen, useBrowser } from "../support/browser";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { nodePortPair } from "@/lib/scenarios/pairs";
+import { nodePortPair } from "../scenarios/pairs";
 import { inspectScreen, markedEdges, useBrowser } from "../support/browser";
 import { ServerPair } from "../support/server-pair";
 import { runStandInControllers } from "../support/stand-in-controllers";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { nodePortReport } from "@/lib/scenarios/pairs";
+import { nodePortReport } from "../scenarios/pairs";
 import { dumpFlags, dumpText } from "../support/dumps";
 import { mirrorpath, scratchFolder } from "../support/programs";
 

@@ -3,9 +3,9 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { reportSchema } from "@/lib/report/schema";
-import { verdictOf } from "@/lib/scenarios/edits";
-import { inletsReport, loadBalancerPair, nodePortReport } from "@/lib/scenarios/pairs";
-import { UNRELATED_ROOT } from "@/lib/scenarios/roots";
+import { verdictOf } from "../scenarios/edits";
+import { inletsReport, loadBalancerPair, nodePortReport } from "../scenarios/pairs";
+import { UNRELATED_ROOT } from "../scenarios/roots";
 import { dumpFlags } from "../support/dumps";
 import { diagnoseJson, mirrorpath, runProgram, scratchFolder, startDashboard } from "../support/programs";
 

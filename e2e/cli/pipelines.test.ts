@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { shellQuote } from "@/lib/fixes/shell";
-import { loadBalancerPair } from "@/lib/scenarios/pairs";
+import { loadBalancerPair } from "../scenarios/pairs";
 import { dumpFlags } from "../support/dumps";
 import { mirrorpath, runProgram, scratchFolder } from "../support/programs";
 

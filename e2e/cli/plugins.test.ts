@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { editLink } from "@/lib/scenarios/edits";
-import { loadBalancerPair, nodePortPair, nodePortReport } from "@/lib/scenarios/pairs";
+import { editLink } from "../scenarios/edits";
+import { loadBalancerPair, nodePortPair, nodePortReport } from "../scenarios/pairs";
 import { dumpFlags } from "../support/dumps";
 import { LINKERD_CHECK, pathWithOwnPrograms, problemsIn } from "../support/own-programs";
 import { runProgram, scratchFolder } from "../support/programs";

@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { createGzip } from "node:zlib";
 import { beforeAll, describe, test } from "vitest";
-import { nodePortPair } from "@/lib/scenarios/pairs";
+import { nodePortPair } from "../scenarios/pairs";
 import { TOKENS } from "../support/api-server";
 import { writeKubeconfig } from "../support/kubeconfig";
 import { runProgram } from "../support/programs";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { TestContext } from "vitest";
 import type { Report } from "@/lib/report/schema";
-import { namespace, service } from "@/lib/scenarios/manifest";
+import { namespace, service } from "../scenarios/manifest";
 import { TOKENS } from "../support/api-server";
 import { writeKubeconfig, type ContextEntry } from "../support/kubeconfig";
 import { startDashboard, type Dashboard } from "../support/programs";

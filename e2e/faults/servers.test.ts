@@ -1,8 +1,8 @@
 // Faults of the API server itself, or of its etcd. Every reader meets them, so these take turns.
 import { beforeAll, expect, test } from "vitest";
 import { clusterWideRules } from "@/lib/model/permissions";
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
-import { nodePortPair } from "@/lib/scenarios/pairs";
+import { MULTICLUSTER } from "../scenarios/cluster";
+import { nodePortPair } from "../scenarios/pairs";
 import { TOKENS } from "../support/api-server";
 import { linkCrd } from "../support/crds";
 import { installLinkCrd, ServerPair } from "../support/server-pair";

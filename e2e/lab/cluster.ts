@@ -1,6 +1,6 @@
 // A real Kubernetes cluster. Its first node also runs the control plane and DNS, and hosts every pod.
 import { join } from "node:path";
-import type { Manifest } from "@/lib/scenarios/manifest";
+import type { Manifest } from "../scenarios/manifest";
 import { certify, type Identity } from "../support/certificates";
 import { KubeApi } from "../support/kube-api";
 import { writeKubeconfig, type ContextEntry } from "../support/kubeconfig";

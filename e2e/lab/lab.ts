@@ -1,4 +1,4 @@
-import type { Manifest } from "@/lib/scenarios/manifest";
+import type { Manifest } from "../scenarios/manifest";
 import { certify, type Identity } from "../support/certificates";
 import { linkCrd } from "../support/crds";
 import type { LabCluster } from "./cluster";

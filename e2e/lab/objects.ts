@@ -1,6 +1,6 @@
 // What the lab's clusters hold whatever the setup: Linkerd's configuration, the stand-ins, and one exported Service.
 import { dump } from "js-yaml";
-import { GATEWAY_IDENTITY, MULTICLUSTER } from "@/lib/scenarios/cluster";
+import { GATEWAY_IDENTITY, MULTICLUSTER } from "../scenarios/cluster";
 import {
   deployment,
   namespace,
@@ -8,7 +8,7 @@ import {
   type ContainerManifest,
   type Labels,
   type Manifest,
-} from "@/lib/scenarios/manifest";
+} from "../scenarios/manifest";
 import { certify, type Identity } from "../support/certificates";
 import { IMAGES } from "./images";
 import type { Setup } from "./setups";

@@ -2,7 +2,7 @@ import { createServer as createHttpServer } from "node:http";
 import { createServer as createHttpsServer } from "node:https";
 import { connect, createServer as createTcpServer } from "node:net";
 import { describe, expect, test } from "vitest";
-import { GATEWAY_HOST } from "@/lib/scenarios/pairs";
+import { GATEWAY_HOST } from "../scenarios/pairs";
 import { certify } from "../support/certificates";
 import { writeKubeconfig } from "../support/kubeconfig";
 import { diagnoseJson } from "../support/programs";

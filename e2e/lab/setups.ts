@@ -1,7 +1,7 @@
 // The healthy ways in which west can be linked to east. A scenario starts from one of them.
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
-import { service, type ContainerManifest, type Manifest, type ServiceSpec } from "@/lib/scenarios/manifest";
-import { GATEWAY_HOST } from "@/lib/scenarios/pairs";
+import { MULTICLUSTER } from "../scenarios/cluster";
+import { service, type ContainerManifest, type Manifest, type ServiceSpec } from "../scenarios/manifest";
+import { GATEWAY_HOST } from "../scenarios/pairs";
 import { IMAGES } from "./images";
 import { workload } from "./objects";
 

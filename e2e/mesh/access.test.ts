@@ -1,8 +1,8 @@
 // Faults in who may call: proxies, policy, roots and credentials.
 import { test } from "vitest";
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
-import { namespace } from "@/lib/scenarios/manifest";
-import { server, serviceAccountRef } from "@/lib/scenarios/policies";
+import { MULTICLUSTER } from "../scenarios/cluster";
+import { namespace } from "../scenarios/manifest";
+import { server, serviceAccountRef } from "../scenarios/policies";
 import { certify } from "../support/certificates";
 import { annotatePods, INJECT, kubectl, patch, restart } from "./commands";
 import { controllerLogs } from "./controller";

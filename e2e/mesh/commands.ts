@@ -1,6 +1,6 @@
 // The kubectl commands with which scenarios put faults in and take them out.
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
-import type { Labels } from "@/lib/scenarios/manifest";
+import { MULTICLUSTER } from "../scenarios/cluster";
+import type { Labels } from "../scenarios/manifest";
 import type { LabCluster } from "../lab/cluster";
 import type { MeshLab } from "./mesh-lab";
 

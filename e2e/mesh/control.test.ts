@@ -1,6 +1,6 @@
 // Faults in what the Link's controller and the control plane depend on.
 import { test } from "vitest";
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
+import { MULTICLUSTER } from "../scenarios/cluster";
 import { kubectl, patchLink, restart, scale } from "./commands";
 import { link } from "./linking";
 import { mendedBy, RecordingLab } from "./recorder";

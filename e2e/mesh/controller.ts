@@ -1,5 +1,5 @@
 // Ways to wait for the Link's controller, where the requests alone would not show that it has acted.
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
+import { MULTICLUSTER } from "../scenarios/cluster";
 import { until } from "../lab/until";
 import { kubectl } from "./commands";
 import type { MeshLab } from "./mesh-lab";

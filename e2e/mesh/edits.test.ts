@@ -1,6 +1,6 @@
 // What hand edits and neglect do to a Link and to the gateway's Service.
 import { test } from "vitest";
-import { GATEWAY_IDENTITY, MULTICLUSTER } from "@/lib/scenarios/cluster";
+import { GATEWAY_IDENTITY, MULTICLUSTER } from "../scenarios/cluster";
 import { BALANCER } from "../lab/setups";
 import { kubectl, patch, patchLink, restart, scale } from "./commands";
 import { controllerLogs } from "./controller";

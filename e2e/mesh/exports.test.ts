@@ -1,7 +1,7 @@
 // Exports that get no mirror or a useless one, and mirrors that outlive their export.
 import { expect, test } from "vitest";
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
-import { service } from "@/lib/scenarios/manifest";
+import { MULTICLUSTER } from "../scenarios/cluster";
+import { service } from "../scenarios/manifest";
 import { IMAGES } from "../lab/images";
 import { until } from "../lab/until";
 import { kubectl, patchLink, restart, scale } from "./commands";

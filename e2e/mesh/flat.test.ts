@@ -1,7 +1,7 @@
 // Remote discovery, federated Services and splits.
 import { expect, test } from "vitest";
-import { httpRoute, serviceProfile } from "@/lib/scenarios/modes";
-import { service } from "@/lib/scenarios/manifest";
+import { httpRoute, serviceProfile } from "../scenarios/modes";
+import { service } from "../scenarios/manifest";
 import { kubectl, patch, scale } from "./commands";
 import { link, linkBack } from "./linking";
 import { mendedBy, RecordingLab } from "./recorder";

@@ -1,6 +1,6 @@
 // Setups with nothing wrong, and faults that only a flat network can have.
 import { expect, test } from "vitest";
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
+import { MULTICLUSTER } from "../scenarios/cluster";
 import { appService, app, FLAT, MEMBER, statefulApp } from "./workloads";
 import { link } from "./linking";
 import { testProbeFootprint } from "./probe-footprint";

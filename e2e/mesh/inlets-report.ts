@@ -1,6 +1,6 @@
 // linkerd2 issue 10593, from its first state to a request that passes, by the printed fixes alone.
 import { test } from "vitest";
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
+import { MULTICLUSTER } from "../scenarios/cluster";
 import { TUNNELLED_API_NAME } from "../lab/cluster";
 import { patch, restart } from "./commands";
 import { RecordingLab, type Awaited } from "./recorder";

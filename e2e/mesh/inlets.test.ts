@@ -1,7 +1,7 @@
 // The inlets guide, and then what can go wrong with its result.
 import { expect, test } from "vitest";
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
-import { namespace, service, type Manifest } from "@/lib/scenarios/manifest";
+import { MULTICLUSTER } from "../scenarios/cluster";
+import { namespace, service, type Manifest } from "../scenarios/manifest";
 import { TUNNELLED_API_NAME } from "../lab/cluster";
 import { certify } from "../support/certificates";
 import { annotatePods, INJECT, kubectl, patch, patchLink, restart } from "./commands";

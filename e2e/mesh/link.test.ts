@@ -1,7 +1,7 @@
 // Faults in the Link, its controller, the gateway and the export.
 import { test } from "vitest";
-import { GATEWAY_IDENTITY, MULTICLUSTER } from "@/lib/scenarios/cluster";
-import { namespace } from "@/lib/scenarios/manifest";
+import { GATEWAY_IDENTITY, MULTICLUSTER } from "../scenarios/cluster";
+import { namespace } from "../scenarios/manifest";
 import { BALANCER } from "../lab/setups";
 import { annotatePods, INJECT, kubectl, patchLink, scale } from "./commands";
 import { controllerLogs } from "./controller";

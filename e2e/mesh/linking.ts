@@ -1,5 +1,5 @@
 // Installs the multicluster extension and links the clusters, with the commands of each release.
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
+import { MULTICLUSTER } from "../scenarios/cluster";
 import { BALANCER, DATA_NODE_PORT, PROBE_NODE_PORT, WEST_NODE } from "../lab/setups";
 import { until } from "../lab/until";
 import type { MeshLab } from "./mesh-lab";

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import type { Manifest } from "@/lib/scenarios/manifest";
+import type { Manifest } from "../scenarios/manifest";
 import { meshSettings } from "../../scripts/lab/mesh-settings.js";
 import type { LabCluster } from "../lab/cluster";
 import { ClusterPair, PROGRAM_FOLDER, type Undo } from "../lab/cluster-pair";

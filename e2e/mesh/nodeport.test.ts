@@ -1,6 +1,6 @@
 // The NodePort guide, and then what can go wrong with its result.
 import { expect, test } from "vitest";
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
+import { MULTICLUSTER } from "../scenarios/cluster";
 import { DATA_NODE_PORT, PROBE_NODE_PORT } from "../lab/setups";
 import { patch, restart } from "./commands";
 import { followGuide } from "./guide";

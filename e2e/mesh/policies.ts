@@ -1,5 +1,5 @@
-import type { Manifest } from "@/lib/scenarios/manifest";
-import { authorizationPolicy, server, serviceAccountRef } from "@/lib/scenarios/policies";
+import type { Manifest } from "../scenarios/manifest";
+import { authorizationPolicy, server, serviceAccountRef } from "../scenarios/policies";
 
 /** Shuts the exported pods' port to all but one ServiceAccount, given as NAMESPACE/NAME. */
 export function serverOnApp(account: string): Manifest[] {

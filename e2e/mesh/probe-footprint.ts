@@ -1,6 +1,6 @@
 // What a real gateway makes of mirrorpath's handshake, and what that leaves in its log and metrics.
 import { expect, test } from "vitest";
-import { GATEWAY_IDENTITY, MULTICLUSTER } from "@/lib/scenarios/cluster";
+import { GATEWAY_IDENTITY, MULTICLUSTER } from "../scenarios/cluster";
 import { handshake } from "@/server/probes/handshake";
 import { DATA_NODE_PORT, EAST_NODES, PROBE_NODE_PORT } from "../lab/setups";
 import { until } from "../lab/until";

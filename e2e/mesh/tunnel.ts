@@ -1,6 +1,6 @@
 // The tunnel of linkerd2 issue 10593, with the real inlets fork: its server in the source behind Traefik, both ends meshed.
-import { GATEWAY_HOST } from "@/lib/scenarios/pairs";
-import { namespace, service, type Manifest } from "@/lib/scenarios/manifest";
+import { GATEWAY_HOST } from "../scenarios/pairs";
+import { namespace, service, type Manifest } from "../scenarios/manifest";
 import { TUNNELLED_API_NAME } from "../lab/cluster";
 import { link } from "./linking";
 import { INGRESS_NAME, type MeshLab } from "./mesh-lab";

@@ -6,7 +6,7 @@ import {
   type Labels,
   type Manifest,
   type WorkloadOptions,
-} from "@/lib/scenarios/manifest";
+} from "../scenarios/manifest";
 import { IMAGES } from "../lab/images";
 
 export const APP_PORT = 9898;

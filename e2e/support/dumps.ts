@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { dump } from "js-yaml";
 import type { Snapshot } from "@/lib/model/snapshot";
-import type { SampleCluster } from "@/lib/scenarios/cluster";
+import type { SampleCluster } from "../scenarios/cluster";
 
 export function dumpText({ objects }: SampleCluster): string {
   return dump({ apiVersion: "v1", items: objects, kind: "List" }, { skipInvalid: true, noRefs: true });

@@ -4,8 +4,8 @@ import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { afterAll, beforeAll } from "vitest";
 import { clusterWideRules } from "@/lib/model/permissions";
-import { MULTICLUSTER } from "@/lib/scenarios/cluster";
-import { loadBalancerPair, type Pair } from "@/lib/scenarios/pairs";
+import { MULTICLUSTER } from "../scenarios/cluster";
+import { loadBalancerPair, type Pair } from "../scenarios/pairs";
 import { TOKENS, type ApiServer } from "./api-server";
 import { installLinkCrd, ServerPair } from "./server-pair";
 

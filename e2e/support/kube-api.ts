@@ -1,6 +1,6 @@
 import { Agent, request } from "node:https";
 import { text } from "node:stream/consumers";
-import type { Manifest } from "@/lib/scenarios/manifest";
+import type { Manifest } from "../scenarios/manifest";
 
 type Named = Pick<Manifest, "apiVersion" | "kind"> & { metadata?: Partial<Manifest["metadata"]> };
 

@@ -1,6 +1,6 @@
 import { loadAll } from "js-yaml";
 import type { PolicyRule } from "@/lib/model/permissions";
-import type { Manifest } from "@/lib/scenarios/manifest";
+import type { Manifest } from "../scenarios/manifest";
 
 export function objectsIn(yaml: string): Manifest[] {
   return loadAll(yaml).filter(Boolean) as Manifest[];

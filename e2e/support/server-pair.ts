@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, vi } from "vitest";
 import type { Step } from "@/lib/report/schema";
-import type { SampleCluster } from "@/lib/scenarios/cluster";
-import type { Pair } from "@/lib/scenarios/pairs";
+import type { SampleCluster } from "../scenarios/cluster";
+import type { Pair } from "../scenarios/pairs";
 import { ApiServer, TOKENS } from "./api-server";
 import type { KubeApi } from "./kube-api";
 import { writeKubeconfig, type ContextEntry } from "./kubeconfig";

@@ -1,6 +1,6 @@
-// Runs the STAND-IN controllers of lib/scenarios against a real API server, which has none of its own.
-import { standInControllers } from "@/lib/scenarios/controllers";
-import type { Manifest } from "@/lib/scenarios/manifest";
+// Runs the STAND-IN controllers of e2e/scenarios against a real API server, which has none of its own.
+import { standInControllers } from "../scenarios/controllers";
+import type { Manifest } from "../scenarios/manifest";
 import type { KubeApi } from "./kube-api";
 
 const LOADED_KINDS = [

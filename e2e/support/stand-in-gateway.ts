@@ -1,7 +1,7 @@
 // A STAND-IN for a Linkerd gateway's two ports. It completes a handshake and answers /ready, and routes nothing.
 import { createServer as createHttpServer } from "node:http";
 import { createServer as createTlsServer } from "node:tls";
-import { GATEWAY_IDENTITY } from "@/lib/scenarios/cluster";
+import { GATEWAY_IDENTITY } from "../scenarios/cluster";
 import { certify, type Identity } from "./certificates";
 
 export async function standInDataPort(

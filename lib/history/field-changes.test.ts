@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
 import { REMOTE_RESOURCE_VERSION } from "../linkerd/keys";
-import { editLink, readWhole, scale } from "../scenarios/edits";
-import { nodePortPair } from "../scenarios/pairs";
+import { editLink, readWhole, scale } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { fieldChanges } from "./field-changes";
 import { pathObjects } from "./path-objects";
 

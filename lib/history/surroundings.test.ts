@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { linkedFleet, snapshotOfFleet } from "../scenarios/linked-fleet";
+import { linkedFleet, snapshotOfFleet } from "@/e2e/scenarios/linked-fleet";
 import { pathObjects } from "./path-objects";
 import { surroundingsOf } from "./surroundings";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { findingsOf, markedLanes } from "../report/lanes";
-import { editLink, reportOf } from "../scenarios/edits";
-import { nodePortPair } from "../scenarios/pairs";
+import { editLink, reportOf } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { labelRoom } from "./label-room";
 import { layOutPath } from "./path-layout";
 

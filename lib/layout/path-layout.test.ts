@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { findingsOf, linkOf, markedLanes } from "../report/lanes";
 import { layOutPath } from "./path-layout";
-import { editLink, reportOf } from "../scenarios/edits";
-import { federatedPair } from "../scenarios/modes";
-import { RELAY_PAIRS } from "../scenarios/relays";
-import { inletsPair, inletsProPair, inletsReport, nodePortPair, nodePortReport } from "../scenarios/pairs";
+import { editLink, reportOf } from "@/e2e/scenarios/edits";
+import { federatedPair } from "@/e2e/scenarios/modes";
+import { RELAY_PAIRS } from "@/e2e/scenarios/relays";
+import { inletsPair, inletsProPair, inletsReport, nodePortPair, nodePortReport } from "@/e2e/scenarios/pairs";
 
 function layoutOf(pair, width = 1392, outcomes = undefined) {
   const report = reportOf(pair, outcomes);

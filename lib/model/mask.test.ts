@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ingest } from "./ingest";
-import { SAMPLE_ROOT } from "../scenarios/roots";
+import { SAMPLE_ROOT } from "@/e2e/scenarios/roots";
 
 const SECRET = "s3cr3t-VALUE";
 

@@ -4,9 +4,9 @@ import { diagnose } from "../diagnose";
 import { fix, jsonPatch, mergePatch, restart, step } from "../fixes/steps";
 import type { Snapshot } from "../model/snapshot";
 import type { Step } from "../report/schema";
-import { MULTICLUSTER } from "../scenarios/cluster";
-import { crash, editLink, probedSnapshot, scale, snapshotOfPair, verdictOf } from "../scenarios/edits";
-import { inletsReport, loadBalancerPair, nodePortPair, nodePortReport } from "../scenarios/pairs";
+import { MULTICLUSTER } from "@/e2e/scenarios/cluster";
+import { crash, editLink, probedSnapshot, scale, snapshotOfPair, verdictOf } from "@/e2e/scenarios/edits";
+import { inletsReport, loadBalancerPair, nodePortPair, nodePortReport } from "@/e2e/scenarios/pairs";
 import { predict, type Prediction } from "./predict";
 
 const GATEWAY = { kind: "Deployment", namespace: MULTICLUSTER, name: "linkerd-gateway" };

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { AllowedTargets } from "./allowed";
 import { planProbes } from "./plan";
-import { editLink, probedSnapshot } from "../scenarios/edits";
-import { inletsPair, inletsProPair, inletsReport, loadBalancerPair, nodePortPair } from "../scenarios/pairs";
+import { editLink, probedSnapshot } from "@/e2e/scenarios/edits";
+import { inletsPair, inletsProPair, inletsReport, loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 
 const REQUEST = {
   type: "request",

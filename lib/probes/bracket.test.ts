@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { annotatePods, editLink, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "../scenarios/pairs";
+import { annotatePods, editLink, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 
 function unmeshedServer() {
   const pair = inletsPair();

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { planProbes } from "./plan";
 import { probeName } from "./words";
-import { editLink, probedSnapshot, snapshotOfPair } from "../scenarios/edits";
-import { service } from "../scenarios/manifest";
-import { inletsPair, inletsProPair, nodePortPair } from "../scenarios/pairs";
+import { editLink, probedSnapshot, snapshotOfPair } from "@/e2e/scenarios/edits";
+import { service } from "@/e2e/scenarios/manifest";
+import { inletsPair, inletsProPair, nodePortPair } from "@/e2e/scenarios/pairs";
 
 const planOf = (pair, asked?) => planProbes(probedSnapshot(pair), asked).probes;
 const named = (probes) =>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { crash, editLink, reportOf } from "../scenarios/edits";
-import { nodePortPair, nodePortReport } from "../scenarios/pairs";
+import { crash, editLink, reportOf } from "@/e2e/scenarios/edits";
+import { nodePortPair, nodePortReport } from "@/e2e/scenarios/pairs";
 
 function acknowledge(object, codes) {
   object.metadata.annotations = { ...object.metadata.annotations, "mirrorpath/acknowledge": codes };

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { probedSnapshot, reportOf, SAMPLE_TIME, verdictOf } from "../scenarios/edits";
-import { nodePortPair } from "../scenarios/pairs";
+import { probedSnapshot, reportOf, SAMPLE_TIME, verdictOf } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 
 function believing(alive, outcomes, at = SAMPLE_TIME) {
   const beliefs = [{ link: "west/linkerd-multicluster/east", alive, latencyMs: 4, at }];

@@ -3,7 +3,7 @@ import { diagnose } from "../diagnose";
 import { clusterFromObjects } from "../model/dump";
 import { MOST_EVENTS, MOST_EVENTS_PER_OBJECT } from "../model/events";
 import { snapshotOf, snapshotSchema } from "../model/snapshot";
-import { nodePortReport } from "../scenarios/pairs";
+import { nodePortReport } from "@/e2e/scenarios/pairs";
 import { eventsOf } from "./events";
 
 const at = (second) => new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString();

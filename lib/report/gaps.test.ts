@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { readWhole } from "../scenarios/edits";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { readWhole } from "@/e2e/scenarios/edits";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 import { gapLinesOf } from "./gaps";
 
 test("Secrets are asked for in the Links' namespace alone, whatever else is refused", () => {

@@ -1,7 +1,7 @@
 import { parsers } from "prettier/plugins/markdown";
 import { expect, test } from "vitest";
-import { reportOf } from "../scenarios/edits";
-import { inletsReport } from "../scenarios/pairs";
+import { reportOf } from "@/e2e/scenarios/edits";
+import { inletsReport } from "@/e2e/scenarios/pairs";
 import { reportMarkdown } from "./markdown-report";
 
 const sample = reportOf(inletsReport());

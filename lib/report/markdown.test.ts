@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editLink, reportOf } from "../scenarios/edits";
-import { nodePortPair } from "../scenarios/pairs";
+import { editLink, reportOf } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { findingMarkdown } from "./markdown";
 import type { Finding } from "./schema";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editLink, editService, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { inletsPair, inletsReport, loadBalancerPair } from "../scenarios/pairs";
+import { editLink, editService, fixOf, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { inletsPair, inletsReport, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const FINDING = "warning address-is-cluster-ip traffic:endpoints>tunnel-service";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { probedSnapshot, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { nodePortPair } from "../scenarios/pairs";
+import { probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 
 const FINDING = "warning api-unreachable api:client>service";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, verdict } from "../scenarios/edits";
-import { loadBalancerPair, nodePortPair } from "../scenarios/pairs";
+import { fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 
 const FAILS = ["failing", "error balancer-no-backends traffic:loadbalancer>gateway"];
 

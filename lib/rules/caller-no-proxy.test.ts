@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { annotatePods, fixOf, probedSnapshot, verdict, verdictOf } from "../scenarios/edits";
-import { flatPair, loadBalancerPair } from "../scenarios/pairs";
+import { annotatePods, fixOf, probedSnapshot, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const SKIP = "config.linkerd.io/skip-outbound-ports";
 const FAILS = ["failing", "error caller-no-proxy traffic:client>mirror"];

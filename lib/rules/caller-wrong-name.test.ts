@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { editDeployment, fixOf, reportOf, verdict } from "../scenarios/edits";
-import { federatedPair } from "../scenarios/modes";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { editDeployment, fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { federatedPair } from "@/e2e/scenarios/modes";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 function calling(value, pair = loadBalancerPair()) {
   editDeployment(pair.source, "frontend", (_, container) => (container.env = [{ name: "BACKEND_URL", value }]));

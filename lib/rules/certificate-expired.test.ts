@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 test("an expired chain is blamed on the gateway", () => {
   expect(verdict(loadBalancerPair(), { 4143: "expired" })).toEqual([

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { crash, SAMPLE_TIME, scale, verdict } from "../scenarios/edits";
-import { nodePortPair } from "../scenarios/pairs";
+import { crash, SAMPLE_TIME, scale, verdict } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 
 test("a crashing controller freezes the mirrors without failing them", () => {
   const pair = nodePortPair();

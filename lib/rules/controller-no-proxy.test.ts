@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { annotatePods, reportOf, verdict } from "../scenarios/edits";
-import { flatPair, inletsReport, loadBalancerPair } from "../scenarios/pairs";
+import { annotatePods, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { flatPair, inletsReport, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const FINDING = "warning controller-no-proxy probe:client>mirror";
 

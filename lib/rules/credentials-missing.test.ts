@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { MULTICLUSTER } from "../scenarios/cluster";
-import { editLink, fixOf, reportOf, verdict } from "../scenarios/edits";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { MULTICLUSTER } from "@/e2e/scenarios/cluster";
+import { editLink, fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const WARNS = ["untested", "warning credentials-missing api:client>service"];
 

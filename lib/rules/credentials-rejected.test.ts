@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { fixOf, probedSnapshot, SAMPLE_TIME, verdict, verdictOf } from "../scenarios/edits";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { fixOf, probedSnapshot, SAMPLE_TIME, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 function rejected(changes = {}, pair = loadBalancerPair(), beliefs = []) {
   const { name: pod } = pair.source.find("Pod", "controller-east").metadata;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { crash, editDeployment, fixOf, reportOf, SAMPLE_TIME, scale, verdict } from "../scenarios/edits";
-import { destination } from "../scenarios/modes";
-import { flatPair, loadBalancerPair } from "../scenarios/pairs";
+import { crash, editDeployment, fixOf, reportOf, SAMPLE_TIME, scale, verdict } from "@/e2e/scenarios/edits";
+import { destination } from "@/e2e/scenarios/modes";
+import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const NAME = "linkerd-destination";
 

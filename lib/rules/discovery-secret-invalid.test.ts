@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, verdict } from "../scenarios/edits";
-import { federatedPair } from "../scenarios/modes";
-import { flatPair, loadBalancerPair } from "../scenarios/pairs";
+import { fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { federatedPair } from "@/e2e/scenarios/modes";
+import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const KEY = "multicluster.linkerd.io";
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { editLink, fixOf, reportOf, snapshotOfPair, verdict } from "../scenarios/edits";
-import { service } from "../scenarios/manifest";
-import { flatPair, loadBalancerPair } from "../scenarios/pairs";
+import { editLink, fixOf, reportOf, snapshotOfPair, verdict } from "@/e2e/scenarios/edits";
+import { service } from "@/e2e/scenarios/manifest";
+import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const KEY = "mirror.linkerd.io/exported";
 const WARNS = ["untested", "warning export-not-selected traffic:client>mirror"];

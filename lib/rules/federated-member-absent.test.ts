@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, SAMPLE_TIME, verdict } from "../scenarios/edits";
-import { federatedPair } from "../scenarios/modes";
+import { fixOf, reportOf, SAMPLE_TIME, verdict } from "@/e2e/scenarios/edits";
+import { federatedPair } from "@/e2e/scenarios/modes";
 
 const WARNS = ["untested", "warning federated-member-absent traffic:mirror>service"];
 const LOCAL = "multicluster.linkerd.io/local-discovery";

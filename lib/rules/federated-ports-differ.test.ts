@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editService, fixOf, reportOf, verdict } from "../scenarios/edits";
-import { federatedPair } from "../scenarios/modes";
+import { editService, fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { federatedPair } from "@/e2e/scenarios/modes";
 
 function remotePorts(...ports) {
   const pair = federatedPair();

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
 import { planProbes } from "../probes/plan";
-import { probedSnapshot, readWhole, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { federatedPair, networkPolicy } from "../scenarios/modes";
-import { flatPair, loadBalancerPair } from "../scenarios/pairs";
+import { probedSnapshot, readWhole, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { federatedPair, networkPolicy } from "@/e2e/scenarios/modes";
+import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const SUSPECTED = ["untested", "warning flat-network-unroutable traffic:service>pods"];
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editDeployment, verdict } from "../scenarios/edits";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { editDeployment, verdict } from "@/e2e/scenarios/edits";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 test.each(["not-tls", "tls-rejected", "other-identity", "other-root", "not-gateway-port"])(
   "a green probe port over a data port that gives %s is failing",

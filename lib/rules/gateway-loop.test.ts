@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, verdict } from "../scenarios/edits";
-import { httpRoute, serviceProfile, trafficSplit, twoWayPair } from "../scenarios/modes";
+import { fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { httpRoute, serviceProfile, trafficSplit, twoWayPair } from "@/e2e/scenarios/modes";
 
 function splitting(inWest, inEast) {
   const pair = twoWayPair();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editService, verdict } from "../scenarios/edits";
-import { loadBalancerPair, nodePortPair } from "../scenarios/pairs";
+import { editService, verdict } from "@/e2e/scenarios/edits";
+import { loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 
 function pending() {
   const pair = loadBalancerPair();

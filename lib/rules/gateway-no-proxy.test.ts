@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { fixOf, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 test("a gateway pod that was not injected", () => {
   const pair = loadBalancerPair();

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { crash, reportOf, scale, verdict } from "../scenarios/edits";
-import { service } from "../scenarios/manifest";
-import { nodePortPair } from "../scenarios/pairs";
+import { crash, reportOf, scale, verdict } from "@/e2e/scenarios/edits";
+import { service } from "@/e2e/scenarios/manifest";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 
 test("a gateway that is down under many mirrors is one finding that they all point to", () => {
   const pair = nodePortPair();

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { MULTICLUSTER } from "../scenarios/cluster";
-import { fixOf, readWhole, verdictOf } from "../scenarios/edits";
-import { loadBalancerPair } from "../scenarios/pairs";
-import { authorizationPolicy, policyObject, server, serviceAccountRef } from "../scenarios/policies";
+import { MULTICLUSTER } from "@/e2e/scenarios/cluster";
+import { fixOf, readWhole, verdictOf } from "@/e2e/scenarios/edits";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
+import { authorizationPolicy, policyObject, server, serviceAccountRef } from "@/e2e/scenarios/policies";
 
 const DENIED = ["failing", "error gateway-policy-denies traffic:loadbalancer>gateway"];
 const admitting = (...required) => authorizationPolicy(MULTICLUSTER, "linkerd-gateway", ...required);

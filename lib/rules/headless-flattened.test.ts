@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { editDeployment, fixOf, reportOf, verdict } from "../scenarios/edits";
-import { headlessPair } from "../scenarios/modes";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { editDeployment, fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { headlessPair } from "@/e2e/scenarios/modes";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 function flattened(name, edit) {
   const pair = loadBalancerPair();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, SAMPLE_TIME } from "../scenarios/edits";
-import { headlessPair } from "../scenarios/modes";
+import { fixOf, reportOf, SAMPLE_TIME } from "@/e2e/scenarios/edits";
+import { headlessPair } from "@/e2e/scenarios/modes";
 
 function afterLosing(lose) {
   const pair = headlessPair();

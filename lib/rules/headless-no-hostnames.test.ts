@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { editDeployment, editService, fixOf, reportOf, verdict } from "../scenarios/edits";
-import { service } from "../scenarios/manifest";
-import { headlessPair } from "../scenarios/modes";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { editDeployment, editService, fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { service } from "@/e2e/scenarios/manifest";
+import { headlessPair } from "@/e2e/scenarios/modes";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const misnamed = () => headlessPair({ perPod: false, serviceName: "store-peers" });
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { fixOf, reportOf, scale, snapshotOfPair, verdict, verdictOf } from "../scenarios/edits";
-import { deployment } from "../scenarios/manifest";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { fixOf, reportOf, scale, snapshotOfPair, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { deployment } from "@/e2e/scenarios/manifest";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const UPSTREAM = "nginx.ingress.kubernetes.io/service-upstream";
 const NGINX = {

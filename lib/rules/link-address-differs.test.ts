@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editLink, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { loadBalancerPair, nodePortPair } from "../scenarios/pairs";
+import { editLink, fixOf, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 
 const EDGE = "link-address-differs traffic:endpoints>external";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editLink, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { nodePortPair } from "../scenarios/pairs";
+import { editLink, fixOf, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 
 const EDGE = "link-address-unresolved traffic:mirror>endpoints";
 

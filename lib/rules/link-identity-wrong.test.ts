@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { GATEWAY_IDENTITY } from "../scenarios/cluster";
-import { editLink, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { GATEWAY_IDENTITY } from "@/e2e/scenarios/cluster";
+import { editLink, fixOf, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const REAL = "linkerd-gateway.linkerd-multicluster.serviceaccount.identity.linkerd.east.internal";
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { MULTICLUSTER } from "../scenarios/cluster";
-import { verdict } from "../scenarios/edits";
-import { deployment } from "../scenarios/manifest";
-import { nodePortPair } from "../scenarios/pairs";
+import { MULTICLUSTER } from "@/e2e/scenarios/cluster";
+import { verdict } from "@/e2e/scenarios/edits";
+import { deployment } from "@/e2e/scenarios/manifest";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 
 function withoutController() {
   const pair = nodePortPair();

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { editLink, editService, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { service } from "../scenarios/manifest";
-import { loadBalancerPair, nodePortPair } from "../scenarios/pairs";
+import { editLink, editService, fixOf, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { service } from "@/e2e/scenarios/manifest";
+import { loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 
 const probeSpec = (port) => ({ path: "/ready", port });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { crash, editLink, fixOf, reportOf, verdict } from "../scenarios/edits";
-import { flatPair, loadBalancerPair } from "../scenarios/pairs";
+import { crash, editLink, fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const probing = (fields, pair = loadBalancerPair()) =>
   editLink(pair, { probeSpec: { path: "/ready", port: "4191", ...fields } });

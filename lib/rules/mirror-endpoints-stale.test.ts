@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, SAMPLE_TIME, scale, verdict } from "../scenarios/edits";
-import { nodePortPair } from "../scenarios/pairs";
+import { fixOf, reportOf, SAMPLE_TIME, scale, verdict } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 
 const EDGE = "mirror-endpoints-stale traffic:mirror>endpoints";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { reportOf, SAMPLE_TIME, scale, verdict } from "../scenarios/edits";
-import { service } from "../scenarios/manifest";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { reportOf, SAMPLE_TIME, scale, verdict } from "@/e2e/scenarios/edits";
+import { service } from "@/e2e/scenarios/manifest";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 function exporting() {
   const pair = loadBalancerPair();

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, verdict } from "../scenarios/edits";
-import { MEMBER } from "../scenarios/modes";
-import { loadBalancerPair, settled, westAndEast } from "../scenarios/pairs";
+import { fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { MEMBER } from "@/e2e/scenarios/modes";
+import { loadBalancerPair, settled, westAndEast } from "@/e2e/scenarios/pairs";
 
 function exporting(length) {
   const pair = loadBalancerPair();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { crash, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { nodePortPair } from "../scenarios/pairs";
+import { crash, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 
 test("addresses that the controller marked not ready fail the mirror, although the data port answers", () => {
   const pair = nodePortPair();

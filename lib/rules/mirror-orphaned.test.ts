@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { fixOf, readWhole, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { federatedPair, headlessPair } from "../scenarios/modes";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { fixOf, readWhole, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { federatedPair, headlessPair } from "@/e2e/scenarios/modes";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 test("a mirror whose export is gone fails, and the fix deletes it", () => {
   const pair = loadBalancerPair();

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { editLink, fixOf, reportOf, verdict } from "../scenarios/edits";
-import { deployment } from "../scenarios/manifest";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { editLink, fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { deployment } from "@/e2e/scenarios/manifest";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const ARGO = "argocd-application-controller";
 const INSTANCE = { "app.kubernetes.io/instance": "shop" };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { verdict } from "../scenarios/edits";
-import { nodePortPair } from "../scenarios/pairs";
+import { verdict } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 
 test("a mirror that fails while its endpoint answers hits the callers that use kube-proxy", () => {
   const pair = nodePortPair();

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { editLink, probedSnapshot, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { nodePortPair } from "../scenarios/pairs";
+import { editLink, probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 
 const EDGE = "network-blocked traffic:endpoints>nodeport";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { nodePortPair, nodePortReport } from "../scenarios/pairs";
+import { fixOf, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { nodePortPair, nodePortReport } from "@/e2e/scenarios/pairs";
 
 const EDGE = "networks-omit-services traffic:client>mirror";
 

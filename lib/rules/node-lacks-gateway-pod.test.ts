@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editLink, editService, verdict } from "../scenarios/edits";
-import { loadBalancerPair, nodePortPair } from "../scenarios/pairs";
+import { editLink, editService, verdict } from "@/e2e/scenarios/edits";
+import { loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 
 const EDGE = "node-lacks-gateway-pod traffic:nodeport>gateway";
 

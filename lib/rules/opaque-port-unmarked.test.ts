@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { annotatePods, editService, fixOf, reportOf, verdict } from "../scenarios/edits";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { annotatePods, editService, fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const OPAQUE = "config.linkerd.io/opaque-ports";
 const WARNS = ["untested", "warning opaque-port-unmarked traffic:client>mirror"];

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { editLink, fixOf, reportOf, verdict } from "../scenarios/edits";
-import { federatedPair, twoWayPair } from "../scenarios/modes";
-import { flatPair, inletsPair, loadBalancerPair } from "../scenarios/pairs";
+import { editLink, fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { federatedPair, twoWayPair } from "@/e2e/scenarios/modes";
+import { flatPair, inletsPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const SAME = { pods: "10.42" };
 const FAILS = ["failing", "error pod-ranges-overlap traffic:service>pods"];

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { editService, fixOf, probedSnapshot, reportOf, SAMPLE_TIME, verdict, verdictOf } from "../scenarios/edits";
-import { nodePortPair } from "../scenarios/pairs";
+import { editService, fixOf, probedSnapshot, reportOf, SAMPLE_TIME, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 
 function onChartPort(version, name) {
   const pair = nodePortPair({ version });

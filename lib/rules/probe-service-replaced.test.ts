@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { inletsReport, nodePortPair } from "../scenarios/pairs";
+import { fixOf, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { inletsReport, nodePortPair } from "@/e2e/scenarios/pairs";
 
 test("an ExternalName probe Service is a false green", () => {
   const report = reportOf(inletsReport());

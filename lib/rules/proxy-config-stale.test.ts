@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, scale, verdict, verdictOf } from "../scenarios/edits";
-import { nodePortPair, nodePortReport } from "../scenarios/pairs";
+import { fixOf, reportOf, scale, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { nodePortPair, nodePortReport } from "@/e2e/scenarios/pairs";
 
 function withNetworks(pair, from, to) {
   const { data } = pair.source.find("ConfigMap", "linkerd-config");

@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { ClusterView } from "../cluster/view";
 import { diagnose } from "../diagnose";
 import { trustBundleOf } from "../linkerd/roots";
-import { fixOf, probedSnapshot, reportOf, snapshotOfPair, verdict, verdictOf } from "../scenarios/edits";
-import { loadBalancerPair } from "../scenarios/pairs";
-import { SAMPLE_ROOT, UNRELATED_ROOT } from "../scenarios/roots";
+import { fixOf, probedSnapshot, reportOf, snapshotOfPair, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
+import { SAMPLE_ROOT, UNRELATED_ROOT } from "@/e2e/scenarios/roots";
 
 /** Two installs with a root each, whose bundles were then joined. The workloads named have restarted since. */
 function joined(...restarted) {

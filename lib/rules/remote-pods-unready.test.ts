@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { crash, scale, verdict } from "../scenarios/edits";
-import { nodePortPair } from "../scenarios/pairs";
+import { crash, scale, verdict } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 
 const FAILING = ["failing", "error remote-pods-unready traffic:service>pods"];
 

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { GATEWAY_IDENTITY, MULTICLUSTER } from "../scenarios/cluster";
-import { annotatePods, fixOf, readWhole, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { deployment } from "../scenarios/manifest";
-import { flatPair, loadBalancerPair } from "../scenarios/pairs";
-import { authorizationPolicy, policyObject, server, serviceAccountRef } from "../scenarios/policies";
+import { GATEWAY_IDENTITY, MULTICLUSTER } from "@/e2e/scenarios/cluster";
+import { annotatePods, fixOf, readWhole, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { deployment } from "@/e2e/scenarios/manifest";
+import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
+import { authorizationPolicy, policyObject, server, serviceAccountRef } from "@/e2e/scenarios/policies";
 
 const DENIED = ["failing", "error remote-policy-denies traffic:service>pods"];
 const GATEWAY = serviceAccountRef(`${MULTICLUSTER}/linkerd-gateway`);

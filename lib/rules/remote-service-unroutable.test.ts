@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editDeployment, editService, fixOf, reportOf, verdict } from "../scenarios/edits";
-import { flatPair, loadBalancerPair } from "../scenarios/pairs";
+import { editDeployment, editService, fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const FAILS = ["failing", "error remote-service-unroutable traffic:service>pods"];
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { annotatePods, probedSnapshot, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { inletsPair, nodePortPair, nodePortReport } from "../scenarios/pairs";
+import { annotatePods, probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { inletsPair, nodePortPair, nodePortReport } from "@/e2e/scenarios/pairs";
 
 function optedIn(pair, mirror = "podinfo-east") {
   pair.source.find("Service", mirror).metadata.annotations = { "mirrorpath/request": "/healthz" };

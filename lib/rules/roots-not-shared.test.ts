@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, verdict } from "../scenarios/edits";
-import { loadBalancerPair } from "../scenarios/pairs";
-import { SAMPLE_ROOT, UNRELATED_ROOT } from "../scenarios/roots";
+import { fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
+import { SAMPLE_ROOT, UNRELATED_ROOT } from "@/e2e/scenarios/roots";
 
 test("roots with one subject and different keys", () => {
   expect(verdict(loadBalancerPair({}, { roots: UNRELATED_ROOT }), { 4143: "other-root" })).toEqual([

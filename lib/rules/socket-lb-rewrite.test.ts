@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, verdict } from "../scenarios/edits";
-import { flatPair, loadBalancerPair } from "../scenarios/pairs";
+import { fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 function withCilium(data, pair = loadBalancerPair(), side = "source") {
   pair[side].add({

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { fixOf, readWhole, reportOf, scale, verdict } from "../scenarios/edits";
-import { httpRoute, serviceProfile, splitPair, trafficSplit } from "../scenarios/modes";
-import { flatPair } from "../scenarios/pairs";
+import { fixOf, readWhole, reportOf, scale, verdict } from "@/e2e/scenarios/edits";
+import { httpRoute, serviceProfile, splitPair, trafficSplit } from "@/e2e/scenarios/modes";
+import { flatPair } from "@/e2e/scenarios/pairs";
 
 const DEGRADES = ["degraded", "warning split-backend-empty traffic:client>mirror"];
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { annotatePods, fixOf, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { inletsPair } from "../scenarios/pairs";
+import { annotatePods, fixOf, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { inletsPair } from "@/e2e/scenarios/pairs";
 
 const SKIP = "config.linkerd.io/skip-outbound-ports";
 

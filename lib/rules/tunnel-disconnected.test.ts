@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { crash, editService, replaceInArgs, reportOf, scale, verdict, verdictOf } from "../scenarios/edits";
-import { deployment } from "../scenarios/manifest";
-import { inletsPair, inletsProPair } from "../scenarios/pairs";
+import { crash, editService, replaceInArgs, reportOf, scale, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { deployment } from "@/e2e/scenarios/manifest";
+import { inletsPair, inletsProPair } from "@/e2e/scenarios/pairs";
 
 test("a crashing client", () => {
   const pair = inletsPair();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editDeployment, fixOf, replaceInArgs, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { GATEWAY_HOST, inletsPair, inletsProPair, inletsReport, TUNNEL_TOKEN } from "../scenarios/pairs";
+import { editDeployment, fixOf, replaceInArgs, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { GATEWAY_HOST, inletsPair, inletsProPair, inletsReport, TUNNEL_TOKEN } from "@/e2e/scenarios/pairs";
 
 test("the probe port in HTTP mode takes the probe lane down, and the fix prints no token", () => {
   const report = reportOf(inletsReport({ externalName: false }));

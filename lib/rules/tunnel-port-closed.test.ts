@@ -8,8 +8,8 @@ import {
   reportOf,
   verdict,
   verdictOf,
-} from "../scenarios/edits";
-import { GATEWAY_HOST, inletsPair } from "../scenarios/pairs";
+} from "@/e2e/scenarios/edits";
+import { GATEWAY_HOST, inletsPair } from "@/e2e/scenarios/pairs";
 
 const FAILING = ["failing", "error tunnel-port-closed traffic:tunnel-service>tunnel-server"];
 

@@ -8,8 +8,8 @@ import {
   reportOf,
   verdict,
   verdictOf,
-} from "../scenarios/edits";
-import { GATEWAY_HOST, inletsPair, inletsProPair } from "../scenarios/pairs";
+} from "@/e2e/scenarios/edits";
+import { GATEWAY_HOST, inletsPair, inletsProPair } from "@/e2e/scenarios/pairs";
 
 test("a Pro client that leaves out the data port", () => {
   const pair = inletsProPair();

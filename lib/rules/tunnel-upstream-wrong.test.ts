@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { fixOf, replaceInArgs, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { GATEWAY_HOST, inletsPair } from "../scenarios/pairs";
+import { fixOf, replaceInArgs, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { GATEWAY_HOST, inletsPair } from "@/e2e/scenarios/pairs";
 
 const FAILING = ["failing", "error tunnel-upstream-wrong traffic:tunnel-client>gateway"];
 

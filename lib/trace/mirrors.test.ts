@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { narrowed } from "../report/narrow";
-import { reportOf, scale, verdict } from "../scenarios/edits";
-import { federatedPair } from "../scenarios/modes";
-import { flatPair } from "../scenarios/pairs";
-import { UNRELATED_ROOT } from "../scenarios/roots";
+import { reportOf, scale, verdict } from "@/e2e/scenarios/edits";
+import { federatedPair } from "@/e2e/scenarios/modes";
+import { flatPair } from "@/e2e/scenarios/pairs";
+import { UNRELATED_ROOT } from "@/e2e/scenarios/roots";
 
 test("a federated Service is traced to its members' pods", () => {
   const [{ status, mode, hops }] = reportOf(federatedPair()).mirrors;

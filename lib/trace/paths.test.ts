@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editDeployment, editLink, editService, reportOf, verdict, verdictOf } from "../scenarios/edits";
-import { inletsPair, inletsProPair, inletsReport, loadBalancerPair, nodePortPair } from "../scenarios/pairs";
+import { editDeployment, editLink, editService, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { inletsPair, inletsProPair, inletsReport, loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 
 const kinds = (hops) => hops.map(({ kind }) => kind).join(" ");
 const ports = (hops) => hops.map((hop) => hop.in.port);

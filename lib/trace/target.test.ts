@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { editLink, snapshotOfPair } from "../scenarios/edits";
-import { inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "../scenarios/pairs";
+import { editLink, snapshotOfPair } from "@/e2e/scenarios/edits";
+import { inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 
 function withTargets(pair, ...names) {
   const snapshot = snapshotOfPair(pair);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { annotatePods, editDeployment, fixOf, replaceInArgs, reportOf, scale } from "../scenarios/edits";
-import { inletsPair, inletsProPair } from "../scenarios/pairs";
-import { frpPair, rendered } from "../scenarios/relays";
+import { annotatePods, editDeployment, fixOf, replaceInArgs, reportOf, scale } from "@/e2e/scenarios/edits";
+import { inletsPair, inletsProPair } from "@/e2e/scenarios/pairs";
+import { frpPair, rendered } from "@/e2e/scenarios/relays";
 
 const codesOf = (pair) => reportOf(rendered(pair)).findings.map(({ severity, code }) => `${severity} ${code}`);
 

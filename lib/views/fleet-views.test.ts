@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { scale, snapshotOfPair } from "../scenarios/edits";
-import { linkedFleet, momentOf, snapshotOfFleet } from "../scenarios/linked-fleet";
-import { loadBalancerPair } from "../scenarios/pairs";
+import { scale, snapshotOfPair } from "@/e2e/scenarios/edits";
+import { linkedFleet, momentOf, snapshotOfFleet } from "@/e2e/scenarios/linked-fleet";
+import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 import { mirrorListView, WINDOW_ROWS } from "./mirror-list";
 import { overviewView } from "./overview";
 import { searchView } from "./search";

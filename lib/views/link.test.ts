@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import type { Snapshot } from "../model/snapshot";
-import { crash, editLink, snapshotOfPair } from "../scenarios/edits";
-import { momentOf } from "../scenarios/linked-fleet";
-import { flatPair, nodePortPair } from "../scenarios/pairs";
+import { crash, editLink, snapshotOfPair } from "@/e2e/scenarios/edits";
+import { momentOf } from "@/e2e/scenarios/linked-fleet";
+import { flatPair, nodePortPair } from "@/e2e/scenarios/pairs";
 import { linkView } from "./link";
 import type { Fact } from "./link-facts";
 

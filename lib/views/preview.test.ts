@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { editLink, snapshotOfPair } from "../scenarios/edits";
-import { inletsReport, nodePortPair, TUNNEL_TOKEN, type Pair } from "../scenarios/pairs";
+import { editLink, snapshotOfPair } from "@/e2e/scenarios/edits";
+import { inletsReport, nodePortPair, TUNNEL_TOKEN, type Pair } from "@/e2e/scenarios/pairs";
 import { previewView, type Preview } from "./preview";
 import { idOf, type Moment, type Query } from "./view";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editLink, reportOf } from "@/lib/scenarios/edits";
-import { nodePortPair } from "@/lib/scenarios/pairs";
+import { editLink, reportOf } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { checksOf } from "./checks";
 
 test("many findings are cut short, and an error among the rest still fails", () => {

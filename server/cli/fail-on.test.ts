@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { editLink, reportOf } from "@/lib/scenarios/edits";
-import { loadBalancerPair, nodePortPair } from "@/lib/scenarios/pairs";
+import { editLink, reportOf } from "@/e2e/scenarios/edits";
+import { loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 import { FAIL_LEVELS, reasonsToFail } from "./fail-on";
 
 const broken = reportOf(editLink(nodePortPair(), { gatewayPort: "30999" }));

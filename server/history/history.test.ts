@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { diagnose } from "@/lib/diagnose";
 import { runAt } from "@/lib/history/timeline";
-import { editLink, probedSnapshot, SAMPLE_TIME } from "@/lib/scenarios/edits";
-import { nodePortPair } from "@/lib/scenarios/pairs";
+import { editLink, probedSnapshot, SAMPLE_TIME } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { BOUNDS, History } from "./history";
 import { MOST_SAMPLES } from "./latencies";
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { REQUEST_ANNOTATION } from "@/lib/model/mask";
-import { probedSnapshot } from "@/lib/scenarios/edits";
-import { deployment } from "@/lib/scenarios/manifest";
-import { nodePortPair } from "@/lib/scenarios/pairs";
+import { probedSnapshot } from "@/e2e/scenarios/edits";
+import { deployment } from "@/e2e/scenarios/manifest";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { Engine } from "../engine";
 import { PROBER_LABELS } from "../prober/protocol";
 import { fixedSource } from "../sources/source";

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { diagnose } from "@/lib/diagnose";
-import { probedSnapshot, readWhole, SAMPLE_TIME } from "@/lib/scenarios/edits";
-import { linkedFleet, snapshotOfFleet } from "@/lib/scenarios/linked-fleet";
-import { nodePortPair } from "@/lib/scenarios/pairs";
+import { probedSnapshot, readWhole, SAMPLE_TIME } from "@/e2e/scenarios/edits";
+import { linkedFleet, snapshotOfFleet } from "@/e2e/scenarios/linked-fleet";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { metricsText } from "./exposition";
 import { familiesOf, MOST_MIRROR_SERIES } from "./families";
 import { findingFor } from "./finding-groups";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { snapshotOfPair } from "@/lib/scenarios/edits";
-import { inletsProPair } from "@/lib/scenarios/pairs";
+import { snapshotOfPair } from "@/e2e/scenarios/edits";
+import { inletsProPair } from "@/e2e/scenarios/pairs";
 import { originIn } from "./origin";
 
 const [hcloud, home] = snapshotOfPair(inletsProPair()).clusters;

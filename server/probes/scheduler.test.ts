@@ -2,10 +2,10 @@ import { syncBuiltinESMExports } from "node:module";
 import timers from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { diagnose } from "@/lib/diagnose";
-import { editLink, probedSnapshot } from "@/lib/scenarios/edits";
-import { linkedFleet, snapshotOfFleet } from "@/lib/scenarios/linked-fleet";
-import { deployment } from "@/lib/scenarios/manifest";
-import { nodePortPair } from "@/lib/scenarios/pairs";
+import { editLink, probedSnapshot } from "@/e2e/scenarios/edits";
+import { linkedFleet, snapshotOfFleet } from "@/e2e/scenarios/linked-fleet";
+import { deployment } from "@/e2e/scenarios/manifest";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { SILENT_PROBE_MS } from "./probe";
 import { ProbeScheduler } from "./scheduler";
 

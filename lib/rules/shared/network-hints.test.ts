@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../../diagnose";
-import { MULTICLUSTER } from "../../scenarios/cluster";
-import { editService, fixOf, probedSnapshot, reportOf, verdict, verdictOf } from "../../scenarios/edits";
-import { destination, networkPolicy } from "../../scenarios/modes";
-import { flatPair, inletsPair, loadBalancerPair } from "../../scenarios/pairs";
+import { MULTICLUSTER } from "@/e2e/scenarios/cluster";
+import { editService, fixOf, probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { destination, networkPolicy } from "@/e2e/scenarios/modes";
+import { flatPair, inletsPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const DNS = { ports: [{ protocol: "UDP", port: 53 }] };
 const TO_LINKERD = { to: [{ namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": "linkerd" } } }] };

@@ -9,8 +9,8 @@ import {
   scale,
   verdict,
   verdictOf,
-} from "../../scenarios/edits";
-import { operatorPair, PUBLIC_IP } from "../../scenarios/relays";
+} from "@/e2e/scenarios/edits";
+import { operatorPair, PUBLIC_IP } from "@/e2e/scenarios/relays";
 
 const [TUNNEL, CLIENT] = ["linkerd-gateway-tunnel", "linkerd-gateway-tunnel-client"];
 const NEW_IP = "198.51.100.8";

@@ -8,9 +8,9 @@ import {
   reportOf,
   verdict,
   verdictOf,
-} from "../../scenarios/edits";
-import { GATEWAY_HOST } from "../../scenarios/pairs";
-import { uplinkPair } from "../../scenarios/relays";
+} from "@/e2e/scenarios/edits";
+import { GATEWAY_HOST } from "@/e2e/scenarios/pairs";
+import { uplinkPair } from "@/e2e/scenarios/relays";
 
 const OWN_SERVICE = { gatewayAddress: "east.tunnels.svc.cluster.local" };
 const CLUSTER_IP = "warning address-is-cluster-ip traffic:endpoints>tunnel-service";

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { GATEWAY_IDENTITY } from "../../scenarios/cluster";
-import { editDeployment, editLink, editService, reportOf, verdict, verdictOf } from "../../scenarios/edits";
-import { GATEWAY_HOST } from "../../scenarios/pairs";
-import * as relays from "../../scenarios/relays";
+import { GATEWAY_IDENTITY } from "@/e2e/scenarios/cluster";
+import { editDeployment, editLink, editService, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { GATEWAY_HOST } from "@/e2e/scenarios/pairs";
+import * as relays from "@/e2e/scenarios/relays";
 
 const { rewrite, PUBLIC_IP, RELAY_SECRET } = relays;
 

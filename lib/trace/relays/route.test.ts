@@ -16,8 +16,8 @@ import {
   snapshotOfPair,
   verdict,
   verdictOf,
-} from "../../scenarios/edits";
-import * as relays from "../../scenarios/relays";
+} from "@/e2e/scenarios/edits";
+import * as relays from "@/e2e/scenarios/relays";
 
 const { RELAY_PAIRS, RELAY_SECRET } = relays;
 const named = RELAY_PAIRS.map((build) => [build.name, build]);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { dump } from "js-yaml";
 import { describe, expect, test } from "vitest";
-import { nodePortReport } from "@/lib/scenarios/pairs";
+import { nodePortReport } from "@/e2e/scenarios/pairs";
 import { objectsIn } from "./objects";
 import { isMeantAsDump } from "./sniff";
 import { Trouble } from "./trouble";

@@ -1,8 +1,8 @@
 // Many clusters, linked in any shape. Constructed, not recorded.
-import { diagnose } from "../diagnose";
-import { clusterFromObjects } from "../model/dump";
-import { snapshotOf, type Snapshot } from "../model/snapshot";
-import type { Moment } from "../views/view";
+import { diagnose } from "@/lib/diagnose";
+import { clusterFromObjects } from "@/lib/model/dump";
+import { snapshotOf, type Snapshot } from "@/lib/model/snapshot";
+import type { Moment } from "@/lib/views/view";
 import { SampleCluster } from "./cluster";
 import { SAMPLE_TIME } from "./edits";
 import { deployment, service, type Manifest } from "./manifest";

@@ -1,12 +1,12 @@
 // Ways to break a sample pair, and to see what mirrorpath makes of it.
-import { diagnose } from "../diagnose";
-import { clusterFromObjects } from "../model/dump";
-import { ALL_KINDS } from "../model/kinds";
-import { isRecord } from "../model/lenient";
-import type { ProbeOutcome, ProbeResult, ProbeTarget } from "../model/probe";
-import { snapshotOf, type Snapshot } from "../model/snapshot";
-import { planProbes } from "../probes/plan";
-import type { Report } from "../report/schema";
+import { diagnose } from "@/lib/diagnose";
+import { clusterFromObjects } from "@/lib/model/dump";
+import { ALL_KINDS } from "@/lib/model/kinds";
+import { isRecord } from "@/lib/model/lenient";
+import type { ProbeOutcome, ProbeResult, ProbeTarget } from "@/lib/model/probe";
+import { snapshotOf, type Snapshot } from "@/lib/model/snapshot";
+import { planProbes } from "@/lib/probes/plan";
+import type { Report } from "@/lib/report/schema";
 import type { SampleCluster } from "./cluster";
 import type { ContainerManifest, DeploymentSpec, ServiceSpec } from "./manifest";
 import type { Pair } from "./pairs";
