@@ -1,5 +1,5 @@
 // The objects of a healthy fleet: one calling cluster, and the targets of its Links. Constructed, not recorded.
-import { REMOTE_GATEWAY_IDENTITY, REMOTE_NAME } from "@/lib/linkerd/keys";
+import { REMOTE_GATEWAY_IDENTITY, REMOTE_NAME } from "@/lib/model/linkerd-keys";
 import { GATEWAY_IDENTITY, MULTICLUSTER, SampleCluster } from "@/e2e/scenarios/cluster";
 import { deployment, namespace, service, type Labels, type Manifest } from "@/e2e/scenarios/manifest";
 import { podLike } from "./pods";

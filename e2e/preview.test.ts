@@ -1,7 +1,7 @@
 // Holds fix preview against what real Linkerd did after the same fix was pasted.
 import { describe, expect, test } from "vitest";
 import { predict, type Prediction } from "@/lib/preview/predict";
-import { reportSchema } from "@/lib/report/schema";
+import { reportSchema } from "@/lib/model/report";
 import { previewView } from "@/lib/views/preview";
 import { idOf } from "@/lib/views/view";
 import { parseCaller } from "@/server/cli/caller";

@@ -1,6 +1,6 @@
 import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { AllowedTargets } from "@/lib/probes/allowed";
+import { AllowedTargets } from "@/lib/evidence/allowed";
 import { editLink, probedSnapshot } from "./scenarios/edits";
 import { nodePortPair } from "./scenarios/pairs";
 import { proberServer } from "@/server/prober/server";

@@ -7,7 +7,7 @@ import { clusterFromObjects } from "@/lib/model/dump";
 import { ingest } from "@/lib/model/ingest";
 import { ALL_KINDS } from "@/lib/model/kinds";
 import { snapshotSchema, storable } from "@/lib/model/snapshot";
-import { reportSchema } from "@/lib/report/schema";
+import { reportSchema } from "@/lib/model/report";
 import { overviewView } from "@/lib/views/overview";
 import { SampleCluster } from "./scenarios/cluster";
 import { probedSnapshot, snapshotOfPair, verdictOf } from "./scenarios/edits";

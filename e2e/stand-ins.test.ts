@@ -1,7 +1,7 @@
 // Holds the stand-in controllers of e2e/scenarios against what the real ones wrote in the recordings.
 import { expect, test } from "vitest";
 import { workloadOf } from "@/lib/cluster/pods";
-import { GATEWAY_SUFFIXES_ENV, MIRRORED_SERVICE, TRUST_ANCHORS_ENV } from "@/lib/linkerd/keys";
+import { GATEWAY_SUFFIXES_ENV, MIRRORED_SERVICE, TRUST_ANCHORS_ENV } from "@/lib/model/linkerd-keys";
 import { isMeshed, profileNetworks, proxyEnv, proxyIdentity, proxyVersion } from "@/lib/linkerd/proxy";
 import { ingest } from "@/lib/model/ingest";
 import { repairedEndpoints, standInControllers } from "./scenarios/controllers";

@@ -1,5 +1,5 @@
 import type { Snapshot } from "./model/snapshot";
-import { Measurements } from "./probes/measurements";
+import { Measurements } from "./evidence/measurements";
 import { clusterReport } from "./report/clusters";
 import { Drawing } from "./report/drawing";
 import { exportReports } from "./report/exports";
@@ -10,7 +10,7 @@ import { Impact } from "./report/impact";
 import { LinkVerdicts } from "./report/link-verdicts";
 import { MirrorVerdicts } from "./report/mirror-verdicts";
 import { RuleRunner, type RuledFault } from "./report/run-rules";
-import type { Report } from "./report/schema";
+import type { Report } from "./model/report";
 import { withFollowersFolded, withoutNeedlessLastResorts, withSymptomsFolded } from "./report/symptoms";
 import { measuredFaults, weigh, type WeighedFault } from "./report/weigh";
 import { RULES } from "./rules";

@@ -2,7 +2,7 @@ import { present } from "@/lib/collections";
 import { diagnose } from "@/lib/diagnose";
 import type { Belief, Rejection, Traffic } from "@/lib/model/metrics";
 import type { Snapshot } from "@/lib/model/snapshot";
-import type { Report } from "@/lib/report/schema";
+import type { Report } from "@/lib/model/report";
 import type { Moment } from "@/lib/views/view";
 import { History } from "./history/history";
 import { errorMessage } from "./input-error";

@@ -1,9 +1,9 @@
 import { useState, type ReactNode } from "react";
 import { qualifiedName } from "@/lib/model/qualified-name";
-import { isMeasurement } from "@/lib/probes/words";
+import { isMeasurement } from "@/lib/evidence/words";
 import { acknowledgedText } from "@/lib/report/lanes";
 import { findingMarkdown } from "@/lib/report/markdown";
-import type { ClusterReport, Evidence, Finding, Fix } from "@/lib/report/schema";
+import type { ClusterReport, Evidence, Finding, Fix } from "@/lib/model/report";
 import { idOf, type MirrorId } from "@/lib/views/view";
 import { setQuery, useQuery } from "../data/use-query";
 import { FixPreview } from "../preview/fix-preview";

@@ -1,7 +1,7 @@
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import { unique } from "@/lib/collections";
-import type { ClusterReport, Fix, Step } from "@/lib/report/schema";
+import type { ClusterReport, Fix, Step } from "@/lib/model/report";
 import { Command, CopyButton } from "./command";
 import { ContextQuestion } from "./context-question";
 import { lacksContext, useCommands } from "./use-commands";

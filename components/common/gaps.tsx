@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { groupBy, unique } from "@/lib/collections";
 import { withContexts } from "@/lib/fixes/contexts";
 import { gapLinesOf } from "@/lib/report/gaps";
-import type { ClusterReport, NotEvaluated } from "@/lib/report/schema";
+import type { ClusterReport, NotEvaluated } from "@/lib/model/report";
 import { listed, plural } from "@/lib/text";
 import { Command } from "./command";
 import { ContextQuestion } from "./context-question";

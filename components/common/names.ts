@@ -1,5 +1,5 @@
 import { hostPort } from "@/lib/net/ports";
-import type { Edge, Hop, HopKind, Lane } from "@/lib/report/schema";
+import type { Edge, Hop, HopKind, Lane } from "@/lib/model/report";
 
 const HOP_NAMES: Record<HopKind, string> = {
   client: "Caller",

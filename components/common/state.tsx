@@ -1,6 +1,6 @@
 import { CircleCheck, CircleDashed, CircleHelp, CircleX, Info, TriangleAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Hop, Severity, Status } from "@/lib/report/schema";
+import type { Hop, Severity, Status } from "@/lib/model/report";
 
 export type State = Status | Severity;
 

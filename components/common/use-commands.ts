@@ -1,5 +1,5 @@
 import { commandForContext } from "@/lib/fixes/shell";
-import type { ClusterReport, Step } from "@/lib/report/schema";
+import type { ClusterReport, Step } from "@/lib/model/report";
 import { useContexts } from "./use-contexts";
 
 /** Only the viewer can say what their kubectl calls such a cluster. */

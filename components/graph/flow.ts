@@ -3,7 +3,7 @@ import { Position } from "@xyflow/react";
 import { uniqueBy } from "@/lib/collections";
 import { labelRoom } from "@/lib/layout/label-room";
 import type { Box, PathLayout, PlacedEdge } from "@/lib/layout/path-layout";
-import type { ClusterReport } from "@/lib/report/schema";
+import type { ClusterReport } from "@/lib/model/report";
 import { severityOf } from "./marks";
 import type { EdgeNode, GraphNode } from "./nodes";
 import type { WireEdge } from "./wire";

@@ -15,7 +15,7 @@ import {
   Waypoints,
   type LucideIcon,
 } from "lucide-react";
-import type { HopKind } from "@/lib/report/schema";
+import type { HopKind } from "@/lib/model/report";
 
 export const HOP_ICONS: Record<HopKind, LucideIcon> = {
   client: UserRound,

@@ -1,8 +1,8 @@
 // What stands on a hop or an edge, in the graph and in the list alike.
 import type { ReactNode } from "react";
-import { shortResult } from "@/lib/probes/words";
+import { shortResult } from "@/lib/evidence/words";
 import { worstFirst, type NumberedFinding } from "@/lib/report/lanes";
-import type { ClusterReport, Hop, Lane, Severity } from "@/lib/report/schema";
+import type { ClusterReport, Hop, Lane, Severity } from "@/lib/model/report";
 import { lookOfProbe, LOOKS, StateIcon } from "../common/state";
 
 export function severityOf({ findings }: { findings: NumberedFinding[] }): Severity | undefined {

@@ -3,7 +3,7 @@ import { useContext, type ComponentProps, type ReactNode } from "react";
 import type { PlacedEdge, PlacedHop } from "@/lib/layout/path-layout";
 import { portsOn } from "@/lib/layout/path-parts";
 import { LANE_NAMES } from "@/lib/report/lanes";
-import type { Lane, Status } from "@/lib/report/schema";
+import type { Lane, Status } from "@/lib/model/report";
 import { hopName } from "../common/names";
 import { LOOKS, StateIcon } from "../common/state";
 import { HOP_ICONS } from "./hop-icons";

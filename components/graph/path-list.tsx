@@ -3,7 +3,7 @@ import { ArrowDown } from "lucide-react";
 import { Fragment, useContext, useState, type ReactNode } from "react";
 import { portsOn, runsOf, type EdgePart, type HopPart, type Run } from "@/lib/layout/path-parts";
 import { LANE_NAMES, type MarkedLane } from "@/lib/report/lanes";
-import type { ClusterReport } from "@/lib/report/schema";
+import type { ClusterReport } from "@/lib/model/report";
 import { hopName } from "../common/names";
 import { StateBadge, StateIcon } from "../common/state";
 import { HOP_ICONS } from "./hop-icons";

@@ -1,7 +1,7 @@
 import type { Edge, EdgeProps } from "@xyflow/react";
 import type { ReactNode } from "react";
 import type { PlacedEdge, PlacedHop } from "@/lib/layout/path-layout";
-import type { Severity } from "@/lib/report/schema";
+import type { Severity } from "@/lib/model/report";
 
 export type WireEdge = Edge<{ placed: PlacedEdge; severity: Severity | undefined; isLabelled: boolean }, "wire">;
 

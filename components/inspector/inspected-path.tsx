@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { MarkedLane } from "@/lib/report/lanes";
-import type { ProbeReport } from "@/lib/report/schema";
+import type { ProbeReport } from "@/lib/model/report";
 import { inspect } from "@/lib/views/inspect";
 import type { ViewBase } from "@/lib/views/view";
 import { setQuery, useQuery } from "../data/use-query";

@@ -1,6 +1,6 @@
 import { useEffect, useRef, type ReactNode } from "react";
 import { uniqueBy } from "@/lib/collections";
-import type { Evidence } from "@/lib/report/schema";
+import type { Evidence } from "@/lib/model/report";
 import { markedYaml } from "@/lib/views/marked-yaml";
 import type { ObjectView } from "@/lib/views/object";
 

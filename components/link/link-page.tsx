@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { worstFirst } from "@/lib/report/lanes";
-import { STATUSES } from "@/lib/report/vocabulary";
+import { STATUSES } from "@/lib/model/vocabulary";
 import type { LinkDetails, LinkView } from "@/lib/views/link";
 import { worstOf } from "@/lib/views/overview";
 import { totalOf } from "@/lib/views/tally";

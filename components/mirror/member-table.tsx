@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { memberPath } from "@/lib/report/lanes";
-import type { MemberReport } from "@/lib/report/schema";
+import type { MemberReport } from "@/lib/model/report";
 import { StateBadge } from "../common/state";
 
 export function MemberTable({ members }: { members: MemberReport[] }): ReactNode {

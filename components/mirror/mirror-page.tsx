@@ -2,7 +2,7 @@
 
 import { useDeferredValue, type ReactNode } from "react";
 import { findingsOf, linkOf, markedLanes, worstFirst } from "@/lib/report/lanes";
-import type { MirrorReport } from "@/lib/report/schema";
+import type { MirrorReport } from "@/lib/model/report";
 import type { MirrorView } from "@/lib/views/mirror";
 import type { MirrorId } from "@/lib/views/view";
 import { FindingCard } from "../common/finding-card";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { groupBy, unique } from "@/lib/collections";
-import type { MirrorReport } from "@/lib/report/schema";
+import type { MirrorReport } from "@/lib/model/report";
 import { setQuery, useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
 

@@ -2,7 +2,7 @@
 
 import { RefreshCw } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
-import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE, type ProbedNow } from "@/lib/probes/on-demand";
+import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE, type ProbedNow } from "@/lib/evidence/on-demand";
 import { listed } from "@/lib/text";
 import { searchOf } from "../data/use-query";
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { OUTCOME_WORDS, probeName } from "@/lib/probes/words";
+import { OUTCOME_WORDS, probeName } from "@/lib/evidence/words";
 import { LANE_NAMES } from "@/lib/report/lanes";
-import type { ProbeReport } from "@/lib/report/schema";
+import type { ProbeReport } from "@/lib/model/report";
 import { duration } from "@/lib/text";
 import { hopName } from "../common/names";
 import { lookOfProbe, StateIcon } from "../common/state";

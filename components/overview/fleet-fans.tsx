@@ -1,8 +1,8 @@
 // Each calling cluster beside its targets, with three wires for every Link.
 import type { ReactNode } from "react";
 import { layOutFans } from "@/lib/layout/fleet-layout";
-import type { Lane, Status } from "@/lib/report/schema";
-import { LANES } from "@/lib/report/vocabulary";
+import type { Lane, Status } from "@/lib/model/report";
+import { LANES } from "@/lib/model/vocabulary";
 import { plural } from "@/lib/text";
 import type { LinkSummary } from "@/lib/views/overview";
 import { totalOf } from "@/lib/views/tally";

@@ -1,8 +1,8 @@
 // A dense fleet as a table: callers down, targets across, and three marks for every Link.
 import { memo, useState, type KeyboardEvent, type ReactNode } from "react";
 import { layOutMatrix } from "@/lib/layout/fleet-layout";
-import type { Status } from "@/lib/report/schema";
-import { LANES, STATUSES } from "@/lib/report/vocabulary";
+import type { Status } from "@/lib/model/report";
+import { LANES, STATUSES } from "@/lib/model/vocabulary";
 import { worstOf, type LinkSummary } from "@/lib/views/overview";
 import { linkUrl } from "../common/urls";
 import { PageLink } from "../common/page-link";

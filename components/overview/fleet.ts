@@ -1,7 +1,7 @@
 // How the graph, the matrix and the wall screen speak of clusters and Links.
 import { shortNames } from "@/lib/layout/fleet-names";
-import type { ClusterReport, Status } from "@/lib/report/schema";
-import { LANES } from "@/lib/report/vocabulary";
+import type { ClusterReport, Status } from "@/lib/model/report";
+import { LANES } from "@/lib/model/vocabulary";
 import { plural } from "@/lib/text";
 import type { LinkSummary, OverviewView } from "@/lib/views/overview";
 import { totalOf } from "@/lib/views/tally";

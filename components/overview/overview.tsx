@@ -3,8 +3,8 @@
 import type { ReactNode } from "react";
 import { unique } from "@/lib/collections";
 import { fleetShape, type FleetShape } from "@/lib/layout/fleet-layout";
-import type { ClusterReport, MirrorReport } from "@/lib/report/schema";
-import { STATUSES } from "@/lib/report/vocabulary";
+import type { ClusterReport, MirrorReport } from "@/lib/model/report";
+import { STATUSES } from "@/lib/model/vocabulary";
 import { listed } from "@/lib/text";
 import type { OverviewView } from "@/lib/views/overview";
 import { totalOf } from "@/lib/views/tally";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { Status } from "@/lib/report/schema";
-import { STATUSES } from "@/lib/report/vocabulary";
+import type { Status } from "@/lib/model/report";
+import { STATUSES } from "@/lib/model/vocabulary";
 import { totalOf, type StatusCounts } from "@/lib/views/tally";
 import { LOOKS, StateIcon } from "../common/state";
 import { useQuery } from "../data/use-query";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { ExportReport } from "@/lib/report/schema";
+import type { ExportReport } from "@/lib/model/report";
 import type { Excerpt } from "@/lib/views/view";
 
 export function UnmirroredList({ unmirrored: { items, total } }: { unmirrored: Excerpt<ExportReport> }): ReactNode {

@@ -1,7 +1,7 @@
 // Sizes are in em, and the wall sets its font size from the screen's, so the same panels fill any screen.
 import { Unplug } from "lucide-react";
 import type { ReactNode } from "react";
-import { LANES, STATUSES } from "@/lib/report/vocabulary";
+import { LANES, STATUSES } from "@/lib/model/vocabulary";
 import { plural } from "@/lib/text";
 import { worstOf, type LinkSummary, type OverviewView } from "@/lib/views/overview";
 import { LOOKS, StateIcon } from "../common/state";

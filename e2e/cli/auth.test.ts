@@ -3,7 +3,7 @@ import { mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/probes/on-demand";
+import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/evidence/on-demand";
 import { mirrorpath, scratchFolder, startDashboard } from "../support/programs";
 import { methodsOf, ROUTES } from "../support/routes";
 

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { reportSchema } from "@/lib/report/schema";
+import { reportSchema } from "@/lib/model/report";
 import { verdictOf } from "../scenarios/edits";
 import { inletsReport, loadBalancerPair, nodePortReport } from "../scenarios/pairs";
 import { UNRELATED_ROOT } from "../scenarios/roots";

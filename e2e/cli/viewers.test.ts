@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { REQUEST_ANNOTATION } from "@/lib/model/mask";
-import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/probes/on-demand";
+import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/evidence/on-demand";
 import { probedSnapshot } from "../scenarios/edits";
 import { deployment } from "../scenarios/manifest";
 import { nodePortPair } from "../scenarios/pairs";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { TestContext } from "vitest";
-import type { Report } from "@/lib/report/schema";
+import type { Report } from "@/lib/model/report";
 import { namespace, service } from "../scenarios/manifest";
 import { TOKENS } from "../support/api-server";
 import { writeKubeconfig, type ContextEntry } from "../support/kubeconfig";

@@ -1,6 +1,6 @@
 // The words that a scenario is written in: set up, break, expect, mend.
 import { afterAll, beforeAll, expect } from "vitest";
-import type { Finding, Report, Status } from "@/lib/report/schema";
+import type { Finding, Report, Status } from "@/lib/model/report";
 import type { Preview } from "@/lib/views/preview";
 import { idOf } from "@/lib/views/view";
 import { foreseeableOf } from "../support/foreseeable";

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { afterEach, beforeAll, expect } from "vitest";
-import type { Finding, Report } from "@/lib/report/schema";
+import type { Finding, Report } from "@/lib/model/report";
 import { diagnoseJson, mirrorpath } from "../support/programs";
 import { MeshLab, type MeshOptions } from "./mesh-lab";
 import { linkerdCheck, observe, type Call } from "./observe";

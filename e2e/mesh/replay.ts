@@ -1,6 +1,6 @@
 import { diagnose } from "@/lib/diagnose";
 import type { Snapshot } from "@/lib/model/snapshot";
-import type { Report, Status } from "@/lib/report/schema";
+import type { Report, Status } from "@/lib/model/report";
 import { parseCaller } from "@/server/cli/caller";
 import { readSnapshot } from "@/server/sources/snapshot-file";
 import { recordings, type Recording, type RequestTruth } from "./truth";

@@ -6,7 +6,7 @@ import { request } from "node:https";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/probes/on-demand";
+import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/evidence/on-demand";
 import { editLink, verdictOf } from "../scenarios/edits";
 import { nodePortPair } from "../scenarios/pairs";
 import { splice } from "../lab/stand-ins/splice";

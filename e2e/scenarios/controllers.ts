@@ -1,6 +1,6 @@
 // A STAND-IN for the controllers that a bare API server lacks: it rolls pods from their templates, injects
 // them, fills Endpoints, and repairs mirrors from their Link. It is not Linkerd, and carries no traffic.
-import { CLUSTER_NAME, LEASE_PREFIX, REMOTE_GATEWAY_IDENTITY, REMOTE_NAME } from "@/lib/linkerd/keys";
+import { CLUSTER_NAME, LEASE_PREFIX, REMOTE_GATEWAY_IDENTITY, REMOTE_NAME } from "@/lib/model/linkerd-keys";
 import { parseYamlRecord } from "@/lib/model/yaml";
 import type { ContainerManifest, DeploymentSpec, Labels, Manifest, PodSpecManifest, ServiceSpec } from "./manifest";
 

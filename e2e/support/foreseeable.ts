@@ -1,4 +1,4 @@
-import type { Hop, Report, Status } from "@/lib/report/schema";
+import type { Hop, Report, Status } from "@/lib/model/report";
 
 function laneOf({ status, hops }: { status: Status; hops: Hop[] }): object {
   return {

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { PROBE_NOW_ROUTE } from "@/lib/probes/on-demand";
+import { PROBE_NOW_ROUTE } from "@/lib/evidence/on-demand";
 import { VIEWS } from "@/lib/views";
 
 function filesIn(root: string): string[] {

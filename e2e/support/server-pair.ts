@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, vi } from "vitest";
-import type { Step } from "@/lib/report/schema";
+import type { Step } from "@/lib/model/report";
 import type { SampleCluster } from "../scenarios/cluster";
 import type { Pair } from "../scenarios/pairs";
 import { ApiServer, TOKENS } from "./api-server";

@@ -5,7 +5,7 @@ import { workloadOf } from "../cluster/pods";
 import type { Denial } from "../linkerd/policy";
 import { KINDS } from "../model/kinds";
 import { qualifiedName, type ObjectRef } from "../model/objects";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import { freeName, lastingLabels } from "./naming";
 import { create, describe, fix, inquiry, remove, type Edit } from "./steps";
 

@@ -1,8 +1,8 @@
 import type { ClusterView } from "../cluster/view";
-import { CONFIG_MAP } from "../linkerd/keys";
+import { CONFIG_MAP } from "../model/linkerd-keys";
 import type { Mesh } from "../linkerd/mesh";
 import { refOf, type Pod } from "../model/objects";
-import type { Fix, Step } from "../report/schema";
+import type { Fix, Step } from "../model/report";
 import { reinject } from "./callers";
 import { awaitControlPlane, isInjector } from "./control-plane";
 import { ownerOf } from "./ownership";

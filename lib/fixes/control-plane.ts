@@ -1,7 +1,7 @@
 import type { ClusterView } from "../cluster/view";
-import { CONTROL_PLANE_COMPONENT } from "../linkerd/keys";
+import { CONTROL_PLANE_COMPONENT } from "../model/linkerd-keys";
 import type { Deployment } from "../model/objects";
-import type { Step } from "../report/schema";
+import type { Step } from "../model/report";
 import { kubectlOn, step } from "./steps";
 
 const SETTLE_SECONDS = 10;

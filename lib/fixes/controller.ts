@@ -1,4 +1,4 @@
-import type { Step } from "../report/schema";
+import type { Step } from "../model/report";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import { describe, logs, remove, restart, rollsPods, type Edit } from "./steps";
 

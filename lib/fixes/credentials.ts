@@ -2,7 +2,7 @@
 import type { ClusterView } from "../cluster/view";
 import { credentialsServer, targetNameOf, usesGateway, usualCredentialsName } from "../linkerd/link";
 import { controlPlaneNamespace } from "../linkerd/mesh";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import { flatMirrors } from "../trace/mirrors";
 import type { LinkPath } from "../trace/types";
 import { restartController } from "./controller";

@@ -3,7 +3,7 @@ import { isNodeReady, nodeAddress } from "../cluster/nodes";
 import { publishedAddresses } from "../cluster/services";
 import type { Gateway } from "../linkerd/gateway";
 import type { Node } from "../model/objects";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import type { LinkPath } from "../trace/types";
 import { editLink, LINK_EDIT_DISTURBS, type LinkChange } from "./link";
 import { fix } from "./steps";

@@ -1,8 +1,8 @@
 import { workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
-import { INJECT } from "../linkerd/keys";
+import { INJECT } from "../model/linkerd-keys";
 import type { Pod } from "../model/objects";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import { reinject } from "./callers";
 import { annotatePods, declaredAnnotations } from "./pod-annotation";
 import { describe, fix, inquiry, rollsPods } from "./steps";

@@ -1,6 +1,6 @@
 // Edits of a Link and its probe Service. The controller rewrites the Endpoints from these.
 import { targetNameOf } from "../linkerd/link";
-import { PROBE_PORT_NAME } from "../linkerd/keys";
+import { PROBE_PORT_NAME } from "../model/linkerd-keys";
 import { refOf, type Link, type ServicePort } from "../model/objects";
 import type { LinkPath } from "../trace/types";
 import { ownerNotes } from "./ownership";

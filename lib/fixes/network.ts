@@ -2,7 +2,7 @@ import { workloadOf } from "../cluster/pods";
 import type { Connection, Party } from "../cluster/network-policy";
 import type { ClusterView } from "../cluster/view";
 import { refOf, type Pod, type Service } from "../model/objects";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import { freeName, lastingLabels } from "./naming";
 import { ownerNotes } from "./ownership";
 import { create, fix, mergePatch, remove } from "./steps";

@@ -1,7 +1,7 @@
 import { workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
 import type { Pod } from "../model/objects";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import { ownerNotes } from "./ownership";
 import { describe, fix, inquiry, mergePatch, rollsPods } from "./steps";
 

@@ -1,7 +1,7 @@
 // Turns what a relay's setting should be into a fix.
 import { present, uniqueBy } from "../collections";
 import { refOf } from "../model/objects";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import type { Amendment, Correction, Setting } from "../trace/relays/types";
 import { ownerNotes } from "./ownership";
 import { describe, fix, inquiry, jsonPatch, rollsPods, type Edit, type PatchOperation } from "./steps";

@@ -1,9 +1,9 @@
 import type { ClusterView } from "../cluster/view";
-import { CONTROL_PLANE_COMPONENT, ROOTS_CONFIG_MAP, ROOTS_KEY } from "../linkerd/keys";
+import { CONTROL_PLANE_COMPONENT, ROOTS_CONFIG_MAP, ROOTS_KEY } from "../model/linkerd-keys";
 import { meshOf, type Mesh } from "../linkerd/mesh";
 import type { TrustBundle } from "../linkerd/roots";
 import type { Pod } from "../model/objects";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import { reinject } from "./callers";
 import { awaitControlPlane } from "./control-plane";
 import { ownerOf } from "./ownership";

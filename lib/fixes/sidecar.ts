@@ -1,7 +1,7 @@
 // Takes the sidecar out of the way of a tunnel's end whose pod template belongs to a controller.
-import { INJECT } from "../linkerd/keys";
+import { INJECT } from "../model/linkerd-keys";
 import { refOf } from "../model/objects";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import type { TunnelEnd } from "../trace/inlets/ends";
 import type { Uplink } from "../trace/inlets/uplink";
 import { ownerNotes } from "./ownership";

@@ -3,7 +3,7 @@ import { dump } from "js-yaml";
 import type { ClusterView } from "../cluster/view";
 import { groupIn, isCustom, isKind, resourceName } from "../model/kinds";
 import { refOf, type ObjectRef, type Subject } from "../model/objects";
-import type { Change, Fix, Step } from "../report/schema";
+import type { Change, Fix, Step } from "../model/report";
 import { commandForContext, shellQuote } from "./shell";
 
 /** A tool that talks to the cluster, and its arguments. A plain string is shell text of our own. */

@@ -1,6 +1,6 @@
 // Edits of a tunnel. Arguments are patched by index, so the words beside them, a token among them, are never printed.
 import { groupBy, unique } from "../collections";
-import { resolveService } from "../cluster/dns";
+import { resolveService } from "../linkerd/dns";
 import type { ClusterView } from "../cluster/view";
 import { CUT } from "../model/container-words";
 import { refOf, type Service } from "../model/objects";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { REMOTE_RESOURCE_VERSION } from "../linkerd/keys";
+import { REMOTE_RESOURCE_VERSION } from "../model/linkerd-keys";
 import { editLink, readWhole, scale } from "@/e2e/scenarios/edits";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { fieldChanges } from "./field-changes";

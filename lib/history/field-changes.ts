@@ -1,5 +1,5 @@
 import { sortBy, unique } from "../collections";
-import { REMOTE_RESOURCE_VERSION } from "../linkerd/keys";
+import { REMOTE_RESOURCE_VERSION } from "../model/linkerd-keys";
 import { isRecord } from "../model/lenient";
 import type { ClusterObject } from "../model/objects";
 import type { Snapshot } from "../model/snapshot";

@@ -1,7 +1,7 @@
 import { uniqueBy } from "../collections";
 import type { ObjectRef } from "../model/objects";
 import { narrowed } from "../report/narrow";
-import type { Report } from "../report/schema";
+import type { Report } from "../model/report";
 import { isNamedBy, type MirrorId } from "../views/view";
 
 export interface PlacedRef extends ObjectRef {

@@ -1,5 +1,5 @@
 // What the history says of one mirror. Times are milliseconds since the epoch.
-import type { Status } from "../report/schema";
+import type { Status } from "../model/report";
 import type { FieldChange } from "./field-changes";
 
 /** A status lasts until the next run begins. `absent`: there was no such mirror. */

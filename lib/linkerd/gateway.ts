@@ -4,7 +4,7 @@ import { selectedPods } from "../cluster/pods";
 import { targetPortOf, tcpPorts } from "../cluster/services";
 import { searchOf, type ClusterView } from "../cluster/view";
 import type { Pod, Service, ServicePort } from "../model/objects";
-import * as keys from "./keys";
+import * as keys from "../model/linkerd-keys";
 import { proxyEnv, proxyIdentity, proxyOf } from "./proxy";
 
 export type GatewayLane = "traffic" | "probe";

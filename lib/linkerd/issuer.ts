@@ -2,7 +2,7 @@ import { memoize } from "../memo";
 import type { ClusterView } from "../cluster/view";
 import type { ConfigMap, Secret } from "../model/objects";
 import { parseCertificate, type CertificateFacts } from "./certificates";
-import { ISSUER_SECRET } from "./keys";
+import { ISSUER_SECRET } from "../model/linkerd-keys";
 import { controlPlaneNamespace, meshOf } from "./mesh";
 
 const OUTSIDE_SCHEME = "kubernetes.io/tls";

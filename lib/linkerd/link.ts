@@ -13,7 +13,7 @@ import {
 } from "../model/objects";
 import { parsePort } from "../net/ports";
 import type { GatewayLane } from "./gateway";
-import { CLUSTER_NAME, CONTROLLER_COMMAND, CREDENTIALS_PREFIX, MIRRORED_GATEWAY } from "./keys";
+import { CLUSTER_NAME, CONTROLLER_COMMAND, CREDENTIALS_PREFIX, MIRRORED_GATEWAY } from "../model/linkerd-keys";
 import { isMeshed } from "./proxy";
 import { tagOf } from "./version";
 

@@ -5,7 +5,7 @@ import { section, text } from "../model/lenient";
 import type { ConfigMap, Deployment, Pod } from "../model/objects";
 import { parseYamlRecord } from "../model/yaml";
 import { networksIn } from "../net/ip";
-import { CONFIG_MAP, CONTROL_PLANE_COMPONENT } from "./keys";
+import { CONFIG_MAP, CONTROL_PLANE_COMPONENT } from "../model/linkerd-keys";
 
 const DEFAULT_OPAQUE_PORTS = "25,587,3306,4444,5432,6379,9300,11211";
 

@@ -4,7 +4,7 @@ import { isHeadless } from "../cluster/services";
 import { searchOf, type ClusterView } from "../cluster/view";
 import type { Link, Service } from "../model/objects";
 import { splitList } from "../net/ip";
-import * as keys from "./keys";
+import * as keys from "../model/linkerd-keys";
 import { targetNameOf } from "./link";
 
 export type MirrorMode = "gateway" | "headless" | "remote-discovery" | "federated";

@@ -8,7 +8,7 @@ import type { ClusterView } from "../cluster/view";
 import type { ObjectOf, Pod } from "../model/objects";
 import type { PolicyNetworks, PolicyReference } from "../model/policy-objects";
 import { inNetworks } from "../net/ip";
-import { DEFAULT_POLICY, DEFAULT_POLICY_ENV } from "./keys";
+import { DEFAULT_POLICY, DEFAULT_POLICY_ENV } from "../model/linkerd-keys";
 import { identityIn, meshOf } from "./mesh";
 import { mayBypassProxy, proxyEnv } from "./proxy";
 

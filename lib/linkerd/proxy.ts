@@ -5,7 +5,7 @@ import type { ClusterView } from "../cluster/view";
 import type { Container, Pod } from "../model/objects";
 import { inNetworks, networksIn, splitList } from "../net/ip";
 import { listHasPort } from "../net/ports";
-import * as keys from "./keys";
+import * as keys from "../model/linkerd-keys";
 import { meshOf } from "./mesh";
 import { tagOf } from "./version";
 

@@ -4,7 +4,7 @@ import type { ClusterView } from "../cluster/view";
 import type { ConfigMap, Pod } from "../model/objects";
 import { certificateBlocks } from "../net/pem";
 import { parseCertificate, type CertificateFacts } from "./certificates";
-import { ROOTS_CONFIG_MAP, ROOTS_KEY, TRUST_ANCHORS_ENV } from "./keys";
+import { ROOTS_CONFIG_MAP, ROOTS_KEY, TRUST_ANCHORS_ENV } from "../model/linkerd-keys";
 import { meshOf } from "./mesh";
 import { proxyEnv } from "./proxy";
 

@@ -1,4 +1,4 @@
-import * as keys from "../linkerd/keys";
+import * as keys from "./linkerd-keys";
 import { parsePort } from "../net/ports";
 import { CILIUM_CONFIG_MAP, NGINX_GLOBAL_UPSTREAM } from "./foreign-keys";
 import { groupIn, groupsOf, isKind } from "./kinds";

@@ -2,7 +2,7 @@
 // that nobody thought of is dropped with the rest.
 import { dump } from "js-yaml";
 import { memoizeByText } from "../memo";
-import * as keys from "../linkerd/keys";
+import * as keys from "./linkerd-keys";
 import { certificateBlocks } from "../net/pem";
 import { parsePort } from "../net/ports";
 import { isInlets, maskInlets } from "../trace/inlets/command-line";

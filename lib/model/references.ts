@@ -1,5 +1,5 @@
 // The single objects that others point to, which a live cluster is then asked for by name.
-import { LEASE_PREFIX, MIRRORED_SERVICE, REMOTE_DISCOVERY } from "../linkerd/keys";
+import { LEASE_PREFIX, MIRRORED_SERVICE, REMOTE_DISCOVERY } from "./linkerd-keys";
 import { TCP_SERVICES_FLAGS } from "./foreign-keys";
 import type { ClusterObject, Kind, Pod, PodSpec } from "./objects";
 

@@ -6,7 +6,7 @@ import { rollsPods } from "../fixes/steps";
 import { isKind } from "../model/kinds";
 import { OBJECT_SCHEMAS, qualifiedName, type ClusterObject, type ObjectRef, type Service } from "../model/objects";
 import { parseYamlRecord } from "../model/yaml";
-import type { Change, Step } from "../report/schema";
+import type { Change, Step } from "../model/report";
 import { listed } from "../text";
 import { isSame, type Draft } from "./draft";
 import { jsonPatched, mergePatched } from "./patches";

@@ -1,7 +1,7 @@
 // What the controllers of Kubernetes and Linkerd would do after a fix's steps.
 import { present } from "../collections";
 import { isReady } from "../cluster/pods";
-import { LEASE_PREFIX } from "../linkerd/keys";
+import { LEASE_PREFIX } from "../model/linkerd-keys";
 import { controllerOf } from "../linkerd/link";
 import type { WeighedFault } from "../report/weigh";
 import type { LinkPath } from "../trace/types";

@@ -1,7 +1,7 @@
 // What Linkerd's proxy injector would make of a new pod, in the fields that a snapshot keeps.
 import { present } from "../collections";
 import type { ClusterView } from "../cluster/view";
-import * as keys from "../linkerd/keys";
+import * as keys from "../model/linkerd-keys";
 import { meshOf, type Mesh } from "../linkerd/mesh";
 import { proxyIdentity, proxyOf } from "../linkerd/proxy";
 import { trustBundleOf } from "../linkerd/roots";

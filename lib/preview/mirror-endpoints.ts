@@ -3,7 +3,7 @@ import { present, unique } from "../collections";
 import { backendsOf, endpointsOf } from "../cluster/endpoints";
 import { isHeadless } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
-import { REMOTE_GATEWAY_IDENTITY, REMOTE_NAME } from "../linkerd/keys";
+import { REMOTE_GATEWAY_IDENTITY, REMOTE_NAME } from "../model/linkerd-keys";
 import { controllerOf, linkPort } from "../linkerd/link";
 import { exportNameOf, mirrorsOfLink, modeOf } from "../linkerd/mirror";
 import { refOf, type Service } from "../model/objects";

@@ -3,7 +3,7 @@ import { present, unique } from "../collections";
 import { backendsOf } from "../cluster/endpoints";
 import { isHeadless } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
-import * as keys from "../linkerd/keys";
+import * as keys from "../model/linkerd-keys";
 import { controllerOf, hasFlag, targetNameOf } from "../linkerd/link";
 import { exportNameOf, federatedName, isMirror, LONGEST_NAME, mirrorNameOf, mirrorsOfLink } from "../linkerd/mirror";
 import { qualifiedName, type Service } from "../model/objects";

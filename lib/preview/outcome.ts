@@ -1,5 +1,5 @@
 // Compares a prediction with the present, and says it in a sentence.
-import type { Finding, MirrorReport, Report } from "../report/schema";
+import type { Finding, MirrorReport, Report } from "../model/report";
 import { plural } from "../text";
 import type { Prediction } from "./predict";
 

@@ -2,7 +2,7 @@
 import type { Examination } from "../diagnose";
 import { hasFailed, type ProbeResult } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
-import type { Lane } from "../report/schema";
+import type { Lane } from "../model/report";
 import type { WeighedFault, WeighedPlace } from "../report/weigh";
 
 /** The faults that a fix takes away or brings, each with the examination that it comes from. */

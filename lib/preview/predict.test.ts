@@ -3,7 +3,7 @@ import { ClusterView } from "../cluster/view";
 import { diagnose } from "../diagnose";
 import { fix, jsonPatch, mergePatch, restart, step } from "../fixes/steps";
 import type { Snapshot } from "../model/snapshot";
-import type { Step } from "../report/schema";
+import type { Step } from "../model/report";
 import { MULTICLUSTER } from "@/e2e/scenarios/cluster";
 import { crash, editLink, probedSnapshot, scale, snapshotOfPair, verdictOf } from "@/e2e/scenarios/edits";
 import { inletsReport, loadBalancerPair, nodePortPair, nodePortReport } from "@/e2e/scenarios/pairs";

@@ -5,7 +5,7 @@ import { probeKey } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
 import { findingId } from "../report/impact";
 import type { RuledFault } from "../report/run-rules";
-import type { Fix, Report } from "../report/schema";
+import type { Fix, Report } from "../model/report";
 import type { WeighedFault } from "../report/weigh";
 import { applyStep, unforeseeableSteps } from "./apply";
 import { runControllers, type Workbench } from "./controllers";

@@ -8,7 +8,7 @@ import { ACKNOWLEDGE_ANNOTATION } from "../model/mask";
 import { refOf, type ClusterObject, type ObjectRef } from "../model/objects";
 import { splitList } from "../net/ip";
 import type { Place } from "../rules/rule";
-import type { Evidence, Finding } from "./schema";
+import type { Evidence, Finding } from "../model/report";
 
 type Held = [cluster: ClusterView, object: ClusterObject];
 

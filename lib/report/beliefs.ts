@@ -1,7 +1,7 @@
 // Sets what Linkerd believes beside what was found, and says where the two disagree.
 import type { Belief } from "../model/metrics";
 import type { MirrorPath } from "../trace/types";
-import type { LinkReport, MirrorReport, Status } from "./schema";
+import type { LinkReport, MirrorReport, Status } from "../model/report";
 
 function disagreement(
   alive: boolean,

@@ -1,4 +1,4 @@
-import type { ClusterReport, Finding, MirrorReport, Report } from "./schema";
+import type { ClusterReport, Finding, MirrorReport, Report } from "../model/report";
 
 export interface Cause {
   finding: Finding;

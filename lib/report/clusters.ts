@@ -8,7 +8,7 @@ import type { Kind } from "../model/objects";
 import type { Read, ReadState } from "../model/snapshot";
 import type { ClusterPaths } from "../trace/types";
 import { farSideStanding, type Standing } from "./far-side";
-import type { ClusterReport, Notice } from "./schema";
+import type { ClusterReport, Notice } from "../model/report";
 
 /** Without these nothing can be drawn, though a target needs no Links. Any other kind only leaves some rules not evaluated. */
 const ESSENTIAL: Kind[] = ["Link", "Service"];

@@ -1,11 +1,11 @@
 // Chooses the route that stands for each lane of a Link, and writes the probes' results on its hops.
 import { hasSameItems } from "../collections";
 import { memoize, memoizeByText } from "../memo";
-import type { Measurements, Sighting } from "../probes/measurements";
+import type { Measurements, Sighting } from "../evidence/measurements";
 import { routeHops } from "../trace/link-lanes";
 import type { LinkPath, Route } from "../trace/types";
 import type { Impact } from "./impact";
-import type { Hop, Lane } from "./schema";
+import type { Hop, Lane } from "../model/report";
 
 /** Gives the very same list for equal hops, so that the lanes through them last from one report to the next. */
 const hopsIn = memoizeByText(1000, (json) => JSON.parse(json) as Hop[]);

@@ -4,7 +4,7 @@ import { ingressesInto } from "../cluster/ingresses";
 import { refOf } from "../model/objects";
 import { splitsInto } from "../trace/splits";
 import type { MirrorPath } from "../trace/types";
-import type { MirrorReport } from "./schema";
+import type { MirrorReport } from "../model/report";
 
 type Entrance = MirrorReport["reachedThrough"][number];
 

@@ -6,7 +6,7 @@ import { unmirroredExports } from "../trace/exports";
 import { targetLabel } from "../trace/far-end";
 import type { LinkPath } from "../trace/types";
 import type { Impact } from "./impact";
-import type { ExportReport, Finding } from "./schema";
+import type { ExportReport, Finding } from "../model/report";
 
 const UNEXPLAINED = "It has no mirror yet, and nothing that was read says why.";
 

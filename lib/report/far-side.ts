@@ -6,7 +6,7 @@ import { KINDS } from "../model/kinds";
 import { LINK_READABLE_KINDS } from "../model/link-credentials";
 import type { FarSide } from "../model/snapshot";
 import { listed } from "../text";
-import type { ClusterReport, Notice } from "./schema";
+import type { ClusterReport, Notice } from "../model/report";
 
 export type Standing = [state: ClusterReport["state"], notice: Notice | null];
 

@@ -1,6 +1,6 @@
 import { unique } from "../collections";
 import type { Mark } from "./impact";
-import type { Finding } from "./schema";
+import type { Finding } from "../model/report";
 
 /** Puts findings in the order in which a request meets them, which is the report's. */
 export class FindingOrder {

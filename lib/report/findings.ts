@@ -4,7 +4,7 @@ import { apiLane, probeLane, routeHops } from "../trace/link-lanes";
 import { trafficLane } from "../trace/traffic-lane";
 import { acknowledgement } from "./acknowledged";
 import { findingId, type Impact } from "./impact";
-import { HOP_KINDS, LANES, type Edge, type Finding, type HopKind, type Severity } from "./schema";
+import { HOP_KINDS, LANES, type Edge, type Finding, type HopKind, type Severity } from "../model/report";
 import type { WeighedFault, WeighedPlace } from "./weigh";
 
 function hopKindsAround({ lane, link, route, mirror }: WeighedPlace, impact: Impact): HopKind[] {

@@ -1,7 +1,7 @@
 // What was not evaluated, in few lines for any screen.
 import { groupBy, present, unique } from "../collections";
 import { listed } from "../text";
-import type { NotEvaluated } from "./schema";
+import type { NotEvaluated } from "../model/report";
 
 export type GapLine = Omit<NotEvaluated, "kind">;
 

@@ -1,6 +1,6 @@
 import { listed, plural } from "../text";
 import { isUnreadable, rankedCauses } from "./causes";
-import type { Finding, Report, Status } from "./schema";
+import type { Finding, Report, Status } from "../model/report";
 
 type Parts = Pick<Report, "clusters" | "links" | "mirrors" | "unmirrored" | "findings">;
 

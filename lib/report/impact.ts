@@ -3,7 +3,7 @@ import { groupBy, unique } from "../collections";
 import type { Service } from "../model/objects";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath, MirrorPath, Route } from "../trace/types";
-import type { Lane } from "./schema";
+import type { Lane } from "../model/report";
 import type { WeighedFault, WeighedPlace } from "./weigh";
 
 export type Harm = "down" | "partial" | "none";

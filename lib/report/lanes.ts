@@ -13,7 +13,7 @@ import type {
   MirrorReport,
   Report,
   Status,
-} from "./schema";
+} from "../model/report";
 import { mirrorTrafficStatus } from "./traffic-status";
 
 export const LANE_NAMES: Record<Lane, string> = {

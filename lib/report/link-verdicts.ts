@@ -2,8 +2,8 @@
 import { uniqueBy } from "../collections";
 import { targetNameOf, usesGateway } from "../linkerd/link";
 import { probeKey } from "../model/probe";
-import { allRoutes } from "../probes/checkpoints";
-import type { Measurements } from "../probes/measurements";
+import { allRoutes } from "../evidence/checkpoints";
+import type { Measurements } from "../evidence/measurements";
 import { chained } from "../trace/hop";
 import { apiLane, probeLane } from "../trace/link-lanes";
 import { usesGatewayPath } from "../trace/paths";
@@ -12,7 +12,7 @@ import { withBelief } from "./beliefs";
 import type { Drawing } from "./drawing";
 import type { FindingOrder } from "./finding-order";
 import { worstHarm, type Impact } from "./impact";
-import type { Hop, Lane, LaneReport, LinkReport } from "./schema";
+import type { Hop, Lane, LaneReport, LinkReport } from "../model/report";
 import { unharmed } from "./unharmed";
 
 export class LinkVerdicts {

@@ -5,7 +5,7 @@ import { rankedCauses, type Cause } from "./causes";
 import { gapLinesOf } from "./gaps";
 import { acknowledgedText } from "./lanes";
 import { code, findingMarkdown, prose } from "./markdown";
-import { STATUSES, type Report, type Status } from "./schema";
+import { STATUSES, type Report, type Status } from "../model/report";
 
 /** In characters. Together with the headline they stay under the 65,536 that a GitHub comment may have. */
 const ROOM = { mirrors: 8000, findings: 36_000, otherFindings: 6000, unmirrored: 3000, gaps: 5000 };

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { editLink, reportOf } from "@/e2e/scenarios/edits";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { findingMarkdown } from "./markdown";
-import type { Finding } from "./schema";
+import type { Finding } from "../model/report";
 
 const { findings, mirrors, takenAt } = reportOf(editLink(nodePortPair(), { gatewayPort: "30999" }));
 const [finding] = findings;

@@ -2,7 +2,7 @@
 import { qualifiedName } from "../model/qualified-name";
 import { printable } from "../text";
 import type { MirrorId } from "../views/view";
-import type { Evidence, Finding, Fix, Step } from "./schema";
+import type { Evidence, Finding, Fix, Step } from "../model/report";
 
 export interface Circumstances {
   mirror?: MirrorId;

@@ -3,7 +3,7 @@ import { memoize, memoizeByInputs, memoizeByText } from "../memo";
 import { tcpPortNumbers } from "../cluster/services";
 import { mirroredCluster } from "../linkerd/mirror";
 import type { ProbeResult } from "../model/probe";
-import type { Measurements } from "../probes/measurements";
+import type { Measurements } from "../evidence/measurements";
 import { homeLabel } from "../trace/mirrors";
 import { usesGatewayPath } from "../trace/paths";
 import { lastingTrafficLane } from "../trace/traffic-lane";
@@ -13,7 +13,7 @@ import type { Drawing } from "./drawing";
 import { entrancesOf } from "./entrances";
 import type { FindingOrder } from "./finding-order";
 import type { Harm, Impact, Mark } from "./impact";
-import type { Finding, Lane, MirrorReport } from "./schema";
+import type { Finding, Lane, MirrorReport } from "../model/report";
 import { unharmed, type Verdict } from "./unharmed";
 
 const BELIEVED_DEAD: Verdict = {

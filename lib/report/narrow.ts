@@ -1,6 +1,6 @@
 import { present } from "../collections";
 import { headlineOf } from "./headline";
-import type { ExportReport, MirrorReport, Report } from "./schema";
+import type { ExportReport, MirrorReport, Report } from "../model/report";
 
 /** The part of a report that concerns some of its mirrors, and some of the exports that have none. */
 export function narrowed(

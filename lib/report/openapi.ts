@@ -1,6 +1,6 @@
 // The OpenAPI document of the routes that programs may rely on. Its schemas are made from the report's own.
 import * as z from "zod";
-import { reportSchema } from "./schema";
+import { reportSchema } from "../model/report";
 
 const SCHEMAS = "#/components/schemas/";
 

@@ -1,7 +1,7 @@
 // What leads to a mirror, and what Linkerd's own status and metrics say of it, in sentences for any screen.
 import { present } from "../collections";
 import { percent } from "../text";
-import type { LinkReport, MirrorReport } from "./schema";
+import type { LinkReport, MirrorReport } from "../model/report";
 
 export interface Remark {
   text: string;

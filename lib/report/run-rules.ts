@@ -3,11 +3,11 @@ import type { ClusterView } from "../cluster/view";
 import { resourceName } from "../model/kinds";
 import type { Kind } from "../model/objects";
 import type { ReadState } from "../model/snapshot";
-import type { Measurements } from "../probes/measurements";
+import type { Measurements } from "../evidence/measurements";
 import type { Fault, Reads, Rule } from "../rules/rule";
 import { targetLabel } from "../trace/far-end";
 import type { ClusterPaths, LinkPath } from "../trace/types";
-import type { NotEvaluated } from "./schema";
+import type { NotEvaluated } from "../model/report";
 
 export interface RuledFault extends Fault {
   rule: Rule;

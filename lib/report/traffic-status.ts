@@ -1,5 +1,5 @@
 // The status of the traffic lane as it is drawn, from caller to pods. The report has no field for just that.
-import type { Finding, LinkReport, MirrorReport, Status } from "./schema";
+import type { Finding, LinkReport, MirrorReport, Status } from "../model/report";
 
 /** A mirror is also degraded by its probe lane alone, which says nothing against its traffic. */
 export function mirrorTrafficStatus(

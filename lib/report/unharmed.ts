@@ -1,7 +1,7 @@
 // The status of a path on which no fault lies. docs/report.md says what each one means.
 import type { ProbeResult } from "../model/probe";
 import type { MirrorPath } from "../trace/types";
-import type { Hop, Status } from "./schema";
+import type { Hop, Status } from "../model/report";
 
 export interface Verdict {
   status: Status;

@@ -1,8 +1,8 @@
 // Holds what the configuration predicts against what probes measured. Measurement outranks inference.
 import { present, uniqueBy } from "../collections";
 import type { ProbeResult } from "../model/probe";
-import { breakOn, breaksBeforeEntry, breaksOnRoutes, type Break } from "../probes/bracket";
-import { resultAt, type Measurements } from "../probes/measurements";
+import { breakOn, breaksBeforeEntry, breaksOnRoutes, type Break } from "../evidence/bracket";
+import { resultAt, type Measurements } from "../evidence/measurements";
 import { probeEvidence } from "../rules/shared/failed-probes";
 import type { Effect, Place, Rule } from "../rules/rule";
 import { gatewayRoutes } from "../rules/shared/places";
@@ -10,7 +10,7 @@ import { hostOf } from "../trace/addresses";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath, Route } from "../trace/types";
 import type { RuledFault, RuleRunner } from "./run-rules";
-import type { Evidence } from "./schema";
+import type { Evidence } from "../model/report";
 
 export interface WeighedPlace extends Place {
   effect: Effect;

@@ -1,5 +1,5 @@
 import { groupBy } from "../collections";
-import { dnsNameOf } from "../cluster/dns";
+import { dnsNameOf } from "../linkerd/dns";
 import { targetPortOf, tcpPorts } from "../cluster/services";
 import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
 import { create, describe, fix, inquiry, remove } from "../fixes/steps";
@@ -8,7 +8,7 @@ import { isUnmeshed, linkPort } from "../linkerd/link";
 import { LONGEST_NAME } from "../linkerd/mirror";
 import type { Service } from "../model/objects";
 import { canonicalHost } from "../net/ip";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import type { LinkPath, Route } from "../trace/types";
 import { workloadBehind } from "../trace/workloads";
 import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./shared/kube-proxy";

@@ -5,7 +5,7 @@ import { setMetadata } from "../fixes/metadata";
 import { describe, fix, inquiry } from "../fixes/steps";
 import type { Gateway } from "../linkerd/gateway";
 import { NOT_BALANCED_LABEL } from "../model/foreign-keys";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import type { LinkPath } from "../trace/types";
 import { failedConnection, placesOf } from "./shared/failed-probes";
 import type { Fault, LinkRule } from "./rule";

@@ -4,7 +4,7 @@ import { tcpPortNumbers } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import { inject } from "../fixes/inject";
 import { annotatePods } from "../fixes/pod-annotation";
-import { SKIP_OUTBOUND_PORTS } from "../linkerd/keys";
+import { SKIP_OUTBOUND_PORTS } from "../model/linkerd-keys";
 import { isMeshed, skippedOutboundPorts } from "../linkerd/proxy";
 import { qualifiedName, type Pod } from "../model/objects";
 import { listHasPort, withoutPorts } from "../net/ports";

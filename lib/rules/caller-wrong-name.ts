@@ -1,6 +1,6 @@
 import { groupBy, present, unique, uniqueBy } from "../collections";
 import { diallingsOf, isDialled } from "../cluster/dials";
-import { dnsNameOf } from "../cluster/dns";
+import { dnsNameOf } from "../linkerd/dns";
 import { workloadOf } from "../cluster/pods";
 import { create, describe, fix, inquiry, remove } from "../fixes/steps";
 import { federatedName } from "../linkerd/mirror";

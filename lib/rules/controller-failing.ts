@@ -1,10 +1,10 @@
 import { isReady } from "../cluster/pods";
 import { CONTROLLER_RESTART_DISTURBS, controllerLogs, restartController } from "../fixes/controller";
 import { fix, inquiry } from "../fixes/steps";
-import { LEASE_PREFIX } from "../linkerd/keys";
+import { LEASE_PREFIX } from "../model/linkerd-keys";
 import { controllerVersion } from "../linkerd/link";
 import { CONTROLLER_HOLDS_LEASE, hasChange } from "../linkerd/version";
-import type { Measurements } from "../probes/measurements";
+import type { Measurements } from "../evidence/measurements";
 import type { LinkPath } from "../trace/types";
 import { withoutController } from "./shared/controller";
 import { notRunning } from "./shared/not-running";

@@ -2,7 +2,7 @@ import { only, present } from "../collections";
 import { restoreCredentials } from "../fixes/credentials";
 import { editLink } from "../fixes/link";
 import { fix, inquiry, step } from "../fixes/steps";
-import { CREDENTIALS_TYPE } from "../linkerd/keys";
+import { CREDENTIALS_TYPE } from "../model/linkerd-keys";
 import { targetNameOf, usualCredentialsName } from "../linkerd/link";
 import type { Secret } from "../model/objects";
 import type { LinkPath } from "../trace/types";

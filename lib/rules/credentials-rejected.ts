@@ -4,7 +4,7 @@ import { renewCredentials } from "../fixes/credentials";
 import { inquiry } from "../fixes/steps";
 import { credentialsRef, credentialsServer, targetNameOf } from "../linkerd/link";
 import type { Rejection } from "../model/metrics";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import { targetLabel } from "../trace/far-end";
 import type { LinkPath } from "../trace/types";
 import { withoutController } from "./shared/controller";

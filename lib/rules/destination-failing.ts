@@ -4,7 +4,7 @@ import type { ClusterView } from "../cluster/view";
 import { describe, inquiry } from "../fixes/steps";
 import { destinationOf } from "../linkerd/mesh";
 import { refOf, type Pod } from "../model/objects";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import { usesGatewayPath } from "../trace/paths";
 import type { MirrorPath } from "../trace/types";
 import { notRunning } from "./shared/not-running";

@@ -1,11 +1,11 @@
 import { present } from "../collections";
-import { clusterDomainOf } from "../cluster/dns";
+import { clusterDomainOf } from "../linkerd/dns";
 import { fix, inquiry, kubectlOn, remove, step } from "../fixes/steps";
-import * as keys from "../linkerd/keys";
+import * as keys from "../model/linkerd-keys";
 import { credentialsRef, credentialsServer, targetNameOf, usualCredentialsName } from "../linkerd/link";
 import { controlPlaneNamespace, meshOf } from "../linkerd/mesh";
 import type { ObjectRef, Secret } from "../model/objects";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import { listed } from "../text";
 import { flatMirrors } from "../trace/mirrors";
 import type { LinkPath } from "../trace/types";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../diagnose";
-import { planProbes } from "../probes/plan";
+import { planProbes } from "../evidence/plan";
 import { probedSnapshot, readWhole, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { federatedPair, networkPolicy } from "@/e2e/scenarios/modes";
 import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";

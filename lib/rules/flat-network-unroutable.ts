@@ -1,10 +1,10 @@
 import { groupBy, present, unique, uniqueBy } from "../collections";
 import { policiesOn } from "../cluster/network-policy";
 import { inquiry, step } from "../fixes/steps";
-import { EXPORTED } from "../linkerd/keys";
+import { EXPORTED } from "../model/linkerd-keys";
 import type { ProbeOutcome } from "../model/probe";
-import type { Measurements, PodSighting } from "../probes/measurements";
-import { OUTCOME_WORDS } from "../probes/words";
+import type { Measurements, PodSighting } from "../evidence/measurements";
+import { OUTCOME_WORDS } from "../evidence/words";
 import { listed } from "../text";
 import { flatMirrors } from "../trace/mirrors";
 import type { LinkPath, MirrorPath } from "../trace/types";

@@ -3,7 +3,7 @@ import { workloadOf } from "../cluster/pods";
 import { annotatePods } from "../fixes/pod-annotation";
 import { describe, inquiry } from "../fixes/steps";
 import { isGatewayPod } from "../linkerd/gateway";
-import { ENABLE_GATEWAY } from "../linkerd/keys";
+import { ENABLE_GATEWAY } from "../model/linkerd-keys";
 import { isMeshed } from "../linkerd/proxy";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath } from "../trace/types";

@@ -3,7 +3,7 @@ import { reinject } from "../fixes/callers";
 import { ownerNotes } from "../fixes/ownership";
 import { fix, mergePatch } from "../fixes/steps";
 import { gatewayPodPort, proxyPort, type Gateway, type GatewayLane } from "../linkerd/gateway";
-import { DATA_PORT_NAME, PROBE_PORT_NAME } from "../linkerd/keys";
+import { DATA_PORT_NAME, PROBE_PORT_NAME } from "../model/linkerd-keys";
 import { refOf } from "../model/objects";
 import { listed } from "../text";
 import type { Route } from "../trace/types";

@@ -7,7 +7,7 @@ import { describe, fix, inquiry } from "../fixes/steps";
 import { targetNameOf } from "../linkerd/link";
 import { LONGEST_NAME, mirrorNameOf } from "../linkerd/mirror";
 import type { Pod } from "../model/objects";
-import type { Measurements } from "../probes/measurements";
+import type { Measurements } from "../evidence/measurements";
 import { listed } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import { headlessExports, type HeadlessExport } from "./shared/headless";

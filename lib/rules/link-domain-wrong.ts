@@ -4,7 +4,7 @@ import { remakeMirrors } from "../fixes/controller";
 import { editLink } from "../fixes/link";
 import { fix, type Edit } from "../fixes/steps";
 import type { Gateway } from "../linkerd/gateway";
-import { GATEWAY_SUFFIXES_ENV, REMOTE_NAME } from "../linkerd/keys";
+import { GATEWAY_SUFFIXES_ENV, REMOTE_NAME } from "../model/linkerd-keys";
 import { meshOf } from "../linkerd/mesh";
 import { proxyEnv } from "../linkerd/proxy";
 import type { Subject } from "../model/objects";

@@ -1,7 +1,7 @@
 import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
 import { fix } from "../fixes/steps";
 import { gatewayIdentityOf, type Gateway } from "../linkerd/gateway";
-import { GATEWAY_IDENTITY, LOCAL_NAME_ENV } from "../linkerd/keys";
+import { GATEWAY_IDENTITY, LOCAL_NAME_ENV } from "../model/linkerd-keys";
 import { identityIn, meshOf } from "../linkerd/mesh";
 import type { Subject } from "../model/objects";
 import { deploymentBehind } from "./shared/not-running";

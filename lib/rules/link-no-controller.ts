@@ -1,6 +1,6 @@
 import type { ClusterView } from "../cluster/view";
 import { inquiry, step } from "../fixes/steps";
-import { CLUSTER_NAME } from "../linkerd/keys";
+import { CLUSTER_NAME } from "../model/linkerd-keys";
 import { targetNameOf } from "../linkerd/link";
 import { withoutController } from "./shared/controller";
 import type { LinkRule } from "./rule";

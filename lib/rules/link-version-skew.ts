@@ -12,7 +12,7 @@ import {
   PROBE_THRESHOLD_DEFAULTED,
 } from "../linkerd/version";
 import { refOf } from "../model/objects";
-import type { Measurements } from "../probes/measurements";
+import type { Measurements } from "../evidence/measurements";
 import { listed } from "../text";
 import type { LinkPath } from "../trace/types";
 import { withoutController } from "./shared/controller";

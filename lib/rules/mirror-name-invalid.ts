@@ -3,7 +3,7 @@ import { setMetadata } from "../fixes/metadata";
 import { create, describe, fix, inquiry, remove } from "../fixes/steps";
 import { LONGEST_NAME } from "../linkerd/mirror";
 import type { Service } from "../model/objects";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import type { Export, LinkPath } from "../trace/types";
 import type { LinkRule } from "./rule";
 import { effectOfNoMirror, onExport } from "./shared/places";

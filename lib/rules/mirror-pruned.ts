@@ -9,7 +9,7 @@ import { controllerVersion } from "../linkerd/link";
 import { hasChange, LINK_V1ALPHA3, tagOf } from "../linkerd/version";
 import { ARGO_INSTANCE, ARGO_TRACKING_ID, FLUX_LABELS, HELM_RELEASE } from "../model/foreign-keys";
 import { refOf, type Container, type Service } from "../model/objects";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import { listed } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import type { LinkRule } from "./rule";

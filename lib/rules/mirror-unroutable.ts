@@ -1,5 +1,5 @@
 import { describe, inquiry, step } from "../fixes/steps";
-import { OUTCOME_WORDS } from "../probes/words";
+import { OUTCOME_WORDS } from "../evidence/words";
 import { placesOf } from "./shared/failed-probes";
 import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./shared/kube-proxy";
 import type { ProbeRule } from "./rule";

@@ -1,6 +1,6 @@
 import { groupBy, present, unique } from "../collections";
 import { widenByHand, widenClusterNetworks } from "../fixes/cluster-networks";
-import { PROFILE_NETWORKS_ENV } from "../linkerd/keys";
+import { PROFILE_NETWORKS_ENV } from "../model/linkerd-keys";
 import { meshOf } from "../linkerd/mesh";
 import { profileNetworks, proxyVersion } from "../linkerd/proxy";
 import type { Pod } from "../model/objects";

@@ -4,7 +4,7 @@ import { targetPortOf, tcpPorts } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import { setMetadata } from "../fixes/metadata";
 import { describe, fix, inquiry } from "../fixes/steps";
-import { OPAQUE_PORTS } from "../linkerd/keys";
+import { OPAQUE_PORTS } from "../model/linkerd-keys";
 import { defaultOpaquePorts } from "../linkerd/mesh";
 import type { Service, ServicePort } from "../model/objects";
 import { splitList } from "../net/ip";

@@ -1,6 +1,6 @@
 import { ownerNotes } from "../fixes/ownership";
 import { fix, mergePatch } from "../fixes/steps";
-import { PROBE_PORT_NAME } from "../linkerd/keys";
+import { PROBE_PORT_NAME } from "../model/linkerd-keys";
 import { linkPort } from "../linkerd/link";
 import { refOf } from "../model/objects";
 import type { LinkRule } from "./rule";

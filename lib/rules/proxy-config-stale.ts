@@ -2,7 +2,7 @@ import { groupBy, unique } from "../collections";
 import { workloadOf } from "../cluster/pods";
 import { reinject } from "../fixes/callers";
 import { fix } from "../fixes/steps";
-import { PROFILE_NETWORKS_ENV } from "../linkerd/keys";
+import { PROFILE_NETWORKS_ENV } from "../model/linkerd-keys";
 import { meshOf } from "../linkerd/mesh";
 import { profileNetworks } from "../linkerd/proxy";
 import { listed } from "../text";

@@ -4,7 +4,7 @@ import { isReady, workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
 import { reinject } from "../fixes/callers";
 import { fix } from "../fixes/steps";
-import { TRUST_ANCHORS_ENV } from "../linkerd/keys";
+import { TRUST_ANCHORS_ENV } from "../model/linkerd-keys";
 import { keysOf, rootsOfPod, sharesRoot, trustBundleOf, type Root } from "../linkerd/roots";
 import type { Pod } from "../model/objects";
 import { listed } from "../text";

@@ -1,11 +1,11 @@
 import { only, present } from "../collections";
-import { resolveService } from "../cluster/dns";
+import { resolveService } from "../linkerd/dns";
 import { selectedPods } from "../cluster/pods";
 import { leadsNowhere, portsWithoutTarget } from "../cluster/target-ports";
 import type { ClusterView } from "../cluster/view";
 import { setTargetPort } from "../fixes/service-ports";
 import { describe, fix, inquiry } from "../fixes/steps";
-import { PROXY_CONTAINER } from "../linkerd/keys";
+import { PROXY_CONTAINER } from "../model/linkerd-keys";
 import { qualifiedName, type Service, type ServicePort } from "../model/objects";
 import { listed } from "../text";
 import { homeOf, withMembers } from "../trace/mirrors";

@@ -1,10 +1,10 @@
 import { present } from "../collections";
 import { workloadOf } from "../cluster/pods";
 import { describe, inquiry, logs } from "../fixes/steps";
-import { PROXY_CONTAINER } from "../linkerd/keys";
+import { PROXY_CONTAINER } from "../model/linkerd-keys";
 import { qualifiedName } from "../model/objects";
 import { hasFailed } from "../model/probe";
-import { OUTCOME_WORDS, probeName } from "../probes/words";
+import { OUTCOME_WORDS, probeName } from "../evidence/words";
 import { usesGatewayPath } from "../trace/paths";
 import { resultText } from "./shared/failed-probes";
 import type { ClusterRule } from "./rule";

@@ -2,7 +2,7 @@ import { groupBy, present, unique, type NonEmpty } from "../collections";
 import { annotatePods } from "../fixes/pod-annotation";
 import { unmeshOperatorClient } from "../fixes/sidecar";
 import { gatewayPodPort, type Gateway } from "../linkerd/gateway";
-import { SKIP_OUTBOUND_PORTS } from "../linkerd/keys";
+import { SKIP_OUTBOUND_PORTS } from "../model/linkerd-keys";
 import { skippedOutboundPorts } from "../linkerd/proxy";
 import type { Pod } from "../model/objects";
 import { splitList } from "../net/ip";

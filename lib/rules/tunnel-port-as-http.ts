@@ -7,7 +7,7 @@ import { describe, fix, inquiry, type Edit } from "../fixes/steps";
 import { addUplinkPorts, editCommandLine, forwardAsTcp, setFlag, TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
 import { isUnmeshed } from "../linkerd/link";
 import { hostPort } from "../net/ports";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import { listed } from "../text";
 import { FLAVOUR_NAMES, type Forward } from "../trace/inlets/config";
 import type { TunnelServer } from "../trace/inlets/ends";

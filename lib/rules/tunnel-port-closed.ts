@@ -2,7 +2,7 @@ import { annotatePods } from "../fixes/pod-annotation";
 import { unmeshUplinkServer } from "../fixes/sidecar";
 import { describe, fix, inquiry } from "../fixes/steps";
 import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
-import { INJECT, PROXY_ADMIN_PORT, PROXY_CONTAINER, PROXY_INBOUND_PORT } from "../linkerd/keys";
+import { INJECT, PROXY_ADMIN_PORT, PROXY_CONTAINER, PROXY_INBOUND_PORT } from "../model/linkerd-keys";
 import { isLoopback } from "../net/ip";
 import { FLAVOUR_NAMES, lastFlag } from "../trace/inlets/config";
 import type { TunnelServer } from "../trace/inlets/ends";

@@ -12,7 +12,7 @@ import {
   TUNNEL_RESTART_DISTURBS,
 } from "../fixes/tunnel";
 import { LINK_PORT_FIELD } from "../linkerd/link";
-import type { Fix } from "../report/schema";
+import type { Fix } from "../model/report";
 import { listed } from "../text";
 import { rightUpstream } from "../trace/gateway-route";
 import type { TunnelClient, TunnelServer } from "../trace/inlets/ends";

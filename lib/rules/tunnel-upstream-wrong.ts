@@ -12,8 +12,8 @@ import {
 } from "../fixes/tunnel";
 import { gatewaysOf, type Gateway } from "../linkerd/gateway";
 import { hostPort } from "../net/ports";
-import type { Break } from "../probes/bracket";
-import { allRoutes } from "../probes/checkpoints";
+import type { Break } from "../evidence/bracket";
+import { allRoutes } from "../evidence/checkpoints";
 import { rightUpstream } from "../trace/gateway-route";
 import type { TunnelClient } from "../trace/inlets/ends";
 import { namesAbsentService, upstreamText } from "../trace/relays/landing";

@@ -1,6 +1,6 @@
 // Works out which IPs the controller writes for a Link, without asking DNS.
 import { only, present, unique, uniqueBy } from "../collections";
-import { parseServiceName, resolveService } from "../cluster/dns";
+import { parseServiceName, resolveService } from "../linkerd/dns";
 import { backendsOf, endpointsOf } from "../cluster/endpoints";
 import { clusterIps, isHeadless } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";

@@ -1,13 +1,13 @@
 // Routes that meet the gateway's Service with no tunnel between: by its balancer, a node, or a flat network.
 import { present } from "../collections";
-import { dnsNameOf } from "../cluster/dns";
+import { dnsNameOf } from "../linkerd/dns";
 import { nodeAt } from "../cluster/nodes";
 import { podIps } from "../cluster/pods";
 import { exposuresAt, isHeadless, publishedAddresses } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import { gatewayPodPort, gatewaysOf, type Gateway, type GatewayLane } from "../linkerd/gateway";
 import type { HostPort } from "../net/ports";
-import type { Hop } from "../report/schema";
+import type { Hop } from "../model/report";
 import { hostOf, namesOf } from "./addresses";
 import { gatewayHop, intendedGateway } from "./far-end";
 import { hop } from "./hop";

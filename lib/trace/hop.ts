@@ -1,6 +1,6 @@
 import type { ClusterView } from "../cluster/view";
 import { refOf, type Subject } from "../model/objects";
-import type { Hop, HopKind } from "../report/schema";
+import type { Hop, HopKind } from "../model/report";
 
 type Socket = [address: string | undefined, port: number | undefined];
 

@@ -4,7 +4,7 @@ import { clusterIps } from "../cluster/services";
 import type { GatewayLane } from "../linkerd/gateway";
 import { linkPort } from "../linkerd/link";
 import { canonicalHost } from "../net/ip";
-import type { Hop } from "../report/schema";
+import type { Hop } from "../model/report";
 import { hostOf, knownIps } from "./addresses";
 import { apiServerHop, gatewayHop } from "./far-end";
 import { chained, hop } from "./hop";

@@ -6,7 +6,7 @@ import { backendsOf, endpointsOf, type Backends } from "../cluster/endpoints";
 import { selectedPods } from "../cluster/pods";
 import { isHeadless } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
-import { REMOTE_GATEWAY_IDENTITY } from "../linkerd/keys";
+import { REMOTE_GATEWAY_IDENTITY } from "../model/linkerd-keys";
 import { linkPort } from "../linkerd/link";
 import { exportNameOf, isMirror, membersOf, mirroredCluster, modeOf, type Member } from "../linkerd/mirror";
 import type { Kind, Service } from "../model/objects";

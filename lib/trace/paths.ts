@@ -2,7 +2,7 @@ import { present, type NonEmpty } from "../collections";
 import { memoize, memoizeByItems } from "../memo";
 import { ClusterView } from "../cluster/view";
 import type { GatewayLane } from "../linkerd/gateway";
-import { REMOTE_GATEWAY_IDENTITY } from "../linkerd/keys";
+import { REMOTE_GATEWAY_IDENTITY } from "../model/linkerd-keys";
 import { controllerOf, credentialsServer, linkId, linkPort } from "../linkerd/link";
 import type { Link } from "../model/objects";
 import type { Snapshot } from "../model/snapshot";

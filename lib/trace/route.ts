@@ -1,10 +1,10 @@
-import { resolveService } from "../cluster/dns";
+import { resolveService } from "../linkerd/dns";
 import { endpointsOf } from "../cluster/endpoints";
 import { nodeWithAddress } from "../cluster/nodes";
 import { isHeadless } from "../cluster/services";
 import { hostPortOfUrl } from "../net/url";
 import type { Service } from "../model/objects";
-import type { Hop } from "../report/schema";
+import type { Hop } from "../model/report";
 import { hostOf } from "./addresses";
 import { apiServerHop, apiService, gatewayHop } from "./far-end";
 import { gatewayRoute } from "./gateway-route";

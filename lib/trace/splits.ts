@@ -1,7 +1,7 @@
 // Routes, TrafficSplits and ServiceProfiles that share a Service's calls out among backends, in one form for every kind.
 import { groupBy, present } from "../collections";
 import { memoize } from "../memo";
-import { parseServiceName } from "../cluster/dns";
+import { parseServiceName } from "../linkerd/dns";
 import type { ClusterView } from "../cluster/view";
 import { meshOf } from "../linkerd/mesh";
 import { hasChange, SMI_MOVED_OUT } from "../linkerd/version";

@@ -1,7 +1,7 @@
 // Decides which of the clusters that were read is a Link's target.
 import type { ClusterView } from "../cluster/view";
 import { memoize } from "../memo";
-import { REMOTE_RESOURCE_VERSION } from "../linkerd/keys";
+import { REMOTE_RESOURCE_VERSION } from "../model/linkerd-keys";
 import { credentialsServer, linkId, linkPort, targetNameOf } from "../linkerd/link";
 import { exportNameOf, mirrorsOfLink } from "../linkerd/mirror";
 import type { Link, Service } from "../model/objects";

@@ -6,7 +6,7 @@ import { clusterIps, isHeadless, targetPortOf, tcpPorts } from "../cluster/servi
 import type { ClusterView } from "../cluster/view";
 import { mirroredCluster } from "../linkerd/mirror";
 import type { ObjectRef, Pod } from "../model/objects";
-import type { Hop } from "../report/schema";
+import type { Hop } from "../model/report";
 import { listed, plural } from "../text";
 import { whyNotFound } from "./far-end";
 import { chained, hop } from "./hop";

@@ -4,7 +4,7 @@ import type { Gateway } from "../linkerd/gateway";
 import type { Controller } from "../linkerd/link";
 import type { ExportName, MirrorMode } from "../linkerd/mirror";
 import type { Link, Node, Pod, Service, ServicePort, Tunnel } from "../model/objects";
-import type { Hop, Lane } from "../report/schema";
+import type { Hop, Lane } from "../model/report";
 import type { Forward } from "./inlets/config";
 import type { TunnelClient, TunnelServer } from "./inlets/ends";
 import type { ControlChannel } from "./inlets/pairing";

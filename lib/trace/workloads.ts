@@ -3,7 +3,7 @@ import { groupBy, sortBy, type NonEmpty } from "../collections";
 import { isLive, isReady, podsRunning, workloadOf } from "../cluster/pods";
 import { selects } from "../cluster/selectors";
 import { searchOf, type ClusterView } from "../cluster/view";
-import { INJECT, PROXY_CONTAINER } from "../linkerd/keys";
+import { INJECT, PROXY_CONTAINER } from "../model/linkerd-keys";
 import { isMeshed } from "../linkerd/proxy";
 import {
   refOf,

@@ -5,7 +5,7 @@ import { unique } from "../collections";
 import { namedCache } from "../memo";
 import { diagnose } from "../diagnose";
 import { qualifiedName } from "../model/objects";
-import type { Report } from "../report/schema";
+import type { Report } from "../model/report";
 import { podsOfCaller } from "../trace/callers";
 import { clusterOf } from "./clusters";
 import type { Moment, Query } from "./view";

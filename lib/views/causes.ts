@@ -1,6 +1,6 @@
 import { memoize } from "../memo";
 import { rankedCauses } from "../report/causes";
-import type { Edge, Finding, Report } from "../report/schema";
+import type { Edge, Finding, Report } from "../model/report";
 import { idOf, type MirrorId } from "./view";
 
 /** The page of a mirror or a Link. */

@@ -4,7 +4,7 @@ import { linkPort } from "../linkerd/link";
 import { isMirror } from "../linkerd/mirror";
 import { qualifiedName } from "../model/objects";
 import { markedLanes, worstFirst, type MarkedLane, type NumberedFinding } from "../report/lanes";
-import { STATUSES, type ExportReport, type Hop, type LinkReport, type Status } from "../report/schema";
+import { STATUSES, type ExportReport, type Hop, type LinkReport, type Status } from "../model/report";
 import { listed, plural } from "../text";
 import { modesSelecting } from "../trace/exports";
 import { chained, hop } from "../trace/hop";

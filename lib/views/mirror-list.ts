@@ -1,8 +1,8 @@
 // A window onto the mirrors that pass some filters, worst first. Its size does not grow with the fleet.
 import { groupBy, present } from "../collections";
 import { memoize } from "../memo";
-import type { MirrorReport, Report } from "../report/schema";
-import { STATUSES } from "../report/vocabulary";
+import type { MirrorReport, Report } from "../model/report";
+import { STATUSES } from "../model/vocabulary";
 import { linkIdsOf } from "./tally";
 import { idOf, type MirrorId, type Moment, type Query } from "./view";
 import { matcherOf } from "./words";

@@ -1,5 +1,5 @@
 import { narrowed } from "../report/narrow";
-import type { Report } from "../report/schema";
+import type { Report } from "../model/report";
 import { reportFor } from "./callers";
 import { onPort } from "./ports";
 import { isNamedBy, type Moment, type Query, type ViewBase } from "./view";

@@ -1,7 +1,7 @@
 import { unique } from "../collections";
 import { memoize } from "../memo";
-import type { ExportReport, Lane, LinkReport, Report, Severity, Status } from "../report/schema";
-import { STATUSES } from "../report/vocabulary";
+import type { ExportReport, Lane, LinkReport, Report, Severity, Status } from "../model/report";
+import { STATUSES } from "../model/vocabulary";
 import { linkTrafficStatus } from "../report/traffic-status";
 import { causeSummaries, type CauseSummary } from "./causes";
 import { countStatuses, mirrorsByLink, type StatusCounts } from "./tally";

@@ -1,7 +1,7 @@
 // A report draws a mirror's first port. Every port takes the same way to the gateway, so only the ends differ.
 import { selectedPods } from "../cluster/pods";
 import { targetPortOf, tcpPorts } from "../cluster/services";
-import type { Hop, MirrorReport } from "../report/schema";
+import type { Hop, MirrorReport } from "../model/report";
 import { chained } from "../trace/hop";
 import { clusterOf } from "./clusters";
 import type { Moment } from "./view";

@@ -5,7 +5,7 @@ import type { Revision, Unknown } from "../preview/draft";
 import { outcomeOf, sentenceOf, type Outcome } from "../preview/outcome";
 import { predict, type Prediction } from "../preview/predict";
 import { narrowed } from "../report/narrow";
-import type { Report } from "../report/schema";
+import type { Report } from "../model/report";
 import { reportFor } from "./callers";
 import { onPort } from "./ports";
 import { isNamedBy, type Moment, type Query } from "./view";

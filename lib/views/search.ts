@@ -1,5 +1,5 @@
 import { memoize } from "../memo";
-import type { Report, Severity, Status } from "../report/schema";
+import type { Report, Severity, Status } from "../model/report";
 import { plural } from "../text";
 import { causeSummaries, type Destination } from "./causes";
 import { mirrorsWorstFirst, mirrorTexts } from "./mirror-list";

@@ -1,8 +1,8 @@
 // What the overview, a Link's page and the search all count.
 import { present, unique } from "../collections";
 import { memoize } from "../memo";
-import type { MirrorReport, Report, Status } from "../report/schema";
-import { STATUSES } from "../report/vocabulary";
+import type { MirrorReport, Report, Status } from "../model/report";
+import { STATUSES } from "../model/vocabulary";
 
 export type StatusCounts = Partial<Record<Status, number>>;
 

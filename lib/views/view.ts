@@ -1,7 +1,7 @@
 // A view is the part of a report that one screen shows, whatever the size of the fleet. It is a pure function of a
 // moment, so the server and a browser that has opened a snapshot make it alike.
 import type { Snapshot } from "../model/snapshot";
-import type { MirrorReport, Report } from "../report/schema";
+import type { MirrorReport, Report } from "../model/report";
 
 /** A snapshot with its report: the present, a moment of the history, or a file. */
 export interface Moment {

@@ -2,7 +2,7 @@
 import { present } from "@/lib/collections";
 import { isUnreadable, rankedCauses, type Cause } from "@/lib/report/causes";
 import { gapLinesOf } from "@/lib/report/gaps";
-import type { ClusterReport, MirrorReport, Report, Status } from "@/lib/report/schema";
+import type { ClusterReport, MirrorReport, Report, Status } from "@/lib/model/report";
 import { listed, plural } from "@/lib/text";
 import { ownCommand } from "./called-as";
 

@@ -1,11 +1,11 @@
 import { Option, type Command } from "commander";
 import { diagnose } from "@/lib/diagnose";
 import type { Snapshot } from "@/lib/model/snapshot";
-import type { AskedRequest } from "@/lib/probes/plan";
-import { parseRequest, REQUEST_FORM } from "@/lib/probes/requests";
+import type { AskedRequest } from "@/lib/evidence/plan";
+import { parseRequest, REQUEST_FORM } from "@/lib/evidence/requests";
 import { reportMarkdown } from "@/lib/report/markdown-report";
 import { narrowed } from "@/lib/report/narrow";
-import type { Report } from "@/lib/report/schema";
+import type { Report } from "@/lib/model/report";
 import { listed } from "@/lib/text";
 import type { Caller } from "@/lib/trace/callers";
 import { InputError } from "../input-error";

@@ -2,7 +2,7 @@
 import { InvalidArgumentError } from "commander";
 import { unique } from "@/lib/collections";
 import { isUnreadable, SEVERITY_RANK } from "@/lib/report/causes";
-import { STATUSES, type Report, type Severity } from "@/lib/report/schema";
+import { STATUSES, type Report, type Severity } from "@/lib/model/report";
 import { listed, plural } from "@/lib/text";
 
 const SEVERITIES = ["error", "warning", "info"] as const;

@@ -1,7 +1,7 @@
 import { present, unique } from "@/lib/collections";
 import type { Snapshot } from "@/lib/model/snapshot";
 import { isUnreadable } from "@/lib/report/causes";
-import type { Report } from "@/lib/report/schema";
+import type { Report } from "@/lib/model/report";
 import { Engine } from "../engine";
 import { openSource } from "../sources/open";
 import type { CommonOptions } from "./options";

@@ -1,7 +1,7 @@
 // The report for a terminal. Every line passes through `printable`, so text from a cluster cannot act on it.
 import { groupBy, present, sortBy } from "@/lib/collections";
 import { qualifiedName } from "@/lib/model/objects";
-import { OUTCOME_WORDS, probeName, shortResult } from "@/lib/probes/words";
+import { OUTCOME_WORDS, probeName, shortResult } from "@/lib/evidence/words";
 import { gapLinesOf } from "@/lib/report/gaps";
 import {
   acknowledgedText,
@@ -20,7 +20,7 @@ import {
   type Report,
   type Severity,
   type Status,
-} from "@/lib/report/schema";
+} from "@/lib/model/report";
 import { remarksOn } from "@/lib/report/remarks";
 import { listed, plural, printable } from "@/lib/text";
 import { ownCommand } from "./called-as";

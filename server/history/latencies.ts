@@ -1,6 +1,6 @@
 import type { LatencySample } from "@/lib/history/timeline";
 import { hasFailed } from "@/lib/model/probe";
-import type { LinkReport } from "@/lib/report/schema";
+import type { LinkReport } from "@/lib/model/report";
 
 export const MOST_SAMPLES = 240;
 

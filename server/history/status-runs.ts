@@ -1,6 +1,6 @@
 import { hasSameItems } from "@/lib/collections";
 import type { Run } from "@/lib/history/timeline";
-import type { MirrorReport } from "@/lib/report/schema";
+import type { MirrorReport } from "@/lib/model/report";
 import type { MirrorId } from "@/lib/views/view";
 
 const BYTES_PER_RUN = 80;

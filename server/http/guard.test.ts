@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/probes/on-demand";
+import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/evidence/on-demand";
 import { refusal } from "./guard";
 
 const OWN = { host: "127.0.0.1:8080", [PROBE_NOW_HEADER]: "1" };

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { isLoopback } from "@/lib/net/ip";
 import { hostOfHeader } from "@/lib/net/url";
-import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/probes/on-demand";
+import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/evidence/on-demand";
 import { SIGN_IN_ROUTE, SIGN_OUT_ROUTE } from "../auth/routes";
 
 export const METRICS_ROUTE = "/metrics";

@@ -1,7 +1,7 @@
 import { hasFailed } from "@/lib/model/probe";
-import type { ProbedNow } from "@/lib/probes/on-demand";
+import type { ProbedNow } from "@/lib/evidence/on-demand";
 import { narrowed } from "@/lib/report/narrow";
-import type { LinkReport, Report } from "@/lib/report/schema";
+import type { LinkReport, Report } from "@/lib/model/report";
 import { isNamedBy, type Query } from "@/lib/views/view";
 import type { Engine } from "../engine";
 import { jsonResponse, textResponse } from "./json";

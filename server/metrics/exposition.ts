@@ -1,5 +1,5 @@
 import { Counter, Gauge, Registry } from "prom-client";
-import type { Report } from "@/lib/report/schema";
+import type { Report } from "@/lib/model/report";
 import { familiesOf, type Family } from "./families";
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;

@@ -2,7 +2,7 @@
 import { groupBy, present } from "@/lib/collections";
 import { hasFailed } from "@/lib/model/probe";
 import { isUnreadable } from "@/lib/report/causes";
-import { LANES, reportSchema, STATUSES, type ProbeReport, type Report, type Status } from "@/lib/report/schema";
+import { LANES, reportSchema, STATUSES, type ProbeReport, type Report, type Status } from "@/lib/model/report";
 import { linkSummary } from "@/lib/views/overview";
 import { countStatuses } from "@/lib/views/tally";
 import { labelledCauses, type LabelledCause } from "./finding-groups";

@@ -2,7 +2,7 @@
 import { groupBy, only, unique } from "@/lib/collections";
 import { memoize } from "@/lib/memo";
 import { rankedCauses, type Cause } from "@/lib/report/causes";
-import type { Report } from "@/lib/report/schema";
+import type { Report } from "@/lib/model/report";
 import { linkIdsOf } from "@/lib/views/tally";
 import type { Query } from "@/lib/views/view";
 import { clusterLabel, objectLabel } from "./labels";

@@ -1,4 +1,4 @@
-import type { LinkReport } from "@/lib/report/schema";
+import type { LinkReport } from "@/lib/model/report";
 import { printable } from "@/lib/text";
 
 /** Label values end up in alerts, chat and terminals. */

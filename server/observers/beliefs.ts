@@ -2,7 +2,7 @@
 import { present } from "@/lib/collections";
 import { isReady } from "@/lib/cluster/pods";
 import type { ClusterView } from "@/lib/cluster/view";
-import { CONTROLLER_METRICS_PORT } from "@/lib/linkerd/keys";
+import { CONTROLLER_METRICS_PORT } from "@/lib/model/linkerd-keys";
 import { controllerOf, linkId, targetNameOf, usesGateway } from "@/lib/linkerd/link";
 import type { Belief } from "@/lib/model/metrics";
 import type { Link } from "@/lib/model/objects";

@@ -2,7 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { readFile } from "node:fs/promises";
 import { parseArgs } from "node:util";
-import { AllowedTargets } from "@/lib/probes/allowed";
+import { AllowedTargets } from "@/lib/evidence/allowed";
 import { ApiClient, type Credentials } from "../sources/live/api-client";
 import { LiveCluster } from "../sources/live/live-cluster";
 import { inClusterContext } from "../sources/kubeconfig";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { CONFIG_MAP, INJECT, ROOTS_CONFIG_MAP } from "@/lib/linkerd/keys";
+import { CONFIG_MAP, INJECT, ROOTS_CONFIG_MAP } from "@/lib/model/linkerd-keys";
 import { KINDS } from "@/lib/model/kinds";
 import type { Kind } from "@/lib/model/objects";
 import { yamlOf } from "../sources/far-side/account";

@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import { probeTargetSchema, type ProbeTarget } from "@/lib/model/probe";
 import { isLoopback } from "@/lib/net/ip";
 import { hostOfHeader } from "@/lib/net/url";
-import type { AllowedTargets } from "@/lib/probes/allowed";
+import type { AllowedTargets } from "@/lib/evidence/allowed";
 import { probe } from "../probes/probe";
 import { BUSY, PROBE_ROUTE } from "./protocol";
 

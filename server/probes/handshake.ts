@@ -2,7 +2,7 @@ import { X509Certificate } from "node:crypto";
 import { connect, createSecureContext, type TLSSocket } from "node:tls";
 import { only, present, unique } from "@/lib/collections";
 import { memoizeByText } from "@/lib/memo";
-import { GATEWAY_ALPN } from "@/lib/linkerd/keys";
+import { GATEWAY_ALPN } from "@/lib/model/linkerd-keys";
 import type { Observation } from "@/lib/model/probe";
 import { certificateBlocks } from "@/lib/net/pem";
 import type { HostPort } from "@/lib/net/ports";

@@ -7,7 +7,7 @@ import { isMeshed } from "@/lib/linkerd/proxy";
 import type { Pod } from "@/lib/model/objects";
 import { observationSchema, type Observation, type ProbeOrigin } from "@/lib/model/probe";
 import type { ClusterSnapshot } from "@/lib/model/snapshot";
-import type { PlannedProbe } from "@/lib/probes/plan";
+import type { PlannedProbe } from "@/lib/evidence/plan";
 import { errorMessage } from "../input-error";
 import { BUSY, PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "../prober/protocol";
 import type { Source } from "../sources/source";

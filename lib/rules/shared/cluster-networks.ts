@@ -2,7 +2,7 @@
 import { groupBy, only } from "../../collections";
 import { memoize } from "../../memo";
 import { clusterIps, tcpPorts } from "../../cluster/services";
-import { OPAQUE_PORTS } from "../../linkerd/keys";
+import { OPAQUE_PORTS } from "../../model/linkerd-keys";
 import { defaultOpaquePorts, meshOf } from "../../linkerd/mesh";
 import { profileNetworks, proxyVersion } from "../../linkerd/proxy";
 import { hasChange, HTTP_ROUTED_BY_POLICY, TCP_ROUTED_BY_POLICY } from "../../linkerd/version";

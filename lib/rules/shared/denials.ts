@@ -2,11 +2,11 @@
 import { present, unique } from "../../collections";
 import { memoize } from "../../memo";
 import type { ClusterView } from "../../cluster/view";
-import { DEFAULT_POLICY } from "../../linkerd/keys";
+import { DEFAULT_POLICY } from "../../model/linkerd-keys";
 import type { Client, Denial } from "../../linkerd/policy";
 import { proxyIdentity } from "../../linkerd/proxy";
 import type { Pod } from "../../model/objects";
-import type { Evidence } from "../../report/schema";
+import type { Evidence } from "../../model/report";
 import { listed } from "../../text";
 import type { Effect } from "../rule";
 import { evidence } from "./evidence";

@@ -1,8 +1,8 @@
 // How a fault names what it is about, and what it saw there.
 import type { ClusterView } from "../../cluster/view";
-import { PROXY_CONTAINER } from "../../linkerd/keys";
+import { PROXY_CONTAINER } from "../../model/linkerd-keys";
 import { refOf, type Pod, type Subject } from "../../model/objects";
-import type { Evidence } from "../../report/schema";
+import type { Evidence } from "../../model/report";
 
 export function evidence(
   cluster: ClusterView,

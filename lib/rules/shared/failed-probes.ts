@@ -2,10 +2,10 @@
 import { groupBy, unique, type NonEmpty } from "../../collections";
 import type { ProbeResult } from "../../model/probe";
 import { hostPort } from "../../net/ports";
-import type { Break } from "../../probes/bracket";
-import type { Sighting } from "../../probes/measurements";
-import { OUTCOME_WORDS, probeName, shortResult } from "../../probes/words";
-import type { Evidence } from "../../report/schema";
+import type { Break } from "../../evidence/bracket";
+import type { Sighting } from "../../evidence/measurements";
+import { OUTCOME_WORDS, probeName, shortResult } from "../../evidence/words";
+import type { Evidence } from "../../model/report";
 import { listed } from "../../text";
 import { targetLabel } from "../../trace/far-end";
 import type { LinkPath } from "../../trace/types";

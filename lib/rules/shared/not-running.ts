@@ -5,7 +5,7 @@ import type { ClusterView } from "../../cluster/view";
 import { describe, fix, inquiry, logs, mergePatch } from "../../fixes/steps";
 import { ownerNotes } from "../../fixes/ownership";
 import { refOf, type Deployment, type ObjectRef, type Pod, type Service } from "../../model/objects";
-import type { Evidence, Fix } from "../../report/schema";
+import type { Evidence, Fix } from "../../model/report";
 import { evidence } from "./evidence";
 
 const MOST_PODS = 3;

@@ -1,6 +1,6 @@
 // Where on a path a fault lies.
 import type { Service } from "../../model/objects";
-import type { HopKind, Lane } from "../../report/schema";
+import type { HopKind, Lane } from "../../model/report";
 import { flatMirrors } from "../../trace/mirrors";
 import type { LinkPath, MirrorPath, Route } from "../../trace/types";
 import type { Effect, Place } from "../rule";

@@ -3,7 +3,7 @@ import { groupBy, type NonEmpty } from "../../collections";
 import type { Remedy } from "../../fixes/relay";
 import type { GatewayLane } from "../../linkerd/gateway";
 import { refOf } from "../../model/objects";
-import type { Evidence } from "../../report/schema";
+import type { Evidence } from "../../model/report";
 import type { RelayEnd, RelayLeg } from "../../trace/relays/types";
 import type { LinkPath, Route } from "../../trace/types";
 import { gatewayRoutes } from "./places";

@@ -8,7 +8,7 @@ import { describe, fix, inquiry, type Edit } from "../../fixes/steps";
 import { ADDED_PORT_DISTURBS } from "../../fixes/tunnel";
 import { LINK_PORT_FIELD } from "../../linkerd/link";
 import { refOf } from "../../model/objects";
-import type { Fix } from "../../report/schema";
+import type { Fix } from "../../model/report";
 import { listed } from "../../text";
 import { rightUpstream } from "../../trace/gateway-route";
 import { forwardsToLane, landingOf, lastEndOf } from "../../trace/relays/landing";

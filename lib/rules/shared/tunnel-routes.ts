@@ -4,7 +4,7 @@ import { editLink } from "../../fixes/link";
 import type { Edit } from "../../fixes/steps";
 import { isDeniedAsStrict } from "../../fixes/tunnel";
 import type { GatewayLane } from "../../linkerd/gateway";
-import type { Evidence } from "../../report/schema";
+import type { Evidence } from "../../model/report";
 import { lastFlag } from "../../trace/inlets/config";
 import type { TunnelClient, TunnelEnd } from "../../trace/inlets/ends";
 import type { LinkPath, Route, TunnelLeg } from "../../trace/types";

@@ -1,6 +1,6 @@
 // Follows one port through a tunnel: which server takes it, which client claims it, and where that sends it.
 import { only, present } from "../../collections";
-import { resolveService } from "../../cluster/dns";
+import { resolveService } from "../../linkerd/dns";
 import { podIps } from "../../cluster/pods";
 import {
   exposuresAt,

@@ -4,7 +4,7 @@ import { podIps } from "../../cluster/pods";
 import { exposedServices, isHeadless, type Exposure } from "../../cluster/services";
 import type { ClusterView } from "../../cluster/view";
 import { gatewayBehind } from "../../linkerd/gateway";
-import type { Hop } from "../../report/schema";
+import type { Hop } from "../../model/report";
 import { hostOf } from "../addresses";
 import { apiServerHop, apiService, gatewayHop, targetLabel } from "../far-end";
 import { hop } from "../hop";

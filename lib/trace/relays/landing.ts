@@ -1,13 +1,13 @@
 // Whether a relay's upstream is the gateway.
-import { parseServiceName, resolveService } from "../../cluster/dns";
+import { parseServiceName, resolveService } from "../../linkerd/dns";
 import { selectedPods } from "../../cluster/pods";
 import type { ClusterView } from "../../cluster/view";
 import { gatewayBehind, type Gateway, type GatewayLane } from "../../linkerd/gateway";
-import { PROXY_CONTAINER } from "../../linkerd/keys";
+import { PROXY_CONTAINER } from "../../model/linkerd-keys";
 import { refOf, type Service } from "../../model/objects";
 import { canonicalHost, isIp } from "../../net/ip";
 import { hostPort } from "../../net/ports";
-import type { Hop } from "../../report/schema";
+import type { Hop } from "../../model/report";
 import { gatewayRoute, rightUpstream } from "../gateway-route";
 import type { Dial, LinkEnds } from "../types";
 import type { Destination, Relay, RelayEnd, RelayForward, Upstream } from "./types";

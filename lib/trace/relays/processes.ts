@@ -2,7 +2,7 @@
 import { only, present } from "../../collections";
 import { memoize } from "../../memo";
 import type { ClusterView } from "../../cluster/view";
-import { PROXY_CONTAINER } from "../../linkerd/keys";
+import { PROXY_CONTAINER } from "../../model/linkerd-keys";
 import type { ConfigMap, Container } from "../../model/objects";
 import type { FileRoute, RelayFile } from "../../model/relay-files";
 import { rollsPods } from "../../fixes/steps";

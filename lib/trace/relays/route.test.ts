@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { diagnose } from "../../diagnose";
 import { ALL_KINDS } from "../../model/kinds";
 import { snapshotSchema } from "../../model/snapshot";
-import { reportSchema } from "../../report/schema";
+import { reportSchema } from "../../model/report";
 import {
   annotatePods,
   crash,

@@ -3,7 +3,7 @@ import { present } from "../../collections";
 import { podIps } from "../../cluster/pods";
 import type { Gateway } from "../../linkerd/gateway";
 import type { Service } from "../../model/objects";
-import type { Hop, HopKind } from "../../report/schema";
+import type { Hop, HopKind } from "../../model/report";
 import { hostOf } from "../addresses";
 import { apiServerHop, apiService, gatewayHop, intendedGateway } from "../far-end";
 import { rightUpstream } from "../gateway-route";

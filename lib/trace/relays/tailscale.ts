@@ -1,6 +1,6 @@
 // The Tailscale operator: an egress proxy leads a Service to a tailnet name, and an ingress proxy leads one to a Service.
 import { only, present } from "../../collections";
-import { parseServiceName } from "../../cluster/dns";
+import { parseServiceName } from "../../linkerd/dns";
 import { publishedAddresses, tcpPortNumbers } from "../../cluster/services";
 import { searchOf, type ClusterView } from "../../cluster/view";
 import { gatewaysOf } from "../../linkerd/gateway";

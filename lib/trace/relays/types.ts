@@ -4,7 +4,7 @@ import type { ClusterView } from "../../cluster/view";
 import type { Gateway } from "../../linkerd/gateway";
 import type { Service, Subject } from "../../model/objects";
 import type { HostPort } from "../../net/ports";
-import type { HopKind } from "../../report/schema";
+import type { HopKind } from "../../model/report";
 import type { Dial, LinkEnds, TunnelFront } from "../types";
 import type { Workload } from "../workloads";
 

@@ -1,5 +1,5 @@
 // What a live cluster is asked for: some kinds always, and single objects for as long as others refer to them.
-import { CONFIG_MAP, CREDENTIALS_TYPE, ROOTS_CONFIG_MAP } from "@/lib/linkerd/keys";
+import { CONFIG_MAP, CREDENTIALS_TYPE, ROOTS_CONFIG_MAP } from "@/lib/model/linkerd-keys";
 import { usualCredentialsName } from "@/lib/linkerd/link";
 import { CILIUM_CONFIG_MAP } from "@/lib/model/foreign-keys";
 import { ALL_KINDS, groupsOf, PICKED_KINDS } from "@/lib/model/kinds";

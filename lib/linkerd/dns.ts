@@ -1,8 +1,8 @@
-import { meshOf } from "../linkerd/mesh";
+import { meshOf } from "./mesh";
 import type { Service } from "../model/objects";
 import { canonicalHost, isIp } from "../net/ip";
-import { serviceWithClusterIp } from "./services";
-import type { ClusterView } from "./view";
+import { serviceWithClusterIp } from "../cluster/services";
+import type { ClusterView } from "../cluster/view";
 
 export function clusterDomainOf(cluster: ClusterView): string {
   return meshOf(cluster)?.clusterDomain ?? "cluster.local";

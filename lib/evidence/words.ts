@@ -1,6 +1,6 @@
 import type { Observation, ProbeOutcome, ProbeTarget } from "../model/probe";
 import { hostPort } from "../net/ports";
-import type { Evidence } from "../report/schema";
+import type { Evidence } from "../model/report";
 
 /** Each completes "The connection …". */
 export const OUTCOME_WORDS: Record<ProbeOutcome, string> = {

@@ -2,7 +2,7 @@
 import { unique, uniqueBy } from "../collections";
 import { memoize } from "../memo";
 import { isReady, podIps } from "../cluster/pods";
-import { PROXY_INBOUND_PORT } from "../linkerd/keys";
+import { PROXY_INBOUND_PORT } from "../model/linkerd-keys";
 import { proxyIdentity } from "../linkerd/proxy";
 import type { Pod } from "../model/objects";
 import { isHostName } from "../net/ip";

@@ -1,6 +1,6 @@
 // The places along a Link's lanes that can be probed, each at its own address and port.
 import { present, unique } from "../collections";
-import { resolveService } from "../cluster/dns";
+import { resolveService } from "../linkerd/dns";
 import { backendsOf } from "../cluster/endpoints";
 import { nodeWithAddress } from "../cluster/nodes";
 import { isReady, podIps } from "../cluster/pods";
@@ -10,7 +10,7 @@ import { gatewayPodPort, type Gateway, type GatewayLane } from "../linkerd/gatew
 import { credentialsServer } from "../linkerd/link";
 import type { ProbeTarget } from "../model/probe";
 import { isHostName, isIp, isLoopback } from "../net/ip";
-import type { HopKind, Lane } from "../report/schema";
+import type { HopKind, Lane } from "../model/report";
 import { hostOf, namesIn, namesOf } from "../trace/addresses";
 import type { RelayLeg } from "../trace/relays/types";
 import type { LinkPath, Route } from "../trace/types";

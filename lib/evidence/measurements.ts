@@ -4,7 +4,7 @@ import type { Belief, Rejection, Traffic } from "../model/metrics";
 import { qualifiedName } from "../model/objects";
 import { hasFailed, probeKey, type ProbeResult } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
-import type { Lane } from "../report/schema";
+import type { Lane } from "../model/report";
 import type { LinkPath, MirrorPath, Route } from "../trace/types";
 import { linkCheckpoints, routeCheckpoints, type Checkpoint, type Role } from "./checkpoints";
 import { podCheckpoints, type PodCheckpoint } from "./flat-network";

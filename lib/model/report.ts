@@ -1,8 +1,8 @@
 // The report, version 1. Fields may be added; none is renamed or removed. docs/report.md describes them.
 import * as z from "zod";
-import { beliefSchema, trafficSchema } from "../model/metrics";
-import { probeResultSchema } from "../model/probe";
-import { readStateSchema } from "../model/snapshot";
+import { beliefSchema, trafficSchema } from "./metrics";
+import { probeResultSchema } from "./probe";
+import { readStateSchema } from "./snapshot";
 import { LANES, STATUSES } from "./vocabulary";
 
 const lane = z.enum(LANES);

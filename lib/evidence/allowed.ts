@@ -5,7 +5,7 @@ import { nodeWithAddress } from "../cluster/nodes";
 import { publishedAddresses } from "../cluster/services";
 import { ClusterView } from "../cluster/view";
 import { gatewayPodPort, gatewaysOf, type Gateway } from "../linkerd/gateway";
-import { PROBE_PATH, PROXY_INBOUND_PORT } from "../linkerd/keys";
+import { PROBE_PATH, PROXY_INBOUND_PORT } from "../model/linkerd-keys";
 import { meshOf } from "../linkerd/mesh";
 import { mirrorsOf } from "../linkerd/mirror";
 import { trustBundleOf } from "../linkerd/roots";

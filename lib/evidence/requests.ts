@@ -1,5 +1,5 @@
 // Real requests through a mirror. An application gets one only when someone asks, or opts its Service in.
-import { dnsNameOf } from "../cluster/dns";
+import { dnsNameOf } from "../linkerd/dns";
 import { tcpPorts } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import { REQUEST_ANNOTATION } from "../model/mask";

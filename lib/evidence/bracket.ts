@@ -3,7 +3,7 @@ import { present } from "../collections";
 import { isMeshed } from "../linkerd/proxy";
 import { trustBundleOf } from "../linkerd/roots";
 import { hasFailed, type ProbeOutcome, type ProbeResult } from "../model/probe";
-import type { HopKind } from "../report/schema";
+import type { HopKind } from "../model/report";
 import { hostOf, namesIn } from "../trace/addresses";
 import type { LinkPath, Route } from "../trace/types";
 import { allRoutes } from "./checkpoints";
