@@ -3,7 +3,7 @@ import { dump } from "js-yaml";
 import { expect, test } from "vitest";
 import { certify } from "./support/certificates";
 import { ClusterView } from "@/lib/cluster/view";
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import { trustBundleOf } from "@/lib/linkerd/roots";
 import { probedSnapshot, snapshotOfPair, verdictOf } from "./scenarios/edits";
 import { loadBalancerPair } from "./scenarios/pairs";

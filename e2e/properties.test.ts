@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { unique } from "@/lib/collections";
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import { clusterFromObjects } from "@/lib/model/dump";
 import { ingest } from "@/lib/model/ingest";
 import { ALL_KINDS } from "@/lib/model/kinds";

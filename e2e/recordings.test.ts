@@ -1,6 +1,6 @@
 // Holds today's rules against what real Linkerd did. `npm run test:mesh` makes the recordings.
 import { describe, expect, test } from "vitest";
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import { verdictOf } from "./scenarios/edits";
 import { DEMO_RECORDINGS, demoSnapshot } from "@/server/sources/demo";
 import { proofPage } from "./mesh/proof-page";

@@ -1,5 +1,5 @@
 import { present } from "@/lib/collections";
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import type { Belief, Rejection, Traffic } from "@/lib/model/metrics";
 import type { Snapshot } from "@/lib/model/snapshot";
 import type { Report } from "@/lib/model/report";

@@ -1,8 +1,8 @@
 import { useState, type ReactNode } from "react";
 import { qualifiedName } from "@/lib/model/qualified-name";
 import { isMeasurement } from "@/lib/evidence/words";
-import { acknowledgedText } from "@/lib/report/lanes";
-import { findingMarkdown } from "@/lib/report/markdown";
+import { acknowledgedText } from "@/lib/display/lanes";
+import { findingMarkdown } from "@/lib/formats/markdown";
 import type { ClusterReport, Evidence, Finding, Fix } from "@/lib/model/report";
 import { idOf, type MirrorId } from "@/lib/views/view";
 import { setQuery, useQuery } from "../data/use-query";

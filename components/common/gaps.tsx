@@ -3,7 +3,7 @@ import { CircleOff, EyeOff, KeyRound, Link2Off, LoaderCircle, Lock, Unplug, type
 import type { ReactNode } from "react";
 import { groupBy, unique } from "@/lib/collections";
 import { withContexts } from "@/lib/fixes/contexts";
-import { gapLinesOf } from "@/lib/report/gaps";
+import { gapLinesOf } from "@/lib/display/gaps";
 import type { ClusterReport, NotEvaluated } from "@/lib/model/report";
 import { listed, plural } from "@/lib/text";
 import { Command } from "./command";

@@ -1,7 +1,7 @@
 // What stands on a hop or an edge, in the graph and in the list alike.
 import type { ReactNode } from "react";
 import { shortResult } from "@/lib/evidence/words";
-import { worstFirst, type NumberedFinding } from "@/lib/report/lanes";
+import { worstFirst, type NumberedFinding } from "@/lib/display/lanes";
 import type { ClusterReport, Hop, Lane, Severity } from "@/lib/model/report";
 import { lookOfProbe, LOOKS, StateIcon } from "../common/state";
 

@@ -2,7 +2,7 @@ import { Handle, Position, type Node, type NodeProps } from "@xyflow/react";
 import { useContext, type ComponentProps, type ReactNode } from "react";
 import type { PlacedEdge, PlacedHop } from "@/lib/layout/path-layout";
 import { portsOn } from "@/lib/layout/path-parts";
-import { LANE_NAMES } from "@/lib/report/lanes";
+import { LANE_NAMES } from "@/lib/display/lanes";
 import type { Lane, Status } from "@/lib/model/report";
 import { hopName } from "../common/names";
 import { LOOKS, StateIcon } from "../common/state";

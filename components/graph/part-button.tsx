@@ -1,7 +1,7 @@
 // A hop or edge that can be selected. The path is one tab stop, and the arrow keys move within it.
 import { createContext, useContext, type ComponentProps, type KeyboardEvent, type ReactNode } from "react";
 import type { EdgePart, HopPart } from "@/lib/layout/path-parts";
-import { LANE_NAMES } from "@/lib/report/lanes";
+import { LANE_NAMES } from "@/lib/display/lanes";
 import { hopName } from "../common/names";
 
 export interface Selection {

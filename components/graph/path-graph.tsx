@@ -1,7 +1,7 @@
 import { ReactFlow } from "@xyflow/react";
 import { useId, useLayoutEffect, useRef, useState, type ComponentProps, type ReactNode } from "react";
 import { layOutPath, type PathLayout } from "@/lib/layout/path-layout";
-import type { MarkedLane } from "@/lib/report/lanes";
+import type { MarkedLane } from "@/lib/display/lanes";
 import type { ClusterReport } from "@/lib/model/report";
 import { listed } from "@/lib/text";
 import { useWidth } from "../common/use-width";

@@ -2,7 +2,7 @@
 import { ArrowDown } from "lucide-react";
 import { Fragment, useContext, useState, type ReactNode } from "react";
 import { portsOn, runsOf, type EdgePart, type HopPart, type Run } from "@/lib/layout/path-parts";
-import { LANE_NAMES, type MarkedLane } from "@/lib/report/lanes";
+import { LANE_NAMES, type MarkedLane } from "@/lib/display/lanes";
 import type { ClusterReport } from "@/lib/model/report";
 import { hopName } from "../common/names";
 import { StateBadge, StateIcon } from "../common/state";

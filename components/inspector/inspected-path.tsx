@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { MarkedLane } from "@/lib/report/lanes";
+import type { MarkedLane } from "@/lib/display/lanes";
 import type { ProbeReport } from "@/lib/model/report";
 import { inspect } from "@/lib/views/inspect";
 import type { ViewBase } from "@/lib/views/view";

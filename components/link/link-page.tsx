@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { worstFirst } from "@/lib/report/lanes";
+import { worstFirst } from "@/lib/display/lanes";
 import { STATUSES } from "@/lib/model/vocabulary";
 import type { LinkDetails, LinkView } from "@/lib/views/link";
 import { worstOf } from "@/lib/views/overview";

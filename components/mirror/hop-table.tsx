@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { edgesOf, hopsOf, runsOf, type EdgePart, type HopPart } from "@/lib/layout/path-parts";
 import { uniqueBy } from "@/lib/collections";
 import { qualifiedName } from "@/lib/model/qualified-name";
-import { LANE_NAMES, type MarkedLane } from "@/lib/report/lanes";
+import { LANE_NAMES, type MarkedLane } from "@/lib/display/lanes";
 import { hopName, socketText } from "../common/names";
 import { LOOKS } from "../common/state";
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { memberPath } from "@/lib/report/lanes";
+import { memberPath } from "@/lib/display/lanes";
 import type { MemberReport } from "@/lib/model/report";
 import { StateBadge } from "../common/state";
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { qualifiedName } from "@/lib/model/qualified-name";
-import { findingsOf, worstFirst } from "@/lib/report/lanes";
-import { remarksOn, type Remark } from "@/lib/report/remarks";
+import { findingsOf, worstFirst } from "@/lib/display/lanes";
+import { remarksOn, type Remark } from "@/lib/display/remarks";
 import type { LinkReport, MirrorReport } from "@/lib/model/report";
 import { listed } from "@/lib/text";
 import type { MirrorView } from "@/lib/views/mirror";

@@ -1,7 +1,7 @@
 "use client";
 
 import { useDeferredValue, type ReactNode } from "react";
-import { findingsOf, linkOf, markedLanes, worstFirst } from "@/lib/report/lanes";
+import { findingsOf, linkOf, markedLanes, worstFirst } from "@/lib/display/lanes";
 import type { MirrorReport } from "@/lib/model/report";
 import type { MirrorView } from "@/lib/views/mirror";
 import type { MirrorId } from "@/lib/views/view";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { OUTCOME_WORDS, probeName } from "@/lib/evidence/words";
-import { LANE_NAMES } from "@/lib/report/lanes";
+import { LANE_NAMES } from "@/lib/display/lanes";
 import type { ProbeReport } from "@/lib/model/report";
 import { duration } from "@/lib/text";
 import { hopName } from "../common/names";

@@ -1,7 +1,7 @@
 // Only the rows in sight are drawn, and only those near them are fetched.
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useRef, type KeyboardEvent, type ReactNode } from "react";
-import { trafficText } from "@/lib/report/remarks";
+import { trafficText } from "@/lib/display/remarks";
 import { WINDOW_ROWS, type MirrorListView, type MirrorSummary } from "@/lib/views/mirror-list";
 import { mirrorUrl } from "../common/urls";
 import { PageLink } from "../common/page-link";

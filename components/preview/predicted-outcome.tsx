@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { FindingSummary } from "@/lib/preview/outcome";
-import { findingsOf, linkOf, markedLanes } from "@/lib/report/lanes";
+import { findingsOf, linkOf, markedLanes } from "@/lib/display/lanes";
 import type { Preview } from "@/lib/views/preview";
 import { StateBadge, StateIcon, type State } from "../common/state";
 import { PathGraph } from "../graph/path-graph";

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { DUMP_COMMAND, KINDS } from "@/lib/model/kinds";
-import { eventsOf } from "@/lib/report/events";
+import { eventsOf } from "@/lib/views/events";
 import { nodePortReport } from "../scenarios/pairs";
 import { openSource } from "@/server/sources/open";
 import { TOKENS } from "../support/api-server";

@@ -1,7 +1,7 @@
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import { readSnapshot } from "@/server/sources/snapshot-file";
 import { filesOf, recordings } from "../mesh/truth";
 import { mirrorpath, startDashboard } from "../support/programs";

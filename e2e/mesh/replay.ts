@@ -1,4 +1,4 @@
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import type { Snapshot } from "@/lib/model/snapshot";
 import type { Report, Status } from "@/lib/model/report";
 import { parseCaller } from "@/server/cli/caller";

@@ -1,5 +1,5 @@
 // Ways to break a sample pair, and to see what mirrorpath makes of it.
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import { clusterFromObjects } from "@/lib/model/dump";
 import { ALL_KINDS } from "@/lib/model/kinds";
 import { isRecord } from "@/lib/model/lenient";

@@ -1,5 +1,5 @@
 // Many clusters, linked in any shape. Constructed, not recorded.
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import { clusterFromObjects } from "@/lib/model/dump";
 import { snapshotOf, type Snapshot } from "@/lib/model/snapshot";
 import type { Moment } from "@/lib/views/view";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { REMOTE_RESOURCE_VERSION } from "../model/linkerd-keys";
 import { editLink, readWhole, scale } from "@/e2e/scenarios/edits";
 import { nodePortPair } from "@/e2e/scenarios/pairs";

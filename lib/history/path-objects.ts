@@ -1,6 +1,6 @@
 import { uniqueBy } from "../collections";
 import type { ObjectRef } from "../model/objects";
-import { narrowed } from "../report/narrow";
+import { narrowed } from "../verdict/narrow";
 import type { Report } from "../model/report";
 import { isNamedBy, type MirrorId } from "../views/view";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { linkedFleet, snapshotOfFleet } from "@/e2e/scenarios/linked-fleet";
 import { pathObjects } from "./path-objects";
 import { surroundingsOf } from "./surroundings";

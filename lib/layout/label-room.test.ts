@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findingsOf, markedLanes } from "../report/lanes";
+import { findingsOf, markedLanes } from "../display/lanes";
 import { editLink, reportOf } from "@/e2e/scenarios/edits";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { labelRoom } from "./label-room";

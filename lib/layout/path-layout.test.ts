@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findingsOf, linkOf, markedLanes } from "../report/lanes";
+import { findingsOf, linkOf, markedLanes } from "../display/lanes";
 import { layOutPath } from "./path-layout";
 import { editLink, reportOf } from "@/e2e/scenarios/edits";
 import { federatedPair } from "@/e2e/scenarios/modes";

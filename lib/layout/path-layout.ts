@@ -1,5 +1,5 @@
 // Places a mirror's lanes. Positions follow from the hops alone, so a finding that comes or goes moves nothing.
-import type { Branch, Fork, MarkedLane } from "../report/lanes";
+import type { Branch, Fork, MarkedLane } from "../display/lanes";
 import type { Lane, Status } from "../model/report";
 import { STATUSES } from "../model/vocabulary";
 import { edgesOf, runsOf, type EdgePart, type HopPart, type Run } from "./path-parts";

@@ -1,5 +1,5 @@
 // Names every hop and edge of some lanes. The names go in URLs, so they follow from the hops alone.
-import type { Branch, MarkedHop, MarkedLane, NumberedFinding } from "../report/lanes";
+import type { Branch, MarkedHop, MarkedLane, NumberedFinding } from "../display/lanes";
 import type { Hop, Lane } from "../model/report";
 
 export interface HopPart {

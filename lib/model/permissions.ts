@@ -13,7 +13,7 @@ export const READ_VERBS = ["get", "list", "watch"];
 
 /** Kinds that no rule declares, since a path or a screen just shows less without them. Each has the file that reads it. */
 export const READ_BESIDE_RULES: Partial<Record<Kind | "Event", string>> = {
-  Event: "lib/report/events.ts",
+  Event: "lib/views/events.ts",
   MeshTLSAuthentication: "lib/linkerd/policy.ts",
   NetworkAuthentication: "lib/linkerd/policy.ts",
   ServerAuthorization: "lib/linkerd/policy.ts",

@@ -3,7 +3,7 @@ import { present } from "../collections";
 import { isReady } from "../cluster/pods";
 import { LEASE_PREFIX } from "../model/linkerd-keys";
 import { controllerOf } from "../linkerd/link";
-import type { WeighedFault } from "../report/weigh";
+import type { WeighedFault } from "../verdict/weigh";
 import type { LinkPath } from "../trace/types";
 import type { Draft } from "./draft";
 import type { LinkDraft } from "./link-draft";

@@ -1,9 +1,9 @@
 // Which measurements a fix puts out of date. The rest stay, so that a fault which it does not touch still shows.
-import type { Examination } from "../diagnose";
+import type { Examination } from "../verdict/diagnose";
 import { hasFailed, type ProbeResult } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
 import type { Lane } from "../model/report";
-import type { WeighedFault, WeighedPlace } from "../report/weigh";
+import type { WeighedFault, WeighedPlace } from "../verdict/weigh";
 
 /** The faults that a fix takes away or brings, each with the examination that it comes from. */
 export interface Shift {

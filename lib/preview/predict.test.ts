@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ClusterView } from "../cluster/view";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { fix, jsonPatch, mergePatch, restart, step } from "../fixes/steps";
 import type { Snapshot } from "../model/snapshot";
 import type { Step } from "../model/report";

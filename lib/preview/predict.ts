@@ -1,12 +1,12 @@
 // What a snapshot's report would be after a fix. docs/preview.md says what is predicted, and what is not.
 import { uniqueBy } from "../collections";
-import { diagnose, examine, type Examination, type Question } from "../diagnose";
+import { diagnose, examine, type Examination, type Question } from "../verdict/diagnose";
 import { probeKey } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
-import { findingId } from "../report/impact";
-import type { RuledFault } from "../report/run-rules";
+import { findingId } from "../verdict/impact";
+import type { RuledFault } from "../verdict/run-rules";
 import type { Fix, Report } from "../model/report";
-import type { WeighedFault } from "../report/weigh";
+import type { WeighedFault } from "../verdict/weigh";
 import { applyStep, unforeseeableSteps } from "./apply";
 import { runControllers, type Workbench } from "./controllers";
 import { Draft, type Revision, type Unknown } from "./draft";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { annotatePods, fixOf, probedSnapshot, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { fixOf, probedSnapshot, SAMPLE_TIME, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { editLink, fixOf, reportOf, snapshotOfPair, verdict } from "@/e2e/scenarios/edits";
 import { service } from "@/e2e/scenarios/manifest";
 import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { planProbes } from "../evidence/plan";
 import { probedSnapshot, readWhole, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { federatedPair, networkPolicy } from "@/e2e/scenarios/modes";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { MULTICLUSTER } from "@/e2e/scenarios/cluster";
 import { fixOf, readWhole, verdictOf } from "@/e2e/scenarios/edits";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";

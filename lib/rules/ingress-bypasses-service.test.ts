@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { fixOf, reportOf, scale, snapshotOfPair, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { deployment } from "@/e2e/scenarios/manifest";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";

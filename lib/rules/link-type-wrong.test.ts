@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { snapshotSchema } from "../model/snapshot";
 import { editLink, reportOf, snapshotOfPair, verdict } from "@/e2e/scenarios/edits";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";

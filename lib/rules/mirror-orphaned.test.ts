@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { fixOf, readWhole, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { federatedPair, headlessPair } from "@/e2e/scenarios/modes";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { editService, fixOf, probedSnapshot, reportOf, SAMPLE_TIME, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ClusterView } from "../cluster/view";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { trustBundleOf } from "../linkerd/roots";
 import { fixOf, probedSnapshot, reportOf, snapshotOfPair, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { GATEWAY_IDENTITY, MULTICLUSTER } from "@/e2e/scenarios/cluster";
 import { annotatePods, fixOf, readWhole, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { deployment } from "@/e2e/scenarios/manifest";

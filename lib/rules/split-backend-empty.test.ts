@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { fixOf, readWhole, reportOf, scale, verdict } from "@/e2e/scenarios/edits";
 import { httpRoute, serviceProfile, splitPair, trafficSplit } from "@/e2e/scenarios/modes";
 import { flatPair } from "@/e2e/scenarios/pairs";

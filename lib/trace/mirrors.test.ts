@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { narrowed } from "../report/narrow";
+import { narrowed } from "../verdict/narrow";
 import { reportOf, scale, verdict } from "@/e2e/scenarios/edits";
 import { federatedPair } from "@/e2e/scenarios/modes";
 import { flatPair } from "@/e2e/scenarios/pairs";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { editLink, snapshotOfPair } from "@/e2e/scenarios/edits";
 import { inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 

@@ -3,7 +3,7 @@ import { isLive, workloadOf } from "../cluster/pods";
 import { searchOf } from "../cluster/view";
 import { unique } from "../collections";
 import { namedCache } from "../memo";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { qualifiedName } from "../model/objects";
 import type { Report } from "../model/report";
 import { podsOfCaller } from "../trace/callers";

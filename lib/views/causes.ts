@@ -1,5 +1,5 @@
 import { memoize } from "../memo";
-import { rankedCauses } from "../report/causes";
+import { rankedCauses } from "../verdict/causes";
 import type { Edge, Finding, Report } from "../model/report";
 import { idOf, type MirrorId } from "./view";
 

@@ -3,7 +3,7 @@ import { present, uniqueBy } from "../collections";
 import { edgesOf, hopsOf, runsOf, type EdgePart, type HopPart } from "../layout/path-parts";
 import type { ObjectRef } from "../model/objects";
 import { isMeasurement } from "../evidence/words";
-import type { MarkedLane, NumberedFinding } from "../report/lanes";
+import type { MarkedLane, NumberedFinding } from "../display/lanes";
 import type { Evidence, ProbeReport } from "../model/report";
 
 export interface InspectedObject extends ObjectRef {

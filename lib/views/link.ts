@@ -3,7 +3,7 @@ import { memoize } from "../memo";
 import { linkPort } from "../linkerd/link";
 import { isMirror } from "../linkerd/mirror";
 import { qualifiedName } from "../model/objects";
-import { markedLanes, worstFirst, type MarkedLane, type NumberedFinding } from "../report/lanes";
+import { markedLanes, worstFirst, type MarkedLane, type NumberedFinding } from "../display/lanes";
 import { STATUSES, type ExportReport, type Hop, type LinkReport, type Status } from "../model/report";
 import { listed, plural } from "../text";
 import { modesSelecting } from "../trace/exports";

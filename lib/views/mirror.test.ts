@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { edgesOf, runsOf } from "../layout/path-parts";
-import { findingsOf, linkOf, markedLanes } from "../report/lanes";
+import { findingsOf, linkOf, markedLanes } from "../display/lanes";
 import { editLink, probedSnapshot, readWhole, scale, snapshotOfPair } from "@/e2e/scenarios/edits";
 import { federatedPair } from "@/e2e/scenarios/modes";
 import { nodePortPair } from "@/e2e/scenarios/pairs";

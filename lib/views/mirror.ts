@@ -1,4 +1,4 @@
-import { narrowed } from "../report/narrow";
+import { narrowed } from "../verdict/narrow";
 import type { Report } from "../model/report";
 import { reportFor } from "./callers";
 import { onPort } from "./ports";

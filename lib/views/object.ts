@@ -1,6 +1,6 @@
 import { isKind, PICKED_KINDS } from "../model/kinds";
 import type { ClusterObject } from "../model/objects";
-import { eventsOf, type ObjectEvents } from "../report/events";
+import { eventsOf, type ObjectEvents } from "./events";
 import { clusterOf } from "./clusters";
 import type { Moment, Query } from "./view";
 

@@ -2,7 +2,7 @@ import { unique } from "../collections";
 import { memoize } from "../memo";
 import type { ExportReport, Lane, LinkReport, Report, Severity, Status } from "../model/report";
 import { STATUSES } from "../model/vocabulary";
-import { linkTrafficStatus } from "../report/traffic-status";
+import { linkTrafficStatus } from "../verdict/traffic-status";
 import { causeSummaries, type CauseSummary } from "./causes";
 import { countStatuses, mirrorsByLink, type StatusCounts } from "./tally";
 import { baseOf, firstOf, idOf, type Excerpt, type MirrorId, type Moment, type ViewBase } from "./view";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { editLink, snapshotOfPair } from "@/e2e/scenarios/edits";
 import { inletsReport, nodePortPair, TUNNEL_TOKEN, type Pair } from "@/e2e/scenarios/pairs";
 import { previewView, type Preview } from "./preview";

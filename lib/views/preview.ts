@@ -4,7 +4,7 @@ import { diffOf, type ObjectDiff } from "../preview/diffs";
 import type { Revision, Unknown } from "../preview/draft";
 import { outcomeOf, sentenceOf, type Outcome } from "../preview/outcome";
 import { predict, type Prediction } from "../preview/predict";
-import { narrowed } from "../report/narrow";
+import { narrowed } from "../verdict/narrow";
 import type { Report } from "../model/report";
 import { reportFor } from "./callers";
 import { onPort } from "./ports";

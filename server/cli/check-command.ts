@@ -1,10 +1,10 @@
 // `check` and `_extension-metadata`, through which `linkerd check` shows our results.
 import { Option, type Command } from "commander";
 import { unique } from "@/lib/collections";
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import { shellQuote } from "@/lib/fixes/shell";
 import type { Snapshot } from "@/lib/model/snapshot";
-import { narrowed } from "@/lib/report/narrow";
+import { narrowed } from "@/lib/verdict/narrow";
 import { InputError } from "../input-error";
 import { PROBER_NAMESPACE } from "../prober/protocol";
 import { ownCommand, withOwnName } from "./called-as";

@@ -1,10 +1,10 @@
 import { Option, type Command } from "commander";
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import type { Snapshot } from "@/lib/model/snapshot";
 import type { AskedRequest } from "@/lib/evidence/plan";
 import { parseRequest, REQUEST_FORM } from "@/lib/evidence/requests";
-import { reportMarkdown } from "@/lib/report/markdown-report";
-import { narrowed } from "@/lib/report/narrow";
+import { reportMarkdown } from "@/lib/formats/markdown-report";
+import { narrowed } from "@/lib/verdict/narrow";
 import type { Report } from "@/lib/model/report";
 import { listed } from "@/lib/text";
 import type { Caller } from "@/lib/trace/callers";

@@ -1,7 +1,7 @@
 // What makes `diagnose` exit 1.
 import { InvalidArgumentError } from "commander";
 import { unique } from "@/lib/collections";
-import { isUnreadable, SEVERITY_RANK } from "@/lib/report/causes";
+import { isUnreadable, SEVERITY_RANK } from "@/lib/verdict/causes";
 import { STATUSES, type Report, type Severity } from "@/lib/model/report";
 import { listed, plural } from "@/lib/text";
 

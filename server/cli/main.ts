@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { openApiDocument } from "@/lib/report/openapi";
+import { openApiDocument } from "@/lib/formats/openapi";
 import { errorMessage, InputError } from "../input-error";
 import { packageVersion } from "../package-version";
 import { optimiseOnlyHotCode } from "../v8-tuning";

@@ -1,6 +1,6 @@
 import { present, unique } from "@/lib/collections";
 import type { Snapshot } from "@/lib/model/snapshot";
-import { isUnreadable } from "@/lib/report/causes";
+import { isUnreadable } from "@/lib/verdict/causes";
 import type { Report } from "@/lib/model/report";
 import { Engine } from "../engine";
 import { openSource } from "../sources/open";

@@ -1,4 +1,4 @@
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import { storable } from "@/lib/model/snapshot";
 import type { CommonOptions } from "./options";
 import { jsonText, print } from "./output";

@@ -1,5 +1,5 @@
 // Narrows a report to what was named on the command line.
-import { narrowed } from "@/lib/report/narrow";
+import { narrowed } from "@/lib/verdict/narrow";
 import type { ExportReport, MirrorReport, Report } from "@/lib/model/report";
 import { listed } from "@/lib/text";
 import { InputError } from "../input-error";

@@ -2,7 +2,7 @@
 import { groupBy, present, sortBy } from "@/lib/collections";
 import { qualifiedName } from "@/lib/model/objects";
 import { OUTCOME_WORDS, probeName, shortResult } from "@/lib/evidence/words";
-import { gapLinesOf } from "@/lib/report/gaps";
+import { gapLinesOf } from "@/lib/display/gaps";
 import {
   acknowledgedText,
   LANE_NAMES,
@@ -11,7 +11,7 @@ import {
   memberPath,
   type MarkedLane,
   type NumberedFinding,
-} from "@/lib/report/lanes";
+} from "@/lib/display/lanes";
 import {
   STATUSES,
   type Fix,
@@ -21,7 +21,7 @@ import {
   type Severity,
   type Status,
 } from "@/lib/model/report";
-import { remarksOn } from "@/lib/report/remarks";
+import { remarksOn } from "@/lib/display/remarks";
 import { listed, plural, printable } from "@/lib/text";
 import { ownCommand } from "./called-as";
 import { styled, type Style } from "./output";

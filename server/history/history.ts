@@ -1,4 +1,4 @@
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import { fieldChanges } from "@/lib/history/field-changes";
 import { pathObjects } from "@/lib/history/path-objects";
 import { surroundingsOf } from "@/lib/history/surroundings";

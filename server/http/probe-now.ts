@@ -1,6 +1,6 @@
 import { hasFailed } from "@/lib/model/probe";
 import type { ProbedNow } from "@/lib/evidence/on-demand";
-import { narrowed } from "@/lib/report/narrow";
+import { narrowed } from "@/lib/verdict/narrow";
 import type { LinkReport, Report } from "@/lib/model/report";
 import { isNamedBy, type Query } from "@/lib/views/view";
 import type { Engine } from "../engine";

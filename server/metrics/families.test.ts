@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import { probedSnapshot, readWhole, SAMPLE_TIME } from "@/e2e/scenarios/edits";
 import { linkedFleet, snapshotOfFleet } from "@/e2e/scenarios/linked-fleet";
 import { nodePortPair } from "@/e2e/scenarios/pairs";

@@ -1,7 +1,7 @@
 // What /metrics says of a report. docs/metrics.md lists it, and its names and labels are a promise.
 import { groupBy, present } from "@/lib/collections";
 import { hasFailed } from "@/lib/model/probe";
-import { isUnreadable } from "@/lib/report/causes";
+import { isUnreadable } from "@/lib/verdict/causes";
 import { LANES, reportSchema, STATUSES, type ProbeReport, type Report, type Status } from "@/lib/model/report";
 import { linkSummary } from "@/lib/views/overview";
 import { countStatuses } from "@/lib/views/tally";

@@ -1,7 +1,7 @@
 // Findings are counted, and alerted on, by cluster, Link and code. That is bounded, and stays put as mirrors come and go.
 import { groupBy, only, unique } from "@/lib/collections";
 import { memoize } from "@/lib/memo";
-import { rankedCauses, type Cause } from "@/lib/report/causes";
+import { rankedCauses, type Cause } from "@/lib/verdict/causes";
 import type { Report } from "@/lib/model/report";
 import { linkIdsOf } from "@/lib/views/tally";
 import type { Query } from "@/lib/views/view";

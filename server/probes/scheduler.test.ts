@@ -1,7 +1,7 @@
 import { syncBuiltinESMExports } from "node:module";
 import timers from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { diagnose } from "@/lib/diagnose";
+import { diagnose } from "@/lib/verdict/diagnose";
 import { editLink, probedSnapshot } from "@/e2e/scenarios/edits";
 import { linkedFleet, snapshotOfFleet } from "@/e2e/scenarios/linked-fleet";
 import { deployment } from "@/e2e/scenarios/manifest";

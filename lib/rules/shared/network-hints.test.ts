@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../../diagnose";
+import { diagnose } from "../../verdict/diagnose";
 import { MULTICLUSTER } from "@/e2e/scenarios/cluster";
 import { editService, fixOf, probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { destination, networkPolicy } from "@/e2e/scenarios/modes";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import fc from "fast-check";
-import { diagnose } from "../../diagnose";
+import { diagnose } from "../../verdict/diagnose";
 import { ALL_KINDS } from "../../model/kinds";
 import { snapshotSchema } from "../../model/snapshot";
 import { reportSchema } from "../../model/report";

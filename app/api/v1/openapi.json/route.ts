@@ -1,4 +1,4 @@
-import { openApiDocument } from "@/lib/report/openapi";
+import { openApiDocument } from "@/lib/formats/openapi";
 import { jsonResponse } from "@/server/http/json";
 
 export function GET(): Response {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../diagnose";
+import { diagnose } from "../verdict/diagnose";
 import { clusterFromObjects } from "../model/dump";
 import { MOST_EVENTS, MOST_EVENTS_PER_OBJECT } from "../model/events";
 import { snapshotOf, snapshotSchema } from "../model/snapshot";

@@ -1,7 +1,7 @@
 // A mirror's three lanes with its findings placed on their edges, for any screen to draw.
 import { present, type NonEmpty } from "../collections";
 import { qualifiedName } from "../model/qualified-name";
-import { SEVERITY_RANK } from "./causes";
+import { SEVERITY_RANK } from "../verdict/causes";
 import type {
   Edge,
   Finding,
@@ -14,7 +14,7 @@ import type {
   Report,
   Status,
 } from "../model/report";
-import { mirrorTrafficStatus } from "./traffic-status";
+import { mirrorTrafficStatus } from "../verdict/traffic-status";
 
 export const LANE_NAMES: Record<Lane, string> = {
   traffic: "Traffic",

@@ -1,7 +1,7 @@
 // Healthy setups of every age and shape, and the same faults in them.
 import { expect, test } from "vitest";
 import { diagnose } from "./diagnose";
-import { snapshotSchema } from "./model/snapshot";
+import { snapshotSchema } from "../model/snapshot";
 import { MULTICLUSTER, SampleCluster } from "@/e2e/scenarios/cluster";
 import { editLink, probedSnapshot, reportOf, scale, snapshotOfPair, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { twoWayPair } from "@/e2e/scenarios/modes";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { RULES } from "./rules";
+import { RULES } from "../rules";
 import { diagnose } from "./diagnose";
 import { probedSnapshot, readWhole, reportOf, SAMPLE_TIME, snapshotOfPair, verdictOf } from "@/e2e/scenarios/edits";
 import { inletsReport, nodePortPair, nodePortReport } from "@/e2e/scenarios/pairs";

@@ -1,8 +1,8 @@
 // Work is memoized on objects and kept from one snapshot to the next. A copy has no object in common, and so no such work.
 import { expect, test } from "vitest";
-import { ClusterView } from "./cluster/view";
+import { ClusterView } from "../cluster/view";
 import { diagnose } from "./diagnose";
-import { ingest } from "./model/ingest";
+import { ingest } from "../model/ingest";
 import { probedSnapshot, SAMPLE_TIME, snapshotOfPair } from "@/e2e/scenarios/edits";
 import { federatedPair, headlessPair, splitPair } from "@/e2e/scenarios/modes";
 import { inletsReport, loadBalancerPair, nodePortReport } from "@/e2e/scenarios/pairs";

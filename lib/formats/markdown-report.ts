@@ -1,9 +1,9 @@
 // The report as Markdown, for a pipeline's summary or a comment on a pull request. Cluster text stays text.
 import { groupBy, present, sortBy } from "../collections";
 import { listed, plural } from "../text";
-import { rankedCauses, type Cause } from "./causes";
-import { gapLinesOf } from "./gaps";
-import { acknowledgedText } from "./lanes";
+import { rankedCauses, type Cause } from "../verdict/causes";
+import { gapLinesOf } from "../display/gaps";
+import { acknowledgedText } from "../display/lanes";
 import { code, findingMarkdown, prose } from "./markdown";
 import { STATUSES, type Report, type Status } from "../model/report";
 

@@ -1,23 +1,23 @@
-import type { Snapshot } from "./model/snapshot";
-import { Measurements } from "./evidence/measurements";
-import { clusterReport } from "./report/clusters";
-import { Drawing } from "./report/drawing";
-import { exportReports } from "./report/exports";
-import { FindingOrder } from "./report/finding-order";
-import { toFindings } from "./report/findings";
-import { headlineOf } from "./report/headline";
-import { Impact } from "./report/impact";
-import { LinkVerdicts } from "./report/link-verdicts";
-import { MirrorVerdicts } from "./report/mirror-verdicts";
-import { RuleRunner, type RuledFault } from "./report/run-rules";
-import type { Report } from "./model/report";
-import { withFollowersFolded, withoutNeedlessLastResorts, withSymptomsFolded } from "./report/symptoms";
-import { measuredFaults, weigh, type WeighedFault } from "./report/weigh";
-import { RULES } from "./rules";
-import type { Rule } from "./rules/rule";
-import type { Caller } from "./trace/callers";
-import { tracePaths } from "./trace/paths";
-import type { ClusterPaths } from "./trace/types";
+import type { Snapshot } from "../model/snapshot";
+import { Measurements } from "../evidence/measurements";
+import { clusterReport } from "./clusters";
+import { Drawing } from "./drawing";
+import { exportReports } from "./exports";
+import { FindingOrder } from "./finding-order";
+import { toFindings } from "./findings";
+import { headlineOf } from "./headline";
+import { Impact } from "./impact";
+import { LinkVerdicts } from "./link-verdicts";
+import { MirrorVerdicts } from "./mirror-verdicts";
+import { RuleRunner, type RuledFault } from "./run-rules";
+import type { Report } from "../model/report";
+import { withFollowersFolded, withoutNeedlessLastResorts, withSymptomsFolded } from "./symptoms";
+import { measuredFaults, weigh, type WeighedFault } from "./weigh";
+import { RULES } from "../rules";
+import type { Rule } from "../rules/rule";
+import type { Caller } from "../trace/callers";
+import { tracePaths } from "../trace/paths";
+import type { ClusterPaths } from "../trace/types";
 
 export interface Question {
   /** Judges the mirrors of its cluster for this caller alone. */
