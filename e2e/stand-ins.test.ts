@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { workloadOf } from "@/lib/cluster/pods";
 import { GATEWAY_SUFFIXES_ENV, MIRRORED_SERVICE, TRUST_ANCHORS_ENV } from "@/lib/model/linkerd-keys";
 import { isMeshed, profileNetworks, proxyEnv, proxyIdentity, proxyVersion } from "@/lib/linkerd/proxy";
-import { ingest } from "@/lib/model/ingest";
+import { ingest } from "@/lib/ingest/ingest";
 import { repairedEndpoints, standInControllers } from "./scenarios/controllers";
 import { replays } from "./mesh/replay";
 

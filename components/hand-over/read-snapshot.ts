@@ -1,7 +1,7 @@
 // Loaded only when a file is opened, since it brings every rule with it.
 import { diagnose } from "@/lib/verdict/diagnose";
-import { encodingOf, isGzip } from "@/lib/model/encoding";
-import { isSnapshotDocument, parseSnapshot, WRITE_A_SNAPSHOT } from "@/lib/model/parse-snapshot";
+import { encodingOf, isGzip } from "@/lib/ingest/encoding";
+import { isSnapshotDocument, parseSnapshot, WRITE_A_SNAPSHOT } from "@/lib/ingest/parse-snapshot";
 import { VIEWS } from "@/lib/views";
 import type { OpenedFile } from "../data/opened-file";
 

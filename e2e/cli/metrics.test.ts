@@ -5,7 +5,7 @@ import { dump, load } from "js-yaml";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { probedSnapshot } from "../scenarios/edits";
 import { nodePortPair, nodePortReport } from "../scenarios/pairs";
-import { ACKNOWLEDGE_ANNOTATION } from "@/lib/model/mask";
+import { ACKNOWLEDGE_ANNOTATION } from "@/lib/ingest/mask";
 import { snapshotFlags } from "../support/dumps";
 import { runProgram, scratchFolder, startDashboard } from "../support/programs";
 import { startPrometheus } from "../support/prometheus";

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { REQUEST_ANNOTATION } from "@/lib/model/mask";
+import { REQUEST_ANNOTATION } from "@/lib/ingest/mask";
 import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/evidence/on-demand";
 import { probedSnapshot } from "../scenarios/edits";
 import { deployment } from "../scenarios/manifest";

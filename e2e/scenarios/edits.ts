@@ -1,6 +1,6 @@
 // Ways to break a sample pair, and to see what mirrorpath makes of it.
 import { diagnose } from "@/lib/verdict/diagnose";
-import { clusterFromObjects } from "@/lib/model/dump";
+import { clusterFromObjects } from "@/lib/ingest/dump";
 import { ALL_KINDS } from "@/lib/model/kinds";
 import { isRecord } from "@/lib/model/lenient";
 import type { ProbeOutcome, ProbeResult, ProbeTarget } from "@/lib/model/probe";

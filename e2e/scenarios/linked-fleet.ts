@@ -1,6 +1,6 @@
 // Many clusters, linked in any shape. Constructed, not recorded.
 import { diagnose } from "@/lib/verdict/diagnose";
-import { clusterFromObjects } from "@/lib/model/dump";
+import { clusterFromObjects } from "@/lib/ingest/dump";
 import { snapshotOf, type Snapshot } from "@/lib/model/snapshot";
 import type { Moment } from "@/lib/views/view";
 import { SampleCluster } from "./cluster";

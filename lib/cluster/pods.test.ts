@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { clusterFromObjects } from "../model/dump";
+import { clusterFromObjects } from "../ingest/dump";
 import { podsMatching, selectedPods } from "./pods";
 import { ClusterView } from "./view";
 

@@ -2,7 +2,7 @@
 import { dnsNameOf } from "../linkerd/dns";
 import { tcpPorts } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
-import { REQUEST_ANNOTATION } from "../model/mask";
+import { REQUEST_ANNOTATION } from "../ingest/mask";
 import { qualifiedName, type Service } from "../model/objects";
 import type { ProbeTarget } from "../model/probe";
 import { parsePort } from "../net/ports";

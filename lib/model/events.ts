@@ -3,7 +3,7 @@ import * as z from "zod";
 import { groupBy, sortBy } from "../collections";
 import { groupIn, isKind } from "./kinds";
 import { integer, isRecord, optionalSection, requiredText, section, text, type Output } from "./lenient";
-import { maskMessage } from "./mask-message";
+import { maskMessage } from "../ingest/mask-message";
 
 export const MOST_EVENTS_PER_OBJECT = 10;
 export const MOST_EVENTS = 2000;

@@ -1,6 +1,6 @@
 // The parts that objects of every kind share.
 import { list, optionalSection, Reader, requiredText, section, textMap } from "./lenient";
-import { keptAnnotations } from "./mask";
+import { keptAnnotations } from "../ingest/mask";
 
 export const identity = {
   name: requiredText,

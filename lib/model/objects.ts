@@ -18,7 +18,7 @@ import {
   textMap,
   type Output,
 } from "./lenient";
-import { keptConfigData, maskContainer } from "./mask";
+import { keptConfigData, maskContainer } from "../ingest/mask";
 import { identity, labelSelector, metadata } from "./metadata";
 import { link } from "./link";
 import { networkPolicy } from "./network-policy";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ingest } from "./ingest";
+import { ingest } from "../ingest/ingest";
 import { referencesOf } from "./references";
 
 /** It could pass for a host name or a flag, so only its place can give it away. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { present } from "../collections";
 import { storedEventsSchema } from "./events";
-import { ingest } from "./ingest";
+import { ingest } from "../ingest/ingest";
 import { ALL_KINDS } from "./kinds";
 import { beliefSchema, rejectionSchema, trafficSchema } from "./metrics";
 import { probeResultSchema } from "./probe";

@@ -1,5 +1,5 @@
 import { ClusterView } from "../cluster/view";
-import { ingest } from "../model/ingest";
+import { ingest } from "../ingest/ingest";
 import { objectKey, subjectKey, type ClusterObject, type Subject } from "../model/objects";
 import type { ClusterSnapshot } from "../model/snapshot";
 

@@ -13,10 +13,10 @@ import type { Fix } from "../model/report";
 import { duration } from "../text";
 import { targetLabel } from "../trace/far-end";
 import type { LinkPath } from "../trace/types";
-import { placesOf } from "./shared/failed-probes";
-import type { Fault, LinkRule } from "./rule";
-import { onHandshakes } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import { placesOf } from "./kit/failed-probes";
+import type { Fault, LinkRule } from "./kit/rule";
+import { onHandshakes } from "./kit/places";
+import { evidence } from "./kit/evidence";
 
 const DAY_MS = 86_400_000;
 const WARNING_MS = 60 * DAY_MS;

@@ -13,9 +13,9 @@ import { qualifiedName, refOf, type Link, type Service } from "../model/objects"
 import type { Fix } from "../model/report";
 import { lacksNamespace } from "../trace/exports";
 import type { LinkPath } from "../trace/types";
-import type { ClusterRule, Fault } from "./rule";
-import { onExport } from "./shared/places";
-import { annotationField, evidence, labelField, subjectOf } from "./shared/evidence";
+import type { ClusterRule, Fault } from "./kit/rule";
+import { onExport } from "./kit/places";
+import { annotationField, evidence, labelField, subjectOf } from "./kit/evidence";
 
 interface Wish {
   field: "selector" | "remoteDiscoverySelector" | "federatedServiceSelector";

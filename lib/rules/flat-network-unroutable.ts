@@ -8,9 +8,9 @@ import { OUTCOME_WORDS } from "../evidence/words";
 import { listed } from "../text";
 import { flatMirrors } from "../trace/mirrors";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { probeEvidence } from "./shared/failed-probes";
-import type { Effect, LinkRule } from "./rule";
-import { onMirror } from "./shared/places";
+import { probeEvidence } from "./kit/failed-probes";
+import type { Effect, LinkRule } from "./kit/rule";
+import { onMirror } from "./kit/places";
 
 const NO_ROUTE: ProbeOutcome[] = ["timed-out", "unreachable"];
 /** Something else has the address, or a firewall speaks up. */

@@ -10,9 +10,9 @@ import type { Fix } from "../model/report";
 import { hostOf } from "../trace/addresses";
 import { tunnelClients } from "../trace/inlets/ends";
 import type { LinkPath, Route } from "../trace/types";
-import type { Fault, LinkRule } from "./rule";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import type { Fault, LinkRule } from "./kit/rule";
+import { gatewayRoutes, onRoute } from "./kit/places";
+import { evidence, subjectOf } from "./kit/evidence";
 
 function notPublished(path: LinkPath, { cluster, service }: Gateway, routes: Route[]): Fault {
   const ports = `gateway.nodePort=${path.link.spec.gatewayPort ?? ""} and gateway.probe.nodePort=${path.link.spec.probeSpec.port ?? ""}`;

@@ -1,8 +1,8 @@
 import { inject } from "../fixes/inject";
 import { isMeshed } from "../linkerd/proxy";
-import type { LinkRule } from "./rule";
-import { intoGateway } from "./shared/places";
-import { noProxyEvidence, subjectOf } from "./shared/evidence";
+import type { LinkRule } from "./kit/rule";
+import { intoGateway } from "./kit/places";
+import { noProxyEvidence, subjectOf } from "./kit/evidence";
 
 export const gatewayNoProxy: LinkRule = {
   scope: "link",

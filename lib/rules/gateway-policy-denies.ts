@@ -9,10 +9,10 @@ import { isIp } from "../net/ip";
 import { listed } from "../text";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath } from "../trace/types";
-import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./shared/denials";
-import type { LinkRule } from "./rule";
-import { onCallsTo } from "./shared/places";
-import { subjectOf } from "./shared/evidence";
+import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./kit/denials";
+import type { LinkRule } from "./kit/rule";
+import { onCallsTo } from "./kit/places";
+import { subjectOf } from "./kit/evidence";
 
 /** Where a call may seem to come from. With a Local policy the gateway sees the caller's NAT address, which no object has. */
 function possibleAddresses({ source, controller, routes }: LinkPath, gateway: Gateway): string[] {

@@ -7,9 +7,9 @@ import { DATA_PORT_NAME, PROBE_PORT_NAME } from "../model/linkerd-keys";
 import { refOf } from "../model/objects";
 import { listed } from "../text";
 import type { Route } from "../trace/types";
-import type { LinkRule } from "./rule";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import { evidence, PORT_WORDS, subjectOf } from "./shared/evidence";
+import type { LinkRule } from "./kit/rule";
+import { gatewayRoutes, onRoute } from "./kit/places";
+import { evidence, PORT_WORDS, subjectOf } from "./kit/evidence";
 
 const PORT_NAMES = { traffic: DATA_PORT_NAME, probe: PROBE_PORT_NAME };
 

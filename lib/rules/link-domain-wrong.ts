@@ -12,9 +12,9 @@ import { canonicalHost, splitList } from "../net/ip";
 import { usesGatewayPath } from "../trace/paths";
 import { sieve } from "../trace/sieve";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import type { Fault, LinkRule } from "./rule";
-import { onLane, onMirror } from "./shared/places";
-import { annotationField, evidence } from "./shared/evidence";
+import type { Fault, LinkRule } from "./kit/rule";
+import { onLane, onMirror } from "./kit/places";
+import { annotationField, evidence } from "./kit/evidence";
 
 const NAME_FIELD = annotationField(REMOTE_NAME);
 

@@ -4,10 +4,10 @@ import { gatewayIdentityOf, type Gateway } from "../linkerd/gateway";
 import { GATEWAY_IDENTITY, LOCAL_NAME_ENV } from "../model/linkerd-keys";
 import { identityIn, meshOf } from "../linkerd/mesh";
 import type { Subject } from "../model/objects";
-import { deploymentBehind } from "./shared/not-running";
-import type { LinkRule } from "./rule";
-import { intoGateway } from "./shared/places";
-import { annotationField, evidence } from "./shared/evidence";
+import { deploymentBehind } from "./kit/not-running";
+import type { LinkRule } from "./kit/rule";
+import { intoGateway } from "./kit/places";
+import { annotationField, evidence } from "./kit/evidence";
 
 interface Known {
   identity: string;

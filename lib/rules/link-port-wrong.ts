@@ -5,9 +5,9 @@ import type { GatewayLane } from "../linkerd/gateway";
 import { LINK_PORT_FIELD } from "../linkerd/link";
 import { listed } from "../text";
 import type { Arrival, LinkPath, Route } from "../trace/types";
-import type { LinkRule } from "./rule";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import { evidence, PORT_WORDS } from "./shared/evidence";
+import type { LinkRule } from "./kit/rule";
+import { gatewayRoutes, onRoute } from "./kit/places";
+import { evidence, PORT_WORDS } from "./kit/evidence";
 
 /** A route whose port is not the one that the gateway has at that address. */
 interface Miss {

@@ -7,10 +7,10 @@ import { REMOTE_GATEWAY_IDENTITY } from "../model/linkerd-keys";
 import type { Fix } from "../model/report";
 import { sieve } from "../trace/sieve";
 import type { Drift, LinkPath, MirrorPath } from "../trace/types";
-import { notRunning } from "./shared/not-running";
-import type { Fault, LinkRule } from "./rule";
-import { onMirror } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import { notRunning } from "./kit/not-running";
+import type { Fault, LinkRule } from "./kit/rule";
+import { onMirror } from "./kit/places";
+import { evidence } from "./kit/evidence";
 
 type Staleness = "empty" | "identity" | "differ";
 

@@ -1,9 +1,9 @@
 import { controllerLogs } from "../fixes/controller";
 import { describe, inquiry } from "../fixes/steps";
 import { sieve } from "../trace/sieve";
-import type { LinkRule } from "./rule";
-import { onMirror } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import type { LinkRule } from "./kit/rule";
+import { onMirror } from "./kit/places";
+import { evidence } from "./kit/evidence";
 
 const markedNotReady = sieve(({ endpoints }) => endpoints?.ready.length === 0 && endpoints.notReady.length > 0);
 

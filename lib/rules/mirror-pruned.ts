@@ -12,9 +12,9 @@ import { refOf, type Container, type Service } from "../model/objects";
 import type { Fix } from "../model/report";
 import { listed } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import type { LinkRule } from "./rule";
-import { onMirror } from "./shared/places";
-import { annotationField, evidence, labelField } from "./shared/evidence";
+import type { LinkRule } from "./kit/rule";
+import { onMirror } from "./kit/places";
+import { annotationField, evidence, labelField } from "./kit/evidence";
 
 interface Tracking {
   tool: "Argo CD" | "Flux";

@@ -8,11 +8,11 @@ import { resultAt } from "../evidence/measurements";
 import type { Fix } from "../model/report";
 import { listed } from "../text";
 import type { LinkPath, Route } from "../trace/types";
-import { failedConnection, placesOf } from "./shared/failed-probes";
-import { gatewayPolicyHint, mirrorPolicyHints, sourceRangesHint } from "./shared/network-hints";
-import type { Fault, LinkRule } from "./rule";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import { failedConnection, placesOf } from "./kit/failed-probes";
+import { gatewayPolicyHint, mirrorPolicyHints, sourceRangesHint } from "./kit/network-hints";
+import type { Fault, LinkRule } from "./kit/rule";
+import { gatewayRoutes, onRoute } from "./kit/places";
+import { evidence } from "./kit/evidence";
 
 const MEANINGS: Partial<Record<ProbeOutcome, string>> = {
   refused: "Nothing listens there, or a firewall rejects it.",

@@ -14,9 +14,9 @@ import { homeLabel } from "../trace/mirrors";
 import { usesGatewayPath } from "../trace/paths";
 import { sieve } from "../trace/sieve";
 import type { MirrorEnds, MirrorPath } from "../trace/types";
-import type { LinkRule } from "./rule";
-import { onMirror } from "./shared/places";
-import { annotationField, evidence } from "./shared/evidence";
+import type { LinkRule } from "./kit/rule";
+import { onMirror } from "./kit/places";
+import { annotationField, evidence } from "./kit/evidence";
 
 /** Protocols in which the server speaks first, as a word in a port's name or appProtocol. */
 const SERVER_FIRST = /(?:^|[-/])(mysql|mariadb|galera|smtp|submission|ftp|sftp|ssh|nats|pop3|imap|vnc)(?:$|-)/;

@@ -13,9 +13,9 @@ import { inNetworks, overlap } from "../net/ip";
 import type { Evidence, Fix } from "../model/report";
 import { flatMirrors } from "../trace/mirrors";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import type { ClusterRule, Effect, Fault } from "./rule";
-import { onMirror } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import type { ClusterRule, Effect, Fault } from "./kit/rule";
+import { onMirror } from "./kit/places";
+import { evidence } from "./kit/evidence";
 
 interface Range {
   node: Node;

@@ -5,10 +5,10 @@ import { targetLabel } from "../trace/far-end";
 import { homeLabel, homeOf, withMembers } from "../trace/mirrors";
 import { sieve } from "../trace/sieve";
 import type { MirrorPath } from "../trace/types";
-import { deploymentBehind, notRunning } from "./shared/not-running";
-import type { Fault, ClusterRule } from "./rule";
-import { onMirror } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import { deploymentBehind, notRunning } from "./kit/not-running";
+import type { Fault, ClusterRule } from "./kit/rule";
+import { onMirror } from "./kit/places";
+import { evidence } from "./kit/evidence";
 
 const withNoneKnownReady = sieve(({ backends }) => !backends?.ready.length);
 

@@ -10,9 +10,9 @@ import { qualifiedName, type Service, type ServicePort } from "../model/objects"
 import { listed } from "../text";
 import { homeOf, withMembers } from "../trace/mirrors";
 import { sieve } from "../trace/sieve";
-import type { ClusterRule, Fault } from "./rule";
-import { onMirror } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import type { ClusterRule, Fault } from "./kit/rule";
+import { onMirror } from "./kit/places";
+import { evidence, subjectOf } from "./kit/evidence";
 
 type Reason = Pick<Fault, "summary" | "explanation" | "evidence" | "fixes">;
 

@@ -10,10 +10,10 @@ import { listHasPort } from "../net/ports";
 import { rightUpstream } from "../trace/gateway-route";
 import type { LinkPath, Route } from "../trace/types";
 import { podsWithSidecar, type Workload } from "../trace/workloads";
-import { nameOf, passagesOf } from "./shared/relay-legs";
-import type { Fault, LinkRule } from "./rule";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import { annotationField, evidence, subjectOf } from "./shared/evidence";
+import { nameOf, passagesOf } from "./kit/relay-legs";
+import type { Fault, LinkRule } from "./kit/rule";
+import { gatewayRoutes, onRoute } from "./kit/places";
+import { annotationField, evidence, subjectOf } from "./kit/evidence";
 
 /** A workload beside the gateway that opens a route's connections to it. */
 interface Dialler {

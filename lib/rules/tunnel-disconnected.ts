@@ -16,12 +16,12 @@ import { isVmDown, vmAddress } from "../trace/inlets/operator";
 import { missesControlPort, type ControlChannel } from "../trace/inlets/pairing";
 import type { LinkPath, Route } from "../trace/types";
 import { deploymentOf, isDown, type Workload } from "../trace/workloads";
-import { placesOf } from "./shared/failed-probes";
-import { notRunning } from "./shared/not-running";
-import type { Fault, LinkRule } from "./rule";
-import { onRoute } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
-import { deniesOwnUpstream, flagEvidence, routesByClient } from "./shared/tunnel-routes";
+import { placesOf } from "./kit/failed-probes";
+import { notRunning } from "./kit/not-running";
+import type { Fault, LinkRule } from "./kit/rule";
+import { onRoute } from "./kit/places";
+import { evidence, subjectOf } from "./kit/evidence";
+import { deniesOwnUpstream, flagEvidence, routesByClient } from "./kit/tunnel-routes";
 
 function endIsDown(path: LinkPath, route: Route, end: TunnelEnd): Fault {
   const { cluster, workload, pods, config } = end;

@@ -12,11 +12,11 @@ import { listed } from "../text";
 import { FLAVOUR_NAMES, type Forward } from "../trace/inlets/config";
 import type { TunnelServer } from "../trace/inlets/ends";
 import type { LinkPath } from "../trace/types";
-import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence } from "./shared/relay-legs";
-import type { Fault, LinkRule } from "./rule";
-import { onRoute } from "./shared/places";
-import { PORT_WORDS, subjectOf } from "./shared/evidence";
-import { certainty, flagEvidence, routesByClient, type TunnelledRoute } from "./shared/tunnel-routes";
+import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence } from "./kit/relay-legs";
+import type { Fault, LinkRule } from "./kit/rule";
+import { onRoute } from "./kit/places";
+import { PORT_WORDS, subjectOf } from "./kit/evidence";
+import { certainty, flagEvidence, routesByClient, type TunnelledRoute } from "./kit/tunnel-routes";
 
 function freePort({ tunnel: { client, server, listenPort } }: TunnelledRoute, from: number): number {
   const taken = [listenPort, server?.config.controlPort, ...(client.config.forwards ?? []).map(({ listen }) => listen)];

@@ -8,10 +8,10 @@ import { FLAVOUR_NAMES, lastFlag } from "../trace/inlets/config";
 import type { TunnelServer } from "../trace/inlets/ends";
 import type { TunnelLeg } from "../trace/types";
 import { podsWithSidecar } from "../trace/workloads";
-import type { Fault, LinkRule } from "./rule";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
-import { flagEvidence } from "./shared/tunnel-routes";
+import type { Fault, LinkRule } from "./kit/rule";
+import { gatewayRoutes, onRoute } from "./kit/places";
+import { evidence, subjectOf } from "./kit/evidence";
+import { flagEvidence } from "./kit/tunnel-routes";
 
 type Reason = Pick<Fault, "explanation" | "evidence" | "fixes">;
 

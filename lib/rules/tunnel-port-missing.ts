@@ -19,11 +19,11 @@ import type { TunnelClient, TunnelServer } from "../trace/inlets/ends";
 import { upstreamService } from "../trace/inlets/leg";
 import { HTTP_PORT, type Uplink } from "../trace/inlets/uplink";
 import type { LinkPath, Route, TunnelFront } from "../trace/types";
-import { portsMissingFromRelays } from "./shared/relay-ports";
-import type { Fault, LinkRule } from "./rule";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import { evidence, PORT_WORDS, subjectOf } from "./shared/evidence";
-import { certainty, dialInstead, flagEvidence, routesByClient, type TunnelledRoute } from "./shared/tunnel-routes";
+import { portsMissingFromRelays } from "./kit/relay-ports";
+import type { Fault, LinkRule } from "./kit/rule";
+import { gatewayRoutes, onRoute } from "./kit/places";
+import { evidence, PORT_WORDS, subjectOf } from "./kit/evidence";
+import { certainty, dialInstead, flagEvidence, routesByClient, type TunnelledRoute } from "./kit/tunnel-routes";
 
 /** The server port on which the client already offers this lane of the gateway. */
 function offeredPort({ gateway }: LinkPath, { lane, tunnel }: Route): number | undefined {

@@ -18,12 +18,12 @@ import { rightUpstream } from "../trace/gateway-route";
 import type { TunnelClient } from "../trace/inlets/ends";
 import { namesAbsentService, upstreamText } from "../trace/relays/landing";
 import type { LinkPath } from "../trace/types";
-import { placesOf } from "./shared/failed-probes";
-import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence } from "./shared/relay-legs";
-import type { Fault, LinkRule } from "./rule";
-import { onRoute } from "./shared/places";
-import { subjectOf } from "./shared/evidence";
-import { certainty, flagEvidence, routesByClient, type TunnelledRoute } from "./shared/tunnel-routes";
+import { placesOf } from "./kit/failed-probes";
+import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence } from "./kit/relay-legs";
+import type { Fault, LinkRule } from "./kit/rule";
+import { onRoute } from "./kit/places";
+import { subjectOf } from "./kit/evidence";
+import { certainty, flagEvidence, routesByClient, type TunnelledRoute } from "./kit/tunnel-routes";
 
 function missesGateway({ lane, gateway, tunnel: { client, forward, upstream } }: TunnelledRoute): boolean {
   if (forward?.mode !== "tcp") return false;

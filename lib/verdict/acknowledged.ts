@@ -4,10 +4,10 @@ import { workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
 import { isMirror } from "../linkerd/mirror";
 import { isKind } from "../model/kinds";
-import { ACKNOWLEDGE_ANNOTATION } from "../model/mask";
+import { ACKNOWLEDGE_ANNOTATION } from "../ingest/mask";
 import { refOf, type ClusterObject, type ObjectRef } from "../model/objects";
 import { splitList } from "../net/ip";
-import type { Place } from "../rules/rule";
+import type { Place } from "../rules/kit/rule";
 import type { Evidence, Finding } from "../model/report";
 
 type Held = [cluster: ClusterView, object: ClusterObject];

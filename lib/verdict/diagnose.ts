@@ -14,7 +14,7 @@ import type { Report } from "../model/report";
 import { withFollowersFolded, withoutNeedlessLastResorts, withSymptomsFolded } from "./symptoms";
 import { measuredFaults, weigh, type WeighedFault } from "./weigh";
 import { RULES } from "../rules";
-import type { Rule } from "../rules/rule";
+import type { Rule } from "../rules/kit/rule";
 import type { Caller } from "../trace/callers";
 import { tracePaths } from "../trace/paths";
 import type { ClusterPaths } from "../trace/types";

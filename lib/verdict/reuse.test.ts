@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { ClusterView } from "../cluster/view";
 import { diagnose } from "./diagnose";
-import { ingest } from "../model/ingest";
+import { ingest } from "../ingest/ingest";
 import { probedSnapshot, SAMPLE_TIME, snapshotOfPair } from "@/e2e/scenarios/edits";
 import { federatedPair, headlessPair, splitPair } from "@/e2e/scenarios/modes";
 import { inletsReport, loadBalancerPair, nodePortReport } from "@/e2e/scenarios/pairs";

@@ -4,7 +4,7 @@ import { resourceName } from "../model/kinds";
 import type { Kind } from "../model/objects";
 import type { ReadState } from "../model/snapshot";
 import type { Measurements } from "../evidence/measurements";
-import type { Fault, Reads, Rule } from "../rules/rule";
+import type { Fault, Reads, Rule } from "../rules/kit/rule";
 import { targetLabel } from "../trace/far-end";
 import type { ClusterPaths, LinkPath } from "../trace/types";
 import type { NotEvaluated } from "../model/report";

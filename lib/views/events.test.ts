@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../verdict/diagnose";
-import { clusterFromObjects } from "../model/dump";
+import { clusterFromObjects } from "../ingest/dump";
 import { MOST_EVENTS, MOST_EVENTS_PER_OBJECT } from "../model/events";
 import { snapshotOf, snapshotSchema } from "../model/snapshot";
 import { nodePortReport } from "@/e2e/scenarios/pairs";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { REQUEST_ANNOTATION } from "@/lib/model/mask";
+import { REQUEST_ANNOTATION } from "@/lib/ingest/mask";
 import { probedSnapshot } from "@/e2e/scenarios/edits";
 import { deployment } from "@/e2e/scenarios/manifest";
 import { nodePortPair } from "@/e2e/scenarios/pairs";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
-import { clusterFromObjects } from "@/lib/model/dump";
+import { clusterFromObjects } from "@/lib/ingest/dump";
 import { isEvent } from "@/lib/model/events";
-import { kindOf } from "@/lib/model/ingest";
+import { kindOf } from "@/lib/ingest/ingest";
 import { DUMP_COMMAND } from "@/lib/model/kinds";
 import { isRecord } from "@/lib/model/lenient";
 import { SNAPSHOT_FORMAT, type ClusterSnapshot } from "@/lib/model/snapshot";

@@ -1,4 +1,4 @@
-import { isSnapshotDocument, parseSnapshot, WRITE_A_SNAPSHOT } from "@/lib/model/parse-snapshot";
+import { isSnapshotDocument, parseSnapshot, WRITE_A_SNAPSHOT } from "@/lib/ingest/parse-snapshot";
 import type { Snapshot } from "@/lib/model/snapshot";
 import { InputError } from "../input-error";
 import { readFirstDocument } from "./files/documents";

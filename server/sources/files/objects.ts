@@ -1,5 +1,5 @@
 // Takes the objects out of a dump's documents, and notices a document that was cut off.
-import { kindOf } from "@/lib/model/ingest";
+import { kindOf } from "@/lib/ingest/ingest";
 import { ALL_KINDS } from "@/lib/model/kinds";
 import { isRecord } from "@/lib/model/lenient";
 import { contentFrom, documentsIn, type Document } from "./documents";

@@ -1,6 +1,6 @@
 // Turns bytes into text, whatever their compression and encoding.
 import { constants, gunzipSync } from "node:zlib";
-import { encodingOf, isGzip } from "@/lib/model/encoding";
+import { encodingOf, isGzip } from "@/lib/ingest/encoding";
 import { errorCode } from "../../input-error";
 import { readBytes } from "./bytes";
 import { megabytes, MOST_BYTES } from "./limits";

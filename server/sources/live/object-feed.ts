@@ -1,4 +1,4 @@
-import { ingest } from "@/lib/model/ingest";
+import { ingest } from "@/lib/ingest/ingest";
 import { KINDS } from "@/lib/model/kinds";
 import type { ClusterObject, Kind } from "@/lib/model/objects";
 import type { ApiClient } from "./api-client";

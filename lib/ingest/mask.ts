@@ -2,18 +2,18 @@
 // that nobody thought of is dropped with the rest.
 import { dump } from "js-yaml";
 import { memoizeByText } from "../memo";
-import * as keys from "./linkerd-keys";
+import * as keys from "../model/linkerd-keys";
 import { certificateBlocks } from "../net/pem";
 import { parsePort } from "../net/ports";
 import { isInlets, maskInlets } from "../trace/inlets/command-line";
 import { programOf } from "../trace/relays/programs";
 import { maskRelay } from "../trace/relays/words";
-import { MASKED } from "./container-words";
-import { dialledNames, isDialledName } from "./dialled-names";
-import * as foreign from "./foreign-keys";
-import { isRecord, requiredText } from "./lenient";
-import type { Container } from "./objects";
-import { parseYamlRecord } from "./yaml";
+import { MASKED } from "../model/container-words";
+import { dialledNames, isDialledName } from "../model/dialled-names";
+import * as foreign from "../model/foreign-keys";
+import { isRecord, requiredText } from "../model/lenient";
+import type { Container } from "../model/objects";
+import { parseYamlRecord } from "../model/yaml";
 
 export const ACKNOWLEDGE_ANNOTATION = "mirrorpath/acknowledge";
 export const REQUEST_ANNOTATION = "mirrorpath/request";

@@ -1,9 +1,9 @@
 // The pods of a workload, and the mirrors of a Link, are nearly alike. Holding their equal parts once saves most of a
 // snapshot's memory, and lets what is worked out from such a part be memoized for all. So no part may ever be altered.
 import { hasSameItems, NONE, present } from "../collections";
-import { CLUSTER_NAME } from "./linkerd-keys";
-import { isRecord } from "./lenient";
-import type { ClusterObject } from "./objects";
+import { CLUSTER_NAME } from "../model/linkerd-keys";
+import { isRecord } from "../model/lenient";
+import type { ClusterObject } from "../model/objects";
 
 type Parts = Record<string, unknown>;
 

@@ -1,11 +1,11 @@
-import type { NonEmpty } from "../collections";
-import type { ClusterView } from "../cluster/view";
-import type { Kind, Service } from "../model/objects";
-import type { ProbeOutcome, ProbeResult } from "../model/probe";
-import type { Break, Cause } from "../evidence/bracket";
-import type { Measurements } from "../evidence/measurements";
-import type { Evidence, Fix, HopKind, Lane } from "../model/report";
-import type { ClusterPaths, LinkPath, MirrorPath, Route } from "../trace/types";
+import type { NonEmpty } from "../../collections";
+import type { ClusterView } from "../../cluster/view";
+import type { Kind, Service } from "../../model/objects";
+import type { ProbeOutcome, ProbeResult } from "../../model/probe";
+import type { Break, Cause } from "../../evidence/bracket";
+import type { Measurements } from "../../evidence/measurements";
+import type { Evidence, Fix, HopKind, Lane } from "../../model/report";
+import type { ClusterPaths, LinkPath, MirrorPath, Route } from "../../trace/types";
 
 /** What a fault does where it lies. Severity and status follow from this and from the lane. */
 export type Effect =

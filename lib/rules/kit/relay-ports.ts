@@ -15,7 +15,7 @@ import { forwardsToLane, landingOf, lastEndOf } from "../../trace/relays/landing
 import type { Destination } from "../../trace/relays/types";
 import type { LinkPath } from "../../trace/types";
 import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence, type Passage } from "./relay-legs";
-import type { Fault } from "../rule";
+import type { Fault } from "./rule";
 import { onRoute } from "./places";
 import { evidence, PORT_WORDS } from "./evidence";
 import { dialInstead } from "./tunnel-routes";

@@ -14,7 +14,7 @@ import type { Evidence, HopKind } from "../../model/report";
 import { listed } from "../../text";
 import { usesGatewayPath } from "../../trace/paths";
 import type { LinkPath, MirrorPath, Route } from "../../trace/types";
-import type { Fault } from "../rule";
+import type { Fault } from "./rule";
 import { gatewayRoutes, onMirror, onRoute } from "./places";
 import { evidence, subjectOf } from "./evidence";
 

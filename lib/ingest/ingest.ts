@@ -1,9 +1,9 @@
-import * as keys from "./linkerd-keys";
+import * as keys from "../model/linkerd-keys";
 import { parsePort } from "../net/ports";
-import { CILIUM_CONFIG_MAP, NGINX_GLOBAL_UPSTREAM } from "./foreign-keys";
-import { groupIn, groupsOf, isKind } from "./kinds";
-import { isRecord } from "./lenient";
-import { OBJECT_SCHEMAS, type ClusterObject, type Kind } from "./objects";
+import { CILIUM_CONFIG_MAP, NGINX_GLOBAL_UPSTREAM } from "../model/foreign-keys";
+import { groupIn, groupsOf, isKind } from "../model/kinds";
+import { isRecord } from "../model/lenient";
+import { OBJECT_SCHEMAS, type ClusterObject, type Kind } from "../model/objects";
 import { withSharedParts } from "./sharing";
 
 /** The kind of a raw object, if it is one of ours. Knative, for one, also has a kind called Service. */

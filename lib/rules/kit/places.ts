@@ -3,7 +3,7 @@ import type { Service } from "../../model/objects";
 import type { HopKind, Lane } from "../../model/report";
 import { flatMirrors } from "../../trace/mirrors";
 import type { LinkPath, MirrorPath, Route } from "../../trace/types";
-import type { Effect, Place } from "../rule";
+import type { Effect, Place } from "./rule";
 
 /** The edge into a hop of a route; by default, into its first. */
 export function onRoute(link: LinkPath, route: Route, into = route.hops[0]?.kind ?? "gateway"): Place {

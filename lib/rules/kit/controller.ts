@@ -1,7 +1,7 @@
 // What the rules about a Link's controller share.
 import { unmirroredExports } from "../../trace/exports";
 import type { LinkPath } from "../../trace/types";
-import type { Fault } from "../rule";
+import type { Fault } from "./rule";
 import { onLane } from "./places";
 
 /** Without a controller, existing mirrors keep working. It is an error only when the Link mirrors nothing that it should. */

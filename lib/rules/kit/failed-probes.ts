@@ -9,7 +9,7 @@ import type { Evidence } from "../../model/report";
 import { listed } from "../../text";
 import { targetLabel } from "../../trace/far-end";
 import type { LinkPath } from "../../trace/types";
-import type { Place } from "../rule";
+import type { Place } from "./rule";
 import { onRoute } from "./places";
 import { evidence, PORT_WORDS } from "./evidence";
 

@@ -1,5 +1,5 @@
 // An Event's message is prose, which no allow-list can describe. Whatever has the shape of a secret is masked.
-import { MASKED } from "./container-words";
+import { MASKED } from "../model/container-words";
 
 export const LONGEST_MESSAGE = 400;
 /** Bounds the work of matching. */

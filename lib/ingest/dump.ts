@@ -1,10 +1,10 @@
 import { present } from "../collections";
-import { boundedEvents, ingestEvent, isEvent, type ClusterEvent } from "./events";
+import { boundedEvents, ingestEvent, isEvent, type ClusterEvent } from "../model/events";
 import { ingest, kindOf } from "./ingest";
-import { ALL_KINDS, isClusterScoped, PICKED_KINDS } from "./kinds";
-import { isRecord, section, text } from "./lenient";
-import { objectKey, type ClusterObject, type Kind, type ObjectRef } from "./objects";
-import type { ClusterSnapshot } from "./snapshot";
+import { ALL_KINDS, isClusterScoped, PICKED_KINDS } from "../model/kinds";
+import { isRecord, section, text } from "../model/lenient";
+import { objectKey, type ClusterObject, type Kind, type ObjectRef } from "../model/objects";
+import type { ClusterSnapshot } from "../model/snapshot";
 
 const storedMarks = section({ namespace: text, uid: text, resourceVersion: text });
 /** Only a running cluster has these. */

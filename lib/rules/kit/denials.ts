@@ -8,7 +8,7 @@ import { proxyIdentity } from "../../linkerd/proxy";
 import type { Pod } from "../../model/objects";
 import type { Evidence } from "../../model/report";
 import { listed } from "../../text";
-import type { Effect } from "../rule";
+import type { Effect } from "./rule";
 import { evidence } from "./evidence";
 
 /** One way that a call can take: a client, and the policy's answer to it at one pod and port. */

@@ -1,5 +1,5 @@
-import { isRecord } from "./lenient";
-import { SNAPSHOT_FORMAT, SNAPSHOT_VERSION, snapshotSchema, type Snapshot } from "./snapshot";
+import { isRecord } from "../model/lenient";
+import { SNAPSHOT_FORMAT, SNAPSHOT_VERSION, snapshotSchema, type Snapshot } from "../model/snapshot";
 
 /** `problem` completes "The snapshot …". */
 export interface SnapshotRefusal {
