@@ -13,10 +13,9 @@ RUN node scripts/build.js \
  && npm prune --omit=dev --omit=optional --ignore-scripts --offline --no-audit --no-fund \
  && rm -rf .next/cache .next/types node_modules/next/dist/docs \
  && find .next node_modules -type f \( -name '*.map' -o -name '*.d.ts' -o -name '*.d.[cm]ts' \) -delete \
- && mkdir -p /app/docs /app/e2e/recordings \
- && mv LICENSE package.json next.config.js bin chart dist public .next node_modules /app \
+ && mkdir -p /app/docs \
+ && mv LICENSE package.json next.config.js bin chart demo dist public .next node_modules /app \
  && mv docs/findings /app/docs \
- && mv e2e/recordings/* /app/e2e/recordings \
  && chmod -R a+rX /app
 
 FROM ${BASE}

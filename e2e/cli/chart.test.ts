@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { dump, load } from "js-yaml";
 import { describe, expect, test } from "vitest";
@@ -273,8 +273,8 @@ test("uninstall names the namespace and all that install can make outside it, an
 test("the chart, the image and the manual keep up with the program", () => {
   const { version } = JSON.parse(textOf("package.json"));
   expect(load(textOf("chart/Chart.yaml"))).toMatchObject({ version, appVersion: version });
-  for (const name of DEMO_RECORDINGS)
-    expect(textOf(".dockerignore")).toContain(`!e2e/recordings/${name}/snapshot.json`);
+  expect(textOf(".dockerignore").split("\n")).toContain("!demo");
+  expect(readdirSync("demo").sort()).toEqual(DEMO_RECORDINGS.map((name) => `${name}.json`).sort());
   const keysOf = ({ properties }, path = []) =>
     properties ? Object.entries(properties).flatMap(([key, inner]) => keysOf(inner, [...path, key])) : [path.join(".")];
   for (const key of keysOf(JSON.parse(textOf("chart/values.schema.json"))).filter((key) => key !== "global"))

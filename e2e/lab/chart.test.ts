@@ -100,7 +100,7 @@ describe("mirrorpath install, with its defaults", () => {
     const inPod = (command) => lab.paste(`${KUBECTL} exec deployment/mirrorpath -- node ${command}`);
     expect(await inPod("bin/mirrorpath.js explain network-blocked")).toContain("network-blocked");
     const listing = await inPod(`-p 'fs.readdirSync(".", { recursive: true }).join("\\n")'`);
-    expect(listing).toContain("e2e/recordings/inlets-report/snapshot.json");
+    expect(listing).toContain("demo/inlets-report.json");
     expect(listing).not.toMatch(/^node_modules\/(typescript|vitest|esbuild)\/|^\.npmrc/m);
   });
 

@@ -7,9 +7,7 @@ import { readSnapshot } from "./snapshot-file";
 export const DEMO_RECORDINGS = ["inlets-report", "nodeport-report", "healthy-loadbalancer"];
 
 export function demoSnapshot(packageRoot: string): Snapshot {
-  const recorded = DEMO_RECORDINGS.map((name) =>
-    readSnapshot(join(packageRoot, "e2e/recordings", name, "snapshot.json")),
-  );
+  const recorded = DEMO_RECORDINGS.map((name) => readSnapshot(join(packageRoot, "demo", `${name}.json`)));
   const takenAt = recorded.map((one) => one.takenAt).reduce((a, b) => (a > b ? a : b));
   // A measurement counts only while it is fresh, so each keeps the age that it had in its own recording.
   const shifted = <T extends { at: string }>(pick: (snapshot: Snapshot) => T[]): T[] =>
