@@ -8,7 +8,7 @@ import { linkedFleet, snapshotOfFleet } from "./scenarios/linked-fleet";
 import { inletsReport, loadBalancerPair, nodePortPair, nodePortReport } from "./scenarios/pairs";
 import { VIEWS } from "@/lib/views";
 import { Engine } from "@/server/engine";
-import { servedView } from "@/server/http/served-view";
+import { servedView } from "@/server/views/served-view";
 import { streamHandler } from "@/server/http/stream";
 import { LIMITS } from "@/server/stream/hub";
 import { viewRequest } from "@/server/stream/shared-view";

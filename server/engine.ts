@@ -13,7 +13,7 @@ import { readRejections } from "./observers/rejections";
 import { trafficReader, type PrometheusOption } from "./observers/traffic";
 import { ProbeRateLimit } from "./probes/rate-limit";
 import { ProbeScheduler, type ProbeOptions } from "./probes/scheduler";
-import type { Source } from "./sources/source";
+import type { Source } from "./source";
 
 const PROBE_TICK_MS = 500;
 const RECORD_INTERVAL_MS = 1000;

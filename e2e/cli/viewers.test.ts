@@ -11,8 +11,8 @@ import { Gate } from "@/server/auth/gate";
 import { authSettings } from "@/server/auth/settings";
 import { Engine } from "@/server/engine";
 import { serveDashboard } from "@/server/http/serve";
-import { PROBER_LABELS } from "@/server/prober/protocol";
-import { fixedSource } from "@/server/sources/source";
+import { PROBER_LABELS } from "@/server/probes/prober-protocol";
+import { fixedSource } from "@/server/source";
 import { ROUTES } from "../support/routes";
 
 const TOKEN = "the-token-of-these-tests";

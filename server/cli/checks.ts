@@ -4,7 +4,7 @@ import { isUnreadable, rankedCauses, type Cause } from "@/lib/verdict/causes";
 import { gapLinesOf } from "@/lib/display/gaps";
 import type { ClusterReport, MirrorReport, Report, Status } from "@/lib/model/report";
 import { listed, plural } from "@/lib/text";
-import { ownCommand } from "./called-as";
+import { ownCommand } from "../program-name";
 
 const MOST_FINDINGS = 20;
 

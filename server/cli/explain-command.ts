@@ -4,7 +4,7 @@ import { sortBy } from "@/lib/collections";
 import { RULES } from "@/lib/rules";
 import { listed } from "@/lib/text";
 import { InputError } from "../input-error";
-import { ownCommand } from "./called-as";
+import { ownCommand } from "../program-name";
 import { print } from "./output";
 
 function index(): string {

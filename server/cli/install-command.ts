@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Option, type Command } from "commander";
 import type { InstallOptions } from "../install/manifests";
-import { PROBER_NAMESPACE } from "../prober/protocol";
+import { PROBER_NAMESPACE } from "../probes/prober-protocol";
 import { withLinkerdFlags } from "./linkerd-flags";
 import { repeatable } from "./options";
 import { print } from "./output";

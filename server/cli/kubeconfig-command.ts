@@ -1,12 +1,13 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { isHostName, isIp } from "@/lib/net/ip";
 import { InputError } from "../input-error";
-import { PROBER_NAMESPACE } from "../prober/protocol";
+import { PROBER_NAMESPACE } from "../probes/prober-protocol";
 import { ACCOUNT, accountManifest, TARGETS_SECRET, targetsSecret, yamlOf } from "../sources/far-side/account";
 import type { GenerateOptions } from "../sources/far-side/generate";
-import { contextNamed, loadKubeconfig } from "../sources/kubeconfig";
+import { contextNamed, loadKubeconfig } from "../sources/live/kubeconfig";
 import { numberFrom } from "./options";
-import { print, warn } from "./output";
+import { warn } from "../warn";
+import { print } from "./output";
 
 interface KubeconfigOptions extends Omit<GenerateOptions, "name"> {
   context?: string;

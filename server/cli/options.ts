@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option, type Command } from "commander";
 import type { EngineOptions } from "../engine";
 import { InputError } from "../input-error";
 import type { PrometheusOption } from "../observers/traffic";
-import { PROBER_NAMESPACE } from "../prober/protocol";
+import { PROBER_NAMESPACE } from "../probes/prober-protocol";
 import type { SourceOptions } from "../sources/open";
 
 export interface CommonOptions extends SourceOptions, EngineOptions {}

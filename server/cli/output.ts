@@ -1,6 +1,5 @@
 import { styleText } from "node:util";
 import { printable } from "@/lib/text";
-import { withOwnName } from "./called-as";
 
 export type Style = "red" | "yellow" | "green" | "gray" | "bold";
 
@@ -15,10 +14,6 @@ export function styled(style: Style, text: string, isColoured: boolean): string 
 /** Resolves once the text is handed over, so that exiting cannot cut it off. A closed pipe is no error. */
 export function print(text: string): Promise<void> {
   return new Promise((resolve) => process.stdout.once("error", resolve).write(text, () => resolve()));
-}
-
-export function warn(message: string): void {
-  process.stderr.write(`mirrorpath: ${printable(withOwnName(message))}\n`);
 }
 
 /** JSON escapes only some of the characters that act on a terminal. The rest get the same `\uXXXX` form. */

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Option, type Command } from "commander";
 import { proberManifest, type ManifestOptions } from "../prober/manifest";
-import { PROBER_NAMESPACE } from "../prober/protocol";
+import { PROBER_NAMESPACE } from "../probes/prober-protocol";
 import { print } from "./output";
 
 export function addProberCommand(program: Command, packageRoot: string): void {

@@ -5,7 +5,7 @@ import type { Report } from "@/lib/model/report";
 import { Engine } from "../engine";
 import { openSource } from "../sources/open";
 import type { CommonOptions } from "./options";
-import { warn } from "./output";
+import { warn } from "../warn";
 
 export async function readOnce(options: CommonOptions, { readsEvents = false } = {}): Promise<Snapshot> {
   const engine = new Engine(await openSource(options, { watch: false, readsEvents }), options, warn);

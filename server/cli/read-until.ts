@@ -6,7 +6,7 @@ import { duration, listed } from "@/lib/text";
 import { Engine } from "../engine";
 import { openSource } from "../sources/open";
 import type { CommonOptions } from "./options";
-import { warn } from "./output";
+import { warn } from "../warn";
 import { readOnce } from "./read-once";
 
 const SHORTEST_PAUSE_MS = 500;

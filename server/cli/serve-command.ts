@@ -8,10 +8,11 @@ import { serveDashboard, type ListenOptions } from "../http/serve";
 import { InputError } from "../input-error";
 import { demoSnapshot } from "../sources/demo";
 import { NoKubeconfigError, openSource } from "../sources/open";
-import { fixedSource, type Source } from "../sources/source";
+import { fixedSource, type Source } from "../source";
 import { keepHeapSmall } from "../v8-tuning";
 import type { CommonOptions } from "./options";
-import { print, warn } from "./output";
+import { warn } from "../warn";
+import { print } from "./output";
 import { warnOfGaps } from "./read-once";
 
 export interface ServeOptions extends CommonOptions, ListenOptions, AuthOptions {

@@ -23,7 +23,7 @@ import {
 } from "@/lib/model/report";
 import { remarksOn } from "@/lib/display/remarks";
 import { listed, plural, printable } from "@/lib/text";
-import { ownCommand } from "./called-as";
+import { ownCommand } from "../program-name";
 import { styled, type Style } from "./output";
 
 type Line = string | [Style, string];

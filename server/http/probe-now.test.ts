@@ -4,8 +4,8 @@ import { probedSnapshot } from "@/e2e/scenarios/edits";
 import { deployment } from "@/e2e/scenarios/manifest";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { Engine } from "../engine";
-import { PROBER_LABELS } from "../prober/protocol";
-import { fixedSource } from "../sources/source";
+import { PROBER_LABELS } from "../probes/prober-protocol";
+import { fixedSource } from "../source";
 import { probeNow } from "./probe-now";
 
 const MIRROR = { cluster: "west", namespace: "test", name: "podinfo-east" };

@@ -4,9 +4,9 @@ import { existsSync } from "node:fs";
 import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from "node:http";
 import { join } from "node:path";
 import { canonicalHost } from "@/lib/net/ip";
-import { doorOf } from "../auth/door";
+import { admissionHandler } from "./admission";
 import type { Gate } from "../auth/gate";
-import { warn } from "../cli/output";
+import { warn } from "../warn";
 import type { Engine } from "../engine";
 import { errorCode, errorMessage, InputError } from "../input-error";
 import { METRICS_TYPE, metricsText } from "../metrics/exposition";
@@ -46,7 +46,7 @@ export async function serveDashboard(
   const handle = await nextHandler(packageRoot);
   const handleStream = streamHandler(engine);
   const allowedHosts = [host, ...allowHost, ...thisMachine().addresses].map(canonicalHost);
-  const door = doorOf(gate, packageRoot);
+  const admit = admissionHandler(gate, packageRoot);
   const version = packageVersion(packageRoot);
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -65,7 +65,7 @@ export async function serveDashboard(
       handle(request, response);
       return;
     }
-    const pass = await door(request, response, nonce);
+    const pass = await admit(request, response, nonce);
     if (!pass) return;
     if (pathOf(request.url) === METRICS_ROUTE) {
       reply(response, 200, await metricsText(engine.report(), version), { "Content-Type": METRICS_TYPE });

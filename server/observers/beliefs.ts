@@ -6,7 +6,7 @@ import { CONTROLLER_METRICS_PORT } from "@/lib/model/linkerd-keys";
 import { controllerOf, linkId, targetNameOf, usesGateway } from "@/lib/linkerd/link";
 import type { Belief } from "@/lib/model/metrics";
 import type { Link } from "@/lib/model/objects";
-import type { Source } from "../sources/source";
+import type { Source } from "../source";
 import { liveLinks } from "./live-links";
 
 const TIMEOUT_MS = 3000;

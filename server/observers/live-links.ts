@@ -1,6 +1,6 @@
 import { ClusterView } from "@/lib/cluster/view";
 import type { Link } from "@/lib/model/objects";
-import type { Source } from "../sources/source";
+import type { Source } from "../source";
 
 /** The Links whose controllers can be asked something. */
 export function liveLinks(source: Source): { cluster: ClusterView; link: Link }[] {

@@ -3,7 +3,7 @@ import { present } from "@/lib/collections";
 import { controllerOf, linkId } from "@/lib/linkerd/link";
 import type { Rejection } from "@/lib/model/metrics";
 import type { Pod } from "@/lib/model/objects";
-import type { Source } from "../sources/source";
+import type { Source } from "../source";
 import { liveLinks } from "./live-links";
 
 /** A controller that is turned down tries again within a minute. */

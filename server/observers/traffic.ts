@@ -1,6 +1,6 @@
 import type { Traffic } from "@/lib/model/metrics";
 import { errorMessage } from "../input-error";
-import type { Source } from "../sources/source";
+import type { Source } from "../source";
 import { readTraffic } from "./prometheus";
 
 export interface PrometheusOption {

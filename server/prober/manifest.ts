@@ -3,7 +3,7 @@ import { CONFIG_MAP, INJECT, ROOTS_CONFIG_MAP } from "@/lib/model/linkerd-keys";
 import { KINDS } from "@/lib/model/kinds";
 import type { Kind } from "@/lib/model/objects";
 import { yamlOf } from "../sources/far-side/account";
-import { PROBER_LABELS, PROBER_NAME } from "./protocol";
+import { PROBER_LABELS, PROBER_NAME } from "../probes/prober-protocol";
 import { proberKinds } from "./reads";
 
 export interface ManifestOptions {

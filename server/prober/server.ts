@@ -6,7 +6,7 @@ import { isLoopback } from "@/lib/net/ip";
 import { hostOfHeader } from "@/lib/net/url";
 import type { AllowedTargets } from "@/lib/evidence/allowed";
 import { probe } from "../probes/probe";
-import { BUSY, PROBE_ROUTE } from "./protocol";
+import { BUSY, PROBE_ROUTE } from "../probes/prober-protocol";
 
 const LARGEST_QUESTION = 4096;
 /** Room for two dashboards whose 20 Links all hang. Beyond it a question is refused, since one that waits would time out. */

@@ -7,7 +7,7 @@ import { planProbes, type AskedRequest, type PlannedProbe } from "@/lib/evidence
 import type { LinkReport } from "@/lib/model/report";
 import { errorMessage } from "../input-error";
 import { Pace } from "../pace";
-import type { Source } from "../sources/source";
+import type { Source } from "../source";
 import { Lapses } from "./lapses";
 import { notDialled } from "./probe";
 import { vantagesIn, type Vantage, type VantageOptions } from "./vantage";

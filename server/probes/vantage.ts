@@ -9,8 +9,8 @@ import { observationSchema, type Observation, type ProbeOrigin } from "@/lib/mod
 import type { ClusterSnapshot } from "@/lib/model/snapshot";
 import type { PlannedProbe } from "@/lib/evidence/plan";
 import { errorMessage } from "../input-error";
-import { BUSY, PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "../prober/protocol";
-import type { Source } from "../sources/source";
+import { BUSY, PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "./prober-protocol";
+import type { Source } from "../source";
 import { originIn, thisMachine } from "./origin";
 import { LONGEST_PROBE_MS, notDialled, probe, SILENT_PROBE_MS } from "./probe";
 

@@ -4,15 +4,15 @@ import { resolve } from "node:path";
 import { unique, uniqueBy } from "@/lib/collections";
 import { snapshotOf, type Snapshot } from "@/lib/model/snapshot";
 import { listed } from "@/lib/text";
-import { warn } from "../cli/output";
+import { warn } from "../warn";
 import { InputError } from "../input-error";
 import { isFolder, readDump } from "./dump-file";
 import { TargetFiles } from "./far-side/target-files";
 import { isStdin } from "./files/bytes";
-import { contextNamed, impersonating, inClusterContext, loadKubeconfig, type Context } from "./kubeconfig";
-import type { LiveSourceOptions } from "./live/live-source";
+import { contextNamed, impersonating, inClusterContext, loadKubeconfig, type Context } from "./live/kubeconfig";
+import type { LiveSourceOptions } from "./live-source";
 import { readSnapshot } from "./snapshot-file";
-import { fixedSource, type Source } from "./source";
+import { fixedSource, type Source } from "../source";
 
 export interface SourceOptions {
   kubeconfig?: string;
@@ -145,7 +145,7 @@ export async function openSource(options: SourceOptions, reading: Reading): Prom
   const more = unique(inFiles.map(({ name }) => name)).filter((name) => !names.includes(name));
   checkNames([...names, ...more], mayArrive ? {} : targets);
   // Reading files should not pay for loading what reads clusters.
-  const { LiveSource } = await import("./live/live-source");
+  const { LiveSource } = await import("./live-source");
   const farSide = readsFarSide ? { linkCredentials, targetFiles } : undefined;
   return new LiveSource({ ...live, farSide, saved, targets, ...reading, timeoutMs: options.timeout * 1000 });
 }

@@ -3,7 +3,7 @@ import { patchBetween, type Json } from "@/lib/stream/patch";
 import { framed, HEARTBEAT_MS, type Answer } from "@/lib/stream/protocol";
 import type { Moment, Query } from "@/lib/views/view";
 import type { Engine } from "../engine";
-import { isServedName, servedView, type ServedName } from "../http/served-view";
+import { isServedName, servedView, type ServedName } from "../views/served-view";
 import { errorMessage } from "../input-error";
 import { Pace } from "../pace";
 

@@ -7,7 +7,7 @@ import { section, text, textMap } from "@/lib/model/lenient";
 import { canonicalHost, isLoopback } from "@/lib/net/ip";
 import { certificateBlocks } from "@/lib/net/pem";
 import { InputError } from "../../input-error";
-import type { Context } from "../kubeconfig";
+import type { Context } from "../live/kubeconfig";
 import { ApiClient } from "../live/api-client";
 import { KubeconfigCredentials } from "../live/credentials";
 import { ReadError } from "../live/read-error";

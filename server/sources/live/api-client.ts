@@ -1,5 +1,5 @@
 // Raw GETs against one API server. Typed clients would deserialise every field that we are about to drop.
-import type { Agent, IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http";
+import type { Agent, OutgoingHttpHeaders } from "node:http";
 import { pipeline } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { isDeepStrictEqual } from "node:util";
@@ -7,14 +7,14 @@ import { createGunzip } from "node:zlib";
 import { isRecord } from "@/lib/model/lenient";
 import { bareServerUrl } from "@/lib/model/secret";
 import { errorCode } from "../../input-error";
-import type { Context } from "../kubeconfig";
+import type { Context } from "./kubeconfig";
 import { cutShort, down, notKubernetes, refused, silent, unreachable } from "./api-errors";
 import { Deadline } from "./deadline";
 import { Discovery } from "./discovery";
 import { Heartbeat } from "./heartbeat";
 import { ReadError } from "./read-error";
 import { ReplyBudget } from "./reply-budget";
-import { SILENCE, Transport, type Reply, type TlsSettings } from "./transport";
+import { SILENCE, Transport, type Reply, type RequestOptions, type TlsSettings } from "./transport";
 
 export interface SignIn {
   tls?: TlsSettings;
@@ -27,16 +27,6 @@ export interface Credentials {
   options: () => Promise<SignIn>;
   /** Told of a 401. */
   rejected: () => void;
-}
-
-interface Asking {
-  headers?: OutgoingHttpHeaders;
-  signal?: AbortSignal;
-  /** How long the reply may pause once it has begun. */
-  silenceMs?: number;
-  mostBytes?: number;
-  /** Is shown the reply's head, and says whether its body is wanted. Otherwise only that of a 200 is. */
-  accepts?: (status: number, headers: IncomingHttpHeaders) => boolean;
 }
 
 type Document = Record<string, unknown>;
@@ -82,12 +72,12 @@ export class ApiClient {
     return this.server ?? "The server";
   }
 
-  async text(path: string, asking: Asking = {}): Promise<string> {
+  async text(path: string, options: RequestOptions = {}): Promise<string> {
     const chunks: Buffer[] = [];
     const share = this.budget.share();
     try {
-      for await (const chunk of this.read(path, asking)) {
-        if (share.add(chunk.length) > (asking.mostBytes ?? Infinity))
+      for await (const chunk of this.read(path, options)) {
+        if (share.add(chunk.length) > (options.mostBytes ?? Infinity))
           throw new ReadError("unreachable", `${this.name} sends more than was asked for.`);
         chunks.push(chunk);
       }
@@ -97,18 +87,18 @@ export class ApiClient {
     }
   }
 
-  async get(path: string, asking?: Asking): Promise<Document> {
-    return this.parse(await this.text(path, asking));
+  async get(path: string, options?: RequestOptions): Promise<Document> {
+    return this.parse(await this.text(path, options));
   }
 
   /** The events of a watch, one JSON document a line. */
-  async *stream(path: string, asking: Asking): AsyncGenerator<Document> {
+  async *stream(path: string, options: RequestOptions): AsyncGenerator<Document> {
     this.heartbeat.start();
     const decoder = new StringDecoder();
     let partial = "";
     const share = this.budget.share();
     try {
-      for await (const chunk of this.read(path, { ...asking, headers: { "accept-encoding": "identity" } })) {
+      for await (const chunk of this.read(path, { ...options, headers: { "accept-encoding": "identity" } })) {
         const [first = "", ...others] = decoder.write(chunk).split("\n");
         if (others.length > 0) share.release();
         share.add(chunk.length);
@@ -165,7 +155,13 @@ export class ApiClient {
     this.transport = undefined;
   }
 
-  private send(server: string, path: string, signIn: SignIn, asking: Asking, signal: AbortSignal): Promise<Reply> {
+  private send(
+    server: string,
+    path: string,
+    signIn: SignIn,
+    options: RequestOptions,
+    signal: AbortSignal,
+  ): Promise<Reply> {
     if (!this.transport || !isDeepStrictEqual(this.transport.tls, signIn.tls)) {
       this.transport?.close();
       this.transport = new Transport(server, signIn.tls, signIn.agent, this.timeoutMs);
@@ -173,10 +169,10 @@ export class ApiClient {
     // On loopback, compressing takes longer than sending.
     const encoding = LOOPBACK.test(server) && !signIn.agent ? "identity" : "gzip";
     const usual = { accept: "application/json", "accept-encoding": encoding, "user-agent": "mirrorpath" };
-    return this.transport.get(path, { ...usual, ...asking.headers, ...signIn.headers }, signal);
+    return this.transport.get(path, { ...usual, ...options.headers, ...signIn.headers }, signal);
   }
 
-  private async *read(path: string, asking: Asking): AsyncGenerator<Buffer> {
+  private async *read(path: string, options: RequestOptions): AsyncGenerator<Buffer> {
     if (!this.server) {
       throw new ReadError(
         "unreachable",
@@ -184,20 +180,20 @@ export class ApiClient {
       );
     }
     const signIn = await this.credentials.options();
-    if (this.signal.aborted || asking.signal?.aborted) throw down(this.name, "is no longer read");
+    if (this.signal.aborted || options.signal?.aborted) throw down(this.name, "is no longer read");
     const request = new AbortController();
     const cancel = (): void => request.abort(down(this.name, "is no longer read"));
-    asking.signal?.addEventListener("abort", cancel);
+    options.signal?.addEventListener("abort", cancel);
     this.inFlight.add(request);
     const giveUp = (): void => request.abort(SILENCE);
     let deadline = new Deadline(this.timeoutMs, giveUp);
     let reply: Reply | undefined;
     try {
-      reply = await this.send(this.server, path, signIn, asking, request.signal);
+      reply = await this.send(this.server, path, signIn, options, request.signal);
       deadline.cancel();
-      deadline = new Deadline(asking.silenceMs ?? this.timeoutMs, giveUp);
+      deadline = new Deadline(options.silenceMs ?? this.timeoutMs, giveUp);
       const { status, headers } = reply;
-      const isAccepted = asking.accepts?.(status, headers) ?? status === 200;
+      const isAccepted = options.accepts?.(status, headers) ?? status === 200;
       const body =
         headers["content-encoding"] === "gzip" ? pipeline(reply.body, createGunzip(), () => undefined) : reply.body;
       let refusal = "";
@@ -226,7 +222,7 @@ export class ApiClient {
     } finally {
       deadline.cancel();
       this.inFlight.delete(request);
-      asking.signal?.removeEventListener("abort", cancel);
+      options.signal?.removeEventListener("abort", cancel);
     }
   }
 }

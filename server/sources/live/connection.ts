@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { Kind } from "@/lib/model/objects";
 import type { ClusterSnapshot } from "@/lib/model/snapshot";
-import type { Context } from "../kubeconfig";
+import type { Context } from "./kubeconfig";
 import { ApiClient, type Credentials } from "./api-client";
 import { EventFeed } from "./event-feed";
 import { LiveCluster } from "./live-cluster";

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import type { Agent, OutgoingHttpHeaders } from "node:http";
 import type { RequestOptions } from "node:https";
 import { errorCode, errorMessage } from "../../input-error";
-import type { Context, UserEntry } from "../kubeconfig";
+import type { Context, UserEntry } from "./kubeconfig";
 import type { Credentials, SignIn } from "./api-client";
 import { runExecPlugin } from "./exec-plugin";
 import { ReadError } from "./read-error";

@@ -1,7 +1,7 @@
 import { list, optionalList, requiredText, section } from "@/lib/model/lenient";
-import type { ApiClient } from "./api-client";
 import { notKubernetes } from "./api-errors";
 import { ReadError } from "./read-error";
+import type { RequestOptions } from "./transport";
 
 const GOOD_FOR_MS = 5000;
 /** Kubernetes 1.27 and later list all resources in one reply. Older ones list only the groups. */
@@ -35,6 +35,14 @@ function groupsIn(document: unknown): Groups {
   );
 }
 
+/** The part of `ApiClient` that discovery uses. */
+interface DiscoveryClient {
+  readonly name: string;
+  text: (path: string, options: RequestOptions) => Promise<string>;
+  get: (path: string) => Promise<unknown>;
+  parse: (text: string) => Record<string, unknown>;
+}
+
 interface Round {
   groups: Promise<Groups>;
   plurals: Map<string, Promise<string[]>>;
@@ -46,7 +54,7 @@ export class Discovery {
   private round: Round | undefined;
   private last: { etag: string | undefined; groups: Groups } | undefined;
 
-  constructor(private readonly client: ApiClient) {}
+  constructor(private readonly client: DiscoveryClient) {}
 
   /** Such as `multicluster.linkerd.io/v1alpha3`. Undefined if no version is served. */
   async apiVersionOf(group: string, plural: string): Promise<string | undefined> {

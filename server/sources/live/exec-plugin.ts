@@ -4,7 +4,7 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { basename } from "node:path";
 import * as z from "zod";
 import { errorCode } from "../../input-error";
-import type { Context, ExecEntry } from "../kubeconfig";
+import type { Context, ExecEntry } from "./kubeconfig";
 import { ReadError } from "./read-error";
 
 const LONGEST_OUTPUT = 2 ** 20;

@@ -3,7 +3,7 @@ import { Agent, request, type ClientRequestArgs, type IncomingMessage } from "no
 import { Duplex } from "node:stream";
 import type WebSocket from "ws";
 import type { Pod } from "@/lib/model/objects";
-import type { PodCall } from "../source";
+import type { PodCall } from "../../source";
 import type { ApiClient } from "./api-client";
 
 const LARGEST_REPLY = 4 * 1024 * 1024;

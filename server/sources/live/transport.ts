@@ -19,6 +19,16 @@ export interface TlsSettings {
   rejectUnauthorized?: boolean;
 }
 
+export interface RequestOptions {
+  headers?: OutgoingHttpHeaders;
+  signal?: AbortSignal;
+  /** How long the reply may pause once it has begun. */
+  silenceMs?: number;
+  mostBytes?: number;
+  /** Is shown the reply's head, and says whether its body is wanted. Otherwise only that of a 200 is. */
+  accepts?: (status: number, headers: IncomingHttpHeaders) => boolean;
+}
+
 export interface Reply {
   status: number;
   headers: IncomingHttpHeaders;

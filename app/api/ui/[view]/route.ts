@@ -1,5 +1,5 @@
 import { jsonResponse, textResponse } from "@/server/http/json";
-import { isServedName, servedView } from "@/server/http/served-view";
+import { isServedName, servedView } from "@/server/views/served-view";
 import { sharedEngine } from "@/server/http/shared-engine";
 
 /** One view, once. The pages get theirs from the stream. */

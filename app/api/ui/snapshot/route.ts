@@ -1,5 +1,5 @@
 import { storable } from "@/lib/model/snapshot";
-import { askedMoment } from "@/server/http/asked-moment";
+import { askedMoment } from "@/server/views/asked-moment";
 import { largeJsonResponse, textResponse } from "@/server/http/json";
 import { sharedEngine } from "@/server/http/shared-engine";
 

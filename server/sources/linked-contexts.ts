@@ -3,7 +3,7 @@ import { targetNameOf } from "@/lib/linkerd/link";
 import { bareServerUrl } from "@/lib/model/secret";
 import type { ClusterObject, Link } from "@/lib/model/objects";
 import { chosenTarget } from "@/lib/trace/target";
-import type { Context } from "../kubeconfig";
+import type { Context } from "./live/kubeconfig";
 
 function contextsFor(link: Link, objects: ClusterObject[], contexts: Context[]): Context[] {
   const { namespace } = link.metadata;

@@ -1,13 +1,13 @@
 import { EventEmitter, once } from "node:events";
 import type { ClusterObject, Pod } from "@/lib/model/objects";
 import { snapshotOf, type Access, type ClusterSnapshot, type Snapshot } from "@/lib/model/snapshot";
-import { warn } from "../../cli/output";
-import { errorMessage } from "../../input-error";
-import { FarSide, type FarSideOptions } from "../far-side/far-side";
-import type { Context } from "../kubeconfig";
+import { warn } from "../warn";
+import { errorMessage } from "../input-error";
+import { FarSide, type FarSideOptions } from "./far-side/far-side";
+import type { Context } from "./live/kubeconfig";
 import type { PodCall, Source } from "../source";
-import { Connection } from "./connection";
-import { KubeconfigCredentials } from "./credentials";
+import { Connection } from "./live/connection";
+import { KubeconfigCredentials } from "./live/credentials";
 import { linkedContexts } from "./linked-contexts";
 
 const LOG_LIMITS = { tailLines: "200", limitBytes: String(2 ** 20) };

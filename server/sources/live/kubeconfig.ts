@@ -5,8 +5,8 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { listed } from "@/lib/text";
-import { InputError } from "../input-error";
-import { readFirstDocument } from "./files/documents";
+import { InputError } from "../../input-error";
+import { readFirstDocument } from "../files/documents";
 
 const optionalText = z
   .string()

@@ -1,10 +1,10 @@
 // The gate's side in HTTP: signing in and out, and what someone who is turned away is told.
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
-import { METRICS_ROUTE, pathOf } from "../http/guard";
-import { redirect, reply } from "../http/reply";
-import { isDenial, type Denial, type Gate, type Pass } from "./gate";
-import { notSignedInPage, pageRenderer, SIGN_OUT_PAGE, signInPage, type Page } from "./pages";
-import { destinationOf, SIGN_IN_ROUTE, SIGN_OUT_ROUTE, signInUrl } from "./routes";
+import { METRICS_ROUTE, pathOf } from "./guard";
+import { redirect, reply } from "./reply";
+import { isDenial, type Denial, type Gate, type Pass } from "../auth/gate";
+import { notSignedInPage, pageRenderer, SIGN_OUT_PAGE, signInPage, type Page } from "../auth/pages";
+import { destinationOf, SIGN_IN_ROUTE, SIGN_OUT_ROUTE, signInUrl } from "../auth/routes";
 
 const LONGEST_FORM = 4096;
 const RECHECK_MS = 1000;
@@ -38,9 +38,9 @@ function closeWhenOver(pass: Pass, response: ServerResponse): void {
 }
 
 /** Gives the pass of a request that may go on. Any other request has been answered. */
-export type Door = (request: IncomingMessage, response: ServerResponse, nonce: string) => Promise<Pass | undefined>;
+export type Admit = (request: IncomingMessage, response: ServerResponse, nonce: string) => Promise<Pass | undefined>;
 
-export function doorOf(gate: Gate, packageRoot: string): Door {
+export function admissionHandler(gate: Gate, packageRoot: string): Admit {
   const render = pageRenderer(packageRoot);
 
   return async (request, response, nonce) => {

@@ -1,19 +1,19 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { doorOf } from "./door";
-import { Gate } from "./gate";
-import { Token } from "./token";
+import { admissionHandler } from "./admission";
+import { Gate } from "../auth/gate";
+import { Token } from "../auth/token";
 
 const TOKEN = "the-token-of-these-tests";
 
-/** The door, in front of a stand-in for a stream that never ends by itself. */
+/** The admission handler, in front of a stand-in for a stream that never ends by itself. */
 async function streamingServer() {
   const held = { token: new Token(TOKEN) };
   const settings = { mode: "token", token: () => held.token, proxies: [], sessionSeconds: 3600 };
-  const door = doorOf(new Gate(settings, () => undefined), ".");
+  const admit = admissionHandler(new Gate(settings, () => undefined), ".");
   const server = createServer(async (request, response) => {
-    if (await door(request, response, "nonce")) response.write("data: 1\n\n");
+    if (await admit(request, response, "nonce")) response.write("data: 1\n\n");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
