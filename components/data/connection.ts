@@ -1,6 +1,6 @@
 // Keeps one request to the server open: a stream where that gets through, and one poll after another where it does not.
 import { messageReader, streamUrl, type Message, type Wanted } from "@/lib/stream/protocol";
-import { withStreamPlace } from "./stream-place";
+import { withStreamPlace } from "./stream-slot";
 
 /** Silence is counted in ticks, so that a tab which was itself busy or asleep does not blame the server. */
 const TICK_MS = 500;

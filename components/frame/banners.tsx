@@ -6,7 +6,7 @@ import { listed } from "@/lib/text";
 import type { ViewBase } from "@/lib/views/view";
 import { setQuery, useQuery } from "../data/use-query";
 import type { Live } from "../data/live-views";
-import { clockTime } from "../timeline/clock";
+import { clockTime } from "../common/clock";
 
 export function Banner({
   icon: Icon,

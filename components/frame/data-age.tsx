@@ -5,7 +5,7 @@ import type { ViewBase } from "@/lib/views/view";
 import type { Live } from "../data/live-views";
 import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
-import { useStanding } from "./use-standing";
+import { useStanding } from "./use-freshness";
 
 const LOOKS = {
   plain: "text-quiet",

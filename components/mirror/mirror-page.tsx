@@ -5,7 +5,7 @@ import { findingsOf, linkOf, markedLanes, worstFirst } from "@/lib/display/lanes
 import type { MirrorReport } from "@/lib/model/report";
 import type { MirrorView } from "@/lib/views/mirror";
 import type { MirrorId } from "@/lib/views/view";
-import { FindingCard } from "../common/finding-card";
+import { FindingCard } from "../finding/finding-card";
 import { Frame } from "../frame/frame";
 import { ClusterNotices, NotChecked } from "../common/gaps";
 import { PageLink } from "../common/page-link";
@@ -15,11 +15,11 @@ import { InspectedPath } from "../inspector/inspected-path";
 import { Changes } from "../timeline/changes";
 import { Timeline } from "../timeline/timeline";
 import { useTimeline } from "../timeline/use-timeline";
-import { HopTable } from "./hop-table";
+import { HopTable } from "../tables/hop-table";
 import { MemberTable } from "./member-table";
 import { MirrorHeading } from "./mirror-heading";
 import { useCallers } from "./pickers";
-import { ProbeTable } from "./probe-table";
+import { ProbeTable } from "../tables/probe-table";
 
 /** The path does not wait for the tables below it to be laid out. */
 function AfterFirstPaint({ children }: { children: ReactNode }): ReactNode {

@@ -9,10 +9,10 @@ import { PageLink } from "../common/page-link";
 import { StateBadge } from "../common/state";
 import { useQuery } from "../data/use-query";
 import { destinationUrl } from "../common/urls";
-import { showMirrors } from "./filters";
+import { showMirrors } from "../mirror-list/show-mirrors";
 
 /** Few causes need it here, and its preview brings the whole graph library along. */
-const FindingCard = dynamic(async () => (await import("../common/finding-card")).FindingCard, { ssr: false });
+const FindingCard = dynamic(async () => (await import("../finding/finding-card")).FindingCard, { ssr: false });
 
 function CauseRow({ cause, view: { clusters, takenAt } }: { cause: CauseSummary; view: OverviewView }): ReactNode {
   // Only at first: closing the preview must not close the card.

@@ -1,6 +1,6 @@
 import { Server, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
-import type { FleetCluster } from "./fleet";
+import type { FleetCluster } from "../common/fleet";
 
 export function Trouble({ text }: { text: string }): ReactNode {
   return (

@@ -11,7 +11,7 @@ import { PageLink } from "../common/page-link";
 import { LOOKS, StateIcon } from "../common/state";
 import { useWidth } from "../common/use-width";
 import { ClusterNode } from "./cluster-node";
-import { describeLink, harmTo, TINTS, type Fleet } from "./fleet";
+import { describeLink, harmTo, TINTS, type Fleet } from "../common/fleet";
 
 const STROKES: Record<Status, string> = {
   failing: "border-t-2 border-dashed",

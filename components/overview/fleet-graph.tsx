@@ -5,7 +5,7 @@ import { listed, plural } from "@/lib/text";
 import type { OverviewView } from "@/lib/views/overview";
 import { StateIcon } from "../common/state";
 import { ClusterNode } from "./cluster-node";
-import type { Fleet } from "./fleet";
+import type { Fleet } from "../common/fleet";
 import { FleetFans } from "./fleet-fans";
 import { FleetMatrix } from "./fleet-matrix";
 

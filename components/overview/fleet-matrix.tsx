@@ -8,7 +8,7 @@ import { linkUrl } from "../common/urls";
 import { PageLink } from "../common/page-link";
 import { StateIcon } from "../common/state";
 import { Trouble } from "./cluster-node";
-import { describeLink, type Fleet, type FleetCluster } from "./fleet";
+import { describeLink, type Fleet, type FleetCluster } from "../common/fleet";
 
 const ALARMS: Partial<Record<Status, string>> = {
   failing: "bg-bad-soft ring-bad ring-2 ring-inset",

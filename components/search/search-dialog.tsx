@@ -7,7 +7,7 @@ import { usePageUrl } from "../common/page-link";
 import { StateBadge } from "../common/state";
 import { useView } from "../data/use-view";
 import { destinationUrl } from "../common/urls";
-import { MIRRORS_ID } from "../overview/filters";
+import { MIRRORS_ID } from "../mirror-list/show-mirrors";
 
 function useResultUrl(): (result: SearchResult) => string {
   const pageUrl = usePageUrl();

@@ -5,7 +5,7 @@ import type { Break } from "@/lib/history/timeline";
 import { qualifiedName } from "@/lib/model/qualified-name";
 import { duration, plural } from "@/lib/text";
 import type { MirrorId } from "@/lib/views/view";
-import { clockTime } from "./clock";
+import { clockTime } from "../common/clock";
 import { useTimeline } from "./use-timeline";
 
 function Value({ text }: { text: string | null }): ReactNode {

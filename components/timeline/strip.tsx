@@ -1,7 +1,7 @@
 import type { CSSProperties, KeyboardEvent, MouseEvent, ReactNode } from "react";
 import { runAt, type Run, type Span, type Timeline } from "@/lib/history/timeline";
 import { LOOKS, StateIcon } from "../common/state";
-import { clockTime } from "./clock";
+import { clockTime } from "../common/clock";
 import { LatencyPlot } from "./latency-plot";
 
 const KEY_STEPS = 50;

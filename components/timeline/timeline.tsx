@@ -6,7 +6,7 @@ import { runAt } from "@/lib/history/timeline";
 import { duration } from "@/lib/text";
 import type { MirrorId } from "@/lib/views/view";
 import { setQuery, useQuery } from "../data/use-query";
-import { clockTime } from "./clock";
+import { clockTime } from "../common/clock";
 import { HOLDS_FOR_MS, slowest } from "./latency-plot";
 import { stopsAround, Strip, type Picking } from "./strip";
 import { useTimeline } from "./use-timeline";

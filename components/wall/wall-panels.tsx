@@ -5,7 +5,7 @@ import { LANES, STATUSES } from "@/lib/model/vocabulary";
 import { plural } from "@/lib/text";
 import { worstOf, type LinkSummary, type OverviewView } from "@/lib/views/overview";
 import { LOOKS, StateIcon } from "../common/state";
-import { harmTo, TINTS, type Fleet } from "../overview/fleet";
+import { harmTo, TINTS, type Fleet } from "../common/fleet";
 
 const MOST_CAUSES = 4;
 const MOST_LINKS = 6;

@@ -10,8 +10,8 @@ import { LOOKS, StateIcon } from "../common/state";
 import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
-import { useStanding, type Standing } from "../frame/use-standing";
-import { fleetOf } from "../overview/fleet";
+import { useStanding, type Standing } from "../frame/use-freshness";
+import { fleetOf } from "../common/fleet";
 import { WallCauses, WallCounts, WallLinks } from "./wall-panels";
 
 function Banner({ className, children }: { className: string; children: ReactNode }): ReactNode {

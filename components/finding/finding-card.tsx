@@ -7,11 +7,11 @@ import type { ClusterReport, Evidence, Finding, Fix } from "@/lib/model/report";
 import { idOf, type MirrorId } from "@/lib/views/view";
 import { setQuery, useQuery } from "../data/use-query";
 import { FixPreview } from "../preview/fix-preview";
-import { CopyButton } from "./command";
+import { CopyButton } from "../common/command";
 import { FixSteps } from "./fix-steps";
-import { edgeName } from "./names";
-import { PageLink } from "./page-link";
-import { LOOKS, StateBadge } from "./state";
+import { edgeName } from "../common/names";
+import { PageLink } from "../common/page-link";
+import { LOOKS, StateBadge } from "../common/state";
 import { useCommands } from "./use-commands";
 
 function EvidenceItem({ item }: { item: Evidence }): ReactNode {

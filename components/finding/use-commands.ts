@@ -1,6 +1,6 @@
 import { commandForContext } from "@/lib/fixes/shell";
 import type { ClusterReport, Step } from "@/lib/model/report";
-import { useContexts } from "./use-contexts";
+import { useContexts } from "../common/use-contexts";
 
 /** Only the viewer can say what their kubectl calls such a cluster. */
 export function lacksContext(clusters: ClusterReport[], name: string): boolean {

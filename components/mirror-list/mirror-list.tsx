@@ -3,8 +3,8 @@ import type { CauseSummary } from "@/lib/views/causes";
 import { MIRROR_FILTERS, type MirrorFilters, type MirrorListView } from "@/lib/views/mirror-list";
 import { searchOf, useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
-import { MIRRORS_ID } from "./filters";
-import type { Fleet } from "./fleet";
+import { MIRRORS_ID } from "./show-mirrors";
+import type { Fleet } from "../common/fleet";
 import { MirrorFilterBar, type Choice } from "./mirror-filters";
 import { MirrorRows } from "./mirror-rows";
 

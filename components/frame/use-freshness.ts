@@ -2,7 +2,7 @@ import type { ViewBase } from "@/lib/views/view";
 import type { Live } from "../data/live-views";
 import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
-import { troubleOf } from "../overview/fleet";
+import { troubleOf } from "../common/fleet";
 
 /** A hidden tab gets no updates and a screen can sleep, so data can be old without any error. */
 const LIVE_FOR_MS = 10_000;

@@ -2,7 +2,7 @@ import { X } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { MirrorFilters } from "@/lib/views/mirror-list";
 import { setQuery } from "../data/use-query";
-import { showMirrors } from "./filters";
+import { showMirrors } from "./show-mirrors";
 
 export interface Choice {
   filter: keyof MirrorFilters;

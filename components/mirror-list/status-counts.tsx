@@ -4,7 +4,7 @@ import { STATUSES } from "@/lib/model/vocabulary";
 import { totalOf, type StatusCounts } from "@/lib/views/tally";
 import { LOOKS, StateIcon } from "../common/state";
 import { useQuery } from "../data/use-query";
-import { showMirrors } from "./filters";
+import { showMirrors } from "./show-mirrors";
 
 const BARS: Record<Status, string> = {
   failing: "bg-bad",

@@ -6,7 +6,7 @@ import { WINDOW_ROWS, type MirrorListView, type MirrorSummary } from "@/lib/view
 import { mirrorUrl } from "../common/urls";
 import { PageLink } from "../common/page-link";
 import { StateBadge } from "../common/state";
-import type { Fleet } from "./fleet";
+import type { Fleet } from "../common/fleet";
 
 const ROW_HEIGHT = 37;
 /** The window moves by a third of its length, and keeps that much on either side of what is in sight. */

@@ -2,10 +2,10 @@ import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import { unique } from "@/lib/collections";
 import type { ClusterReport, Fix, Step } from "@/lib/model/report";
-import { Command, CopyButton } from "./command";
-import { ContextQuestion } from "./context-question";
+import { Command, CopyButton } from "../common/command";
+import { ContextQuestion } from "../common/context-question";
 import { lacksContext, useCommands } from "./use-commands";
-import { useContexts } from "./use-contexts";
+import { useContexts } from "../common/use-contexts";
 
 function Steps({ steps, commandOf }: { steps: Step[]; commandOf: (step: Step) => string }): ReactNode {
   return (
