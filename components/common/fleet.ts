@@ -27,7 +27,7 @@ const TROUBLES: Partial<Record<ClusterReport["state"], string>> = {
   forbidden: "forbidden",
 };
 
-export function troubleOf({ state }: Pick<ClusterReport, "state">): string | undefined {
+export function clusterTrouble({ state }: Pick<ClusterReport, "state">): string | undefined {
   return TROUBLES[state];
 }
 
@@ -36,7 +36,7 @@ export function fleetOf({ clusters, links }: Pick<OverviewView, "clusters" | "li
   const shorten = shortNames([...states.keys(), ...links.map(({ target }) => target)]);
   const cluster = (name: string): FleetCluster => {
     const state = states.get(name);
-    return { name, shortName: shorten(name), trouble: state ? troubleOf({ state }) : NOT_READ };
+    return { name, shortName: shorten(name), trouble: state ? clusterTrouble({ state }) : NOT_READ };
   };
   return {
     cluster,
@@ -44,7 +44,7 @@ export function fleetOf({ clusters, links }: Pick<OverviewView, "clusters" | "li
   };
 }
 
-export function harmTo({ mirrors }: LinkSummary): { status: Status; text: string } | undefined {
+export function affectedMirrors({ mirrors }: LinkSummary): { status: Status; text: string } | undefined {
   const status = (["failing", "degraded"] as const).find((one) => mirrors[one]);
   return status && { status, text: `${String(mirrors[status])} ${status}` };
 }
@@ -53,8 +53,8 @@ export function harmTo({ mirrors }: LinkSummary): { status: Status; text: string
 export function describeLink(link: LinkSummary, fleet: Fleet): string {
   const named = ({ name, trouble }: FleetCluster): string => (trouble ? `${name} (${trouble})` : name);
   const lanes = LANES.map((lane) => `${lane} ${link.lanes[lane] ?? "not used"}`).join(", ");
-  const harm = harmTo(link);
-  const mirrors = `${plural(totalOf(link.mirrors), "mirror")}${harm ? `, ${harm.text}` : ""}`;
+  const affected = affectedMirrors(link);
+  const mirrors = `${plural(totalOf(link.mirrors), "mirror")}${affected ? `, ${affected.text}` : ""}`;
   return `Link ${link.name} from ${named(fleet.cluster(link.cluster))} to ${named(fleet.targetOf(link))}: ${lanes}; ${mirrors}`;
 }
 

@@ -1,12 +1,12 @@
 import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
 import type { Query } from "@/lib/views/view";
-import { searchOf, useQuery } from "../data/use-query";
+import { queryString, useQuery } from "../data/use-query";
 
 /** Makes the URL of another page of the same data: of the opened file, if there is one. */
 export function usePageUrl(): (path: string, query?: Query) => string {
   const { file } = useQuery();
-  return (path, query) => path + searchOf({ file, ...query });
+  return (path, query) => path + queryString({ file, ...query });
 }
 
 export function PageLink({

@@ -1,6 +1,6 @@
 // Keeps one request to the server open: a stream where that gets through, and one poll after another where it does not.
 import { messageReader, streamUrl, type Message, type Wanted } from "@/lib/stream/protocol";
-import { withStreamPlace } from "./stream-slot";
+import { withStreamSlot } from "./stream-slot";
 
 /** Silence is counted in ticks, so that a tab which was itself busy or asleep does not blame the server. */
 const TICK_MS = 500;
@@ -82,7 +82,7 @@ async function ask(listener: Listener, isPoll: boolean, closed: AbortSignal): Pr
 export async function stayConnected(listener: Listener, closed: AbortSignal): Promise<void> {
   const isClosed = (): boolean => closed.aborted;
   for (let failures = 0; !isClosed();) {
-    const streamed = Date.now() < pollsUntil ? undefined : await withStreamPlace(() => ask(listener, false, closed));
+    const streamed = Date.now() < pollsUntil ? undefined : await withStreamSlot(() => ask(listener, false, closed));
     const ending = streamed ?? (await ask(listener, true, closed));
     if (isClosed()) return;
     if (streamed === "silent") pollsUntil = Date.now() + POLLS_FOR_MS;

@@ -3,7 +3,7 @@ import { useSearchParams } from "next/navigation";
 import { useMemo } from "react";
 import type { Query } from "@/lib/views/view";
 
-export function searchOf(query: Query): string {
+export function queryString(query: Query): string {
   const search = new URLSearchParams(Object.entries(query).flatMap(([key, value]) => (value ? [[key, value]] : [])));
   return search.size > 0 ? `?${search.toString()}` : "";
 }
@@ -11,7 +11,7 @@ export function searchOf(query: Query): string {
 /** Changes the given parameters and keeps the rest. An undefined or empty value removes one. */
 export function setQuery(changes: Query): void {
   const current = Object.fromEntries(new URLSearchParams(location.search));
-  history.replaceState(null, "", location.pathname + searchOf({ ...current, ...changes }));
+  history.replaceState(null, "", location.pathname + queryString({ ...current, ...changes }));
 }
 
 export function useQuery(): Query {

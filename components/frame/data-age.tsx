@@ -5,7 +5,7 @@ import type { ViewBase } from "@/lib/views/view";
 import type { Live } from "../data/live-views";
 import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
-import { useStanding } from "./use-freshness";
+import { useFreshness } from "./use-freshness";
 
 const LOOKS = {
   plain: "text-quiet",
@@ -33,7 +33,7 @@ function Age({
 /** Where the data is from, and how old it is. */
 export function DataAge(live: Live<ViewBase>): ReactNode {
   const { view } = live;
-  const { kind, ageMs = 0, isOld } = useStanding(live);
+  const { kind, ageMs = 0, isOld } = useFreshness(live);
   const now = useNow();
   const { file } = useQuery();
   if (!view) return null;

@@ -17,7 +17,7 @@ function WideLabel({ children }: { children: string }): ReactNode {
   return <span className="max-xl:sr-only">{children}</span>;
 }
 
-function Instead({ title, children }: { title: string; children: ReactNode }): ReactNode {
+function Placeholder({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
     <div className="card mx-auto mt-10 max-w-xl space-y-3 p-6 wrap-anywhere">
       <h1 className="text-xl font-semibold">{title}</h1>
@@ -30,23 +30,24 @@ function NoData({ live, onProblem }: { live: Live<ViewBase>; onProblem: (problem
   const { file } = useQuery();
   if (file) {
     return (
-      <Instead title={`This page shows ${file}`}>
+      <Placeholder title={`This page shows ${file}`}>
         <p>A snapshot is read in the browser and never uploaded, so a link cannot bring it along.</p>
         <OpenSnapshot staysOnPage onProblem={onProblem}>
           Choose the file
         </OpenSnapshot>
-      </Instead>
+      </Placeholder>
     );
   }
   if (live.gone) {
     return (
-      <Instead title="That moment cannot be shown">
+      <Placeholder title="That moment cannot be shown">
         <p>{live.gone}</p>
         <BackToNow className="button" />
-      </Instead>
+      </Placeholder>
     );
   }
-  if (live.isDisconnected) return <Instead title="No data yet">This page fills in when the server answers.</Instead>;
+  if (live.isDisconnected)
+    return <Placeholder title="No data yet">This page fills in when the server answers.</Placeholder>;
   return (
     <h1 className="text-quiet flex items-center gap-2 py-3">
       <LoaderCircle aria-hidden size={16} className="motion-safe:animate-spin" />

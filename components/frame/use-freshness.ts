@@ -2,12 +2,12 @@ import type { ViewBase } from "@/lib/views/view";
 import type { Live } from "../data/live-views";
 import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
-import { troubleOf } from "../common/fleet";
+import { clusterTrouble } from "../common/fleet";
 
 /** A hidden tab gets no updates and a screen can sleep, so data can be old without any error. */
 const LIVE_FOR_MS = 10_000;
 
-export interface Standing {
+export interface Freshness {
   kind: "demo" | "past" | "saved" | "partly-live" | "live" | undefined;
   /** The server is out of reach, or what it last sent is too old to be called live. */
   isOld: boolean;
@@ -15,15 +15,15 @@ export interface Standing {
   ageMs: number | undefined;
 }
 
-function kindOf({ clusters, isPast, isLive }: ViewBase, isOpenedFile: boolean): Standing["kind"] {
+function kindOf({ clusters, isPast, isLive }: ViewBase, isOpenedFile: boolean): Freshness["kind"] {
   if (!isOpenedFile && clusters.some(({ source }) => source === "demo")) return "demo";
   if (isPast) return "past";
   if (!isLive) return "saved";
-  return clusters.some(troubleOf) ? "partly-live" : "live";
+  return clusters.some(clusterTrouble) ? "partly-live" : "live";
 }
 
 /** What a page's data is worth. The header and the wall screen judge it alike. */
-export function useStanding({ view, currentAt, isDisconnected }: Live<ViewBase>): Standing {
+export function useFreshness({ view, currentAt, isDisconnected }: Live<ViewBase>): Freshness {
   const now = useNow();
   const { file } = useQuery();
   const ageMs = currentAt === undefined ? undefined : Math.max(0, now - currentAt);

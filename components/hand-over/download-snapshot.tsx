@@ -1,11 +1,11 @@
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { searchOf, useQuery } from "../data/use-query";
+import { queryString, useQuery } from "../data/use-query";
 
 export function DownloadSnapshot({ children }: { children: ReactNode }): ReactNode {
   const { at } = useQuery();
   return (
-    <a download href={`/api/ui/snapshot${searchOf({ at })}`} title="Download the masked snapshot" className="button">
+    <a download href={`/api/ui/snapshot${queryString({ at })}`} title="Download the masked snapshot" className="button">
       <Download aria-hidden size={15} />
       {children}
     </a>

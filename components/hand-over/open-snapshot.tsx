@@ -2,7 +2,7 @@ import { FolderOpen } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useRef, type ReactNode } from "react";
 import { keepFile } from "../data/opened-file";
-import { searchOf, setQuery } from "../data/use-query";
+import { queryString, setQuery } from "../data/use-query";
 
 export function OpenSnapshot({
   staysOnPage = false,
@@ -27,7 +27,7 @@ export function OpenSnapshot({
     }
     onProblem(undefined);
     if (staysOnPage) setQuery({ file: file.name });
-    else router.push(`/${searchOf({ file: file.name })}`);
+    else router.push(`/${queryString({ file: file.name })}`);
   };
   return (
     <>

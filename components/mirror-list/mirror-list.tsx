@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from "react";
 import type { CauseSummary } from "@/lib/views/causes";
 import { MIRROR_FILTERS, type MirrorFilters, type MirrorListView } from "@/lib/views/mirror-list";
-import { searchOf, useQuery } from "../data/use-query";
+import { queryString, useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
 import { MIRRORS_ID } from "./show-mirrors";
 import type { Fleet } from "../common/fleet";
@@ -29,7 +29,7 @@ export function useMirrorWindow(linkId?: string): MirrorWindow {
   const filters: MirrorFilters = Object.fromEntries(MIRROR_FILTERS.map((name) => [name, query[name]]));
   const [start, setStart] = useState(0);
   const asked = { ...filters, link: linkId ?? filters.link, start: String(start) };
-  return { list: useView("mirrors", asked, { keepsLast: true }).view, filters, setStart };
+  return { list: useView("mirrors", asked, { keepPreviousData: true }).view, filters, setStart };
 }
 
 export function MirrorList({
@@ -59,7 +59,7 @@ export function MirrorList({
         <p className="text-quiet border-line border-t px-4 py-3">No mirror matches these filters.</p>
       ) : (
         // New filters start from the top.
-        list && <MirrorRows key={searchOf(filters)} list={list} fleet={fleet} onScrollTo={setStart} />
+        list && <MirrorRows key={queryString(filters)} list={list} fleet={fleet} onScrollTo={setStart} />
       )}
     </section>
   );

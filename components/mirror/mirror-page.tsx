@@ -82,7 +82,7 @@ function NoSuchMirror({ view, id }: { view: MirrorView; id: MirrorId }): ReactNo
 
 export function MirrorPage({ id }: { id: MirrorId }): ReactNode {
   const { at, caller, port } = useQuery();
-  const live = useView("mirror", { ...id, at, caller, port }, { keepsLast: true });
+  const live = useView("mirror", { ...id, at, caller, port }, { keepPreviousData: true });
   // Asked for with the mirror, and not once it has come.
   useTimeline(id);
   useCallers(id.cluster);

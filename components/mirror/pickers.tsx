@@ -42,7 +42,7 @@ export function PortPicker({ mirror: { ports, hops } }: { mirror: MirrorReport }
 
 export function useCallers(cluster: string): string[] {
   const { at } = useQuery();
-  return useView("callers", { cluster, at }, { keepsLast: true }).view?.callers ?? [];
+  return useView("callers", { cluster, at }, { keepPreviousData: true }).view?.callers ?? [];
 }
 
 export function CallerPicker({ mirror: { cluster, namespace } }: { mirror: MirrorReport }): ReactNode {

@@ -11,7 +11,7 @@ import { PageLink } from "../common/page-link";
 import { LOOKS, StateIcon } from "../common/state";
 import { useWidth } from "../common/use-width";
 import { ClusterNode } from "./cluster-node";
-import { describeLink, harmTo, TINTS, type Fleet } from "../common/fleet";
+import { describeLink, affectedMirrors, TINTS, type Fleet } from "../common/fleet";
 
 const STROKES: Record<Status, string> = {
   failing: "border-t-2 border-dashed",
@@ -40,7 +40,7 @@ function Wire({ lane, status }: { lane: Lane; status: Status | null }): ReactNod
 }
 
 function LinkRow({ link, fleet, isRoomy }: { link: LinkSummary; fleet: Fleet; isRoomy: boolean }): ReactNode {
-  const harm = harmTo(link);
+  const affected = affectedMirrors(link);
   const description = describeLink(link, fleet);
   return (
     <PageLink
@@ -60,8 +60,8 @@ function LinkRow({ link, fleet, isRoomy }: { link: LinkSummary; fleet: Fleet; is
       </span>
       <span aria-hidden className="grid min-w-0">
         <ClusterNode cluster={fleet.targetOf(link)} isRoomy={isRoomy}>
-          {harm ? (
-            <span className={`font-semibold ${LOOKS[harm.status].text}`}>{harm.text}</span>
+          {affected ? (
+            <span className={`font-semibold ${LOOKS[affected.status].text}`}>{affected.text}</span>
           ) : (
             plural(totalOf(link.mirrors), "mirror")
           )}

@@ -19,7 +19,7 @@ import { choiceOf, type Choice } from "../mirror-list/mirror-filters";
 import { MirrorList, useMirrorWindow, type MirrorWindow } from "../mirror-list/mirror-list";
 import { StatusCountBar } from "../mirror-list/status-counts";
 import { UnmirroredList } from "../mirror-list/unmirrored-list";
-import { useMirrorPageSoon } from "./use-mirror-page-prefetch";
+import { useMirrorPagePrefetch } from "./use-mirror-page-prefetch";
 
 const MODES: MirrorReport["mode"][] = ["gateway", "headless", "remote-discovery", "federated"];
 const MOST_OPEN_NOTICES = 2;
@@ -71,7 +71,7 @@ function Notices({ clusters, canFold }: { clusters: ClusterReport[]; canFold: bo
 function Sections({ view, mirrors }: { view: OverviewView; mirrors: MirrorWindow }): ReactNode {
   const { headline, counts, causes, clusters, links } = view;
   const fleet = fleetOf(view);
-  useMirrorPageSoon();
+  useMirrorPagePrefetch();
   const arrangement = ARRANGEMENTS[fleetShape(links.length)];
   return (
     <>

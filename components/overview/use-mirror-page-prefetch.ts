@@ -7,7 +7,7 @@ const SETTLED_AFTER_MS = 400;
 /** All mirrors share their scripts. A real name could be from an opened file, which the server must not see. */
 const ANY_MIRROR = mirrorUrl({ cluster: "-", namespace: "-", name: "-" });
 
-export function useMirrorPageSoon(): void {
+export function useMirrorPagePrefetch(): void {
   const router = useRouter();
   useEffect(() => {
     const timer = setTimeout(() => {

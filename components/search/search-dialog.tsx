@@ -24,7 +24,7 @@ export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
   const urlOf = useResultUrl();
   const [typed, setTyped] = useState("");
   const [chosen, setChosen] = useState("");
-  const { view, isDisconnected } = useView("search", { q: typed }, { keepsLast: true });
+  const { view, isDisconnected } = useView("search", { q: typed }, { keepPreviousData: true });
   const groups = view?.groups;
   const isAnswered = view?.q === typed;
   const results = new Map(

@@ -4,7 +4,7 @@ import { RefreshCw } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE, type ProbedNow } from "@/lib/evidence/on-demand";
 import { listed } from "@/lib/text";
-import { searchOf } from "../data/use-query";
+import { queryString } from "../data/use-query";
 
 /** A round that is under way is waited for, and each may run into its time-outs. */
 const PATIENCE_MS = 90_000;
@@ -16,7 +16,7 @@ interface Outcome {
 
 async function askForProbes(linkId: string): Promise<Outcome> {
   try {
-    const response = await fetch(PROBE_NOW_ROUTE + searchOf({ link: linkId }), {
+    const response = await fetch(PROBE_NOW_ROUTE + queryString({ link: linkId }), {
       method: "POST",
       headers: { [PROBE_NOW_HEADER]: "1" },
       signal: AbortSignal.timeout(PATIENCE_MS),

@@ -1,10 +1,10 @@
 import type { TimelineView } from "@/lib/history/timeline";
 import { idOf, type MirrorId } from "@/lib/views/view";
-import { searchOf, useQuery } from "../data/use-query";
+import { queryString, useQuery } from "../data/use-query";
 import { useLive } from "../data/use-view";
 
 export function useTimeline(mirror: MirrorId): TimelineView["timeline"] | undefined {
   const { at, file } = useQuery();
-  const key = file ? null : `timeline${searchOf({ ...idOf(mirror), at })}`;
-  return useLive<TimelineView>(key, { keepsLast: true }).view?.timeline;
+  const key = file ? null : `timeline${queryString({ ...idOf(mirror), at })}`;
+  return useLive<TimelineView>(key, { keepPreviousData: true }).view?.timeline;
 }

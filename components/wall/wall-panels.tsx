@@ -5,7 +5,7 @@ import { LANES, STATUSES } from "@/lib/model/vocabulary";
 import { plural } from "@/lib/text";
 import { worstOf, type LinkSummary, type OverviewView } from "@/lib/views/overview";
 import { LOOKS, StateIcon } from "../common/state";
-import { harmTo, TINTS, type Fleet } from "../common/fleet";
+import { affectedMirrors, TINTS, type Fleet } from "../common/fleet";
 
 const MOST_CAUSES = 4;
 const MOST_LINKS = 6;
@@ -69,7 +69,7 @@ export function WallCauses({ causes: { items, total } }: Pick<OverviewView, "cau
 function WallLink({ link, fleet }: { link: LinkSummary; fleet: Fleet }): ReactNode {
   const [source, target] = [fleet.cluster(link.cluster), fleet.targetOf(link)];
   const trouble = source.trouble ?? target.trouble;
-  const harm = harmTo(link);
+  const affected = affectedMirrors(link);
   return (
     <li className={`rounded-lg px-[0.5em] py-[0.15em] ${TINTS[worstOf(link)] ?? "bg-page"}`}>
       <p className="flex items-center gap-x-[0.6em] font-semibold max-md:flex-wrap">
@@ -82,7 +82,7 @@ function WallLink({ link, fleet }: { link: LinkSummary; fleet: Fleet }): ReactNo
             {trouble}
           </span>
         )}
-        {harm && <span className={`shrink-0 text-[0.85em] ${LOOKS[harm.status].text}`}>{harm.text}</span>}
+        {affected && <span className={`shrink-0 text-[0.85em] ${LOOKS[affected.status].text}`}>{affected.text}</span>}
       </p>
       <p className="grid text-[0.8em] md:grid-cols-3">
         {LANES.map((lane) => {

@@ -10,7 +10,7 @@ import { LOOKS, StateIcon } from "../common/state";
 import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
-import { useStanding, type Standing } from "../frame/use-freshness";
+import { useFreshness, type Freshness } from "../frame/use-freshness";
 import { fleetOf } from "../common/fleet";
 import { WallCauses, WallCounts, WallLinks } from "./wall-panels";
 
@@ -26,7 +26,7 @@ function Banner({ className, children }: { className: string; children: ReactNod
   );
 }
 
-function Source({ view, kind }: { view: OverviewView; kind: Standing["kind"] }): ReactNode {
+function Source({ view, kind }: { view: OverviewView; kind: Freshness["kind"] }): ReactNode {
   const now = useNow();
   const fleet = fleetOf(view);
   const lost = view.clusters.map(({ name }) => fleet.cluster(name)).filter(({ trouble }) => trouble);
@@ -69,7 +69,7 @@ export function Wall(): ReactNode {
   const live = useView("overview");
   const { view } = live;
   const { file } = useQuery();
-  const { kind, ageMs: age, isOld } = useStanding(live);
+  const { kind, ageMs: age, isOld } = useFreshness(live);
   return (
     <div
       className={`flex flex-col gap-[0.6em] p-[0.8em] text-[max(15px,min(1.5vw,2.66vh))] leading-tight md:h-dvh md:overflow-hidden ${isOld ? "outline-bad outline-[0.35em] -outline-offset-[0.35em]" : ""}`}
