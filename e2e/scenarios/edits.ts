@@ -2,7 +2,7 @@
 import { diagnose } from "@/lib/verdict/diagnose";
 import { clusterFromObjects } from "@/lib/ingest/dump";
 import { ALL_KINDS } from "@/lib/model/kinds";
-import { isRecord } from "@/lib/model/lenient";
+import { isRecord } from "@/lib/model/fields";
 import type { ProbeOutcome, ProbeResult, ProbeTarget } from "@/lib/model/probe";
 import { snapshotOf, type Snapshot } from "@/lib/model/snapshot";
 import { planProbes } from "@/lib/evidence/plan";

@@ -1,7 +1,7 @@
 // The Service names that pods are set up to call, by the Service that each would stand for.
 import { groupBy, unique, uniqueBy } from "../collections";
 import { memoize } from "../memo";
-import type { DialledName } from "../model/dialled-names";
+import type { DialledName } from "../ingest/dialled-names";
 import type { Pod } from "../model/objects";
 import { isLive } from "./pods";
 import type { ClusterView } from "./view";

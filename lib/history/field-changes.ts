@@ -1,6 +1,6 @@
 import { sortBy, unique } from "../collections";
 import { REMOTE_RESOURCE_VERSION } from "../model/linkerd-keys";
-import { isRecord } from "../model/lenient";
+import { isRecord } from "../model/fields";
 import type { ClusterObject } from "../model/objects";
 import type { Snapshot } from "../model/snapshot";
 import type { PlacedRef } from "./path-objects";

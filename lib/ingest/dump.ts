@@ -1,8 +1,8 @@
 import { present } from "../collections";
-import { boundedEvents, ingestEvent, isEvent, type ClusterEvent } from "../model/events";
+import { boundedEvents, ingestEvent, isEvent, type ClusterEvent } from "./events";
 import { ingest, kindOf } from "./ingest";
 import { ALL_KINDS, isClusterScoped, PICKED_KINDS } from "../model/kinds";
-import { isRecord, section, text } from "../model/lenient";
+import { isRecord, section, text } from "../model/fields";
 import { objectKey, type ClusterObject, type Kind, type ObjectRef } from "../model/objects";
 import type { ClusterSnapshot } from "../model/snapshot";
 

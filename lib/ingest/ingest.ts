@@ -2,7 +2,7 @@ import * as keys from "../model/linkerd-keys";
 import { parsePort } from "../net/ports";
 import { CILIUM_CONFIG_MAP, NGINX_GLOBAL_UPSTREAM } from "../model/foreign-keys";
 import { groupIn, groupsOf, isKind } from "../model/kinds";
-import { isRecord } from "../model/lenient";
+import { isRecord } from "../model/fields";
 import { OBJECT_SCHEMAS, type ClusterObject, type Kind } from "../model/objects";
 import { withSharedParts } from "./sharing";
 

@@ -9,9 +9,9 @@ import { isInlets, maskInlets } from "../trace/inlets/command-line";
 import { programOf } from "../trace/relays/programs";
 import { maskRelay } from "../trace/relays/words";
 import { MASKED } from "../model/container-words";
-import { dialledNames, isDialledName } from "../model/dialled-names";
+import { dialledNames, isDialledName } from "./dialled-names";
 import * as foreign from "../model/foreign-keys";
-import { isRecord, requiredText } from "../model/lenient";
+import { isRecord, requiredText } from "../model/fields";
 import type { Container } from "../model/objects";
 import { parseYamlRecord } from "../model/yaml";
 

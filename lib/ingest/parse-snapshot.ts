@@ -1,4 +1,4 @@
-import { isRecord } from "../model/lenient";
+import { isRecord } from "../model/fields";
 import { SNAPSHOT_FORMAT, SNAPSHOT_VERSION, snapshotSchema, type Snapshot } from "../model/snapshot";
 
 /** `problem` completes "The snapshot …". */

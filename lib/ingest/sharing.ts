@@ -2,7 +2,7 @@
 // snapshot's memory, and lets what is worked out from such a part be memoized for all. So no part may ever be altered.
 import { hasSameItems, NONE, present } from "../collections";
 import { CLUSTER_NAME } from "../model/linkerd-keys";
-import { isRecord } from "../model/lenient";
+import { isRecord } from "../model/fields";
 import type { ClusterObject } from "../model/objects";
 
 type Parts = Record<string, unknown>;

@@ -1,7 +1,7 @@
 import { memoize } from "../memo";
 import { isLive } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
-import { section, text } from "../model/lenient";
+import { section, text } from "../model/fields";
 import type { ConfigMap, Deployment, Pod } from "../model/objects";
 import { parseYamlRecord } from "../model/yaml";
 import { networksIn } from "../net/ip";

@@ -1,4 +1,4 @@
-import { constant, isRecord, list, optionalList, Reader, requiredText, section, text } from "./lenient";
+import { constant, isRecord, list, optionalList, Reader, requiredText, section, text } from "./fields";
 import { identity, labelSelector } from "./metadata";
 
 const serviceStatus = section({

@@ -1,5 +1,5 @@
 // The parts that objects of every kind share.
-import { list, optionalSection, Reader, requiredText, section, textMap } from "./lenient";
+import { list, optionalSection, Reader, requiredText, section, textMap } from "./fields";
 import { keptAnnotations } from "../ingest/mask";
 
 export const identity = {

@@ -8,7 +8,7 @@ import {
   section,
   text,
   type Output,
-} from "./lenient";
+} from "./fields";
 import { labelSelector, metadata } from "./metadata";
 
 const peers = list(

@@ -1,6 +1,6 @@
 // The fields of each kind that rules and screens read. Whatever is not named here never enters a snapshot.
 import { concatenated } from "../collections";
-import { withoutAliased } from "./dialled-names";
+import { withoutAliased } from "../ingest/dialled-names";
 import { NOT_BALANCED_LABEL } from "./foreign-keys";
 import {
   constant,
@@ -17,14 +17,14 @@ import {
   text,
   textMap,
   type Output,
-} from "./lenient";
+} from "./fields";
 import { keptConfigData, maskContainer } from "../ingest/mask";
 import { identity, labelSelector, metadata } from "./metadata";
 import { link } from "./link";
 import { networkPolicy } from "./network-policy";
 import { POLICY_SCHEMAS } from "./policy-objects";
 import { qualifiedName } from "./qualified-name";
-import { relayFile, relayFilesIn } from "./relay-files";
+import { relayFile, relayFilesIn } from "../ingest/relay-files";
 import { RELAY_SCHEMAS } from "./relay-objects";
 import { ROUTE_SCHEMAS } from "./route-objects";
 import { secret } from "./secret";

@@ -9,7 +9,7 @@ import {
   section,
   text,
   type Output,
-} from "./lenient";
+} from "./fields";
 import { labelSelector, metadata } from "./metadata";
 
 const reference = section({ kind: requiredText, name: requiredText, namespace: text });

@@ -12,7 +12,7 @@ import {
   requiredText,
   section,
   text,
-} from "./lenient";
+} from "./fields";
 import { metadata } from "./metadata";
 
 const custom = { apiVersion: requiredText, metadata };

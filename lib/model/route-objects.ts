@@ -1,5 +1,5 @@
 // The fields of the kinds that share a Service's calls out among backends.
-import { constant, integer, list, numberOrName, optionalSection, requiredText, section, text } from "./lenient";
+import { constant, integer, list, numberOrName, optionalSection, requiredText, section, text } from "./fields";
 import { metadata } from "./metadata";
 
 const reference = { group: text, kind: text, namespace: text, name: requiredText, port: integer };

@@ -1,7 +1,7 @@
 // Of a Link's credentials only the API server's address and the kind of sign-in are kept,
 // and of Linkerd's issuer only its certificate.
 import { certificateBlocks } from "../net/pem";
-import { constant, flag, isRecord, section, text, textMap } from "./lenient";
+import { constant, flag, isRecord, section, text, textMap } from "./fields";
 import { metadata } from "./metadata";
 import { parseYamlRecord } from "./yaml";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { present } from "../collections";
-import { storedEventsSchema } from "./events";
+import { storedEventsSchema } from "../ingest/events";
 import { ingest } from "../ingest/ingest";
 import { ALL_KINDS } from "./kinds";
 import { beliefSchema, rejectionSchema, trafficSchema } from "./metrics";

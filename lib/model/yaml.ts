@@ -1,5 +1,5 @@
 import { load } from "js-yaml";
-import { isRecord } from "./lenient";
+import { isRecord } from "./fields";
 
 /** Reads YAML that is embedded in an object. Text that is no YAML mapping reads as an empty one. */
 export function parseYamlRecord(yaml: string): Record<string, unknown> {

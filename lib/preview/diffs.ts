@@ -1,7 +1,7 @@
 // A revision as the lines of masked YAML that change, with a little context.
 import { structuredPatch } from "diff";
 import { dump } from "js-yaml";
-import { isRecord } from "../model/lenient";
+import { isRecord } from "../model/fields";
 import { refOf, type ObjectRef } from "../model/objects";
 import type { Revision } from "./draft";
 

@@ -1,5 +1,5 @@
 import { applyPatch, type Operation } from "rfc6902";
-import { isRecord } from "../model/lenient";
+import { isRecord } from "../model/fields";
 
 /** RFC 7386. */
 export function mergePatched(target: unknown, patch: unknown): unknown {

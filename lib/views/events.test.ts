@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../verdict/diagnose";
 import { clusterFromObjects } from "../ingest/dump";
-import { MOST_EVENTS, MOST_EVENTS_PER_OBJECT } from "../model/events";
+import { MOST_EVENTS, MOST_EVENTS_PER_OBJECT } from "../ingest/events";
 import { snapshotOf, snapshotSchema } from "../model/snapshot";
 import { nodePortReport } from "@/e2e/scenarios/pairs";
 import { eventsOf } from "./events";

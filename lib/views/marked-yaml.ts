@@ -1,6 +1,6 @@
 // An object as lines of YAML, with those marked that a finding's evidence points at.
 import { dump } from "js-yaml";
-import { isRecord } from "../model/lenient";
+import { isRecord } from "../model/fields";
 
 export interface YamlLine {
   text: string;

@@ -1,4 +1,4 @@
-import { isRecord } from "@/lib/model/lenient";
+import { isRecord } from "@/lib/model/fields";
 
 const PIECE_CHARACTERS = 2 ** 15;
 /** Deep enough to reach one object of one cluster of a snapshot. */

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { clusterFromObjects } from "@/lib/ingest/dump";
-import { isEvent } from "@/lib/model/events";
+import { isEvent } from "@/lib/ingest/events";
 import { kindOf } from "@/lib/ingest/ingest";
 import { DUMP_COMMAND } from "@/lib/model/kinds";
-import { isRecord } from "@/lib/model/lenient";
+import { isRecord } from "@/lib/model/fields";
 import { SNAPSHOT_FORMAT, type ClusterSnapshot } from "@/lib/model/snapshot";
 import { InputError } from "../input-error";
 import { isStdin } from "./files/bytes";

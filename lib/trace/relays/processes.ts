@@ -4,7 +4,7 @@ import { memoize } from "../../memo";
 import type { ClusterView } from "../../cluster/view";
 import { PROXY_CONTAINER } from "../../model/linkerd-keys";
 import type { ConfigMap, Container } from "../../model/objects";
-import type { FileRoute, RelayFile } from "../../model/relay-files";
+import type { FileRoute, RelayFile } from "../../ingest/relay-files";
 import { rollsPods } from "../../fixes/steps";
 import { templateIndexOf, workloadsRunning, type Workload } from "../workloads";
 import { baseName, programOf, type ProgramName } from "./programs";

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { present, unique } from "@/lib/collections";
 import { shellQuote } from "@/lib/fixes/shell";
-import { section, text, textMap } from "@/lib/model/lenient";
+import { section, text, textMap } from "@/lib/model/fields";
 import { canonicalHost, isLoopback } from "@/lib/net/ip";
 import { certificateBlocks } from "@/lib/net/pem";
 import { InputError } from "../../input-error";

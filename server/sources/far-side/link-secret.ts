@@ -1,5 +1,5 @@
 // The one place that holds a Link's kubeconfig. Snapshots get their Secrets by another feed, which drops it.
-import { isRecord } from "@/lib/model/lenient";
+import { isRecord } from "@/lib/model/fields";
 import { parseYamlRecord } from "@/lib/model/yaml";
 import type { ApiClient } from "../live/api-client";
 import { Feed, type FeedOptions } from "../live/feed";

@@ -2,7 +2,7 @@
 import { readdirSync, statSync, type Stats } from "node:fs";
 import { basename, join } from "node:path";
 import { unique } from "@/lib/collections";
-import { isRecord } from "@/lib/model/lenient";
+import { isRecord } from "@/lib/model/fields";
 import { errorCode } from "../../input-error";
 import { documentsIn } from "../files/documents";
 import { withoutNoise } from "../files/noise";

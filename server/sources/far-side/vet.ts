@@ -1,7 +1,7 @@
 // Whoever can write a Secret chooses what is in these kubeconfigs. Only the settings named here are taken from one.
 import { createSecureContext } from "node:tls";
 import { only } from "@/lib/collections";
-import { isRecord } from "@/lib/model/lenient";
+import { isRecord } from "@/lib/model/fields";
 import { bareServerUrl } from "@/lib/model/secret";
 import { canonicalHost, isHostName, isIp, isOffLimits } from "@/lib/net/ip";
 import { certificateBlocks } from "@/lib/net/pem";

@@ -1,5 +1,5 @@
 // Splits a text into its YAML and JSON documents, one at a time.
-import { isRecord } from "@/lib/model/lenient";
+import { isRecord } from "@/lib/model/fields";
 import { jsonAt } from "./json";
 import { withoutNoise } from "./noise";
 import { otherOutputAt } from "./other-output";

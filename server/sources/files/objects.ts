@@ -1,7 +1,7 @@
 // Takes the objects out of a dump's documents, and notices a document that was cut off.
 import { kindOf } from "@/lib/ingest/ingest";
 import { ALL_KINDS } from "@/lib/model/kinds";
-import { isRecord } from "@/lib/model/lenient";
+import { isRecord } from "@/lib/model/fields";
 import { contentFrom, documentsIn, type Document } from "./documents";
 import { cutOff } from "./trouble";
 

@@ -4,7 +4,7 @@ import { pipeline } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { isDeepStrictEqual } from "node:util";
 import { createGunzip } from "node:zlib";
-import { isRecord } from "@/lib/model/lenient";
+import { isRecord } from "@/lib/model/fields";
 import { bareServerUrl } from "@/lib/model/secret";
 import { errorCode } from "../../input-error";
 import type { Context } from "./kubeconfig";

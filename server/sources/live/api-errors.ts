@@ -1,5 +1,5 @@
 // Puts what went wrong with a request into words.
-import { isRecord } from "@/lib/model/lenient";
+import { isRecord } from "@/lib/model/fields";
 import { errorCode, errorMessage } from "../../input-error";
 import { ReadError } from "./read-error";
 

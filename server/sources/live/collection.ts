@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { KindInfo } from "@/lib/model/kinds";
-import { isRecord } from "@/lib/model/lenient";
+import { isRecord } from "@/lib/model/fields";
 import type { ApiClient } from "./api-client";
 import { notKubernetes, refused } from "./api-errors";
 import { ReadError } from "./read-error";

@@ -1,4 +1,4 @@
-import { list, optionalList, requiredText, section } from "@/lib/model/lenient";
+import { list, optionalList, requiredText, section } from "@/lib/model/fields";
 import { notKubernetes } from "./api-errors";
 import { ReadError } from "./read-error";
 import type { RequestOptions } from "./transport";

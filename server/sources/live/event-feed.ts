@@ -1,4 +1,4 @@
-import { boundedEvents, ingestEvent, MOST_EVENTS, type ClusterEvent } from "@/lib/model/events";
+import { boundedEvents, ingestEvent, MOST_EVENTS, type ClusterEvent } from "@/lib/ingest/events";
 import type { ApiClient } from "./api-client";
 import { Feed, type FeedOptions } from "./feed";
 

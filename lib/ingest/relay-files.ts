@@ -14,8 +14,8 @@ import {
   section,
   text,
   type Output,
-} from "./lenient";
-import { parseYamlRecord } from "./yaml";
+} from "../model/fields";
+import { parseYamlRecord } from "../model/yaml";
 
 const host = text.transform((value) => {
   const name = canonicalHost(value ?? "");

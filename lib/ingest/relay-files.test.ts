@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { ingest } from "../ingest/ingest";
-import { referencesOf } from "./references";
+import { ingest } from "./ingest";
+import { referencesOf } from "../model/references";
 
 /** It could pass for a host name or a flag, so only its place can give it away. */
 const SECRET = "hunter2";

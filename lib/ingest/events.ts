@@ -1,9 +1,9 @@
 // Kubernetes Events are shown and never judged, so they stand beside a cluster's objects and have no read state.
 import * as z from "zod";
 import { groupBy, sortBy } from "../collections";
-import { groupIn, isKind } from "./kinds";
-import { integer, isRecord, optionalSection, requiredText, section, text, type Output } from "./lenient";
-import { maskMessage } from "../ingest/mask-message";
+import { groupIn, isKind } from "../model/kinds";
+import { integer, isRecord, optionalSection, requiredText, section, text, type Output } from "../model/fields";
+import { maskMessage } from "./mask-message";
 
 export const MOST_EVENTS_PER_OBJECT = 10;
 export const MOST_EVENTS = 2000;
