@@ -1,5 +1,5 @@
 // The segments of the routes that name one object: /CLUSTER/NAMESPACE/NAME.
-import type { MirrorId } from "@/lib/views/view";
+import type { MirrorId } from "@/lib/model/mirror-id";
 
 export interface ObjectProps {
   params: Promise<MirrorId>;

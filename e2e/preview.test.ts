@@ -1,9 +1,9 @@
 // Holds fix preview against what real Linkerd did after the same fix was pasted.
 import { describe, expect, test } from "vitest";
-import { predict, type Prediction } from "@/lib/preview/predict";
+import { idOf } from "@/lib/model/mirror-id";
 import { reportSchema } from "@/lib/model/report";
+import { predict, type Prediction } from "@/lib/preview/predict";
 import { previewView } from "@/lib/views/preview";
-import { idOf } from "@/lib/views/view";
 import { parseCaller } from "@/server/cli/caller";
 import { replay, replays, statusOf, type Replay } from "./mesh/replay";
 import { foreseeableOf } from "./support/foreseeable";

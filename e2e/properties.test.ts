@@ -2,13 +2,16 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { unique } from "@/lib/collections";
-import { diagnose } from "@/lib/verdict/diagnose";
 import { clusterFromObjects } from "@/lib/ingest/dump";
 import { ingest } from "@/lib/ingest/ingest";
+import { snapshotSchema } from "@/lib/ingest/parse-snapshot";
 import { ALL_KINDS } from "@/lib/model/kinds";
-import { snapshotSchema, storable } from "@/lib/model/snapshot";
 import { reportSchema } from "@/lib/model/report";
+import { storable } from "@/lib/model/snapshot";
+import { diagnose } from "@/lib/verdict/diagnose";
 import { overviewView } from "@/lib/views/overview";
+import { textReport } from "@/server/cli/text-report";
+import { replays } from "./mesh/replay";
 import { SampleCluster } from "./scenarios/cluster";
 import { probedSnapshot, snapshotOfPair, verdictOf } from "./scenarios/edits";
 import { federatedPair, headlessPair, httpRoute, networkPolicy, splitPair, twoWayPair } from "./scenarios/modes";
@@ -22,8 +25,6 @@ import {
   nodePortReport,
 } from "./scenarios/pairs";
 import { RELAY_PAIRS } from "./scenarios/relays";
-import { textReport } from "@/server/cli/text-report";
-import { replays } from "./mesh/replay";
 
 const HEALTHY = [
   loadBalancerPair,

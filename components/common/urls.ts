@@ -1,5 +1,5 @@
+import type { MirrorId } from "@/lib/model/mirror-id";
 import type { Destination } from "@/lib/views/causes";
-import type { MirrorId } from "@/lib/views/view";
 
 function segmentsOf({ cluster, namespace, name }: MirrorId): string {
   return [cluster, namespace, name].map(encodeURIComponent).join("/");

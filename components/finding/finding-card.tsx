@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from "react";
-import { qualifiedName } from "@/lib/model/qualified-name";
-import { isMeasurement } from "@/lib/evidence/words";
 import { acknowledgedText } from "@/lib/display/lanes";
+import { isMeasurement } from "@/lib/evidence/words";
 import { findingMarkdown } from "@/lib/formats/markdown";
+import { idOf, type MirrorId } from "@/lib/model/mirror-id";
+import { qualifiedName } from "@/lib/model/qualified-name";
 import type { ClusterReport, Evidence, Finding, Fix } from "@/lib/model/report";
-import { idOf, type MirrorId } from "@/lib/views/view";
 import { setQuery, useQuery } from "../data/use-query";
 import { FixPreview } from "../preview/fix-preview";
 import { CopyButton } from "../common/command";

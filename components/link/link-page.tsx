@@ -2,26 +2,26 @@
 
 import type { ReactNode } from "react";
 import { worstFirst } from "@/lib/display/lanes";
+import type { MirrorId } from "@/lib/model/mirror-id";
 import { STATUSES } from "@/lib/model/vocabulary";
 import type { LinkDetails, LinkView } from "@/lib/views/link";
 import { worstOf } from "@/lib/views/overview";
 import { totalOf } from "@/lib/views/tally";
-import type { MirrorId } from "@/lib/views/view";
-import { FindingCard } from "../finding/finding-card";
-import { Frame } from "../frame/frame";
+import { fleetOf } from "../common/fleet";
 import { ClusterNotices, NotChecked } from "../common/gaps";
 import { PageLink } from "../common/page-link";
 import { StateBadge } from "../common/state";
 import { useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
+import { FindingCard } from "../finding/finding-card";
+import { Frame } from "../frame/frame";
 import { InspectedPath } from "../inspector/inspected-path";
-import { HopTable } from "../tables/hop-table";
-import { ProbeTable } from "../tables/probe-table";
-import { fleetOf } from "../common/fleet";
 import { choiceOf } from "../mirror-list/mirror-filters";
 import { MirrorList, useMirrorWindow } from "../mirror-list/mirror-list";
 import { StatusCountBar } from "../mirror-list/status-counts";
 import { UnmirroredList } from "../mirror-list/unmirrored-list";
+import { HopTable } from "../tables/hop-table";
+import { ProbeTable } from "../tables/probe-table";
 import { LinkParts } from "./link-parts";
 
 const CHOICES = [choiceOf("status", "Status", STATUSES)];

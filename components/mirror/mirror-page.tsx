@@ -2,24 +2,24 @@
 
 import { useDeferredValue, type ReactNode } from "react";
 import { findingsOf, linkOf, markedLanes, worstFirst } from "@/lib/display/lanes";
+import type { MirrorId } from "@/lib/model/mirror-id";
 import type { MirrorReport } from "@/lib/model/report";
 import type { MirrorView } from "@/lib/views/mirror";
-import type { MirrorId } from "@/lib/views/view";
-import { FindingCard } from "../finding/finding-card";
-import { Frame } from "../frame/frame";
 import { ClusterNotices, NotChecked } from "../common/gaps";
 import { PageLink } from "../common/page-link";
 import { useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
+import { FindingCard } from "../finding/finding-card";
+import { Frame } from "../frame/frame";
 import { InspectedPath } from "../inspector/inspected-path";
+import { HopTable } from "../tables/hop-table";
+import { ProbeTable } from "../tables/probe-table";
 import { Changes } from "../timeline/changes";
 import { Timeline } from "../timeline/timeline";
 import { useTimeline } from "../timeline/use-timeline";
-import { HopTable } from "../tables/hop-table";
 import { MemberTable } from "./member-table";
 import { MirrorHeading } from "./mirror-heading";
 import { useCallers } from "./pickers";
-import { ProbeTable } from "../tables/probe-table";
 
 /** The path does not wait for the tables below it to be laid out. */
 function AfterFirstPaint({ children }: { children: ReactNode }): ReactNode {

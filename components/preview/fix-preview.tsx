@@ -1,7 +1,8 @@
 import { FlaskConical, X } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
+import { section } from "@/lib/model/fields";
+import type { MirrorId } from "@/lib/model/mirror-id";
 import type { Preview } from "@/lib/views/preview";
-import type { MirrorId } from "@/lib/views/view";
 import { useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
 import { ObjectDiffs } from "./object-diffs";

@@ -1,10 +1,12 @@
 import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
+import { code } from "@/lib/formats/markdown";
 import type { FieldChange } from "@/lib/history/field-changes";
 import type { Break } from "@/lib/history/timeline";
+import { section } from "@/lib/model/fields";
+import type { MirrorId } from "@/lib/model/mirror-id";
 import { qualifiedName } from "@/lib/model/qualified-name";
 import { duration, plural } from "@/lib/text";
-import type { MirrorId } from "@/lib/views/view";
 import { clockTime } from "../common/clock";
 import { useTimeline } from "./use-timeline";
 

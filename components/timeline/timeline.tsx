@@ -3,8 +3,9 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { runAt } from "@/lib/history/timeline";
+import { section } from "@/lib/model/fields";
+import type { MirrorId } from "@/lib/model/mirror-id";
 import { duration } from "@/lib/text";
-import type { MirrorId } from "@/lib/views/view";
 import { setQuery, useQuery } from "../data/use-query";
 import { clockTime } from "../common/clock";
 import { HOLDS_FOR_MS, slowest } from "./latency-plot";

@@ -1,5 +1,5 @@
 import type { TimelineView } from "@/lib/history/timeline";
-import { idOf, type MirrorId } from "@/lib/views/view";
+import { idOf, type MirrorId } from "@/lib/model/mirror-id";
 import { queryString, useQuery } from "../data/use-query";
 import { useLive } from "../data/use-view";
 

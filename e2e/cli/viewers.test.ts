@@ -2,17 +2,17 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { REQUEST_ANNOTATION } from "@/lib/ingest/mask";
 import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/evidence/on-demand";
-import { probedSnapshot } from "../scenarios/edits";
-import { deployment } from "../scenarios/manifest";
-import { nodePortPair } from "../scenarios/pairs";
+import { REQUEST_ANNOTATION } from "@/lib/model/annotations";
 import { Gate } from "@/server/auth/gate";
 import { authSettings } from "@/server/auth/settings";
 import { Engine } from "@/server/engine";
 import { serveDashboard } from "@/server/http/serve";
 import { PROBER_LABELS } from "@/server/probes/prober-protocol";
 import { fixedSource } from "@/server/source";
+import { probedSnapshot } from "../scenarios/edits";
+import { deployment } from "../scenarios/manifest";
+import { nodePortPair } from "../scenarios/pairs";
 import { ROUTES } from "../support/routes";
 
 const TOKEN = "the-token-of-these-tests";

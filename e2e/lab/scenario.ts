@@ -1,8 +1,8 @@
 // The words that a scenario is written in: set up, break, expect, mend.
 import { afterAll, beforeAll, expect } from "vitest";
+import { idOf } from "@/lib/model/mirror-id";
 import type { Finding, Report, Status } from "@/lib/model/report";
 import type { Preview } from "@/lib/views/preview";
-import { idOf } from "@/lib/views/view";
 import { foreseeableOf } from "../support/foreseeable";
 import { diagnoseJson, startDashboard, type Dashboard } from "../support/programs";
 import { Lab } from "./lab";

@@ -1,8 +1,8 @@
 // The Service names that pods are set up to call, by the Service that each would stand for.
 import { groupBy, unique, uniqueBy } from "../collections";
 import { memoize } from "../memo";
-import type { DialledName } from "../ingest/dialled-names";
 import type { Pod } from "../model/objects";
+import type { DialledName } from "../model/pod-spec";
 import { isLive } from "./pods";
 import type { ClusterView } from "./view";
 

@@ -2,7 +2,8 @@
 import { groupBy, only, present, unique } from "../collections";
 import { memoize } from "../memo";
 import { INGRESS_CLASS, SERVICE_UPSTREAM } from "../model/foreign-keys";
-import { qualifiedName, type Container, type Ingress, type Pod, type Service } from "../model/objects";
+import { qualifiedName, type Ingress, type Pod, type Service } from "../model/objects";
+import type { Container } from "../model/pod-spec";
 import { podsRunning, workloadOf } from "./pods";
 import type { ClusterView } from "./view";
 

@@ -1,6 +1,8 @@
 import { present, unique } from "../collections";
 import { memoize, namedCache } from "../memo";
-import { refOf, type Container, type LabelSelector, type ObjectRef, type Pod, type Service } from "../model/objects";
+import type { LabelSelector } from "../model/metadata";
+import { refOf, type ObjectRef, type Pod, type Service } from "../model/objects";
+import type { Container } from "../model/pod-spec";
 import { canonicalHost } from "../net/ip";
 import { candidatesFor } from "./by-label";
 import { matches, selects } from "./selectors";
@@ -78,4 +80,9 @@ export function workloadOf(pod: Pod): ObjectRef {
 export function podTrouble({ status }: Pod): string {
   const reasons = status.containerStatuses.map(({ state }) => state.waiting?.reason ?? state.terminated?.reason);
   return reasons.find(present) ?? (status.phase === "Running" || !status.phase ? "not ready" : status.phase);
+}
+
+/** Workloads that replace their pods when their template changes. */
+export function rollsPods({ kind }: ObjectRef): boolean {
+  return ["Deployment", "StatefulSet", "DaemonSet"].includes(kind);
 }

@@ -1,5 +1,5 @@
 import { memoize } from "../memo";
-import type { LabelSelector } from "../model/objects";
+import type { LabelSelector } from "../model/metadata";
 
 type Labels = Record<string, string> | undefined;
 

@@ -1,6 +1,7 @@
 import { present, unique } from "../collections";
 import { memoize } from "../memo";
-import type { Container, Ingress, Node, PodSpec, Service, ServicePort } from "../model/objects";
+import type { Ingress, Node, Service, ServicePort } from "../model/objects";
+import type { Container, PodSpec } from "../model/pod-spec";
 import { canonicalHost, isIp, isIpv4 } from "../net/ip";
 import { nodeAt } from "./nodes";
 import { searchOf, type ClusterView } from "./view";

@@ -1,8 +1,8 @@
 // Real requests through a mirror. An application gets one only when someone asks, or opts its Service in.
-import { dnsNameOf } from "../linkerd/dns";
 import { tcpPorts } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
-import { REQUEST_ANNOTATION } from "../ingest/mask";
+import { dnsNameOf } from "../linkerd/dns";
+import { REQUEST_ANNOTATION } from "../model/annotations";
 import { qualifiedName, type Service } from "../model/objects";
 import type { ProbeTarget } from "../model/probe";
 import { parsePort } from "../net/ports";

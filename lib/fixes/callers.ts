@@ -1,9 +1,9 @@
-import { uniqueBy } from "../collections";
-import { workloadOf } from "../cluster/pods";
+import { rollsPods, workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
+import { uniqueBy } from "../collections";
 import { qualifiedName, subjectKey, type Pod } from "../model/objects";
 import { listed } from "../text";
-import { restart, rollsPods, type Edit } from "./steps";
+import { restart, type Edit } from "./steps";
 
 /** Restarts the workloads of some pods, so that they are injected anew. */
 export function reinject(cluster: ClusterView, pods: Pod[], why: string): Edit {

@@ -1,6 +1,7 @@
+import { rollsPods } from "../cluster/pods";
 import type { Step } from "../model/report";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { describe, logs, remove, restart, rollsPods, type Edit } from "./steps";
+import { describe, logs, remove, restart, type Edit } from "./steps";
 
 export const CONTROLLER_RESTART_DISTURBS = "The controller restarts, and mirrors are not updated for a few seconds.";
 

@@ -1,11 +1,11 @@
-import { workloadOf } from "../cluster/pods";
+import { rollsPods, workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
 import { INJECT } from "../model/linkerd-keys";
 import type { Pod } from "../model/objects";
 import type { Fix } from "../model/report";
 import { reinject } from "./callers";
 import { annotatePods, declaredAnnotations } from "./pod-annotation";
-import { describe, fix, inquiry, rollsPods } from "./steps";
+import { describe, fix, inquiry } from "./steps";
 
 /** Gives a proxy to a workload whose pod lacks one. */
 export function inject(cluster: ClusterView, pod: Pod, disturbs: string): Fix {

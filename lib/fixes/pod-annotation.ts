@@ -1,9 +1,9 @@
-import { workloadOf } from "../cluster/pods";
+import { rollsPods, workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
 import type { Pod } from "../model/objects";
 import type { Fix } from "../model/report";
 import { ownerNotes } from "./ownership";
-import { describe, fix, inquiry, mergePatch, rollsPods } from "./steps";
+import { describe, fix, inquiry, mergePatch } from "./steps";
 
 /** A pod also has what it inherits from its namespace, so its Deployment's template is asked first. */
 export function declaredAnnotations(cluster: ClusterView, pod: Pod): Record<string, string> | undefined {

@@ -1,10 +1,11 @@
 // Turns what a relay's setting should be into a fix.
+import { rollsPods } from "../cluster/pods";
 import { present, uniqueBy } from "../collections";
 import { refOf } from "../model/objects";
 import type { Fix } from "../model/report";
 import type { Amendment, Correction, Setting } from "../trace/relays/types";
 import { ownerNotes } from "./ownership";
-import { describe, fix, inquiry, jsonPatch, rollsPods, type Edit, type PatchOperation } from "./steps";
+import { describe, fix, inquiry, jsonPatch, type Edit, type PatchOperation } from "./steps";
 
 export type Remedy = [setting: Setting, correction: Correction];
 

@@ -2,7 +2,7 @@
 import { dump } from "js-yaml";
 import type { ClusterView } from "../cluster/view";
 import { groupIn, isCustom, isKind, resourceName } from "../model/kinds";
-import { refOf, type ObjectRef, type Subject } from "../model/objects";
+import { refOf, type Subject } from "../model/objects";
 import type { Change, Fix, Step } from "../model/report";
 import { commandForContext, shellQuote } from "./shell";
 
@@ -67,11 +67,6 @@ export function logs(cluster: ClusterView, text: string, subject: Subject, conta
   return step(cluster, text, [
     kubectlOn(subject, ["logs"], container ? `--container=${container}` : "--all-containers", "--tail=50"),
   ]);
-}
-
-/** Workloads that replace their pods when their template changes. */
-export function rollsPods({ kind }: ObjectRef): boolean {
-  return ["Deployment", "StatefulSet", "DaemonSet"].includes(kind);
 }
 
 export function restart(cluster: ClusterView, text: string, subject: Subject): Step {

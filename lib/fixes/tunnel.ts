@@ -1,7 +1,8 @@
 // Edits of a tunnel. Arguments are patched by index, so the words beside them, a token among them, are never printed.
+import { rollsPods } from "../cluster/pods";
+import type { ClusterView } from "../cluster/view";
 import { groupBy, unique } from "../collections";
 import { resolveService } from "../linkerd/dns";
-import type { ClusterView } from "../cluster/view";
 import { CUT } from "../model/container-words";
 import { refOf, type Service } from "../model/objects";
 import { isIp } from "../net/ip";
@@ -12,7 +13,7 @@ import { lastFlag, type Forward } from "../trace/inlets/config";
 import type { TunnelClient, TunnelEnd } from "../trace/inlets/ends";
 import type { Uplink } from "../trace/inlets/uplink";
 import { ownerNotes } from "./ownership";
-import { describe, jsonPatch, mergePatch, rollsPods, type Edit, type PatchOperation } from "./steps";
+import { describe, jsonPatch, mergePatch, type Edit, type PatchOperation } from "./steps";
 
 export const TUNNEL_RESTART_DISTURBS =
   "The tunnel's pods restart, which cuts every connection through it for a few seconds.";

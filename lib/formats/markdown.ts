@@ -1,8 +1,8 @@
 // A finding as Markdown, for a ticket. Whatever came from a cluster stays text.
+import type { MirrorId } from "../model/mirror-id";
 import { qualifiedName } from "../model/qualified-name";
-import { printable } from "../text";
-import type { MirrorId } from "../views/view";
 import type { Evidence, Finding, Fix, Step } from "../model/report";
+import { printable } from "../text";
 
 export interface Circumstances {
   mirror?: MirrorId;

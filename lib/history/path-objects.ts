@@ -1,8 +1,8 @@
 import { uniqueBy } from "../collections";
+import { isNamedBy, type MirrorId } from "../model/mirror-id";
 import type { ObjectRef } from "../model/objects";
-import { narrowed } from "../verdict/narrow";
 import type { Report } from "../model/report";
-import { isNamedBy, type MirrorId } from "../views/view";
+import { narrowed } from "../verdict/narrow";
 
 export interface PlacedRef extends ObjectRef {
   cluster: string;

@@ -1,8 +1,8 @@
 import { concatenated, groupBy } from "../collections";
 import { exportNameOf, isMirror } from "../linkerd/mirror";
+import type { MirrorId } from "../model/mirror-id";
 import type { ClusterObject } from "../model/objects";
 import type { Snapshot } from "../model/snapshot";
-import type { MirrorId } from "../views/view";
 
 /**
  * A snapshot without the mirrors of other namespaces and their exports. It gives this mirror the same path, and on a

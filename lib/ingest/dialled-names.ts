@@ -1,12 +1,7 @@
 // The names of Services that a container is set up to call. Nothing else of its variables or arguments is kept.
 import { concatenated, uniqueBy } from "../collections";
 import { memoizeByText } from "../memo";
-
-export interface DialledName {
-  /** The variable or flag that holds it. */
-  setting: string;
-  host: string;
-}
+import type { Container, DialledName } from "../model/pod-spec";
 
 const MOST_NAMES = 32;
 const LABEL = "[a-z](?:[a-z0-9-]{0,61}[a-z0-9])?";
@@ -47,7 +42,7 @@ export function dialledNames(env: { name: string; value?: string }[], words: str
 }
 
 /** A name in the pod's hosts file is never looked up in DNS. */
-export function withoutAliased<Holder extends { dials?: DialledName[] }>(container: Holder, aliases: string[]): Holder {
+export function withoutAliased(container: Container, aliases: string[]): Container {
   const dials = container.dials?.filter(({ host }) => !aliases.includes(host));
   return { ...container, dials: dials?.length ? dials : undefined };
 }

@@ -1,10 +1,11 @@
 import { present } from "../collections";
-import { boundedEvents, ingestEvent, isEvent, type ClusterEvent } from "./events";
-import { ingest, kindOf } from "./ingest";
-import { ALL_KINDS, isClusterScoped, PICKED_KINDS } from "../model/kinds";
+import type { ClusterEvent } from "../model/events";
 import { isRecord, section, text } from "../model/fields";
+import { ALL_KINDS, isClusterScoped, PICKED_KINDS } from "../model/kinds";
 import { objectKey, type ClusterObject, type Kind, type ObjectRef } from "../model/objects";
 import type { ClusterSnapshot } from "../model/snapshot";
+import { boundedEvents, ingestEvent, isEvent } from "./events";
+import { ingest, kindOf } from "./ingest";
 
 const storedMarks = section({ namespace: text, uid: text, resourceVersion: text });
 /** Only a running cluster has these. */

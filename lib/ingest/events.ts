@@ -1,8 +1,8 @@
-// Kubernetes Events are shown and never judged, so they stand beside a cluster's objects and have no read state.
-import * as z from "zod";
+// Trims, masks and bounds a cluster's Events.
 import { groupBy, sortBy } from "../collections";
+import { newestFirst, type ClusterEvent } from "../model/events";
+import { integer, isRecord, optionalSection, requiredText, section, text } from "../model/fields";
 import { groupIn, isKind } from "../model/kinds";
-import { integer, isRecord, optionalSection, requiredText, section, text, type Output } from "../model/fields";
 import { maskMessage } from "./mask-message";
 
 export const MOST_EVENTS_PER_OBJECT = 10;
@@ -40,8 +40,6 @@ const servedEvent = section({
   series: section({ count: integer, lastObservedTime: text }),
 });
 
-export type ClusterEvent = Output<typeof keptEvent>;
-
 export function isEvent(raw: unknown): boolean {
   if (!isRecord(raw) || raw.kind !== "Event") return false;
   return typeof raw.apiVersion !== "string" || ["", "events.k8s.io"].includes(groupIn(raw.apiVersion));
@@ -67,10 +65,6 @@ export function ingestEvent(raw: unknown): ClusterEvent | undefined {
   });
 }
 
-export function newestFirst(events: Iterable<ClusterEvent>): ClusterEvent[] {
-  return sortBy(events, ({ at }) => at).reverse();
-}
-
 /** The newest of each object. Where there are too many, warnings outlast the chatter of a busy cluster. */
 export function boundedEvents(events: Iterable<ClusterEvent>): ClusterEvent[] {
   const ranked = (some: Iterable<ClusterEvent>): ClusterEvent[] =>
@@ -79,7 +73,7 @@ export function boundedEvents(events: Iterable<ClusterEvent>): ClusterEvent[] {
   return ranked([...byObject.values()].flatMap((own) => own.slice(0, MOST_EVENTS_PER_OBJECT))).slice(0, MOST_EVENTS);
 }
 
-/** A snapshot file may have been edited, so its Events are masked and bounded again. */
-export const storedEventsSchema = z
-  .array(z.unknown())
-  .transform((events) => boundedEvents(events.map(keptEvent.parse).filter(({ about }) => isOfInterest(about))));
+/** Takes Events in the form that a snapshot holds. */
+export function storedEvents(events: unknown[]): ClusterEvent[] {
+  return boundedEvents(events.map(keptEvent.parse).filter(({ about }) => isOfInterest(about)));
+}

@@ -1,9 +1,10 @@
-import * as keys from "../model/linkerd-keys";
-import { parsePort } from "../net/ports";
+import { isRecord } from "../model/fields";
 import { CILIUM_CONFIG_MAP, NGINX_GLOBAL_UPSTREAM } from "../model/foreign-keys";
 import { groupIn, groupsOf, isKind } from "../model/kinds";
-import { isRecord } from "../model/fields";
-import { OBJECT_SCHEMAS, type ClusterObject, type Kind } from "../model/objects";
+import * as keys from "../model/linkerd-keys";
+import { OBJECT_FIELDS, type ClusterObject, type Kind, type ObjectOf } from "../model/objects";
+import { parsePort } from "../net/ports";
+import { maskObject } from "./mask";
 import { withSharedParts } from "./sharing";
 
 /** The kind of a raw object, if it is one of ours. Knative, for one, also has a kind called Service. */
@@ -37,10 +38,14 @@ function isWanted(object: ClusterObject): boolean {
   }
 }
 
-/** The one door into a snapshot: trims and masks an object, or drops it. Safe to apply to its own result. */
+export function trimAndMask<K extends Kind>(kind: K, raw: unknown): ObjectOf<K> {
+  return maskObject(OBJECT_FIELDS[kind].parse(raw)) as ObjectOf<K>;
+}
+
+/** The only way into a snapshot: trims and masks an object, or drops it. Safe to apply to its own result. */
 export function ingest(raw: unknown): ClusterObject | undefined {
   const kind = kindOf(raw);
   if (!kind) return undefined;
-  const object = OBJECT_SCHEMAS[kind].parse(raw);
+  const object = trimAndMask(kind, raw);
   return isWanted(object) ? withSharedParts(object) : undefined;
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { ingest } from "./ingest";
 import { SAMPLE_ROOT } from "@/e2e/scenarios/roots";
+import { ALL_KINDS } from "../model/kinds";
+import { ingest, trimAndMask } from "./ingest";
 
 const SECRET = "s3cr3t-VALUE";
 
@@ -131,4 +132,12 @@ test("masked arguments keep their places", () => {
 
 test("a Service of another API group is not ours", () => {
   expect(ingest({ apiVersion: "serving.knative.dev/v1", kind: "Service", metadata: { name: "s" } })).toBeUndefined();
+});
+
+test.each(ALL_KINDS)("a %s keeps no container's secret, wherever its pod's spec stands", (kind) => {
+  const spec = { containers: [{ name: "app", args: ["--token=s3cret"], env: [{ name: "TOKEN", value: "s3cret" }] }] };
+  const template = { spec: { ...spec, template: { spec } } };
+  const kept = trimAndMask(kind, { metadata: { name: "web" }, spec: { ...template.spec, jobTemplate: template } });
+  expect(kept.metadata.name).toBe("web");
+  expect(JSON.stringify(kept)).not.toContain("s3cret");
 });

@@ -1,51 +1,22 @@
 // Decides which free-form values enter a snapshot. Everything is an allow-list: a secret in a place
 // that nobody thought of is dropped with the rest.
 import { dump } from "js-yaml";
+import { concatenated } from "../collections";
 import { memoizeByText } from "../memo";
+import { MASKED } from "../model/container-words";
+import { isRecord } from "../model/fields";
+import * as foreign from "../model/foreign-keys";
 import * as keys from "../model/linkerd-keys";
+import type { ClusterObject } from "../model/objects";
+import type { Container, PodSpec } from "../model/pod-spec";
+import { parseYamlRecord } from "../model/yaml";
 import { certificateBlocks } from "../net/pem";
 import { parsePort } from "../net/ports";
 import { isInlets, maskInlets } from "../trace/inlets/command-line";
 import { programOf } from "../trace/relays/programs";
 import { maskRelay } from "../trace/relays/words";
-import { MASKED } from "../model/container-words";
-import { dialledNames, isDialledName } from "./dialled-names";
-import * as foreign from "../model/foreign-keys";
-import { isRecord, requiredText } from "../model/fields";
-import type { Container } from "../model/objects";
-import { parseYamlRecord } from "../model/yaml";
-
-export const ACKNOWLEDGE_ANNOTATION = "mirrorpath/acknowledge";
-export const REQUEST_ANNOTATION = "mirrorpath/request";
-
-const ANNOTATIONS = new Set([
-  keys.REMOTE_NAME,
-  keys.REMOTE_RESOURCE_VERSION,
-  keys.REMOTE_GATEWAY_IDENTITY,
-  keys.GATEWAY_IDENTITY,
-  keys.MULTICLUSTER_GATEWAY,
-  keys.REMOTE_DISCOVERY,
-  keys.LOCAL_DISCOVERY,
-  keys.INJECT,
-  keys.PROXY_VERSION,
-  keys.ENABLE_GATEWAY,
-  keys.SKIP_OUTBOUND_PORTS,
-  keys.SKIP_SUBNETS,
-  keys.SKIP_INBOUND_PORTS,
-  keys.DEFAULT_POLICY,
-  keys.OPAQUE_PORTS,
-  keys.PROBE_PATH,
-  REQUEST_ANNOTATION,
-  ACKNOWLEDGE_ANNOTATION,
-  keys.EXPORTED,
-  keys.DISCOVERY_TRUST_DOMAIN,
-  keys.DISCOVERY_CLUSTER_DOMAIN,
-  foreign.HELM_RELEASE,
-  foreign.ARGO_TRACKING_ID,
-  foreign.INGRESS_CLASS,
-  ...Object.values(foreign.SERVICE_UPSTREAM),
-  ...Object.values(foreign.TAILSCALE_ANNOTATIONS),
-]);
+import { dialledNames, isDialledName, withoutAliased } from "./dialled-names";
+import { relayFilesIn } from "./relay-files";
 
 const PROXY_ENV = new Set([
   keys.PROFILE_NETWORKS_ENV,
@@ -73,18 +44,6 @@ const KEPT_WORDS = [
 /** An entry of a ConfigMap of TCP services: a Service's port, and what to do about PROXY headers or TLS. */
 const TCP_SERVICE = /^[a-z0-9-]+\/[a-z0-9-]+:[a-z0-9-]+(?::(?:PROXY(?:-V[12])?|proxy|ssl)?){0,2}$/;
 
-const isKeptAnnotation = memoizeByText(
-  1000,
-  (key) => ANNOTATIONS.has(key) || foreign.BALANCER_STREAM_ANNOTATION.test(key),
-);
-
-export function keptAnnotations(annotations: unknown): Record<string, string> | undefined {
-  if (!isRecord(annotations)) return undefined;
-  let kept: Record<string, string> | undefined;
-  for (const key in annotations) if (isKeptAnnotation(key)) (kept ??= {})[key] = requiredText.parse(annotations[key]);
-  return kept;
-}
-
 const keptRoots = memoizeByText(100, certificatesIn);
 
 function keptProxyEnv(env: Container["env"]): Container["env"] {
@@ -93,7 +52,7 @@ function keptProxyEnv(env: Container["env"]): Container["env"] {
     .map(({ name, value }) => ({ name, value: name === keys.TRUST_ANCHORS_ENV && value ? keptRoots(value) : value }));
 }
 
-export function maskContainer(given: Container): Container {
+function maskContainer(given: Container): Container {
   if (isInlets(given)) return maskInlets({ ...given, volumeMounts: undefined, dials: undefined });
   const program = programOf(given);
   // Mounts lead to the ConfigMap that holds a relay's configuration file.
@@ -148,18 +107,47 @@ function keptInstallValues(yaml: string): string {
   );
 }
 
-export function keptConfigData(data: Record<string, string> | undefined): Record<string, string> {
-  const roots = data?.[keys.ROOTS_KEY];
+function keptConfigData(data: Record<string, string>): Record<string, string> {
+  const roots = data[keys.ROOTS_KEY];
   return {
-    ...(data?.values !== undefined && { values: keptInstallValues(data.values) }),
+    ...(data.values !== undefined && { values: keptInstallValues(data.values) }),
     ...(roots !== undefined && { [keys.ROOTS_KEY]: certificatesIn(roots) }),
     ...Object.fromEntries(
-      Object.entries(data ?? {}).filter(([key, value]) => SWITCHES.includes(key) && /^[a-z]{1,8}$/i.test(value)),
+      Object.entries(data).filter(([key, value]) => SWITCHES.includes(key) && /^[a-z]{1,8}$/i.test(value)),
     ),
     ...Object.fromEntries(
-      Object.entries(data ?? {})
+      Object.entries(data)
         .filter(([key]) => parsePort(key))
         .map(([port, entry]) => [port, TCP_SERVICE.test(entry) ? entry : MASKED]),
     ),
   };
+}
+
+/** Volumes are kept only where a relay mounts them, and host aliases only to rule out dialled names. */
+function maskPodSpec({ volumes, hostAliases, ...spec }: PodSpec): PodSpec {
+  const aliases = hostAliases?.flatMap(({ hostnames }) => hostnames);
+  const containers = spec.containers
+    .map(maskContainer)
+    .map((one) => (aliases?.length ? withoutAliased(one, aliases) : one));
+  const masked: PodSpec = { ...spec, containers, initContainers: spec.initContainers.map(maskContainer) };
+  const mounts = concatenated(containers.map(({ volumeMounts = [] }) => volumeMounts));
+  if (mounts.length > 0) masked.volumes = volumes?.filter(({ name }) => mounts.some((mount) => mount.name === name));
+  return masked;
+}
+
+export function maskObject(object: ClusterObject): ClusterObject {
+  switch (object.kind) {
+    case "Pod":
+      return { ...object, spec: maskPodSpec(object.spec) };
+    case "Deployment": {
+      const { template } = object.spec;
+      return { ...object, spec: { ...object.spec, template: { ...template, spec: maskPodSpec(template.spec) } } };
+    }
+    case "ConfigMap": {
+      const files = [...(object.relayFiles ?? []), ...relayFilesIn(object.data)];
+      return { ...object, data: keptConfigData(object.data), relayFiles: files.length > 0 ? files : undefined };
+    }
+    default:
+      return object;
+  }
 }

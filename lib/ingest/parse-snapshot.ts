@@ -1,5 +1,19 @@
+import * as z from "zod";
+import { present } from "../collections";
 import { isRecord } from "../model/fields";
-import { SNAPSHOT_FORMAT, SNAPSHOT_VERSION, snapshotSchema, type Snapshot } from "../model/snapshot";
+import { clusterShape, SNAPSHOT_FORMAT, SNAPSHOT_VERSION, snapshotShape, type Snapshot } from "../model/snapshot";
+import { storedEvents } from "./events";
+import { ingest } from "./ingest";
+
+/** A file may have been edited, so its objects and Events are trimmed and masked again. */
+export const snapshotSchema = snapshotShape.extend({
+  clusters: z.array(
+    clusterShape.extend({
+      objects: z.array(z.unknown()).transform((objects) => objects.map(ingest).filter(present)),
+      events: z.array(z.unknown()).transform(storedEvents).optional(),
+    }),
+  ),
+});
 
 /** `problem` completes "The snapshot …". */
 export interface SnapshotRefusal {

@@ -2,47 +2,10 @@
 import { parse as parseIni } from "ini";
 import { parse as parseToml } from "smol-toml";
 import { present } from "../collections";
-import { canonicalHost, isHostName, isIp } from "../net/ip";
-import {
-  flag,
-  integer,
-  isRecord,
-  list,
-  oneOf,
-  optionalSection,
-  requiredText,
-  section,
-  text,
-  type Output,
-} from "../model/fields";
+import { isRecord, requiredText } from "../model/fields";
+import { fileRoute, relayFile, type RelayFile } from "../model/relay-file";
 import { parseYamlRecord } from "../model/yaml";
 
-const host = text.transform((value) => {
-  const name = canonicalHost(value ?? "");
-  return isIp(name) || isHostName(name.replace(/^\*\./, "")) ? name : undefined;
-});
-const port = integer.transform((value) => (value && value > 0 && value <= 65_535 ? value : undefined));
-
-const fileRoute = section({
-  /** What joins the two ends: a proxy's or service's name, or a host name. */
-  name: text.transform((name) => (/^[\w.*-]{1,253}$/.test(name ?? "") ? name : undefined)),
-  listen: port,
-  host,
-  port,
-  mode: oneOf(["tcp", "http", "proxy-header"]).transform((mode) => mode ?? "other"),
-});
-
-export const relayFile = section({
-  key: requiredText,
-  format: oneOf(["frpc", "rathole-client", "rathole-server", "cloudflared"]),
-  server: optionalSection({ host, port }),
-  /** It has routes that could not be read. */
-  isPartial: flag,
-  routes: list(fileRoute),
-});
-
-export type RelayFile = Output<typeof relayFile>;
-export type FileRoute = Output<typeof fileRoute>;
 type Table = Record<string, unknown>;
 
 function tableOf(value: unknown): Table {
@@ -143,8 +106,8 @@ const FORMATS: [mark: RegExp, read: (source: string) => Table[]][] = [
 
 const LONGEST_FILE = 65_536;
 
-export function relayFilesIn(data: Record<string, string> | undefined): RelayFile[] {
-  return Object.entries(data ?? {})
+export function relayFilesIn(data: Record<string, string>): RelayFile[] {
+  return Object.entries(data)
     .filter(([, source]) => source.length <= LONGEST_FILE)
     .flatMap(([key, source]) =>
       FORMATS.flatMap(([mark, read]) => (mark.test(source) ? read(source) : [])).map((file) =>

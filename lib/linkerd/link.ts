@@ -1,19 +1,18 @@
 import { isLive, workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
+import { CLUSTER_NAME, CONTROLLER_COMMAND, CREDENTIALS_PREFIX, MIRRORED_GATEWAY } from "../model/linkerd-keys";
 import {
   qualifiedName,
   refOf,
-  type Container,
   type Deployment,
   type Link,
   type ObjectRef,
   type Pod,
-  type PodSpec,
   type Service,
 } from "../model/objects";
+import type { Container, PodSpec } from "../model/pod-spec";
 import { parsePort } from "../net/ports";
 import type { GatewayLane } from "./gateway";
-import { CLUSTER_NAME, CONTROLLER_COMMAND, CREDENTIALS_PREFIX, MIRRORED_GATEWAY } from "../model/linkerd-keys";
 import { isMeshed } from "./proxy";
 import { tagOf } from "./version";
 

@@ -1,11 +1,12 @@
 // Pods keep the settings that they were injected with, so these read the pod and not the install values.
-import { memoize } from "../memo";
 import { isLive } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
-import type { Container, Pod } from "../model/objects";
+import { memoize } from "../memo";
+import * as keys from "../model/linkerd-keys";
+import type { Pod } from "../model/objects";
+import type { Container } from "../model/pod-spec";
 import { inNetworks, networksIn, splitList } from "../net/ip";
 import { listHasPort } from "../net/ports";
-import * as keys from "../model/linkerd-keys";
 import { meshOf } from "./mesh";
 import { tagOf } from "./version";
 

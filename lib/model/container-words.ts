@@ -1,5 +1,5 @@
 // The words of a command line, and the marks that masking leaves in them.
-import type { Container } from "./objects";
+import type { Container } from "./pod-spec";
 
 export const MASKED = "<masked>";
 /** Ends a word from which credentials were cut: it can be traced, but not written back. */

@@ -3,16 +3,17 @@
 
 import { NONE } from "../collections";
 
-export class Reader<T> {
+/** Reads one field, or a section of fields, out of a raw object. */
+export class Field<T> {
   constructor(readonly parse: (value: unknown) => T) {}
 
-  transform<U>(change: (value: T) => U): Reader<U> {
+  transform<U>(change: (value: T) => U): Field<U> {
     const { parse } = this;
-    return new Reader((value) => change(parse(value)));
+    return new Field((value) => change(parse(value)));
   }
 }
 
-export type Output<R> = R extends Reader<infer T> ? T : never;
+export type Output<F> = F extends Field<infer T> ? T : never;
 
 type Shape = Record<string, { parse: (value: unknown) => unknown }>;
 type Parsed<S extends Shape> = { [Key in keyof S]: ReturnType<S[Key]["parse"]> };
@@ -36,32 +37,32 @@ function textEntries(value: unknown): Record<string, string> | undefined {
   return entries as Record<string, string>;
 }
 
-export const text = new Reader(scalarText);
-export const requiredText = new Reader((value) => scalarText(value) ?? "");
-export const textMap = new Reader(textEntries);
-export const integer = new Reader((value) => {
+export const text = new Field(scalarText);
+export const requiredText = new Field((value) => scalarText(value) ?? "");
+export const textMap = new Field(textEntries);
+export const integer = new Field((value) => {
   const number = typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
   return typeof number === "number" && Number.isInteger(number) ? number : undefined;
 });
-export const flag = new Reader((value) => (typeof value === "boolean" ? value : undefined));
-export const numberOrName = new Reader((value) =>
+export const flag = new Field((value) => (typeof value === "boolean" ? value : undefined));
+export const numberOrName = new Field((value) =>
   typeof value === "string" || (typeof value === "number" && Number.isFinite(value)) ? value : undefined,
 );
 
-export function constant<const T extends string>(value: T): Reader<T> {
-  return new Reader(() => value);
+export function constant<const T extends string>(value: T): Field<T> {
+  return new Field(() => value);
 }
 
-export function oneOf<const T extends string>(words: T[]): Reader<T | undefined> {
-  return new Reader((value) => words.find((word) => word === value));
+export function oneOf<const T extends string>(words: T[]): Field<T | undefined> {
+  return new Field((value) => words.find((word) => word === value));
 }
 
 const NO_FIELDS: Record<string, unknown> = {};
 
 /** Has the given fields in the given order, but for those that are absent. */
-export function section<S extends Shape>(shape: S): Reader<Section<S>> {
+export function section<S extends Shape>(shape: S): Field<Section<S>> {
   const fields = Object.entries(shape).map(([key, { parse }]) => ({ key, parse }));
-  return new Reader((value) => {
+  return new Field((value) => {
     const given = isRecord(value) ? value : NO_FIELDS;
     const kept: Record<string, unknown> = {};
     for (const { key, parse } of fields) {
@@ -72,17 +73,17 @@ export function section<S extends Shape>(shape: S): Reader<Section<S>> {
   });
 }
 
-export function optionalSection<S extends Shape>(shape: S): Reader<Section<S> | undefined> {
+export function optionalSection<S extends Shape>(shape: S): Field<Section<S> | undefined> {
   const { parse } = section(shape);
-  return new Reader((value) => (isRecord(value) ? parse(value) : undefined));
+  return new Field((value) => (isRecord(value) ? parse(value) : undefined));
 }
 
 /** Keeps every position, because fixes patch containers and arguments by index. */
-export function list<Item>({ parse }: Reader<Item>): Reader<Item[]> {
-  return new Reader((value) => (Array.isArray(value) ? value.map(parse) : NONE));
+export function list<Item>({ parse }: Field<Item>): Field<Item[]> {
+  return new Field((value) => (Array.isArray(value) ? value.map(parse) : NONE));
 }
 
 /** For a list that few objects have, so that the rest do not each carry an empty one. */
-export function optionalList<Item>({ parse }: Reader<Item>): Reader<Item[] | undefined> {
-  return new Reader((value) => (Array.isArray(value) ? value.map(parse) : undefined));
+export function optionalList<Item>({ parse }: Field<Item>): Field<Item[] | undefined> {
+  return new Field((value) => (Array.isArray(value) ? value.map(parse) : undefined));
 }

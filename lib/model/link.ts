@@ -1,4 +1,4 @@
-import { constant, isRecord, list, optionalList, Reader, requiredText, section, text } from "./fields";
+import { constant, isRecord, list, optionalList, Field, requiredText, section, text } from "./fields";
 import { identity, labelSelector } from "./metadata";
 
 const serviceStatus = section({
@@ -70,4 +70,4 @@ const fields = section({
   status: section({ mirrorServices: list(serviceStatus), federatedServices: optionalList(serviceStatus) }),
 });
 
-export const link = new Reader((raw) => fields.parse(withNonStrings(raw)));
+export const link = new Field((raw) => fields.parse(withNonStrings(raw)));

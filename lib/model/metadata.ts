@@ -1,12 +1,12 @@
 // The parts that objects of every kind share.
-import { list, optionalSection, Reader, requiredText, section, textMap } from "./fields";
-import { keptAnnotations } from "../ingest/mask";
+import { keptAnnotations } from "./annotations";
+import { Field, list, optionalSection, requiredText, section, textMap, type Output } from "./fields";
 
 export const identity = {
   name: requiredText,
   namespace: requiredText,
   labels: textMap,
-  annotations: new Reader(keptAnnotations),
+  annotations: new Field(keptAnnotations),
 };
 
 export const metadata = section(identity);
@@ -15,3 +15,5 @@ export const labelSelector = optionalSection({
   matchLabels: textMap,
   matchExpressions: list(section({ key: requiredText, operator: requiredText, values: list(requiredText) })),
 });
+
+export type LabelSelector = Output<typeof labelSelector>;

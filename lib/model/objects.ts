@@ -1,32 +1,28 @@
 // The fields of each kind that rules and screens read. Whatever is not named here never enters a snapshot.
-import { concatenated } from "../collections";
-import { withoutAliased } from "../ingest/dialled-names";
-import { NOT_BALANCED_LABEL } from "./foreign-keys";
 import {
   constant,
   flag,
   integer,
-  isRecord,
   list,
   numberOrName,
   optionalList,
   optionalSection,
-  Reader,
   requiredText,
   section,
   text,
   textMap,
   type Output,
 } from "./fields";
-import { keptConfigData, maskContainer } from "../ingest/mask";
-import { identity, labelSelector, metadata } from "./metadata";
+import { NOT_BALANCED_LABEL } from "./foreign-keys";
 import { link } from "./link";
+import { identity, metadata } from "./metadata";
 import { networkPolicy } from "./network-policy";
-import { POLICY_SCHEMAS } from "./policy-objects";
-import { qualifiedName } from "./qualified-name";
-import { relayFile, relayFilesIn } from "../ingest/relay-files";
-import { RELAY_SCHEMAS } from "./relay-objects";
-import { ROUTE_SCHEMAS } from "./route-objects";
+import { podSpec } from "./pod-spec";
+import { POLICY_FIELDS } from "./policy-objects";
+import { type ObjectRef, qualifiedName } from "./qualified-name";
+import { relayFile } from "./relay-file";
+import { RELAY_FIELDS } from "./relay-objects";
+import { ROUTE_FIELDS } from "./route-objects";
 import { secret } from "./secret";
 
 const conditions = list(section({ type: requiredText, status: requiredText, lastTransitionTime: text }));
@@ -34,51 +30,6 @@ const loadBalancer = section({
   ingress: list(section({ ip: text, hostname: text, ports: optionalList(section({ port: integer })) })),
 });
 
-/** Written out, since a proxy alone has some fifty. */
-const variable = new Reader((raw): { name: string; value?: string } =>
-  isRecord(raw) ? { name: requiredText.parse(raw.name), value: text.parse(raw.value) } : { name: "" },
-);
-
-const unmaskedContainer = section({
-  name: requiredText,
-  image: requiredText,
-  command: list(requiredText),
-  args: list(requiredText),
-  env: list(variable),
-  ports: list(section({ name: text, containerPort: integer, hostPort: integer })),
-  volumeMounts: optionalList(section({ name: requiredText, mountPath: requiredText, subPath: text })),
-  dials: optionalList(section({ setting: requiredText, host: requiredText })),
-});
-const containers = list(unmaskedContainer.transform(maskContainer));
-const volume = section({
-  name: requiredText,
-  configMap: optionalSection({
-    name: requiredText,
-    items: optionalList(section({ key: requiredText, path: requiredText })),
-  }),
-  secret: optionalSection({}),
-});
-const volumes = optionalList(volume);
-const hostAliases = list(section({ hostnames: list(requiredText) }));
-const plainPodSpec = section({
-  containers,
-  initContainers: containers,
-  nodeName: text,
-  serviceAccountName: text,
-  hostNetwork: flag,
-  hostname: text,
-  subdomain: text,
-});
-const podSpec = new Reader((raw) => {
-  const spec: Output<typeof plainPodSpec> & { volumes?: Output<typeof volumes> } = plainPodSpec.parse(raw);
-  if (!isRecord(raw)) return spec;
-  const aliases = concatenated(hostAliases.parse(raw.hostAliases).map(({ hostnames }) => hostnames));
-  if (aliases.length > 0) spec.containers = spec.containers.map((container) => withoutAliased(container, aliases));
-  const mounts = concatenated(spec.containers.map(({ volumeMounts = [] }) => volumeMounts));
-  if (mounts.length > 0)
-    spec.volumes = volumes.parse(raw.volumes)?.filter(({ name }) => mounts.some((mount) => mount.name === name));
-  return spec;
-});
 const containerStatuses = list(
   section({
     name: requiredText,
@@ -185,11 +136,8 @@ const namespace = section({ kind: constant("Namespace"), metadata });
 const configMap = section({
   kind: constant("ConfigMap"),
   metadata,
-  data: textMap,
-  relayFiles: list(relayFile),
-}).transform((object) => {
-  const files = [...object.relayFiles, ...relayFilesIn(object.data)];
-  return { ...object, data: keptConfigData(object.data), relayFiles: files.length > 0 ? files : undefined };
+  data: textMap.transform((data) => data ?? {}),
+  relayFiles: optionalList(relayFile),
 });
 
 const ingressBackend = section({
@@ -210,7 +158,7 @@ const ingress = section({
 
 const lease = section({ kind: constant("Lease"), metadata, spec: section({ holderIdentity: text }) });
 
-export const OBJECT_SCHEMAS = {
+export const OBJECT_FIELDS = {
   Link: link,
   Service: service,
   Endpoints: endpoints,
@@ -224,13 +172,13 @@ export const OBJECT_SCHEMAS = {
   NetworkPolicy: networkPolicy,
   Lease: lease,
   Secret: secret,
-  ...POLICY_SCHEMAS,
-  ...ROUTE_SCHEMAS,
-  ...RELAY_SCHEMAS,
+  ...POLICY_FIELDS,
+  ...ROUTE_FIELDS,
+  ...RELAY_FIELDS,
 };
 
-export type Kind = keyof typeof OBJECT_SCHEMAS;
-export type ObjectOf<K extends Kind> = Output<(typeof OBJECT_SCHEMAS)[K]>;
+export type Kind = keyof typeof OBJECT_FIELDS;
+export type ObjectOf<K extends Kind> = Output<(typeof OBJECT_FIELDS)[K]>;
 export type ClusterObject = ObjectOf<Kind>;
 
 export type Link = ObjectOf<"Link">;
@@ -239,7 +187,6 @@ export type ServicePort = Service["spec"]["ports"][number];
 export type Endpoints = ObjectOf<"Endpoints">;
 export type EndpointSlice = ObjectOf<"EndpointSlice">;
 export type Pod = ObjectOf<"Pod">;
-export type PodSpec = Pod["spec"];
 export type Deployment = ObjectOf<"Deployment">;
 export type Node = ObjectOf<"Node">;
 export type ConfigMap = ObjectOf<"ConfigMap">;
@@ -247,15 +194,6 @@ export type Secret = ObjectOf<"Secret">;
 export type NetworkPolicy = ObjectOf<"NetworkPolicy">;
 export type Ingress = ObjectOf<"Ingress">;
 export type Tunnel = ObjectOf<"Tunnel">;
-export type LabelSelector = Output<typeof labelSelector>;
-export type Container = Output<typeof unmaskedContainer>;
-
-/** Names an object of any kind, read or not. Cluster-scoped objects have an empty namespace. */
-export interface ObjectRef {
-  kind: string;
-  namespace: string;
-  name: string;
-}
 
 /** An object that was read, or just the name of one. */
 export type Subject = ClusterObject | ObjectRef;
@@ -265,7 +203,7 @@ export function refOf(subject: Subject): ObjectRef {
   return { kind: subject.kind, namespace: subject.metadata.namespace, name: subject.metadata.name };
 }
 
-export { qualifiedName };
+export { qualifiedName, type ObjectRef };
 
 /** KIND/NAMESPACE/NAME. Unlike `objectKey`, it needs only an object's name. */
 export function subjectKey(subject: Subject): string {

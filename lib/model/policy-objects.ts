@@ -15,7 +15,7 @@ import { labelSelector, metadata } from "./metadata";
 const reference = section({ kind: requiredText, name: requiredText, namespace: text });
 const networks = list(section({ cidr: requiredText, except: list(requiredText) }));
 
-export const POLICY_SCHEMAS = {
+export const POLICY_FIELDS = {
   Server: section({
     kind: constant("Server"),
     metadata,
@@ -50,7 +50,7 @@ export const POLICY_SCHEMAS = {
   }),
 };
 
-export const POLICY_KINDS = Object.keys(POLICY_SCHEMAS) as (keyof typeof POLICY_SCHEMAS)[];
+export const POLICY_KINDS = Object.keys(POLICY_FIELDS) as (keyof typeof POLICY_FIELDS)[];
 
 export type PolicyReference = Output<typeof reference>;
 export type PolicyNetworks = Output<typeof networks>;

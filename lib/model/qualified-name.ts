@@ -1,7 +1,15 @@
-// Apart from the schemas, so that a page can have it without loading zod.
-import type { ObjectRef, Subject } from "./objects";
+// Apart from the fields of objects, so that a page can have it without loading a YAML parser.
 
-export function qualifiedName(subject: Subject | Omit<ObjectRef, "kind">): string {
-  const { namespace, name } = "metadata" in subject ? subject.metadata : subject;
+/** Names an object of any kind, read or not. Cluster-scoped objects have an empty namespace. */
+export interface ObjectRef {
+  kind: string;
+  namespace: string;
+  name: string;
+}
+
+type Name = Omit<ObjectRef, "kind">;
+
+export function qualifiedName(named: Name | { metadata: Name }): string {
+  const { namespace, name } = "metadata" in named ? named.metadata : named;
   return namespace ? `${namespace}/${name}` : name;
 }

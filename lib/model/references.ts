@@ -1,7 +1,8 @@
 // The single objects that others point to, which a live cluster is then asked for by name.
-import { LEASE_PREFIX, MIRRORED_SERVICE, REMOTE_DISCOVERY } from "./linkerd-keys";
 import { TCP_SERVICES_FLAGS } from "./foreign-keys";
-import type { ClusterObject, Kind, Pod, PodSpec } from "./objects";
+import { LEASE_PREFIX, MIRRORED_SERVICE, REMOTE_DISCOVERY } from "./linkerd-keys";
+import type { ClusterObject, Kind, Pod } from "./objects";
+import type { PodSpec } from "./pod-spec";
 
 export interface Reference {
   kind: Kind;

@@ -8,7 +8,7 @@ import {
   list,
   numberOrName,
   optionalSection,
-  Reader,
+  Field,
   requiredText,
   section,
   text,
@@ -81,7 +81,7 @@ const gateway = section({
 const bindList = list(section({ port: integer, ssl: flag, accept_proxy: flag }));
 
 /** Binds are a list in the first version of this kind, and a map by name in the later one. */
-const haproxyBinds = new Reader((binds) => bindList.parse(isRecord(binds) ? Object.values(binds) : binds));
+const haproxyBinds = new Field((binds) => bindList.parse(isRecord(binds) ? Object.values(binds) : binds));
 
 const haproxyTcp = section({
   kind: constant("TCP"),
@@ -100,7 +100,7 @@ const agentEndpoint = section({
   status: section({ assignedURL: bareUrl }),
 });
 
-export const RELAY_SCHEMAS = {
+export const RELAY_FIELDS = {
   Tunnel: tunnel,
   IngressRouteTCP: ingressRouteTcp,
   Gateway: gateway,

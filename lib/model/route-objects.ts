@@ -25,7 +25,7 @@ const status = optionalSection({
   ),
 });
 
-export const ROUTE_SCHEMAS = {
+export const ROUTE_FIELDS = {
   HTTPRoute: section({ kind: constant("HTTPRoute"), ...routeFields }),
   GRPCRoute: section({ kind: constant("GRPCRoute"), ...routeFields }),
   TCPRoute: section({ kind: constant("TCPRoute"), ...routeFields, status }),
@@ -43,4 +43,4 @@ export const ROUTE_SCHEMAS = {
   }),
 };
 
-export const ROUTE_KINDS = Object.keys(ROUTE_SCHEMAS) as (keyof typeof ROUTE_SCHEMAS)[];
+export const ROUTE_KINDS = Object.keys(ROUTE_FIELDS) as (keyof typeof ROUTE_FIELDS)[];

@@ -1,9 +1,8 @@
 import * as z from "zod";
-import { present } from "../collections";
-import { storedEventsSchema } from "../ingest/events";
-import { ingest } from "../ingest/ingest";
+import type { ClusterEvent } from "./events";
 import { ALL_KINDS } from "./kinds";
 import { beliefSchema, rejectionSchema, trafficSchema } from "./metrics";
+import type { ClusterObject } from "./objects";
 import { probeResultSchema } from "./probe";
 
 export const SNAPSHOT_FORMAT = "mirrorpath-snapshot";
@@ -40,7 +39,7 @@ const farSideSchema = z.object({
   links: z.array(z.string()),
 });
 
-const clusterSchema = z.object({
+export const clusterShape = z.object({
   name: z.string().min(1),
   source: z.enum(["live", "dump", "demo"]),
   /** The API server's URL, which Links' credentials are matched against. */
@@ -51,20 +50,21 @@ const clusterSchema = z.object({
   isRendered: z.boolean().optional(),
   /** Where objects of the picked kinds were looked for. An empty name stands for a whole namespace. */
   searched: z.array(z.object({ kind: z.string(), namespace: z.string(), name: z.string() })).optional(),
-  objects: z.array(z.unknown()).transform((objects) => objects.map(ingest).filter(present)),
+  objects: z.array(z.custom<ClusterObject>()),
   /** Absent when they were not read. */
-  events: storedEventsSchema.optional(),
+  events: z.array(z.custom<ClusterEvent>()).optional(),
   /** Present when it is read with other credentials than the user's own. */
   farSide: farSideSchema.optional(),
 });
 
-export const snapshotSchema = z.object({
+/** It checks no object or Event. To read a file, use `parseSnapshot`. */
+export const snapshotShape = z.object({
   format: z.literal(SNAPSHOT_FORMAT),
   version: z.literal(SNAPSHOT_VERSION),
   takenAt: z.iso.datetime(),
   /** Link name to cluster name, as given with --target. */
   targets: z.record(z.string(), z.string()),
-  clusters: z.array(clusterSchema),
+  clusters: z.array(clusterShape),
   probes: z.array(probeResultSchema),
   beliefs: z.array(beliefSchema).default([]),
   rejections: z.array(rejectionSchema).default([]),
@@ -81,8 +81,8 @@ export interface Access {
   kubeconfig?: string;
 }
 
-export type ClusterSnapshot = z.output<typeof clusterSchema> & { access?: Access };
-export type Snapshot = Omit<z.output<typeof snapshotSchema>, "clusters"> & { clusters: ClusterSnapshot[] };
+export type ClusterSnapshot = z.output<typeof clusterShape> & { access?: Access };
+export type Snapshot = Omit<z.output<typeof snapshotShape>, "clusters"> & { clusters: ClusterSnapshot[] };
 
 export function snapshotOf(
   clusters: ClusterSnapshot[],

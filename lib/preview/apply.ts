@@ -1,12 +1,12 @@
 // Applies a fix's own steps to a draft.
 import { dump } from "js-yaml";
-import { workloadOf } from "../cluster/pods";
+import { rollsPods, workloadOf } from "../cluster/pods";
 import { publishedAddresses } from "../cluster/services";
-import { rollsPods } from "../fixes/steps";
+import { trimAndMask } from "../ingest/ingest";
 import { isKind } from "../model/kinds";
-import { OBJECT_SCHEMAS, qualifiedName, type ClusterObject, type ObjectRef, type Service } from "../model/objects";
-import { parseYamlRecord } from "../model/yaml";
+import { qualifiedName, type ClusterObject, type ObjectRef, type Service } from "../model/objects";
 import type { Change, Step } from "../model/report";
+import { parseYamlRecord } from "../model/yaml";
 import { listed } from "../text";
 import { isSame, type Draft } from "./draft";
 import { jsonPatched, mergePatched } from "./patches";
@@ -46,7 +46,7 @@ function patch(draft: Draft, rollouts: Rollouts, object: ObjectRef, patched: (be
     return;
   }
   const raw = patched(before);
-  const after = raw !== undefined && (stored ? store(draft, raw) : OBJECT_SCHEMAS.Deployment.parse(raw));
+  const after = raw !== undefined && (stored ? store(draft, raw) : trimAndMask("Deployment", raw));
   if (!after || isSame(before, after)) {
     draft.cannotTell(`The change of ${nameOf(object)}: it is to fields that a snapshot does not keep.`);
     return;
@@ -66,7 +66,7 @@ function remove(draft: Draft, rollouts: Rollouts, object: ObjectRef): void {
 }
 
 function withInstallValue(configMap: object, key: string, value: string): unknown {
-  const values = parseYamlRecord(OBJECT_SCHEMAS.ConfigMap.parse(configMap).data.values ?? "");
+  const values = parseYamlRecord(trimAndMask("ConfigMap", configMap).data.values ?? "");
   return mergePatched(configMap, { data: { values: dump({ ...values, [key]: value }) } });
 }
 

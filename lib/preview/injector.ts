@@ -1,11 +1,12 @@
 // What Linkerd's proxy injector would make of a new pod, in the fields that a snapshot keeps.
-import { present } from "../collections";
 import type { ClusterView } from "../cluster/view";
-import * as keys from "../model/linkerd-keys";
+import { present } from "../collections";
 import { meshOf, type Mesh } from "../linkerd/mesh";
 import { proxyIdentity, proxyOf } from "../linkerd/proxy";
 import { trustBundleOf } from "../linkerd/roots";
-import type { Container, Deployment, Pod } from "../model/objects";
+import * as keys from "../model/linkerd-keys";
+import type { Deployment, Pod } from "../model/objects";
+import type { Container } from "../model/pod-spec";
 
 export type Template = Deployment["spec"]["template"];
 type Annotations = Record<string, string>;

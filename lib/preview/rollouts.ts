@@ -2,8 +2,9 @@
 import { isLive, isReady, podIps, workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
 import { isInjector } from "../fixes/control-plane";
+import { trimAndMask } from "../ingest/ingest";
 import { isMeshed } from "../linkerd/proxy";
-import { OBJECT_SCHEMAS, refOf, subjectKey, type Deployment, type ObjectRef, type Pod } from "../model/objects";
+import { refOf, subjectKey, type Deployment, type ObjectRef, type Pod } from "../model/objects";
 import { splitList } from "../net/ip";
 import { isSame, type Draft } from "./draft";
 import { injected, isInjectedPart } from "./injector";
@@ -48,7 +49,7 @@ export class Rollouts {
       initContainers: pod.spec.initContainers.filter((one) => !isInjectedPart(one)),
     };
     const template = { metadata: pod.metadata, spec };
-    return OBJECT_SCHEMAS.Deployment.parse({ kind: "Deployment", metadata: workload, spec: { template } });
+    return trimAndMask("Deployment", { kind: "Deployment", metadata: workload, spec: { template } });
   }
 
   update(workload: ObjectRef, before: Deployment, after: Deployment): void {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
-import { snapshotSchema } from "../model/snapshot";
 import { editLink, reportOf, snapshotOfPair, verdict } from "@/e2e/scenarios/edits";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";
+import { snapshotSchema } from "../ingest/parse-snapshot";
+import { diagnose } from "../verdict/diagnose";
 
 const probing = (more) => ({ probeSpec: { path: "/ready", port: "4191", ...more } });
 

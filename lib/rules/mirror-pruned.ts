@@ -1,20 +1,21 @@
-import { groupBy, present, unique } from "../collections";
-import { memoize } from "../memo";
 import { isLive, podsRunning } from "../cluster/pods";
 import { searchOf, type ClusterView } from "../cluster/view";
+import { groupBy, present, unique } from "../collections";
 import { remakeMirrors } from "../fixes/controller";
 import { ownerNotes } from "../fixes/ownership";
 import { describe, fix, inquiry, mergePatch } from "../fixes/steps";
 import { controllerVersion } from "../linkerd/link";
 import { hasChange, LINK_V1ALPHA3, tagOf } from "../linkerd/version";
+import { memoize } from "../memo";
 import { ARGO_INSTANCE, ARGO_TRACKING_ID, FLUX_LABELS, HELM_RELEASE } from "../model/foreign-keys";
-import { refOf, type Container, type Service } from "../model/objects";
+import { refOf, type Service } from "../model/objects";
+import type { Container } from "../model/pod-spec";
 import type { Fix } from "../model/report";
 import { listed } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import type { LinkRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
 import { annotationField, evidence, labelField } from "./kit/evidence";
+import { onMirror } from "./kit/places";
+import type { LinkRule } from "./kit/rule";
 
 interface Tracking {
   tool: "Argo CD" | "Flux";

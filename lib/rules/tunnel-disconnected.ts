@@ -1,26 +1,26 @@
-import { present, type NonEmpty } from "../collections";
-import { podTrouble } from "../cluster/pods";
+import { podTrouble, rollsPods } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
-import { ownerNotes } from "../fixes/ownership";
-import { describe, fix, inquiry, logs, mergePatch, restart, rollsPods } from "../fixes/steps";
-import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
-import { qualifiedName, type Tunnel } from "../model/objects";
-import { hasFailed } from "../model/probe";
-import { hostPort } from "../net/ports";
+import { present, type NonEmpty } from "../collections";
 import type { Break } from "../evidence/bracket";
 import { allRoutes } from "../evidence/checkpoints";
 import { resultAt } from "../evidence/measurements";
+import { ownerNotes } from "../fixes/ownership";
+import { describe, fix, inquiry, logs, mergePatch, restart } from "../fixes/steps";
+import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
+import { qualifiedName, type Tunnel } from "../model/objects";
+import { hasFailed } from "../model/probe";
 import type { HopKind } from "../model/report";
+import { hostPort } from "../net/ports";
 import { tunnelClients, type TunnelClient, type TunnelEnd } from "../trace/inlets/ends";
 import { isVmDown, vmAddress } from "../trace/inlets/operator";
 import { missesControlPort, type ControlChannel } from "../trace/inlets/pairing";
 import type { LinkPath, Route } from "../trace/types";
 import { deploymentOf, isDown, type Workload } from "../trace/workloads";
+import { evidence, subjectOf } from "./kit/evidence";
 import { placesOf } from "./kit/failed-probes";
 import { notRunning } from "./kit/not-running";
-import type { Fault, LinkRule } from "./kit/rule";
 import { onRoute } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import type { Fault, LinkRule } from "./kit/rule";
 import { deniesOwnUpstream, flagEvidence, routesByClient } from "./kit/tunnel-routes";
 
 function endIsDown(path: LinkPath, route: Route, end: TunnelEnd): Fault {

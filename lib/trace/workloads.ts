@@ -1,20 +1,12 @@
 // The workloads that tunnels and relays run in: known by their pods, or by a Deployment where no pod was read.
-import { groupBy, sortBy, type NonEmpty } from "../collections";
 import { isLive, isReady, podsRunning, workloadOf } from "../cluster/pods";
 import { selects } from "../cluster/selectors";
 import { searchOf, type ClusterView } from "../cluster/view";
-import { INJECT, PROXY_CONTAINER } from "../model/linkerd-keys";
+import { groupBy, sortBy, type NonEmpty } from "../collections";
 import { isMeshed } from "../linkerd/proxy";
-import {
-  refOf,
-  subjectKey,
-  type Container,
-  type Deployment,
-  type ObjectRef,
-  type Pod,
-  type PodSpec,
-  type Service,
-} from "../model/objects";
+import { INJECT, PROXY_CONTAINER } from "../model/linkerd-keys";
+import { refOf, subjectKey, type Deployment, type ObjectRef, type Pod, type Service } from "../model/objects";
+import type { Container, PodSpec } from "../model/pod-spec";
 
 export interface Workload {
   cluster: ClusterView;

@@ -1,14 +1,14 @@
 // Finds the annotation by which someone has accepted a finding.
-import { present, unique } from "../collections";
 import { workloadOf } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
+import { present, unique } from "../collections";
 import { isMirror } from "../linkerd/mirror";
+import { ACKNOWLEDGE_ANNOTATION } from "../model/annotations";
 import { isKind } from "../model/kinds";
-import { ACKNOWLEDGE_ANNOTATION } from "../ingest/mask";
 import { refOf, type ClusterObject, type ObjectRef } from "../model/objects";
+import type { Evidence, Finding } from "../model/report";
 import { splitList } from "../net/ip";
 import type { Place } from "../rules/kit/rule";
-import type { Evidence, Finding } from "../model/report";
 
 type Held = [cluster: ClusterView, object: ClusterObject];
 

@@ -1,11 +1,11 @@
 // Healthy setups of every age and shape, and the same faults in them.
 import { expect, test } from "vitest";
-import { diagnose } from "./diagnose";
-import { snapshotSchema } from "../model/snapshot";
 import { MULTICLUSTER, SampleCluster } from "@/e2e/scenarios/cluster";
 import { editLink, probedSnapshot, reportOf, scale, snapshotOfPair, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { twoWayPair } from "@/e2e/scenarios/modes";
 import { loadBalancerPair, nodePortPair, settled, westAndEast } from "@/e2e/scenarios/pairs";
+import { snapshotSchema } from "../ingest/parse-snapshot";
+import { diagnose } from "./diagnose";
 
 test.each([
   "stable-2.10.2",

@@ -1,7 +1,7 @@
 import { memoize } from "../memo";
-import { rankedCauses } from "../verdict/causes";
+import { idOf, type MirrorId } from "../model/mirror-id";
 import type { Edge, Finding, Report } from "../model/report";
-import { idOf, type MirrorId } from "./view";
+import { rankedCauses } from "../verdict/causes";
 
 /** The page of a mirror or a Link. */
 export interface Destination extends MirrorId {

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { nodePortReport } from "@/e2e/scenarios/pairs";
 import { clusterFromObjects } from "../ingest/dump";
 import { MOST_EVENTS, MOST_EVENTS_PER_OBJECT } from "../ingest/events";
-import { snapshotOf, snapshotSchema } from "../model/snapshot";
-import { nodePortReport } from "@/e2e/scenarios/pairs";
+import { snapshotSchema } from "../ingest/parse-snapshot";
+import { snapshotOf } from "../model/snapshot";
+import { diagnose } from "../verdict/diagnose";
 import { eventsOf } from "./events";
 
 const at = (second) => new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString();

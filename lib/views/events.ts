@@ -1,4 +1,4 @@
-import { newestFirst, type ClusterEvent } from "../ingest/events";
+import { newestFirst, type ClusterEvent } from "../model/events";
 import type { ObjectRef } from "../model/objects";
 import type { ClusterSnapshot, Snapshot } from "../model/snapshot";
 

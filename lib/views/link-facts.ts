@@ -1,16 +1,17 @@
 // What was read of a Link's parts, in words. These are facts and not verdicts: the findings judge them.
-import { present, unique } from "../collections";
 import { isReady, podTrouble } from "../cluster/pods";
 import { isEmptySelector } from "../cluster/selectors";
 import { publishedAddresses } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
+import { present, unique } from "../collections";
 import type { CertificateFacts } from "../linkerd/certificates";
 import { gatewayIdentityOf, type Gateway } from "../linkerd/gateway";
 import { isIssuerRenewed, issuerOf } from "../linkerd/issuer";
-import { LEASE_PREFIX } from "../model/linkerd-keys";
 import { controllerOf, controllerVersion, usesGateway } from "../linkerd/link";
 import { keysOf, trustBundleOf } from "../linkerd/roots";
-import { qualifiedName, type Kind, type LabelSelector, type Pod } from "../model/objects";
+import { LEASE_PREFIX } from "../model/linkerd-keys";
+import type { LabelSelector } from "../model/metadata";
+import { qualifiedName, type Kind, type Pod } from "../model/objects";
 import type { LinkReport } from "../model/report";
 import { duration, listed } from "../text";
 import { intendedGateway, targetLabel } from "../trace/far-end";

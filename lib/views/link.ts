@@ -1,9 +1,10 @@
 import { present } from "../collections";
-import { memoize } from "../memo";
+import { markedLanes, worstFirst, type MarkedLane, type NumberedFinding } from "../display/lanes";
 import { linkPort } from "../linkerd/link";
 import { isMirror } from "../linkerd/mirror";
+import { memoize } from "../memo";
+import { isNamedBy } from "../model/mirror-id";
 import { qualifiedName } from "../model/objects";
-import { markedLanes, worstFirst, type MarkedLane, type NumberedFinding } from "../display/lanes";
 import { STATUSES, type ExportReport, type Hop, type LinkReport, type Status } from "../model/report";
 import { listed, plural } from "../text";
 import { modesSelecting } from "../trace/exports";
@@ -20,7 +21,7 @@ import {
 } from "./link-facts";
 import { linkSummary, type LinkSummary } from "./overview";
 import { totalOf, type StatusCounts } from "./tally";
-import { baseOf, firstOf, isNamedBy, type Excerpt, type Moment, type Query, type ViewBase } from "./view";
+import { baseOf, firstOf, type Excerpt, type Moment, type Query, type ViewBase } from "./view";
 
 const MOST_FINDINGS = 10;
 const MOST_SKIPPED = 50;

@@ -1,10 +1,11 @@
 // A window onto the mirrors that pass some filters, worst first. Its size does not grow with the fleet.
 import { groupBy, present } from "../collections";
 import { memoize } from "../memo";
+import { idOf, type MirrorId } from "../model/mirror-id";
 import type { MirrorReport, Report } from "../model/report";
 import { STATUSES } from "../model/vocabulary";
 import { linkIdsOf } from "./tally";
-import { idOf, type MirrorId, type Moment, type Query } from "./view";
+import type { Moment, Query } from "./view";
 import { matcherOf } from "./words";
 
 export const MIRROR_FILTERS = ["q", "status", "cluster", "namespace", "link", "mode", "cause"] as const;

@@ -1,8 +1,9 @@
-import { narrowed } from "../verdict/narrow";
+import { isNamedBy } from "../model/mirror-id";
 import type { Report } from "../model/report";
+import { narrowed } from "../verdict/narrow";
 import { reportFor } from "./callers";
 import { onPort } from "./ports";
-import { isNamedBy, type Moment, type Query, type ViewBase } from "./view";
+import type { Moment, Query, ViewBase } from "./view";
 
 export interface MirrorView extends Report, ViewBase {
   /** How many mirrors each finding lies on, this one included. */

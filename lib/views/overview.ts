@@ -1,11 +1,12 @@
 import { unique } from "../collections";
 import { memoize } from "../memo";
+import { idOf, type MirrorId } from "../model/mirror-id";
 import type { ExportReport, Lane, LinkReport, Report, Severity, Status } from "../model/report";
 import { STATUSES } from "../model/vocabulary";
 import { linkTrafficStatus } from "../verdict/traffic-status";
 import { causeSummaries, type CauseSummary } from "./causes";
 import { countStatuses, mirrorsByLink, type StatusCounts } from "./tally";
-import { baseOf, firstOf, idOf, type Excerpt, type MirrorId, type Moment, type ViewBase } from "./view";
+import { baseOf, firstOf, type Excerpt, type Moment, type ViewBase } from "./view";
 
 const MOST_CAUSES = 100;
 const MOST_UNMIRRORED = 100;

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
 import { editLink, snapshotOfPair } from "@/e2e/scenarios/edits";
 import { inletsReport, nodePortPair, TUNNEL_TOKEN, type Pair } from "@/e2e/scenarios/pairs";
+import { idOf } from "../model/mirror-id";
+import { diagnose } from "../verdict/diagnose";
 import { previewView, type Preview } from "./preview";
-import { idOf, type Moment, type Query } from "./view";
+import type { Moment, Query } from "./view";
 
 function asked(pair: Pair, code: string): { moment: Moment; query: Query } {
   const snapshot = snapshotOfPair(pair);

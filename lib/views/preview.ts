@@ -1,14 +1,15 @@
 import { unique } from "../collections";
 import { namedCache } from "../memo";
+import { isNamedBy } from "../model/mirror-id";
+import type { Report } from "../model/report";
 import { diffOf, type ObjectDiff } from "../preview/diffs";
 import type { Revision, Unknown } from "../preview/draft";
 import { outcomeOf, sentenceOf, type Outcome } from "../preview/outcome";
 import { predict, type Prediction } from "../preview/predict";
 import { narrowed } from "../verdict/narrow";
-import type { Report } from "../model/report";
 import { reportFor } from "./callers";
 import { onPort } from "./ports";
-import { isNamedBy, type Moment, type Query } from "./view";
+import type { Moment, Query } from "./view";
 
 const MOST_CACHED = 8;
 const MOST_DIFFS = 12;

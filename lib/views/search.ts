@@ -1,10 +1,11 @@
 import { memoize } from "../memo";
+import { idOf } from "../model/mirror-id";
 import type { Report, Severity, Status } from "../model/report";
 import { plural } from "../text";
 import { causeSummaries, type Destination } from "./causes";
 import { mirrorsWorstFirst, mirrorTexts } from "./mirror-list";
 import { linkSummary, worstOf } from "./overview";
-import { firstOf, idOf, type Excerpt, type Moment, type Query } from "./view";
+import { firstOf, type Excerpt, type Moment, type Query } from "./view";
 import { matcherOf } from "./words";
 
 const MOST_IN_A_GROUP = 6;

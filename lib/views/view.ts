@@ -1,7 +1,7 @@
 // A view is the part of a report that one screen shows, whatever the size of the fleet. It is a pure function of a
 // moment, so the server and a browser that has opened a snapshot make it alike.
+import type { Report } from "../model/report";
 import type { Snapshot } from "../model/snapshot";
-import type { MirrorReport, Report } from "../model/report";
 
 /** A snapshot with its report: the present, a moment of the history, or a file. */
 export interface Moment {
@@ -15,20 +15,10 @@ export interface Moment {
 
 export type Query = Partial<Record<string, string>>;
 
-export type MirrorId = Pick<MirrorReport, "cluster" | "namespace" | "name">;
-
 /** What every page says about its data. */
 export interface ViewBase extends Pick<Report, "takenAt" | "clusters" | "notEvaluated">, Pick<Moment, "isLive"> {
   /** The server adds this to every view that it answers with. */
   isPast?: boolean;
-}
-
-export function idOf({ cluster, namespace, name }: MirrorId): MirrorId {
-  return { cluster, namespace, name };
-}
-
-export function isNamedBy({ cluster, namespace, name }: Query, one: MirrorId): boolean {
-  return one.cluster === cluster && one.namespace === namespace && one.name === name;
 }
 
 export function baseOf({ report: { takenAt, clusters, notEvaluated }, isLive }: Moment): ViewBase {

@@ -1,9 +1,10 @@
-import { diagnose } from "@/lib/verdict/diagnose";
 import { fieldChanges } from "@/lib/history/field-changes";
 import { pathObjects } from "@/lib/history/path-objects";
 import { surroundingsOf } from "@/lib/history/surroundings";
 import { breakNear, LEAD_UP_MS, type Break, type Run, type Span, type Timeline } from "@/lib/history/timeline";
-import type { MirrorId, Moment } from "@/lib/views/view";
+import type { MirrorId } from "@/lib/model/mirror-id";
+import { diagnose } from "@/lib/verdict/diagnose";
+import type { Moment } from "@/lib/views/view";
 import { Frames, type Frame } from "./frames";
 import { Latencies } from "./latencies";
 import { Recent } from "./recent";

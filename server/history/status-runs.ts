@@ -1,7 +1,7 @@
 import { hasSameItems } from "@/lib/collections";
 import type { Run } from "@/lib/history/timeline";
+import type { MirrorId } from "@/lib/model/mirror-id";
 import type { MirrorReport } from "@/lib/model/report";
-import type { MirrorId } from "@/lib/views/view";
 
 const BYTES_PER_RUN = 80;
 const BYTES_PER_MIRROR = 400;

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { REQUEST_ANNOTATION } from "@/lib/ingest/mask";
 import { probedSnapshot } from "@/e2e/scenarios/edits";
 import { deployment } from "@/e2e/scenarios/manifest";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
+import { REQUEST_ANNOTATION } from "@/lib/model/annotations";
 import { Engine } from "../engine";
 import { PROBER_LABELS } from "../probes/prober-protocol";
 import { fixedSource } from "../source";

@@ -1,8 +1,9 @@
-import { hasFailed } from "@/lib/model/probe";
 import type { ProbedNow } from "@/lib/evidence/on-demand";
-import { narrowed } from "@/lib/verdict/narrow";
+import { isNamedBy } from "@/lib/model/mirror-id";
+import { hasFailed } from "@/lib/model/probe";
 import type { LinkReport, Report } from "@/lib/model/report";
-import { isNamedBy, type Query } from "@/lib/views/view";
+import { narrowed } from "@/lib/verdict/narrow";
+import type { Query } from "@/lib/views/view";
 import type { Engine } from "../engine";
 import { jsonResponse, textResponse } from "./json";
 

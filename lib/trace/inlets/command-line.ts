@@ -1,6 +1,6 @@
 // Reads an inlets container's command line, and masks all of it that is not needed for tracing.
 import { CUT, MASKED, SECRET_NAME, wordsOf, type WordPosition } from "../../model/container-words";
-import type { Container } from "../../model/objects";
+import type { Container } from "../../model/pod-spec";
 
 const IMAGE = /(^|\/)inlets(-pro)?(:[^/]*|@[^/]*)?$/;
 const PROGRAM = /^([\w./-]*\/)?inlets(-pro)?$/;

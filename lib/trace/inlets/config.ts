@@ -1,6 +1,6 @@
 // What an inlets client or server is set up to do, in the same terms for every flavour.
 import { present } from "../../collections";
-import type { Container } from "../../model/objects";
+import type { Container } from "../../model/pod-spec";
 import { canonicalHost, splitList } from "../../net/ip";
 import { parsePort, type HostPort } from "../../net/ports";
 import { hostPortOfUrl } from "../../net/url";

@@ -1,6 +1,6 @@
 // frp: the client's file names its server, and maps each of the server's ports to an upstream.
 import { present } from "../../collections";
-import type { FileRoute } from "../../ingest/relay-files";
+import type { FileRoute } from "../../model/relay-file";
 import { upstreamText } from "./landing";
 import {
   editFile,

@@ -1,11 +1,12 @@
 // A relay's containers: their arguments, and the configuration files that they mount.
+import { rollsPods } from "../../cluster/pods";
+import type { ClusterView } from "../../cluster/view";
 import { only, present } from "../../collections";
 import { memoize } from "../../memo";
-import type { ClusterView } from "../../cluster/view";
 import { PROXY_CONTAINER } from "../../model/linkerd-keys";
-import type { ConfigMap, Container } from "../../model/objects";
-import type { FileRoute, RelayFile } from "../../ingest/relay-files";
-import { rollsPods } from "../../fixes/steps";
+import type { ConfigMap } from "../../model/objects";
+import type { Container } from "../../model/pod-spec";
+import type { FileRoute, RelayFile } from "../../model/relay-file";
 import { templateIndexOf, workloadsRunning, type Workload } from "../workloads";
 import { baseName, programOf, type ProgramName } from "./programs";
 import type { Correction, RelayEnd, Setting, Upstream } from "./types";

@@ -1,6 +1,6 @@
 // Which words of each relay's command line may enter a snapshot. Whatever is not listed here is masked.
 import { memoizeByText } from "../../memo";
-import type { Container } from "../../model/objects";
+import type { Container } from "../../model/pod-spec";
 
 export type ProgramName = "socat" | "chisel" | "frpc" | "frps" | "rathole" | "cloudflared";
 

@@ -1,6 +1,6 @@
 // What frp, chisel and rathole share: a client beside the gateway dials a server, which then listens for it.
 import { only } from "../../collections";
-import type { RelayFile } from "../../ingest/relay-files";
+import type { RelayFile } from "../../model/relay-file";
 import type { HostPort } from "../../net/ports";
 import { namesOf } from "../addresses";
 import { intendedGateway, targetLabel } from "../far-end";

@@ -1,9 +1,5 @@
 import { expect, test } from "vitest";
 import fc from "fast-check";
-import { diagnose } from "../../verdict/diagnose";
-import { ALL_KINDS } from "../../model/kinds";
-import { snapshotSchema } from "../../model/snapshot";
-import { reportSchema } from "../../model/report";
 import {
   annotatePods,
   crash,
@@ -18,6 +14,10 @@ import {
   verdictOf,
 } from "@/e2e/scenarios/edits";
 import * as relays from "@/e2e/scenarios/relays";
+import { snapshotSchema } from "../../ingest/parse-snapshot";
+import { ALL_KINDS } from "../../model/kinds";
+import { reportSchema } from "../../model/report";
+import { diagnose } from "../../verdict/diagnose";
 
 const { RELAY_PAIRS, RELAY_SECRET } = relays;
 const named = RELAY_PAIRS.map((build) => [build.name, build]);

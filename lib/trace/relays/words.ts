@@ -1,6 +1,6 @@
 // Reads and masks a relay's command line. Words keep their places, so that a fix can patch one by its index.
 import { CUT, MASKED, SECRET_NAME, wordsOf, type WordPosition } from "../../model/container-words";
-import type { Container } from "../../model/objects";
+import type { Container } from "../../model/pod-spec";
 import { baseName, type Program } from "./programs";
 
 export interface Word {

@@ -1,4 +1,5 @@
-import { boundedEvents, ingestEvent, MOST_EVENTS, type ClusterEvent } from "@/lib/ingest/events";
+import { boundedEvents, ingestEvent, MOST_EVENTS } from "@/lib/ingest/events";
+import type { ClusterEvent } from "@/lib/model/events";
 import type { ApiClient } from "./api-client";
 import { Feed, type FeedOptions } from "./feed";
 

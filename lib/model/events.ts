@@ -1,0 +1,17 @@
+// Kubernetes Events are shown and never judged, so they stand beside a cluster's objects and have no read state.
+import { sortBy } from "../collections";
+import type { ObjectRef } from "./qualified-name";
+
+export interface ClusterEvent {
+  about: ObjectRef;
+  type: string;
+  reason: string;
+  message: string;
+  count: number;
+  /** When it was last seen. Empty if that is not known. */
+  at: string;
+}
+
+export function newestFirst(events: Iterable<ClusterEvent>): ClusterEvent[] {
+  return sortBy(events, ({ at }) => at).reverse();
+}
