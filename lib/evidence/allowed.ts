@@ -14,8 +14,8 @@ import { probeKey, type ProbeTarget } from "../model/probe";
 import { usesRemoteDiscovery } from "../model/references";
 import { snapshotOf, type ClusterSnapshot } from "../model/snapshot";
 import { inNetworks, isHostName } from "../net/ip";
-import { tunnelClients } from "../trace/inlets/ends";
-import { servesGateway } from "../trace/inlets/leg";
+import { tunnelClients } from "../trace/flavours/inlets/ends";
+import { servesGateway } from "../trace/flavours/inlets/leg";
 import { planProbes } from "./plan";
 import { requestTarget } from "./requests";
 

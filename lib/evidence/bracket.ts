@@ -4,7 +4,7 @@ import { isMeshed } from "../linkerd/proxy";
 import { trustBundleOf } from "../linkerd/roots";
 import { hasFailed, type ProbeOutcome, type ProbeResult } from "../model/probe";
 import type { HopKind } from "../model/report";
-import { hostOf, namesIn } from "../trace/addresses";
+import { hostOf, namesIn } from "../trace/dial/addresses";
 import type { LinkPath, Route } from "../trace/types";
 import { allRoutes } from "./checkpoints";
 import { resultAt, type Measurements, type Sighting } from "./measurements";

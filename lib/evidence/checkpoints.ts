@@ -11,8 +11,8 @@ import { credentialsServer } from "../linkerd/link";
 import type { ProbeTarget } from "../model/probe";
 import { isHostName, isIp, isLoopback } from "../net/ip";
 import type { HopKind, Lane } from "../model/report";
-import { hostOf, namesIn, namesOf } from "../trace/addresses";
-import type { RelayLeg } from "../trace/relays/types";
+import { hostOf, namesIn, namesOf } from "../trace/dial/addresses";
+import type { RelayLeg } from "../trace/relays/relay";
 import type { LinkPath, Route } from "../trace/types";
 
 export type Role =

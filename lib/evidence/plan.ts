@@ -4,7 +4,7 @@ import { qualifiedName } from "../model/objects";
 import { probeKey, type ProbeTarget } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
 import { isLoopback } from "../net/ip";
-import { hostOf } from "../trace/addresses";
+import { hostOf } from "../trace/dial/addresses";
 import { tracePaths } from "../trace/paths";
 import type { ClusterPaths, LinkPath, Route } from "../trace/types";
 import { allRoutes, linkCheckpoints, routeCheckpoints, type Checkpoint } from "./checkpoints";

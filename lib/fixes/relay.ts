@@ -3,7 +3,7 @@ import { rollsPods } from "../cluster/pods";
 import { present, uniqueBy } from "../collections";
 import { refOf } from "../model/objects";
 import type { Fix } from "../model/report";
-import type { Amendment, Correction, Setting } from "../trace/relays/types";
+import type { Amendment, Correction, Setting } from "../trace/relays/relay";
 import { ownerNotes } from "./ownership";
 import { describe, fix, inquiry, jsonPatch, type Edit, type PatchOperation } from "./steps";
 

@@ -12,7 +12,7 @@ import type { Container, PodSpec } from "../model/pod-spec";
 import { parseYamlRecord } from "../model/yaml";
 import { certificateBlocks } from "../net/pem";
 import { parsePort } from "../net/ports";
-import { isInlets, maskInlets } from "../trace/inlets/command-line";
+import { isInlets, maskInlets } from "../trace/flavours/inlets/command-line";
 import { programOf } from "../trace/relays/programs";
 import { maskRelay } from "../trace/relays/words";
 import { dialledNames, isDialledName, withoutAliased } from "./dialled-names";

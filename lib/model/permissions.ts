@@ -17,11 +17,11 @@ export const READ_BESIDE_RULES: Partial<Record<Kind | "Event", string>> = {
   MeshTLSAuthentication: "lib/linkerd/policy.ts",
   NetworkAuthentication: "lib/linkerd/policy.ts",
   ServerAuthorization: "lib/linkerd/policy.ts",
-  Tunnel: "lib/trace/inlets/uplink.ts",
-  Gateway: "lib/trace/relays/gateway-api.ts",
-  IngressRouteTCP: "lib/trace/relays/traefik.ts",
-  TCP: "lib/trace/relays/haproxy.ts",
-  AgentEndpoint: "lib/trace/relays/ngrok.ts",
+  Tunnel: "lib/trace/flavours/inlets/uplink.ts",
+  Gateway: "lib/trace/flavours/gateway-api.ts",
+  IngressRouteTCP: "lib/trace/flavours/traefik.ts",
+  TCP: "lib/trace/flavours/haproxy.ts",
+  AgentEndpoint: "lib/trace/flavours/ngrok.ts",
 };
 
 /** Secrets are granted only by namespace, when asked for. EndpointSlices are read only where Endpoints are refused. */

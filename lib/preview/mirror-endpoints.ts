@@ -8,7 +8,7 @@ import { controllerOf, linkPort } from "../linkerd/link";
 import { exportNameOf, mirrorsOfLink, modeOf } from "../linkerd/mirror";
 import { refOf, type Service } from "../model/objects";
 import { listed } from "../text";
-import { addressesOf, knownIps, namesIn } from "../trace/addresses";
+import { addressesOf, knownIps, namesIn } from "../trace/dial/addresses";
 import { isSame } from "./draft";
 import type { LinkDraft } from "./link-draft";
 

@@ -10,7 +10,7 @@ import type { Service } from "../model/objects";
 import { canonicalHost } from "../net/ip";
 import type { Fix } from "../model/report";
 import type { LinkPath, Route } from "../trace/types";
-import { workloadBehind } from "../trace/workloads";
+import { workloadBehind } from "../linkerd/workloads";
 import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./kit/kube-proxy";
 import type { Effect, Fault, LinkRule } from "./kit/rule";
 import { gatewayRoutes, onRoute } from "./kit/places";

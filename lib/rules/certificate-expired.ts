@@ -11,7 +11,7 @@ import type { ProbeResult } from "../model/probe";
 import type { Measurements } from "../evidence/measurements";
 import type { Fix } from "../model/report";
 import { duration } from "../text";
-import { targetLabel } from "../trace/far-end";
+import { targetLabel } from "../trace/dial/far-end";
 import type { LinkPath } from "../trace/types";
 import { placesOf } from "./kit/failed-probes";
 import type { Fault, LinkRule } from "./kit/rule";

@@ -5,7 +5,7 @@ import { inquiry } from "../fixes/steps";
 import { credentialsRef, credentialsServer, targetNameOf } from "../linkerd/link";
 import type { Rejection } from "../model/metrics";
 import type { Fix } from "../model/report";
-import { targetLabel } from "../trace/far-end";
+import { targetLabel } from "../trace/dial/far-end";
 import type { LinkPath } from "../trace/types";
 import { withoutController } from "./kit/controller";
 import type { Fault, LinkRule } from "./kit/rule";

@@ -1,7 +1,7 @@
 import { leadsNowhere } from "../cluster/target-ports";
 import { describe, inquiry } from "../fixes/steps";
 import { refOf } from "../model/objects";
-import { targetLabel } from "../trace/far-end";
+import { targetLabel } from "../trace/dial/far-end";
 import { homeLabel, homeOf, withMembers } from "../trace/mirrors";
 import { sieve } from "../trace/sieve";
 import type { MirrorPath } from "../trace/types";

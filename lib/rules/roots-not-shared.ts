@@ -1,7 +1,7 @@
 import { unique } from "../collections";
 import { shareRoots, shareRootsByHand, type Side } from "../fixes/roots";
 import { keysOf, sharesRoot, trustBundleOf } from "../linkerd/roots";
-import { targetLabel } from "../trace/far-end";
+import { targetLabel } from "../trace/dial/far-end";
 import { peersOf } from "../trace/mirrors";
 import type { LinkPath } from "../trace/types";
 import { placesOf } from "./kit/failed-probes";

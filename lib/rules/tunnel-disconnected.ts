@@ -6,22 +6,22 @@ import { allRoutes } from "../evidence/checkpoints";
 import { resultAt } from "../evidence/measurements";
 import { ownerNotes } from "../fixes/ownership";
 import { describe, fix, inquiry, logs, mergePatch, restart } from "../fixes/steps";
-import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
+import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../fixes/inlets";
 import { qualifiedName, type Tunnel } from "../model/objects";
 import { hasFailed } from "../model/probe";
 import type { HopKind } from "../model/report";
 import { hostPort } from "../net/ports";
-import { tunnelClients, type TunnelClient, type TunnelEnd } from "../trace/inlets/ends";
-import { isVmDown, vmAddress } from "../trace/inlets/operator";
-import { missesControlPort, type ControlChannel } from "../trace/inlets/pairing";
+import { tunnelClients, type TunnelClient, type TunnelEnd } from "../trace/flavours/inlets/ends";
+import { isVmDown, vmAddress } from "../linkerd/inlets-operator";
+import { missesControlPort, type ControlChannel } from "../trace/flavours/inlets/pairing";
 import type { LinkPath, Route } from "../trace/types";
-import { deploymentOf, isDown, type Workload } from "../trace/workloads";
+import { deploymentOf, isDown, type Workload } from "../linkerd/workloads";
 import { evidence, subjectOf } from "./kit/evidence";
 import { placesOf } from "./kit/failed-probes";
 import { notRunning } from "./kit/not-running";
 import { onRoute } from "./kit/places";
 import type { Fault, LinkRule } from "./kit/rule";
-import { deniesOwnUpstream, flagEvidence, routesByClient } from "./kit/tunnel-routes";
+import { deniesOwnUpstream, flagEvidence, routesByClient } from "./inlets/passages";
 
 function endIsDown(path: LinkPath, route: Route, end: TunnelEnd): Fault {
   const { cluster, workload, pods, config } = end;

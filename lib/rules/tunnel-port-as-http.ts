@@ -4,19 +4,19 @@ import { editLink } from "../fixes/link";
 import { correctRelay, type Remedy } from "../fixes/relay";
 import { setTargetPort } from "../fixes/service-ports";
 import { describe, fix, inquiry, type Edit } from "../fixes/steps";
-import { addUplinkPorts, editCommandLine, forwardAsTcp, setFlag, TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
+import { addUplinkPorts, editCommandLine, forwardAsTcp, setFlag, TUNNEL_RESTART_DISTURBS } from "../fixes/inlets";
 import { isUnmeshed } from "../linkerd/link";
 import { hostPort } from "../net/ports";
 import type { Fix } from "../model/report";
 import { listed } from "../text";
-import { FLAVOUR_NAMES, type Forward } from "../trace/inlets/config";
-import type { TunnelServer } from "../trace/inlets/ends";
+import { FLAVOUR_NAMES, type Forward } from "../trace/flavours/inlets/config";
+import type { TunnelServer } from "../trace/flavours/inlets/ends";
 import type { LinkPath } from "../trace/types";
-import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence } from "./kit/relay-legs";
+import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence } from "./kit/passages";
 import type { Fault, LinkRule } from "./kit/rule";
 import { onRoute } from "./kit/places";
 import { PORT_WORDS, subjectOf } from "./kit/evidence";
-import { certainty, flagEvidence, routesByClient, type TunnelledRoute } from "./kit/tunnel-routes";
+import { certainty, flagEvidence, routesByClient, type TunnelledRoute } from "./inlets/passages";
 
 function freePort({ tunnel: { client, server, listenPort } }: TunnelledRoute, from: number): number {
   const taken = [listenPort, server?.config.controlPort, ...(client.config.forwards ?? []).map(({ listen }) => listen)];

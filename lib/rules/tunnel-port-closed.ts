@@ -1,17 +1,17 @@
 import { annotatePods } from "../fixes/pod-annotation";
 import { unmeshUplinkServer } from "../fixes/sidecar";
 import { describe, fix, inquiry } from "../fixes/steps";
-import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../fixes/tunnel";
+import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../fixes/inlets";
 import { INJECT, PROXY_ADMIN_PORT, PROXY_CONTAINER, PROXY_INBOUND_PORT } from "../model/linkerd-keys";
 import { isLoopback } from "../net/ip";
-import { FLAVOUR_NAMES, lastFlag } from "../trace/inlets/config";
-import type { TunnelServer } from "../trace/inlets/ends";
+import { FLAVOUR_NAMES, lastFlag } from "../trace/flavours/inlets/config";
+import type { TunnelServer } from "../trace/flavours/inlets/ends";
 import type { TunnelLeg } from "../trace/types";
-import { podsWithSidecar } from "../trace/workloads";
+import { podsWithSidecar } from "../linkerd/workloads";
 import type { Fault, LinkRule } from "./kit/rule";
 import { gatewayRoutes, onRoute } from "./kit/places";
 import { evidence, subjectOf } from "./kit/evidence";
-import { flagEvidence } from "./kit/tunnel-routes";
+import { flagEvidence } from "./inlets/passages";
 
 type Reason = Pick<Fault, "explanation" | "evidence" | "fixes">;
 

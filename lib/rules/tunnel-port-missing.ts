@@ -10,20 +10,20 @@ import {
   forwardAsTcp,
   OPERATOR_REWRITES,
   TUNNEL_RESTART_DISTURBS,
-} from "../fixes/tunnel";
+} from "../fixes/inlets";
 import { LINK_PORT_FIELD } from "../linkerd/link";
 import type { Fix } from "../model/report";
 import { listed } from "../text";
-import { rightUpstream } from "../trace/gateway-route";
-import type { TunnelClient, TunnelServer } from "../trace/inlets/ends";
-import { upstreamService } from "../trace/inlets/leg";
-import { HTTP_PORT, type Uplink } from "../trace/inlets/uplink";
+import { rightUpstream } from "../trace/dial/gateway-route";
+import type { TunnelClient, TunnelServer } from "../trace/flavours/inlets/ends";
+import { upstreamService } from "../trace/flavours/inlets/leg";
+import { HTTP_PORT, type Uplink } from "../trace/flavours/inlets/uplink";
 import type { LinkPath, Route, TunnelFront } from "../trace/types";
 import { portsMissingFromRelays } from "./kit/relay-ports";
 import type { Fault, LinkRule } from "./kit/rule";
 import { gatewayRoutes, onRoute } from "./kit/places";
 import { evidence, PORT_WORDS, subjectOf } from "./kit/evidence";
-import { certainty, dialInstead, flagEvidence, routesByClient, type TunnelledRoute } from "./kit/tunnel-routes";
+import { certainty, dialInstead, flagEvidence, routesByClient, type TunnelledRoute } from "./inlets/passages";
 
 /** The server port on which the client already offers this lane of the gateway. */
 function offeredPort({ gateway }: LinkPath, { lane, tunnel }: Route): number | undefined {

@@ -9,21 +9,21 @@ import {
   isDeniedAsStrict,
   OPERATOR_REWRITES,
   TUNNEL_RESTART_DISTURBS,
-} from "../fixes/tunnel";
+} from "../fixes/inlets";
 import { gatewaysOf, type Gateway } from "../linkerd/gateway";
 import { hostPort } from "../net/ports";
 import type { Break } from "../evidence/bracket";
 import { allRoutes } from "../evidence/checkpoints";
-import { rightUpstream } from "../trace/gateway-route";
-import type { TunnelClient } from "../trace/inlets/ends";
+import { rightUpstream } from "../trace/dial/gateway-route";
+import type { TunnelClient } from "../trace/flavours/inlets/ends";
 import { namesAbsentService, upstreamText } from "../trace/relays/landing";
 import type { LinkPath } from "../trace/types";
 import { placesOf } from "./kit/failed-probes";
-import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence } from "./kit/relay-legs";
+import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence } from "./kit/passages";
 import type { Fault, LinkRule } from "./kit/rule";
 import { onRoute } from "./kit/places";
 import { subjectOf } from "./kit/evidence";
-import { certainty, flagEvidence, routesByClient, type TunnelledRoute } from "./kit/tunnel-routes";
+import { certainty, flagEvidence, routesByClient, type TunnelledRoute } from "./inlets/passages";
 
 function missesGateway({ lane, gateway, tunnel: { client, forward, upstream } }: TunnelledRoute): boolean {
   if (forward?.mode !== "tcp") return false;

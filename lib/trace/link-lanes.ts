@@ -5,9 +5,9 @@ import type { GatewayLane } from "../linkerd/gateway";
 import { linkPort } from "../linkerd/link";
 import { canonicalHost } from "../net/ip";
 import type { Hop } from "../model/report";
-import { hostOf, knownIps } from "./addresses";
-import { apiServerHop, gatewayHop } from "./far-end";
-import { chained, hop } from "./hop";
+import { hostOf, knownIps } from "./dial/addresses";
+import { apiServerHop, gatewayHop } from "./dial/far-end";
+import { chained, hop } from "./dial/hop";
 import { traceRoute } from "./route";
 import type { LinkPath, Route } from "./types";
 

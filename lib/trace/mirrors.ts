@@ -4,7 +4,7 @@ import type { ClusterView } from "../cluster/view";
 import { targetNameOf } from "../linkerd/link";
 import { isMeshed, meshedPods } from "../linkerd/proxy";
 import type { Pod } from "../model/objects";
-import { targetLabel } from "./far-end";
+import { targetLabel } from "./dial/far-end";
 import { mirrorEndsOf } from "./mirror-ends";
 import { sieve } from "./sieve";
 import type { LinkPath, MirrorEnds, MirrorPath } from "./types";

@@ -7,10 +7,10 @@ import { controllerOf, credentialsServer, linkId, linkPort } from "../linkerd/li
 import type { Link } from "../model/objects";
 import type { Snapshot } from "../model/snapshot";
 import { hostPortOfUrl } from "../net/url";
-import { addressesOf, knownIps, writtenPort } from "./addresses";
+import { addressesOf, knownIps, writtenPort } from "./dial/addresses";
 import { podsOfCaller, type Caller } from "./callers";
 import { traceExports } from "./exports";
-import { intendedGateway } from "./far-end";
+import { intendedGateway } from "./dial/far-end";
 import { traceMirrors, withMembers } from "./mirrors";
 import { traceRoute } from "./route";
 import { matchTarget } from "./target";

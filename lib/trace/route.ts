@@ -5,13 +5,20 @@ import { isHeadless } from "../cluster/services";
 import { hostPortOfUrl } from "../net/url";
 import type { Service } from "../model/objects";
 import type { Hop } from "../model/report";
-import { hostOf } from "./addresses";
-import { apiServerHop, apiService, gatewayHop } from "./far-end";
-import { gatewayRoute } from "./gateway-route";
-import { hop } from "./hop";
-import { legBehindExposure, legInSource, legOutside, legOutsideByPorts, legToAwaitedVm, legToVm } from "./inlets/leg";
-import { tunnelRoute } from "./inlets/route";
-import { relayRoute } from "./relays/route";
+import { hostOf } from "./dial/addresses";
+import { apiServerHop, apiService, gatewayHop } from "./dial/far-end";
+import { gatewayRoute } from "./dial/gateway-route";
+import { hop } from "./dial/hop";
+import {
+  legBehindExposure,
+  legInSource,
+  legOutside,
+  legOutsideByPorts,
+  legToAwaitedVm,
+  legToVm,
+} from "./flavours/inlets/leg";
+import { tunnelRoute } from "./flavours/inlets/route";
+import { relayRoute } from "./relay-route";
 import type { Dial, LinkEnds, Route } from "./types";
 
 function isTargetsApi(ends: LinkEnds, { entry, port }: Dial): boolean {

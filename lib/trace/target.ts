@@ -6,7 +6,7 @@ import { credentialsServer, linkId, linkPort, targetNameOf } from "../linkerd/li
 import { exportNameOf, mirrorsOfLink } from "../linkerd/mirror";
 import type { Link, Service } from "../model/objects";
 import { listed } from "../text";
-import { addressesOf } from "./addresses";
+import { addressesOf } from "./dial/addresses";
 import { traceRoute } from "./route";
 import type { LinkEnds } from "./types";
 

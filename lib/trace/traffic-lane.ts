@@ -8,8 +8,8 @@ import { mirroredCluster } from "../linkerd/mirror";
 import type { ObjectRef, Pod } from "../model/objects";
 import type { Hop } from "../model/report";
 import { listed, plural } from "../text";
-import { whyNotFound } from "./far-end";
-import { chained, hop } from "./hop";
+import { whyNotFound } from "./dial/far-end";
+import { chained, hop } from "./dial/hop";
 import { homeLabel, homeOf } from "./mirrors";
 import type { MirrorPath } from "./types";
 

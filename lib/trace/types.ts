@@ -5,10 +5,10 @@ import type { Controller } from "../linkerd/link";
 import type { ExportName, MirrorMode } from "../linkerd/mirror";
 import type { Link, Node, Pod, Service, ServicePort, Tunnel } from "../model/objects";
 import type { Hop, Lane } from "../model/report";
-import type { Forward } from "./inlets/config";
-import type { TunnelClient, TunnelServer } from "./inlets/ends";
-import type { ControlChannel } from "./inlets/pairing";
-import type { RelayLeg } from "./relays/types";
+import type { Forward } from "./flavours/inlets/config";
+import type { TunnelClient, TunnelServer } from "./flavours/inlets/ends";
+import type { ControlChannel } from "./flavours/inlets/pairing";
+import type { RelayLeg } from "./relays/relay";
 
 /** A Link with the clusters at its two ends. */
 export interface LinkEnds {

@@ -3,7 +3,7 @@ import { present, uniqueBy } from "../collections";
 import { mirrorNameOf } from "../linkerd/mirror";
 import { qualifiedName } from "../model/objects";
 import { unmirroredExports } from "../trace/exports";
-import { targetLabel } from "../trace/far-end";
+import { targetLabel } from "../trace/dial/far-end";
 import type { LinkPath } from "../trace/types";
 import type { Impact } from "./impact";
 import type { ExportReport, Finding } from "../model/report";

@@ -4,7 +4,7 @@ import { targetNameOf, usesGateway } from "../linkerd/link";
 import { probeKey } from "../model/probe";
 import { allRoutes } from "../evidence/checkpoints";
 import type { Measurements } from "../evidence/measurements";
-import { chained } from "../trace/hop";
+import { chained } from "../trace/dial/hop";
 import { apiLane, probeLane } from "../trace/link-lanes";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath } from "../trace/types";

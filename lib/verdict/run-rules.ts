@@ -5,7 +5,7 @@ import type { Kind } from "../model/objects";
 import type { ReadState } from "../model/snapshot";
 import type { Measurements } from "../evidence/measurements";
 import type { Fault, Reads, Rule } from "../rules/kit/rule";
-import { targetLabel } from "../trace/far-end";
+import { targetLabel } from "../trace/dial/far-end";
 import type { ClusterPaths, LinkPath } from "../trace/types";
 import type { NotEvaluated } from "../model/report";
 

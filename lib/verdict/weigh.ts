@@ -6,7 +6,7 @@ import { resultAt, type Measurements } from "../evidence/measurements";
 import { probeEvidence } from "../rules/kit/failed-probes";
 import type { Effect, Place, Rule } from "../rules/kit/rule";
 import { gatewayRoutes } from "../rules/kit/places";
-import { hostOf } from "../trace/addresses";
+import { hostOf } from "../trace/dial/addresses";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath, Route } from "../trace/types";
 import type { RuledFault, RuleRunner } from "./run-rules";

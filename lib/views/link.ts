@@ -8,7 +8,7 @@ import { qualifiedName } from "../model/objects";
 import { STATUSES, type ExportReport, type Hop, type LinkReport, type Status } from "../model/report";
 import { listed, plural } from "../text";
 import { modesSelecting } from "../trace/exports";
-import { chained, hop } from "../trace/hop";
+import { chained, hop } from "../trace/dial/hop";
 import type { LinkEnds } from "../trace/types";
 import { clusterOf } from "./clusters";
 import {

@@ -2,7 +2,7 @@
 import { selectedPods } from "../cluster/pods";
 import { targetPortOf, tcpPorts } from "../cluster/services";
 import type { Hop, MirrorReport } from "../model/report";
-import { chained } from "../trace/hop";
+import { chained } from "../trace/dial/hop";
 import { clusterOf } from "./clusters";
 import type { Moment } from "./view";
 

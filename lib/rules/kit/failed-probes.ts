@@ -7,7 +7,7 @@ import type { Sighting } from "../../evidence/measurements";
 import { OUTCOME_WORDS, probeName, shortResult } from "../../evidence/words";
 import type { Evidence } from "../../model/report";
 import { listed } from "../../text";
-import { targetLabel } from "../../trace/far-end";
+import { targetLabel } from "../../trace/dial/far-end";
 import type { LinkPath } from "../../trace/types";
 import type { Place } from "./rule";
 import { onRoute } from "./places";

@@ -5,20 +5,20 @@ import { LINK_EDIT_DISTURBS } from "../../fixes/link";
 import { correctRelay, type Remedy } from "../../fixes/relay";
 import { addServicePorts } from "../../fixes/service-ports";
 import { describe, fix, inquiry, type Edit } from "../../fixes/steps";
-import { ADDED_PORT_DISTURBS } from "../../fixes/tunnel";
+import { ADDED_PORT_DISTURBS } from "../../fixes/inlets";
 import { LINK_PORT_FIELD } from "../../linkerd/link";
 import { refOf } from "../../model/objects";
 import type { Fix } from "../../model/report";
 import { listed } from "../../text";
-import { rightUpstream } from "../../trace/gateway-route";
+import { rightUpstream } from "../../trace/dial/gateway-route";
 import { forwardsToLane, landingOf, lastEndOf } from "../../trace/relays/landing";
-import type { Destination } from "../../trace/relays/types";
+import type { Destination } from "../../trace/relays/relay";
 import type { LinkPath } from "../../trace/types";
-import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence, type Passage } from "./relay-legs";
+import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence, type Passage } from "./passages";
 import type { Fault } from "./rule";
 import { onRoute } from "./places";
 import { evidence, PORT_WORDS } from "./evidence";
-import { dialInstead } from "./tunnel-routes";
+import { dialInstead } from "../inlets/passages";
 
 function isMissing({ relay, entrance, forward }: Passage): boolean {
   return entrance?.isShut ?? (!forward && relay.listen !== undefined && relay.gap === undefined);

@@ -14,10 +14,10 @@ import {
 } from "../../cluster/services";
 import { searchOf, type ClusterView } from "../../cluster/view";
 import type { Node, Pod, Service, ServicePort } from "../../model/objects";
-import { namesOf } from "../addresses";
+import { namesOf } from "../dial/addresses";
 import type { Dial } from "../types";
-import { workloadBehind, workloadsAmong } from "../workloads";
-import type { Entrance } from "./types";
+import { workloadBehind, workloadsAmong } from "../../linkerd/workloads";
+import type { Entrance } from "./relay";
 
 function through(cluster: ClusterView, service: Service, port: ServicePort | undefined, exposure?: Exposure): Entrance {
   const host = workloadBehind(cluster, service);

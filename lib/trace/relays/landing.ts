@@ -8,9 +8,9 @@ import { refOf, type Service } from "../../model/objects";
 import { canonicalHost, isIp } from "../../net/ip";
 import { hostPort } from "../../net/ports";
 import type { Hop } from "../../model/report";
-import { gatewayRoute, rightUpstream } from "../gateway-route";
+import { gatewayRoute, rightUpstream } from "../dial/gateway-route";
 import type { Dial, LinkEnds } from "../types";
-import type { Destination, Relay, RelayEnd, RelayForward, Upstream } from "./types";
+import type { Destination, Relay, RelayEnd, RelayForward, Upstream } from "./relay";
 
 export function serviceUpstream(namespace: string, name: string, port: number | string): Upstream {
   const number = typeof port === "string" && /^\d+$/.test(port) ? Number(port) : port;

@@ -7,9 +7,9 @@ import { PROXY_CONTAINER } from "../../model/linkerd-keys";
 import type { ConfigMap } from "../../model/objects";
 import type { Container } from "../../model/pod-spec";
 import type { FileRoute, RelayFile } from "../../model/relay-file";
-import { templateIndexOf, workloadsRunning, type Workload } from "../workloads";
+import { templateIndexOf, workloadsRunning, type Workload } from "../../linkerd/workloads";
 import { baseName, programOf, type ProgramName } from "./programs";
-import type { Correction, RelayEnd, Setting, Upstream } from "./types";
+import type { Correction, RelayEnd, Setting, Upstream } from "./relay";
 import { commandOf, type RelayCommand, type Word } from "./words";
 
 export interface Process extends RelayCommand {

@@ -2,14 +2,14 @@
 import { only } from "../../collections";
 import type { RelayFile } from "../../model/relay-file";
 import type { HostPort } from "../../net/ports";
-import { namesOf } from "../addresses";
-import { intendedGateway, targetLabel } from "../far-end";
-import { approachesTo } from "../inlets/pairing";
+import { namesOf } from "../dial/addresses";
+import { intendedGateway, targetLabel } from "../dial/far-end";
+import { approachesTo } from "../flavours/inlets/pairing";
 import type { Dial, LinkEnds } from "../types";
-import { isBehind, isDown, type Workload } from "../workloads";
+import { isBehind, isDown, type Workload } from "../../linkerd/workloads";
 import { servesGateway } from "./landing";
 import { endIn, neighbourGap, type Process } from "./processes";
-import type { Flavour, Relay, Routes } from "./types";
+import type { Flavour, Relay, Routes } from "./relay";
 
 export interface Client extends Routes {
   host: Workload;

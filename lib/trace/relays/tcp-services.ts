@@ -2,9 +2,9 @@
 import { TCP_SERVICES_FLAGS } from "../../model/foreign-keys";
 import { configMapByFlag } from "../../model/references";
 import { parsePort } from "../../net/ports";
-import type { Workload } from "../workloads";
+import type { Workload } from "../../linkerd/workloads";
 import { serviceUpstream } from "./landing";
-import type { Correction, Destination, Entrance, Obstacle, RelayForward, Routes, Setting } from "./types";
+import type { Correction, Destination, Entrance, Obstacle, RelayForward, Routes, Setting } from "./relay";
 
 /** A balancer in front may send the header that the relay waits for. A caller that dials a node or a pod sends none. */
 export function awaitedHeader({ exposure }: Entrance, setting: Setting, correction: Correction): Obstacle | undefined {

@@ -1,0 +1,86 @@
+// frp: the client's file names its server, and maps each of the server's ports to an upstream.
+import { present } from "../../collections";
+import type { FileRoute } from "../../model/relay-file";
+import { upstreamText } from "../relays/landing";
+import {
+  editFile,
+  endIn,
+  fileSetting,
+  mountedFile,
+  processesIn,
+  processesOf,
+  upstreamIn,
+  type MountedFile,
+  type Process,
+} from "../relays/processes";
+import { reverseTunnel, serverOf, type Client } from "../relays/reverse-tunnel";
+import type { Flavour, Obstacle, RelayForward } from "../relays/relay";
+
+function obstacleIn(file: MountedFile, { mode }: FileRoute, proxy: string): Obstacle | undefined {
+  if (mode === "http") {
+    return {
+      deed: "carries it as HTTP",
+      setting: fileSetting(file, `${proxy} type`, "http"),
+      correction: editFile(file, "tcp", `give ${proxy} the type tcp and a remote port that the Link dials`),
+    };
+  }
+  if (mode !== "proxy-header") return undefined;
+  return {
+    deed: "sends a PROXY header",
+    setting: fileSetting(file, `${proxy} PROXY protocol version`, "set"),
+    correction: editFile(file, "absent", `take the PROXY protocol version out of ${proxy}`),
+  };
+}
+
+function forwardOf(file: MountedFile, route: FileRoute): RelayForward {
+  const proxy = `proxy ${route.name ?? String(route.listen)}`;
+  const to = upstreamIn(route);
+  return {
+    listen: route.listen,
+    to,
+    setting: fileSetting(file, proxy, upstreamText(to)),
+    redirect: ({ host, port }) =>
+      editFile(file, `${host}:${port}`, `give ${proxy} the local IP ${host} and the local port ${port}`),
+    obstacle: obstacleIn(file, route, proxy),
+  };
+}
+
+function clientOf(process: Process): Client {
+  const { host } = process;
+  const file = mountedFile(process, process.flag("c", "config"), "frpc");
+  if (typeof file === "string") return { host, url: undefined, forwards: [], gap: file };
+  const ports = file.routes.map(({ listen }) => listen).filter(present);
+  return {
+    host,
+    url: serverOf(file),
+    forwards: file.routes.map((route) => forwardOf(file, route)),
+    gap: file.isPartial ? `${file.key} has proxies that are included, templated or without a fixed port` : undefined,
+    opening: {
+      setting: fileSetting(file, "remote ports", ports.join(",")),
+      open: (listen, to) =>
+        editFile(
+          file,
+          `also ${listen}`,
+          `add a tcp proxy with the remote port ${listen}, the local IP ${to.host} and the local port ${to.port}`,
+        ),
+    },
+  };
+}
+
+const reversed = reverseTunnel({
+  product: "frp",
+  serverIn: (host) => processesIn(host, "frps")[0],
+  clients: ({ target }) => processesOf(target, "frpc").map(clientOf),
+});
+
+export const frp: Flavour = {
+  at: reversed.at,
+  behind: (ends, entrance, dial) => {
+    const [visitor] = processesIn(entrance.host, "frpc");
+    const gap = "frp's visitors are not followed";
+    return (
+      reversed.behind(ends, entrance, dial) ??
+      (visitor && { product: "frp", entry: endIn(visitor.host), listen: entrance.podPort, forwards: [], gap })
+    );
+  },
+};

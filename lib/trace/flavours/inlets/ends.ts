@@ -1,0 +1,54 @@
+// Finds the workloads that run an inlets client or server.
+import { memoize } from "../../../memo";
+import type { ClusterView } from "../../../cluster/view";
+import { qualifiedName, type Service } from "../../../model/objects";
+import { isBehind, templateIndexOf, workloadsRunning, type Workload } from "../../../linkerd/workloads";
+import { isInlets } from "./command-line";
+import { inletsConfig, type ClientConfig, type ServerConfig } from "./config";
+import { operatorOf, type Operator } from "../../../linkerd/inlets-operator";
+import { uplinkServers, type Uplink } from "./uplink";
+
+export interface TunnelEnd<Config = ClientConfig | ServerConfig> extends Workload {
+  containerName: string;
+  /** The container's place in the workload's template, which has no injected sidecar. */
+  containerIndex: number;
+  config: Config;
+  /** For a server that uplink's controller made. It reverts edits of the Deployment and its Service. */
+  uplink?: Uplink;
+  /** For a client that the inlets operator made, and rewrites. */
+  operator?: Operator;
+}
+
+export type TunnelClient = TunnelEnd<ClientConfig>;
+export type TunnelServer = TunnelEnd<ServerConfig>;
+
+function endsIn(host: Workload): TunnelEnd[] {
+  return host.spec.containers.filter(isInlets).flatMap((container) => {
+    const { name } = container;
+    const config = inletsConfig(container);
+    if (!config) return [];
+    const operator = config.role === "client" ? operatorOf(host, name) : undefined;
+    return [{ ...host, containerName: name, containerIndex: templateIndexOf(host, name), config, operator }];
+  });
+}
+
+const inletsWorkloads = workloadsRunning(isInlets);
+
+const tunnelEnds = memoize((cluster: ClusterView): TunnelEnd[] => {
+  const managed = uplinkServers(cluster);
+  const names = new Set(managed.map(({ workload }) => qualifiedName(workload)));
+  const others = inletsWorkloads(cluster);
+  return [...managed, ...others.filter(({ workload }) => !names.has(qualifiedName(workload))).flatMap(endsIn)];
+});
+
+export function tunnelClients(cluster: ClusterView): TunnelClient[] {
+  return tunnelEnds(cluster).filter((end): end is TunnelClient => end.config.role === "client");
+}
+
+export function tunnelServers(cluster: ClusterView): TunnelServer[] {
+  return tunnelEnds(cluster).filter((end): end is TunnelServer => end.config.role === "server");
+}
+
+export function serverBehind(cluster: ClusterView, service: Service): TunnelServer | undefined {
+  return tunnelServers(cluster).find((server) => isBehind(server, service));
+}

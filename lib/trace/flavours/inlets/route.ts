@@ -1,0 +1,135 @@
+// Draws a tunnel leg as hops.
+import { present } from "../../../collections";
+import { podIps } from "../../../cluster/pods";
+import { exposedServices, isHeadless, type Exposure } from "../../../cluster/services";
+import type { ClusterView } from "../../../cluster/view";
+import { gatewayBehind } from "../../../linkerd/gateway";
+import type { Hop } from "../../../model/report";
+import { hostOf } from "../../dial/addresses";
+import { apiServerHop, apiService, gatewayHop, targetLabel } from "../../dial/far-end";
+import { hop } from "../../dial/hop";
+import type { Dial, LinkEnds, Route, TunnelFront, TunnelLeg } from "../../types";
+import { FLAVOUR_NAMES } from "./config";
+
+export function frontHop({ cluster, service, port }: TunnelFront, dial: Dial): Hop {
+  return hop("tunnel-service", {
+    cluster,
+    object: service,
+    in: [isHeadless(service) ? dial.entry : (service.spec.clusterIP ?? hostOf(dial)), port?.port ?? dial.port],
+    note: isHeadless(service) ? "headless" : (service.spec.type ?? "ClusterIP"),
+  });
+}
+
+export function exposureHop(cluster: ClusterView | undefined, { kind, service, node }: Exposure, dial: Dial): Hop {
+  return hop(kind, {
+    cluster,
+    object: service,
+    title: node?.metadata.name ?? dial.entry,
+    in: [hostOf(dial), dial.port],
+  });
+}
+
+function serverHop(
+  { server, listenPort, forward, client, pairedBy, vm }: TunnelLeg,
+  dial: Dial,
+  { target }: LinkEnds,
+): Hop {
+  const note = forward?.mode === "http" ? "as HTTP" : forward && "as raw TCP";
+  const out: [string | undefined, number | undefined] = [client?.config.url?.host, client?.config.url?.port];
+  if (server) {
+    return hop("tunnel-server", {
+      cluster: server.cluster,
+      object: server.workload,
+      in: [server.pods.flatMap(podIps)[0], listenPort],
+      out,
+      note,
+    });
+  }
+  if (vm) {
+    return hop("tunnel-server", {
+      cluster: target,
+      object: vm,
+      in: [hostOf(dial), listenPort],
+      out,
+      note: "the inlets operator's VM, outside the cluster",
+      unresolved: pairedBy === "ports" ? "The inlets operator's VM has no address to compare with this one" : undefined,
+    });
+  }
+  return hop("tunnel-server", {
+    title: dial.entry,
+    in: [hostOf(dial), listenPort],
+    out,
+    note,
+    unresolved: pairedBy === "ports" ? "Only the port ties this address to the tunnel" : undefined,
+  });
+}
+
+/** An Ingress names no port. Its controller has the usual two, or others that a Service publishes. */
+function isPublished(cluster: ClusterView, port: number): boolean {
+  return (
+    [80, 443].includes(port) ||
+    exposedServices(cluster).some(({ spec }) => spec.ports.some((one) => one.port === port || one.nodePort === port))
+  );
+}
+
+function ingressHop({ channel, client }: TunnelLeg): Hop | undefined {
+  if (!channel || !(channel.ingress ?? channel.router)) return undefined;
+  const url = client?.config.url;
+  return hop("ingress", {
+    cluster: channel.server.cluster,
+    object: channel.ingress ?? channel.service,
+    in: [url?.host, url?.port],
+    note: channel.router ? `control channel, through ${channel.router.workload.name}` : "control channel",
+    unresolved:
+      url && !isPublished(channel.server.cluster, url.port)
+        ? `Nothing read listens on port ${url.port} of the client's URL`
+        : undefined,
+  });
+}
+
+function whyClientUnresolved({ client, forward, upstream, pairedBy, server }: TunnelLeg): string | undefined {
+  if (client?.config.forwards === undefined) return "Its upstreams come from a Secret or a shell";
+  if (!forward) return "It forwards nothing for this port";
+  if (!upstream) return `Nothing read explains its upstream ${forward.host}`;
+  return pairedBy === "ports" && server ? "Its URL could not be followed to this server" : undefined;
+}
+
+function clientHop(ends: LinkEnds, leg: TunnelLeg): Hop {
+  const { client, forward, listenPort } = leg;
+  if (!client) {
+    const unresolved = ends.target?.hasRead("Pod")
+      ? "No client of this server was found"
+      : `The pods of ${targetLabel(ends)} were not read`;
+    return hop("tunnel-client", { cluster: targetLabel(ends), title: "tunnel client", unresolved });
+  }
+  return hop("tunnel-client", {
+    cluster: client.cluster,
+    object: client.workload,
+    in: [client.pods.flatMap(podIps)[0], listenPort],
+    out: [forward?.host, forward?.port],
+    note: client.operator ? "inlets operator" : FLAVOUR_NAMES[client.config.flavour],
+    unresolved: whyClientUnresolved(leg),
+  });
+}
+
+export function tunnelRoute(ends: LinkEnds, dial: Dial, tunnel: TunnelLeg, exposure?: Exposure): Route {
+  const { front, client, forward, upstream } = tunnel;
+  const gateway = client && upstream && gatewayBehind(client.cluster, upstream);
+  const reachesApi = upstream !== undefined && upstream === apiService(ends);
+  const hops = [
+    exposure && exposureHop(front?.cluster, exposure, dial),
+    front && frontHop(front, dial),
+    serverHop(tunnel, dial, ends),
+    ingressHop(tunnel),
+    clientHop(ends, tunnel),
+    dial.lane === "api"
+      ? apiServerHop(
+          ends,
+          forward?.host,
+          forward?.port,
+          reachesApi ? undefined : "The tunnel could not be followed this far",
+        )
+      : gatewayHop(ends, dial.lane, gateway),
+  ];
+  return { ...dial, tunnel, gateway, hops: hops.filter(present) };
+}

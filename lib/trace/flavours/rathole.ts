@@ -1,0 +1,85 @@
+// rathole: a service of one name has its port in the server's file, and its upstream in the client's.
+import { present } from "../../collections";
+import { isLoopback } from "../../net/ip";
+import { hostPort } from "../../net/ports";
+import { upstreamText } from "../relays/landing";
+import {
+  editFile,
+  fileSetting,
+  mountedFile,
+  processesIn,
+  processesOf,
+  upstreamIn,
+  type MountedFile,
+  type Process,
+} from "../relays/processes";
+import { reverseTunnel, serverOf, type Client } from "../relays/reverse-tunnel";
+import type { RelayForward } from "../relays/relay";
+
+function fileOf(process: Process, side: "client" | "server"): MountedFile | string {
+  return mountedFile(process, process.operands.at(-1), `rathole-${side}`);
+}
+
+/** Without a switch, the side is the one that its file describes. */
+function mayBeClient(process: Process): boolean {
+  if (process.flag("c", "client")) return true;
+  return !process.flag("s", "server") && typeof fileOf(process, "server") === "string";
+}
+
+function clientOf(process: Process, server: Process | undefined): Client {
+  const { host } = process;
+  const file = fileOf(process, "client");
+  if (typeof file === "string") return { host, url: undefined, forwards: [], gap: file };
+  const ports = server
+    ? fileOf(server, "server")
+    : "The server's file, which gives each service its port, is outside the clusters read";
+  if (typeof ports === "string") return { host, url: serverOf(file), forwards: [], gap: ports };
+  const forwards = file.routes.flatMap((route): RelayForward[] => {
+    const bound = ports.routes.find(({ name }) => name === route.name);
+    if (bound?.listen === undefined) return [];
+    const [service, to] = [`client.services.${route.name ?? ""}`, upstreamIn(route)];
+    return [
+      {
+        listen: bound.listen,
+        to: isLoopback(bound.host ?? "") ? "Its server listens on loopback only" : to,
+        setting: fileSetting(file, `${service}.local_addr`, upstreamText(to)),
+        redirect: ({ host, port }) =>
+          editFile(file, hostPort(host, port), `set local_addr of ${service} to ${hostPort(host, port)}`),
+      },
+    ];
+  });
+  return {
+    host,
+    url: serverOf(file),
+    forwards,
+    opening: {
+      setting: fileSetting(
+        file,
+        "ports of the services that both ends name",
+        forwards
+          .map(({ listen }) => listen)
+          .filter(present)
+          .join(","),
+      ),
+      open: (listen, to) => {
+        const name = ports.routes.find((route) => route.listen === listen)?.name;
+        const onServer = name ? "" : `, which the server's ${ports.key} must bind to port ${listen},`;
+        const service = `client.services.${name ?? `port-${listen}`}`;
+        return editFile(
+          file,
+          `also ${listen}`,
+          `add ${service} with local_addr ${hostPort(to.host, to.port)}${onServer}`,
+        );
+      },
+    },
+  };
+}
+
+export const rathole = reverseTunnel({
+  product: "rathole",
+  serverIn: (host) => processesIn(host, "rathole").find((process) => !process.flag("c", "client")),
+  clients: ({ target }, server) =>
+    processesOf(target, "rathole")
+      .filter(mayBeClient)
+      .map((process) => clientOf(process, server)),
+});
