@@ -1,5 +1,5 @@
 import { hostPort } from "@/lib/net/ports";
-import type { Edge, Hop, HopKind, Lane } from "@/lib/model/report";
+import type { EdgeKinds, Hop, HopKind, Lane } from "@/lib/model/report";
 
 const HOP_NAMES: Record<HopKind, string> = {
   client: "Caller",
@@ -29,7 +29,7 @@ export function hopName(kind: HopKind, lane: Lane): string {
   return (lane === "traffic" ? undefined : SIDE_NAMES[kind]) ?? HOP_NAMES[kind];
 }
 
-export function edgeName({ lane, from, to }: Edge): string {
+export function edgeName({ lane, from, to }: EdgeKinds): string {
   return `${hopName(from, lane)} → ${hopName(to, lane)}`;
 }
 

@@ -68,17 +68,11 @@ export function findingsOf({ findings }: Pick<Report, "findings">, mirror: Mirro
     .map((finding, index) => ({ number: index + 1, finding }));
 }
 
-/** A kind can come twice, as relays do, so an edge is told by both its ends where they are both there. */
 function marked(lane: Lane, hops: Hop[], findings: NumberedFinding[]): MarkedHop[] {
-  const indexOf = ({ from, to }: Edge): number => {
-    const exact = hops.findIndex(({ kind }, index) => kind === to && hops[index - 1]?.kind === from);
-    return exact >= 0 ? exact : hops.findIndex(({ kind }, index) => kind === to && index > 0);
-  };
-  return hops.map((hop, index) => ({
+  const leadsInto = ({ id }: Hop, edge: Edge): boolean => edge.lane === lane && edge.into === id && id !== "client";
+  return hops.map((hop) => ({
     hop,
-    findings: findings.filter(({ finding }) =>
-      finding.edges.some((edge) => edge.lane === lane && indexOf(edge) === index),
-    ),
+    findings: findings.filter(({ finding }) => finding.edges.some((edge) => leadsInto(hop, edge))),
   }));
 }
 
@@ -115,21 +109,21 @@ function forked(of: Fork["of"], status: Status, ways: NonEmpty<Way>, findings: N
 type Traffic = Pick<MirrorReport, "status" | "hops" | "members" | "mode" | "findings">;
 
 function waysOf(link: LinkReport | undefined, { hops, members, mode, findings }: Traffic): Way[] {
+  const isNear = ({ id }: Hop): boolean => id === "client" || id === "mirror" || id === "endpoints";
+  const isFar = ({ id }: Hop): boolean => id === "service" || id === "pods";
   if (mode === "federated") {
     return members.map((member) => ({
       ...member,
       name: member.cluster,
-      hops: [...hops.slice(0, 2), ...member.hops.slice(2)],
+      hops: [...hops.filter(isNear), ...member.hops.filter(isFar)],
     }));
   }
   if (mode === "remote-discovery" || !link?.lanes.traffic) return [];
-  const start = hops.findIndex(({ kind }) => kind === "endpoints") + 1;
-  const end = start + link.lanes.traffic.hops.length;
   const ofOneAddress = new Set(link.branches.flatMap((branch) => branch.findings));
   return link.branches.map((branch) => ({
     name: branch.address,
     status: branch.status,
-    hops: [...hops.slice(0, start), ...branch.hops, ...hops.slice(end)],
+    hops: [...hops.filter(isNear), ...branch.hops, ...hops.filter(isFar)],
     findings: [...branch.findings, ...findings.filter((id) => !ofOneAddress.has(id))],
   }));
 }

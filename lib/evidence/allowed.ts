@@ -15,7 +15,7 @@ import { usesRemoteDiscovery } from "../model/references";
 import { snapshotOf, type ClusterSnapshot } from "../model/snapshot";
 import { inNetworks, isHostName } from "../net/ip";
 import { tunnelClients } from "../trace/flavours/inlets/ends";
-import { servesGateway } from "../trace/flavours/inlets/leg";
+import { forwardsToGateway } from "../trace/flavours/inlets/leg";
 import { planProbes } from "./plan";
 import { requestTarget } from "./requests";
 
@@ -78,7 +78,7 @@ export class AllowedTargets {
       gatewaysOf(cluster).some((gateway) => isOwnGateway(gateway, target)) ||
       (type === "connect" &&
         tunnelClients(cluster).some(
-          (client) => servesGateway(client) && client.config.url?.host === host && client.config.url.port === port,
+          (client) => forwardsToGateway(client) && client.config.url?.host === host && client.config.url.port === port,
         ))
     );
   }

@@ -2,9 +2,12 @@
 import { present } from "../collections";
 import { isMeshed } from "../linkerd/proxy";
 import { trustBundleOf } from "../linkerd/roots";
+import type { Workload } from "../linkerd/workloads";
 import { hasFailed, type ProbeOutcome, type ProbeResult } from "../model/probe";
-import type { HopKind } from "../model/report";
+import type { HopId } from "../model/report";
 import { hostOf, namesIn } from "../trace/dial/addresses";
+import { controlledLeg, type RelayLeg } from "../trace/relays/relay";
+import { entryOf } from "../trace/route";
 import type { LinkPath, Route } from "../trace/types";
 import { allRoutes } from "./checkpoints";
 import { resultAt, type Measurements, type Sighting } from "./measurements";
@@ -27,7 +30,7 @@ export interface Break {
   /** The failure that shows the break. */
   result: ProbeResult;
   cause: Cause;
-  into: HopKind;
+  into: HopId;
   /** The results that place it. */
   witnesses: Sighting[];
 }
@@ -43,44 +46,44 @@ function causeOf({ outcome }: ProbeResult): Cause {
   return outcome === "expired" ? "expired" : NO_ANSWER.includes(outcome) ? "network" : "foreign";
 }
 
+function clientOf(route: Route): Workload | undefined {
+  return controlledLeg(route)?.last.host;
+}
+
 function carriesOtherPorts(path: LinkPath, route: Route, measurements: Measurements): boolean {
   return allRoutes(path).some(
-    (other) =>
-      other.tunnel?.client === route.tunnel?.client && other.ip === route.ip && measurements.passed(path, other),
+    (other) => clientOf(other) === clientOf(route) && other.ip === route.ip && measurements.passed(path, other),
   );
 }
 
-function hasSidecar({ tunnel }: Route): boolean {
-  return tunnel?.server?.pods.some(isMeshed) ?? false;
-}
-
-function isClientCutOff(path: LinkPath, { tunnel }: Route, measurements: Measurements): boolean {
+function isClientCutOff(path: LinkPath, route: Route, measurements: Measurements): boolean {
   return path.routes.traffic
-    .filter((route) => route.tunnel?.client === tunnel?.client)
-    .map((route) => resultAt(measurements.decisive(path, route), "control-channel"))
+    .filter((other) => clientOf(other) === clientOf(route))
+    .map((other) => resultAt(measurements.decisive(path, other), "control-channel"))
     .some((result) => result !== undefined && hasFailed(result));
 }
 
 /** A tunnel server opens a port only while its client is connected, and its HTTP port then answers 503. */
 function isDisconnected(path: LinkPath, route: Route, measurements: Measurements): boolean {
-  const { tunnel } = route;
+  const tunnel = controlledLeg(route);
   if (!tunnel?.forward || carriesOtherPorts(path, route, measurements)) return false;
+  const server = tunnel.relay.entry.host;
   const sightings = measurements.decisive(path, route);
-  const atServer = resultAt(sightings, tunnel.server ? "tunnel-server" : "entry");
+  const atServer = resultAt(sightings, server ? "tunnel-server" : "entry");
   // It keeps its ports open for a minute after a client has gone silent, and calls hang.
-  if (tunnel.server && atServer?.outcome === "timed-out") return isClientCutOff(path, route, measurements);
-  if (tunnel.forward.mode === "http") return atServer?.outcome === "bad-status" && atServer.detail.includes("503");
+  if (server && atServer?.outcome === "timed-out") return isClientCutOff(path, route, measurements);
+  if (tunnel.forward.isHttp) return atServer?.outcome === "bad-status" && atServer.detail.includes("503");
   // A sidecar takes the connection for a closed port, and then closes it.
   const looksClosed =
-    hasSidecar(route) && atServer?.outcome === "reset" && !answersWrongly(resultAt(sightings, "gateway"));
+    !!server?.pods.some(isMeshed) && atServer?.outcome === "reset" && !answersWrongly(resultAt(sightings, "gateway"));
   return atServer?.outcome === "refused" || looksClosed;
 }
 
 /** The server's port is open, so a client has claimed it, and what answered is that client's upstream. */
-function isUpstreamAtFault({ tunnel, gateway }: Route, atServer: ProbeResult | undefined): boolean {
-  if (tunnel?.forward?.mode !== "tcp" || !answersWrongly(atServer) || atServer.outcome === "refused") return false;
+function isUpstreamAtFault({ forward, landing }: RelayLeg, atServer: ProbeResult | undefined): boolean {
+  if (!forward || forward.isHttp || !answersWrongly(atServer) || atServer.outcome === "refused") return false;
   // An upstream that is known to be the gateway cannot be what answers as something else.
-  return atServer.outcome === "reset" || gateway === undefined;
+  return atServer.outcome === "reset" || landing === undefined;
 }
 
 /** A balancer that takes a connection and has nowhere to send it. Silence or a refusal may as well be a firewall's. */
@@ -94,9 +97,9 @@ function locate(
   result: ProbeResult,
   measurements: Measurements,
 ): Pick<Break, "cause" | "into"> {
-  const { lane, tunnel, hops } = route;
+  const { lane } = route;
   const sightings = measurements.decisive(path, route);
-  const first = hops[0]?.kind ?? "gateway";
+  const first = entryOf(route).id;
   if (isDisconnected(path, route, measurements)) return { cause: "disconnected", into: "tunnel-client" };
   if (lane === "api") return { cause: "api", into: first };
   if (result.outcome === "no-dns") return { cause: "dns", into: "endpoints" };
@@ -113,7 +116,9 @@ function locate(
     return { cause: causeOf(result), into: first };
   const atGateway = resultAt(sightings, "gateway");
   if (answersWrongly(atGateway)) return { cause: causeOf(atGateway), into: "gateway" };
-  if (isUpstreamAtFault(route, tunnel?.server ? atServer : result)) return { cause: "upstream", into: "gateway" };
+  const tunnel = controlledLeg(route);
+  if (tunnel && isUpstreamAtFault(tunnel, tunnel.relay.entry.host ? atServer : result))
+    return { cause: "upstream", into: "gateway" };
   return { cause: causeOf(result), into: first };
 }
 

@@ -1,18 +1,19 @@
 // The places along a Link's lanes that can be probed, each at its own address and port.
-import { present, unique } from "../collections";
-import { resolveService } from "../linkerd/dns";
 import { backendsOf } from "../cluster/endpoints";
 import { nodeWithAddress } from "../cluster/nodes";
 import { isReady, podIps } from "../cluster/pods";
 import { clusterIps, publishedAddresses, tcpPorts } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
+import { present, unique } from "../collections";
+import { resolveService } from "../linkerd/dns";
 import { gatewayPodPort, type Gateway, type GatewayLane } from "../linkerd/gateway";
 import { credentialsServer } from "../linkerd/link";
 import type { ProbeTarget } from "../model/probe";
-import { isHostName, isIp, isLoopback } from "../net/ip";
 import type { HopKind, Lane } from "../model/report";
+import { isHostName, isIp, isLoopback } from "../net/ip";
 import { hostOf, namesIn, namesOf } from "../trace/dial/addresses";
-import type { RelayLeg } from "../trace/relays/relay";
+import { controlledLeg, type RelayLeg } from "../trace/relays/relay";
+import { entryOf } from "../trace/route";
 import type { LinkPath, Route } from "../trace/types";
 
 export type Role =
@@ -75,13 +76,15 @@ function behindBalancer(path: LinkPath, { cluster, pods, ports }: Gateway, lane:
 /** In path order. The far end is probed from the target cluster, since its addresses mean nothing in the calling one. */
 export function routeCheckpoints(path: LinkPath, route: Route): Checkpoint[] {
   const { source, target } = path;
-  const { lane, port, tunnel, arrival, gateway = path.gateway, hops } = route;
+  const { lane, port, arrival, gateway = path.gateway } = route;
+  const tunnel = controlledLeg(route)?.relay;
+  const server = tunnel?.entry.host;
   const at = (role: Role, hop: HopKind, probe: ProbeTarget | undefined | false): Checkpoint | undefined =>
     probe ? { role, lane, hop, target: probe } : undefined;
-  const entryHop = hops[0]?.kind ?? "external";
-  const serverIp = tunnel?.server?.pods.filter(isReady).flatMap(podIps)[0];
-  const isServerDialled = tunnel?.server?.pods.flatMap(podIps).includes(hostOf(route));
-  const url = tunnel?.client?.config.url;
+  const entryHop = entryOf(route).kind;
+  const serverIp = server?.pods.filter(isReady).flatMap(podIps)[0];
+  const isServerDialled = server?.pods.flatMap(podIps).includes(hostOf(route));
+  const url = tunnel?.control?.url;
   const published =
     arrival?.expectedPort === port
       ? namesOf(route).find(
@@ -94,19 +97,20 @@ export function routeCheckpoints(path: LinkPath, route: Route): Checkpoint[] {
   const holder = arrival?.heldBy;
   if (lane === "probe" && holder && !path.routes.traffic.some((data) => data.arrival?.heldBy === holder)) return [];
   // Nor does a relay's port that it does not forward, and one that routes by server name takes no plain GET.
+  // A tunnel's server has no application behind such a port.
   const takesNoGet = ({ entrance, forward }: RelayLeg): boolean => (forward ? !!forward.needsSni : !!entrance);
-  if (lane === "probe" && route.relays?.some(takesNoGet)) return [];
+  if (lane === "probe" && !tunnel && route.relays.some(takesNoGet)) return [];
   return [
     at("entry", entryHop, laneTarget(path, lane, source, hostOf(route), port)),
     at(
       "tunnel-server",
       "tunnel-server",
-      tunnel?.server?.cluster === source &&
-        laneTarget(path, lane, source, isServerDialled ? hostOf(route) : serverIp, tunnel.listenPort),
+      server?.cluster === source &&
+        laneTarget(path, lane, source, isServerDialled ? hostOf(route) : serverIp, tunnel?.listen),
     ),
     at(
       "control-channel",
-      tunnel?.channel?.ingress ? "ingress" : "tunnel-client",
+      tunnel?.control?.passesIngress ? "ingress" : "tunnel-client",
       lane === "traffic" && target && url && { type: "connect", cluster: target.name, ...url },
     ),
     at("entry-from-target", entryHop, lane === "traffic" && target && laneTarget(path, lane, target, published, port)),

@@ -6,6 +6,7 @@ import type { Snapshot } from "../model/snapshot";
 import { isLoopback } from "../net/ip";
 import { hostOf } from "../trace/dial/addresses";
 import { tracePaths } from "../trace/paths";
+import { entryOf } from "../trace/route";
 import type { ClusterPaths, LinkPath, Route } from "../trace/types";
 import { allRoutes, linkCheckpoints, routeCheckpoints, type Checkpoint } from "./checkpoints";
 import { podCheckpoints } from "./flat-network";
@@ -35,8 +36,8 @@ export interface ProbePlan {
 }
 
 function isPublic(route: Route): boolean {
-  const [first] = route.hops;
-  const isInCluster = first?.cluster !== null && !["loadbalancer", "nodeport"].includes(first?.kind ?? "");
+  const { cluster, kind } = entryOf(route);
+  const isInCluster = cluster !== null && kind !== "loadbalancer" && kind !== "nodeport";
   return !isLoopback(hostOf(route)) && !isInCluster;
 }
 

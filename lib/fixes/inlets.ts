@@ -10,8 +10,7 @@ import { hostPort } from "../net/ports";
 import { listed } from "../text";
 import type { Flag } from "../trace/flavours/inlets/command-line";
 import { lastFlag, type Forward } from "../trace/flavours/inlets/config";
-import type { TunnelClient, TunnelEnd } from "../trace/flavours/inlets/ends";
-import type { Uplink } from "../trace/flavours/inlets/uplink";
+import type { TunnelClient, TunnelEnd, Uplink } from "../trace/flavours/inlets/tunnel-end";
 import { ownerNotes } from "./ownership";
 import { describe, jsonPatch, mergePatch, type Edit, type PatchOperation } from "./steps";
 
@@ -94,7 +93,7 @@ export function isDeniedAsStrict(
   const allowedByHttp = config.forwards?.some(
     (one) => one !== ignoring && one.mode === "http" && one.host === host && one.port === port,
   );
-  return config.flavour === "fork" && config.strictForwarding && !isIp(host) && !allowedByHttp;
+  return config.edition === "fork" && config.strictForwarding && !isIp(host) && !allowedByHttp;
 }
 
 export function allowNamedUpstreams(client: TunnelClient): WordChange {
@@ -137,12 +136,12 @@ function forwardWithUplink(upstreams: TcpUpstream[]): WordChange[] {
 
 /** The changes that make a client forward these ports as raw TCP. Undefined when it cannot, or would drop others. */
 export function forwardAsTcp(client: TunnelClient, upstreams: TcpUpstream[]): WordChange[] | undefined {
-  const { flavour, line } = client.config;
+  const { edition, line } = client.config;
   const flag = lastFlag(line, "--upstream", "-u");
   if (flag?.value === undefined || client.operator) return undefined;
-  if (flavour === "uplink") return forwardWithUplink(upstreams);
-  if (flavour === "pro-tcp") return forwardWithPro(client, flag, upstreams);
-  if (flavour !== "fork") return undefined;
+  if (edition === "uplink") return forwardWithUplink(upstreams);
+  if (edition === "pro-tcp") return forwardWithPro(client, flag, upstreams);
+  if (edition !== "fork") return undefined;
   const replaced = upstreams.map(({ replaces }) => replaces?.item);
   const kept = flag.value.split(",").filter((item) => !replaced.includes(item.trim()));
   const added = upstreams.map(({ listen, host, port }) => `tcp:${listen}=${hostPort(host, port)}`);

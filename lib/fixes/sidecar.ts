@@ -2,11 +2,10 @@
 import { INJECT } from "../model/linkerd-keys";
 import { refOf } from "../model/objects";
 import type { Fix } from "../model/report";
-import type { TunnelEnd } from "../trace/flavours/inlets/ends";
-import type { Uplink } from "../trace/flavours/inlets/uplink";
+import type { TunnelEnd, Uplink } from "../trace/flavours/inlets/tunnel-end";
+import { TUNNEL_RESTART_DISTURBS } from "./inlets";
 import { ownerNotes } from "./ownership";
 import { describe, fix, inquiry, mergePatch, remove } from "./steps";
-import { TUNNEL_RESTART_DISTURBS } from "./inlets";
 
 /** The operator's Tunnel has no field for pod annotations, which leaves the namespace. */
 export function unmeshOperatorClient({ cluster, workload, pods }: TunnelEnd): Fix {

@@ -1,5 +1,6 @@
 // Names every hop and edge of some lanes. The names go in URLs, so they follow from the hops alone.
 import type { Branch, MarkedHop, MarkedLane, NumberedFinding } from "../display/lanes";
+import { edgeId } from "../model/edge-id";
 import type { Hop, Lane } from "../model/report";
 
 export interface HopPart {
@@ -29,6 +30,7 @@ export interface Run {
 /** In order: the hops before a fork, each branch, and the hops after it. A lane with no fork is one run. */
 export function runsOf({ lane, hops, fork }: MarkedLane): Run[] {
   const suffix = (branch: Branch | undefined): string => (branch ? `@${branch.name}` : "");
+  // Two members can be in one cluster, and so have one name.
   const taken = new Set<string>();
   const unused = (id: string): string => {
     let free = id;
@@ -37,7 +39,7 @@ export function runsOf({ lane, hops, fork }: MarkedLane): Run[] {
     return free;
   };
   const edge = (from: HopPart, to: HopPart, findings: NumberedFinding[], branch?: Branch): EdgePart => ({
-    id: unused(`${lane}:${from.hop.kind}>${to.hop.kind}${suffix(branch)}`),
+    id: unused(`${edgeId(lane, from.hop.id, to.hop.id)}${suffix(branch)}`),
     lane,
     from,
     to,
@@ -47,7 +49,7 @@ export function runsOf({ lane, hops, fork }: MarkedLane): Run[] {
   const run = (own: MarkedHop[], start?: HopPart, branch?: Branch): Run => {
     const steps: Run["steps"] = [];
     for (const { hop, findings } of own) {
-      const part = { id: unused(`${lane}:${hop.kind}${suffix(branch)}`), lane, hop, branch };
+      const part = { id: unused(`${lane}:${hop.id}${suffix(branch)}`), lane, hop, branch };
       const from = steps.at(-1)?.part ?? start;
       steps.push({ part, edge: from && edge(from, part, findings, branch) });
     }

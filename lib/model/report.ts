@@ -25,6 +25,9 @@ const hopKind = z.enum([
   "pods",
 ]);
 
+/** Open-ended in the schema, so that a client which validates survives a new one. */
+const hopId = z.string<HopId>();
+
 const objectRef = z.object({ kind: z.string(), namespace: z.string(), name: z.string() });
 const socket = z.object({ address: z.string().nullable(), port: z.number().nullable() });
 
@@ -32,6 +35,8 @@ const socket = z.object({ address: z.string().nullable(), port: z.number().nulla
 const probe = probeResultSchema.extend({ lane, hop: hopKind, counts: z.boolean() });
 
 const hop = z.object({
+  /** No other hop of its lane or branch has it. */
+  id: hopId,
   kind: hopKind,
   cluster: z.string().nullable(),
   object: objectRef.nullable(),
@@ -79,9 +84,11 @@ const fix = z.object({
   notes: z.array(z.string()),
 });
 
-const edge = z.object({ lane, from: hopKind, to: hopKind });
+const edgeKinds = z.object({ lane, from: hopKind, to: hopKind });
+/** `into` is the hop that it leads into. */
+const edge = edgeKinds.extend({ id: z.string(), into: hopId });
 
-const finding = edge.extend({
+const finding = edgeKinds.extend({
   id: z.string(),
   code: z.string(),
   severity,
@@ -218,7 +225,10 @@ export type Lane = z.infer<typeof lane>;
 export type Status = z.infer<typeof status>;
 export type Severity = z.infer<typeof severity>;
 export type HopKind = z.infer<typeof hopKind>;
+/** The first hop of a kind has the kind as its id. */
+export type HopId = HopKind | "second-relay";
 export type Hop = z.infer<typeof hop>;
+export type EdgeKinds = z.infer<typeof edgeKinds>;
 export type Edge = z.infer<typeof edge>;
 export type Evidence = z.infer<typeof evidence>;
 export type Change = z.infer<typeof change>;

@@ -79,9 +79,7 @@ export const gatewayNoAddress: LinkRule = {
     const wantsBalancer = gateway.service.spec.type === "LoadBalancer";
     // A ClusterIP gateway is normal behind a relay. A Link that dials one of the nodes was made for NodePorts.
     const routes = gatewayRoutes(path).filter(
-      (route) =>
-        route.hops[0]?.kind === "external" &&
-        (wantsBalancer || nodeWithAddress(gateway.cluster, hostOf(route)) !== undefined),
+      (route) => route.isExternal && (wantsBalancer || nodeWithAddress(gateway.cluster, hostOf(route)) !== undefined),
     );
     if (routes.length === 0) return [];
     if (!wantsBalancer) return [notPublished(path, gateway, routes)];

@@ -1,18 +1,19 @@
-import { groupBy, present, unique } from "../collections";
-import { memoize } from "../memo";
 import { isReady, podIps } from "../cluster/pods";
+import { groupBy, present, unique } from "../collections";
 import { authorize } from "../fixes/authorize";
 import { proxyPort, type Gateway } from "../linkerd/gateway";
 import { denialOf, type Client, type Denial } from "../linkerd/policy";
+import { memoize } from "../memo";
 import type { Pod } from "../model/objects";
 import { isIp } from "../net/ip";
 import { listed } from "../text";
 import { usesGatewayPath } from "../trace/paths";
+import { controlledLeg } from "../trace/relays/relay";
 import type { LinkPath } from "../trace/types";
 import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./kit/denials";
-import type { LinkRule } from "./kit/rule";
-import { onCallsTo } from "./kit/places";
 import { subjectOf } from "./kit/evidence";
+import { onCallsTo } from "./kit/places";
+import type { LinkRule } from "./kit/rule";
 
 /** Where a call may seem to come from. With a Local policy the gateway sees the caller's NAT address, which no object has. */
 function possibleAddresses({ source, controller, routes }: LinkPath, gateway: Gateway): string[] {
@@ -20,7 +21,7 @@ function possibleAddresses({ source, controller, routes }: LinkPath, gateway: Ga
   const pods = [
     ...controller.pods,
     ...gateway.pods,
-    ...routes.traffic.flatMap(({ tunnel }) => tunnel?.client?.pods ?? []),
+    ...routes.traffic.flatMap((route) => controlledLeg(route)?.last.host?.pods ?? []),
   ];
   const nodes = [source, gateway.cluster]
     .flatMap((cluster) => cluster.all("Node"))

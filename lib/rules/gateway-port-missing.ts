@@ -6,10 +6,11 @@ import { gatewayPodPort, proxyPort, type Gateway, type GatewayLane } from "../li
 import { DATA_PORT_NAME, PROBE_PORT_NAME } from "../model/linkerd-keys";
 import { refOf } from "../model/objects";
 import { listed } from "../text";
+import { controlledLeg } from "../trace/relays/relay";
 import type { Route } from "../trace/types";
-import type { LinkRule } from "./kit/rule";
-import { gatewayRoutes, onRoute } from "./kit/places";
 import { evidence, PORT_WORDS, subjectOf } from "./kit/evidence";
+import { gatewayRoutes, onRoute } from "./kit/places";
+import type { LinkRule } from "./kit/rule";
 
 const PORT_NAMES = { traffic: DATA_PORT_NAME, probe: PROBE_PORT_NAME };
 
@@ -34,10 +35,13 @@ export const gatewayPortMissing: LinkRule = {
       const { cluster, service } = gateway;
       const lanes = unique(routes.map(({ lane }) => lane));
       const mended = lanes.map((lane) => {
-        const { port, arrival, tunnel } = routes.find((route) => route.lane === lane) ?? routes[0];
+        const route = routes.find((one) => one.lane === lane) ?? routes[0];
+        const { port, arrival } = route;
         const targetPort = proxyPort(gateway, lane);
         const dialled =
-          arrival?.kind === "nodeport" ? { port: targetPort, nodePort: port } : { port: tunnel?.forward?.port ?? port };
+          arrival?.kind === "nodeport"
+            ? { port: targetPort, nodePort: port }
+            : { port: controlledLeg(route)?.landing?.port ?? port };
         return { ...(gateway.ports[lane] ?? { name: PORT_NAMES[lane], ...dialled }), protocol: "TCP", targetPort };
       });
       const isMisled = lanes.some((lane) => gateway.ports[lane]);

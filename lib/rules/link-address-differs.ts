@@ -40,15 +40,11 @@ export const linkAddressDiffers: LinkRule = {
       gateway &&
       (onVm === undefined ? currentGatewayValues(gateway) : { change: { gatewayAddress: onVm }, guesses: [] });
     if (!gateway || !current) return [];
-    const routes = gatewayRoutes(path).filter(
-      (route) => route.hops[0]?.kind === "external" && isComparable(route, gateway),
-    );
+    const routes = gatewayRoutes(path).filter((route) => route.isExternal && isComparable(route, gateway));
     if (routes.length === 0) return [];
     const strangers = unique(routes.map(({ entry }) => entry));
     const others = unique(
-      path.routes.traffic
-        .filter(({ arrival, tunnel, relays }) => arrival ?? tunnel ?? relays)
-        .map(({ entry }) => entry),
+      path.routes.traffic.filter(({ arrival, relays }) => arrival ?? relays.length > 0).map(({ entry }) => entry),
     ).filter((entry) => !strangers.includes(entry));
     const hasGoodEntry = others.length > 0;
     const edit = hasGoodEntry

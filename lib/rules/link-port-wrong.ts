@@ -4,10 +4,11 @@ import { fix } from "../fixes/steps";
 import type { GatewayLane } from "../linkerd/gateway";
 import { LINK_PORT_FIELD } from "../linkerd/link";
 import { listed } from "../text";
-import type { Arrival, LinkPath, Route } from "../trace/types";
-import type { LinkRule } from "./kit/rule";
-import { gatewayRoutes, onRoute } from "./kit/places";
+import type { Arrival } from "../trace/dial/dial";
+import type { LinkPath, Route } from "../trace/types";
 import { evidence, PORT_WORDS } from "./kit/evidence";
+import { gatewayRoutes, onRoute } from "./kit/places";
+import type { LinkRule } from "./kit/rule";
 
 /** A route whose port is not the one that the gateway has at that address. */
 interface Miss {
@@ -19,8 +20,8 @@ interface Miss {
 }
 
 /** Manifests hold no node and no balancer address, so the Link's address is taken to be the Service's. */
-function assumedArrival({ gateway }: LinkPath, { hops }: Route, lane: GatewayLane): Arrival | undefined {
-  if (!gateway?.cluster.isRendered || hops[0]?.kind !== "external") return undefined;
+function assumedArrival({ gateway }: LinkPath, { isExternal }: Route, lane: GatewayLane): Arrival | undefined {
+  if (!gateway?.cluster.isRendered || !isExternal) return undefined;
   const [{ type }, port] = [gateway.service.spec, gateway.ports[lane]];
   if (type === "NodePort") return { kind: "nodeport", gateway, expectedPort: port?.nodePort };
   return type === "LoadBalancer" ? { kind: "loadbalancer", gateway, expectedPort: port?.port } : undefined;

@@ -1,18 +1,19 @@
-import { present, unique } from "../collections";
 import { isNodeReady } from "../cluster/nodes";
+import { present, unique } from "../collections";
+import type { Break } from "../evidence/bracket";
+import { resultAt } from "../evidence/measurements";
 import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
 import { describe, fix, inquiry, logs, step } from "../fixes/steps";
 import type { ProbeOutcome } from "../model/probe";
-import type { Break } from "../evidence/bracket";
-import { resultAt } from "../evidence/measurements";
 import type { Fix } from "../model/report";
 import { listed } from "../text";
+import { controlledLeg } from "../trace/relays/relay";
 import type { LinkPath, Route } from "../trace/types";
+import { evidence } from "./kit/evidence";
 import { failedConnection, placesOf } from "./kit/failed-probes";
 import { gatewayPolicyHint, mirrorPolicyHints, sourceRangesHint } from "./kit/network-hints";
-import type { Fault, LinkRule } from "./kit/rule";
 import { gatewayRoutes, onRoute } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import type { Fault, LinkRule } from "./kit/rule";
 
 const MEANINGS: Partial<Record<ProbeOutcome, string>> = {
   refused: "Nothing listens there, or a firewall rejects it.",
@@ -24,16 +25,16 @@ const MEANINGS: Partial<Record<ProbeOutcome, string>> = {
 
 function whereToLook(path: LinkPath, routes: Route[]): Fix {
   const { source, link, gateway } = path;
-  const client = routes.map(({ tunnel }) => tunnel?.client).find(present);
+  const client = routes.map((route) => controlledLeg(route)?.last).find((end) => end?.host);
   const ports = listed(unique(routes.map(({ port }) => port)));
   const ranges = gateway?.service.spec.loadBalancerSourceRanges ?? [];
   const steps = [
-    client &&
+    client?.host &&
       logs(
-        client.cluster,
+        client.host.cluster,
         "A tunnel's ports are open only while its client is connected. See whether it is.",
-        client.workload,
-        client.containerName,
+        client.host.workload,
+        client.container,
       ),
     gateway && describe(gateway.cluster, "Check the gateway Service's ports, endpoints and Events.", gateway.service),
     gateway &&
@@ -67,7 +68,7 @@ function whereItLies({ route, into, witnesses }: Break): string | undefined {
     return "The same address answers from inside the target cluster, so the fault lies between the clusters.";
   if (passes("tunnel-server")) return "The tunnel server's pod answers, so the fault lies in front of it.";
   if (passes("gateway")) return "The gateway's own pod answers, so the fault lies in front of it.";
-  return route.tunnel && "The break can be at any hop of the tunnel from here on.";
+  return controlledLeg(route) && "The break can be at any hop of the tunnel from here on.";
 }
 
 function nodesNotReady(path: LinkPath): Fault[] {

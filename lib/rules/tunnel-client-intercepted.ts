@@ -2,57 +2,42 @@ import { groupBy, present, unique, type NonEmpty } from "../collections";
 import { annotatePods } from "../fixes/pod-annotation";
 import { unmeshOperatorClient } from "../fixes/sidecar";
 import { gatewayPodPort, type Gateway } from "../linkerd/gateway";
-import { SKIP_OUTBOUND_PORTS } from "../model/linkerd-keys";
 import { skippedOutboundPorts } from "../linkerd/proxy";
+import { podsWithSidecar, type Workload } from "../linkerd/workloads";
+import { SKIP_OUTBOUND_PORTS } from "../model/linkerd-keys";
 import type { Pod } from "../model/objects";
 import { splitList } from "../net/ip";
 import { listHasPort } from "../net/ports";
 import { rightUpstream } from "../trace/dial/gateway-route";
-import type { LinkPath, Route } from "../trace/types";
-import { podsWithSidecar, type Workload } from "../linkerd/workloads";
-import { nameOf, passagesOf } from "./kit/passages";
-import type { Fault, LinkRule } from "./kit/rule";
-import { gatewayRoutes, onRoute } from "./kit/places";
+import type { LinkPath } from "../trace/types";
+import { hasInletsClient } from "./inlets/passages";
 import { annotationField, evidence, subjectOf } from "./kit/evidence";
+import { passagesOf, relayName, type Passage } from "./kit/passages";
+import { onRoute } from "./kit/places";
+import type { Fault, LinkRule } from "./kit/rule";
 
-/** A workload beside the gateway that opens a route's connections to it. */
+/** A workload beside the gateway that opens a passage's connections to it. */
 interface Dialler {
-  route: Route;
+  passage: Passage;
   host: Workload;
-  name: string;
   gateway: Gateway;
   /** It dials one of these. */
   ports: number[];
-  isGuessed?: boolean;
 }
 
-function inletsClients(path: LinkPath): Dialler[] {
-  return gatewayRoutes(path).flatMap((route) => {
-    const { gateway, tunnel: { client, forward } = {} } = route;
-    if (!client || !gateway || forward?.mode !== "tcp") return [];
-    return [{ route, host: client, name: `the tunnel client ${client.workload.name}`, gateway, ports: [forward.port] }];
-  });
-}
-
-function relays(path: LinkPath): Dialler[] {
-  return passagesOf(path).flatMap((passage) => {
-    const {
-      route,
-      lane,
-      relay,
-      forward,
-      landing,
-      missed,
-      kinds,
-      last: { host, isRouter },
-    } = passage;
-    if (!host || isRouter || missed || landing?.port === undefined || kinds.next !== "gateway") return [];
-    const { gateway, port } = landing;
-    if (host.cluster !== gateway.cluster) return [];
-    const mayDialPods = typeof forward?.to === "object" && forward.to.isReference;
-    const ports = unique([port, mayDialPods ? gatewayPodPort(gateway, lane) : port].filter(present));
-    return [{ route, host, name: nameOf(passage), gateway, ports, isGuessed: relay.isGuessed }];
-  });
+function diallerIn(passage: Passage): Dialler | undefined {
+  const { lane, forward, landing, missed, hopIds, last } = passage;
+  const { host, isRouter } = last;
+  if (!host || isRouter || missed || forward?.isHttp || landing?.port === undefined) return undefined;
+  const { gateway, port } = landing;
+  if (hopIds.next !== "gateway" || host.cluster !== gateway.cluster) return undefined;
+  const mayDialPods = typeof forward?.to === "object" && forward.to.isReference;
+  return {
+    passage,
+    host,
+    gateway,
+    ports: unique([port, mayDialPods ? gatewayPodPort(gateway, lane) : port].filter(present)),
+  };
 }
 
 /** The pods whose sidecar takes this route's connections. */
@@ -77,9 +62,11 @@ const SKIP_RELAY_PORTS = {
 };
 
 function intercepted(path: LinkPath, subject: string, diallers: NonEmpty<Dialler>): Fault[] {
-  const [{ route, host, name, gateway, isGuessed }] = diallers;
+  const [{ passage, host, gateway }] = diallers;
   const { cluster, workload } = host;
-  const client = route.tunnel?.client;
+  const client = hasInletsClient(passage) ? passage.tunnel.client : undefined;
+  // An inlets client is guessed only if no other forwards to the gateway.
+  const isGuessed = passage.relay.isGuessed && !client;
   const pods = interceptingPods(diallers[0]);
   const [pod] = pods;
   if (!pod) return [];
@@ -97,8 +84,8 @@ function intercepted(path: LinkPath, subject: string, diallers: NonEmpty<Dialler
     {
       subject,
       effect: isGuessed ? "suspect" : pods.length >= host.pods.length ? "breaks" : "degrades",
-      places: diallers.map((dialler) => onRoute(path, dialler.route, "gateway")),
-      summary: `${name} in ${cluster.name} is meshed, and its sidecar takes the connections meant for the gateway`,
+      places: diallers.map((dialler) => onRoute(path, dialler.passage.route, "gateway")),
+      summary: `${relayName(passage)} in ${cluster.name} is meshed, and its sidecar takes the connections meant for the gateway`,
       explanation:
         "Callers open mTLS to the gateway, and the tunnel must hand it on untouched. " +
         `The ${client ? "client" : "relay"}'s own sidecar wraps it in a second mTLS connection, which the gateway cannot route.`,
@@ -124,7 +111,10 @@ export const tunnelClientIntercepted: LinkRule = {
   alsoReads: { target: ["Pod"] },
   explains: ["reset", "not-tls", "tls-rejected", "timed-out"],
   check: (path) => {
-    const diallers = [...inletsClients(path), ...relays(path)].filter((one) => interceptingPods(one).length > 0);
+    const diallers = passagesOf(path)
+      .map(diallerIn)
+      .filter(present)
+      .filter((one) => interceptingPods(one).length > 0);
     const byWorkload = groupBy(diallers, ({ host }) => subjectOf(host.cluster, host.workload));
     return [...byWorkload].flatMap(([subject, own]) => intercepted(path, subject, own));
   },

@@ -1,97 +1,28 @@
 import { groupBy, unique } from "../collections";
-import { isHeadless } from "../cluster/services";
-import { editLink } from "../fixes/link";
 import { correctRelay, type Remedy } from "../fixes/relay";
-import { setTargetPort } from "../fixes/service-ports";
-import { describe, fix, inquiry, type Edit } from "../fixes/steps";
-import { addUplinkPorts, editCommandLine, forwardAsTcp, setFlag, TUNNEL_RESTART_DISTURBS } from "../fixes/inlets";
 import { isUnmeshed } from "../linkerd/link";
-import { hostPort } from "../net/ports";
-import type { Fix } from "../model/report";
 import { listed } from "../text";
-import { FLAVOUR_NAMES, type Forward } from "../trace/flavours/inlets/config";
-import type { TunnelServer } from "../trace/flavours/inlets/ends";
 import type { LinkPath } from "../trace/types";
-import { byRelay, effectOf, nameOf, passagesOf, remedyEvidence } from "./kit/passages";
-import type { Fault, LinkRule } from "./kit/rule";
-import { onRoute } from "./kit/places";
+import { carryAsTcp } from "./inlets/as-tcp";
+import { flagEvidence, hasInletsClient } from "./inlets/passages";
 import { PORT_WORDS, subjectOf } from "./kit/evidence";
-import { certainty, flagEvidence, routesByClient, type TunnelledRoute } from "./inlets/passages";
-
-function freePort({ tunnel: { client, server, listenPort } }: TunnelledRoute, from: number): number {
-  const taken = [listenPort, server?.config.controlPort, ...(client.config.forwards ?? []).map(({ listen }) => listen)];
-  let port = from;
-  while (taken.includes(port)) port++;
-  return port;
-}
-
-/** The HTTP port can move away only if the control port does not move with it. */
-function hasOwnHttpPort(server: TunnelServer | undefined): server is TunnelServer {
-  return server !== undefined && !server.uplink && server.config.httpPort !== server.config.controlPort;
-}
-
-function leadToNewPort(
-  path: LinkPath,
-  { lane, clusterIpOf, tunnel: { front, server } }: TunnelledRoute,
-  port: number,
-): Edit {
-  if (front?.port && !isHeadless(front.service) && front.service !== server?.uplink?.service) {
-    const edit = setTargetPort(front, front.port, port);
-    const order =
-      "Run this before the fix for the ClusterIP, and take that one from a fresh report: its ports change with this.";
-    return clusterIpOf ? { ...edit, notes: [...edit.notes, order] } : edit;
-  }
-  const edit = editLink(
-    path,
-    `Give the Link port ${port}.`,
-    lane === "traffic" ? { gatewayPort: port } : { probePort: port },
-  );
-  return { ...edit, notes: [...edit.notes, `Port ${port} on the tunnel server must be open to the calling cluster.`] };
-}
-
-function carryAsTcp(path: LinkPath, route: TunnelledRoute, forward: Forward): { fix: Fix; upstream: string } {
-  const { client, server, listenPort = route.port } = route.tunnel;
-  const servesOtherHttp = client.config.forwards?.some((other) => other.mode === "http" && other !== forward);
-  const keepsPort = hasOwnHttpPort(server) && !servesOtherHttp;
-  const listen = keepsPort ? listenPort : freePort(route, forward.port + 2000);
-  const upstream = `${client.config.flavour === "uplink" ? "" : "tcp:"}${listen}=${hostPort(forward.host, forward.port)}`;
-  const changes = forwardAsTcp(client, [{ listen, host: forward.host, port: forward.port, replaces: forward }]);
-  if (!changes) {
-    const advice = `${FLAVOUR_NAMES[client.config.flavour]} carries this port as HTTP only. Run both ends as inlets-pro tcp, or as the cubed-it fork with --upstream=${upstream}.`;
-    return {
-      upstream,
-      fix: inquiry("Use a tunnel that carries raw TCP", [describe(client.cluster, advice, client.workload)]),
-    };
-  }
-  const onClient = editCommandLine(client, `Have the client forward it as ${upstream}.`, changes);
-  const edits = keepsPort
-    ? [
-        editCommandLine(server, `Move the server's HTTP listener off ${listen}, to free that port.`, [
-          setFlag(server, ["--port", "-p"], String(freePort(route, 8000))),
-        ]),
-        onClient,
-      ]
-    : [
-        ...(server?.uplink ? [addUplinkPorts(server.cluster, server.uplink, [listen])] : []),
-        onClient,
-        leadToNewPort(path, route, listen),
-      ];
-  return { upstream, fix: fix(`Carry the ${PORT_WORDS[route.lane]} as raw TCP`, TUNNEL_RESTART_DISTURBS, edits) };
-}
+import { byRelay, effectIn, passagesOf, relayName, settingEvidence } from "./kit/passages";
+import { onRoute } from "./kit/places";
+import type { Fault, LinkRule } from "./kit/rule";
 
 function probesInPlaintext({ controller }: LinkPath): boolean {
   return controller.probeService?.spec.type === "ExternalName" || isUnmeshed(controller);
 }
 
-function obstaclesInRelays(path: LinkPath): Fault[] {
+function alteredStreams(path: LinkPath): Fault[] {
   const blocked = passagesOf(path).flatMap((passage) => {
-    const obstacle = passage.forward?.obstacle;
-    return obstacle
-      ? [{ ...passage, ...obstacle, remedy: [obstacle.setting, obstacle.correction] satisfies Remedy }]
+    const alteration = passage.forward?.alteration;
+    return alteration
+      ? [{ ...passage, ...alteration, remedy: [alteration.setting, alteration.correction] satisfies Remedy }]
       : [];
   });
   return byRelay(blocked).flatMap(([subject, all]) =>
-    [...groupBy(all, ({ deed }) => deed)].map(([deed, passages], index): Fault => {
+    [...groupBy(all, ({ action }) => action)].map(([action, passages], index): Fault => {
       const ports = listed(unique(passages.map(({ lane }) => PORT_WORDS[lane])));
       // A probe that goes out as plain HTTP may get past what stops mTLS.
       const isUnsure = passages.every(
@@ -99,15 +30,15 @@ function obstaclesInRelays(path: LinkPath): Fault[] {
       );
       return {
         subject: index === 0 ? subject : `${subject}/${passages[0].lane}`,
-        effect: isUnsure ? "suspect" : effectOf(passages),
-        places: passages.map(({ route, kinds }) => onRoute(path, route, kinds.entry)),
-        summary: `on the gateway's ${ports}, ${nameOf(passages[0])} ${deed}`,
+        effect: isUnsure ? "suspect" : effectIn(passages),
+        places: passages.map(({ route, hopIds }) => onRoute(path, route, hopIds.entry)),
+        summary: `on the gateway's ${ports}, ${relayName(passages[0])} ${action}`,
         explanation:
           "Linkerd's mTLS runs from the caller's proxy to the gateway, with the gateway's identity as its server name. Every relay between must pass it on untouched." +
           (passages.some(({ isDoubtful }) => isDoubtful)
             ? " If the balancer in front sends that header, this is no fault."
             : ""),
-        evidence: passages.map(({ remedy }) => remedyEvidence(remedy)),
+        evidence: passages.map(({ remedy }) => settingEvidence(...remedy)),
         fixes: [
           correctRelay(
             "Pass the port as raw TCP",
@@ -120,15 +51,19 @@ function obstaclesInRelays(path: LinkPath): Fault[] {
 }
 
 function httpUpstreams(path: LinkPath): Fault[] {
-  return routesByClient(path, ({ tunnel }) => tunnel.forward?.mode === "http").flatMap(([client, routes]) =>
-    routes.flatMap((route) => {
-      const { forward, server, listenPort } = route.tunnel;
-      if (!forward) return [];
+  return passagesOf(path)
+    .filter(hasInletsClient)
+    .flatMap((passage) => {
+      const {
+        route,
+        tunnel: { client, forward, server, listenPort },
+      } = passage;
+      if (forward?.mode !== "http") return [];
       const isBypassed = route.lane === "probe" && probesInPlaintext(path);
-      const { fix, upstream } = carryAsTcp(path, route, forward);
+      const { fix, upstream } = carryAsTcp(path, passage, forward);
       return {
         subject: `${subjectOf(client.cluster, client.workload)}/${route.lane}`,
-        effect: isBypassed ? "risk" : certainty([route]),
+        effect: isBypassed ? "risk" : effectIn([passage]),
         places: [onRoute(path, route, "tunnel-server")],
         summary: `the tunnel carries the gateway's ${PORT_WORDS[route.lane]} as HTTP, which cannot pass mTLS`,
         explanation:
@@ -144,8 +79,7 @@ function httpUpstreams(path: LinkPath): Fault[] {
         ],
         fixes: [fix],
       };
-    }),
-  );
+    });
 }
 
 export const tunnelPortAsHttp: LinkRule = {
@@ -156,5 +90,5 @@ export const tunnelPortAsHttp: LinkRule = {
   alsoReads: { target: ["Pod"] },
   explains: ["not-tls", "reset", "tls-rejected", "tls-terminated", "other-root", "other-identity"],
   yieldsToHandshake: true,
-  check: (path) => [...httpUpstreams(path), ...obstaclesInRelays(path)],
+  check: (path) => [...httpUpstreams(path), ...alteredStreams(path)],
 };

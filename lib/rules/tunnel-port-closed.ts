@@ -1,21 +1,23 @@
+import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../fixes/inlets";
 import { annotatePods } from "../fixes/pod-annotation";
 import { unmeshUplinkServer } from "../fixes/sidecar";
 import { describe, fix, inquiry } from "../fixes/steps";
-import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../fixes/inlets";
+import { podsWithSidecar } from "../linkerd/workloads";
 import { INJECT, PROXY_ADMIN_PORT, PROXY_CONTAINER, PROXY_INBOUND_PORT } from "../model/linkerd-keys";
 import { isLoopback } from "../net/ip";
-import { FLAVOUR_NAMES, lastFlag } from "../trace/flavours/inlets/config";
-import type { TunnelServer } from "../trace/flavours/inlets/ends";
-import type { TunnelLeg } from "../trace/types";
-import { podsWithSidecar } from "../linkerd/workloads";
-import type { Fault, LinkRule } from "./kit/rule";
-import { gatewayRoutes, onRoute } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import { isInletsLeg } from "../trace/flavours/inlets";
+import { EDITION_NAMES, lastFlag } from "../trace/flavours/inlets/config";
+import type { InletsTunnel } from "../trace/flavours/inlets/leg";
+import type { TunnelServer } from "../trace/flavours/inlets/tunnel-end";
 import { flagEvidence } from "./inlets/passages";
+import { evidence, subjectOf } from "./kit/evidence";
+import { passagesOf } from "./kit/passages";
+import { onRoute } from "./kit/places";
+import type { Fault, LinkRule } from "./kit/rule";
 
 type Reason = Pick<Fault, "explanation" | "evidence" | "fixes">;
 
-function heldBySidecar(server: TunnelServer, { forward, listenPort: port }: TunnelLeg): Reason | undefined {
+function heldBySidecar(server: TunnelServer, { forward, listenPort: port }: InletsTunnel): Reason | undefined {
   const { cluster, workload, uplink } = server;
   const [pod] = podsWithSidecar(server);
   if (!pod || !forward || (port !== PROXY_INBOUND_PORT && port !== PROXY_ADMIN_PORT)) return undefined;
@@ -34,11 +36,11 @@ function heldBySidecar(server: TunnelServer, { forward, listenPort: port }: Tunn
   };
 }
 
-function httpOnly({ cluster, workload, config }: TunnelServer, { forward }: TunnelLeg): Reason | undefined {
-  if (forward?.mode !== "tcp" || (config.flavour !== "open-source" && config.flavour !== "pro-http")) return undefined;
+function httpOnly({ cluster, workload, config }: TunnelServer, { forward }: InletsTunnel): Reason | undefined {
+  if (forward?.mode !== "tcp" || (config.edition !== "open-source" && config.edition !== "pro-http")) return undefined;
   return {
     explanation: "The client asks for a raw TCP port, and this kind of server carries only HTTP.",
-    evidence: [evidence(cluster, workload, "image and command", FLAVOUR_NAMES[config.flavour], "the client's flavour")],
+    evidence: [evidence(cluster, workload, "image and command", EDITION_NAMES[config.edition], "the client's flavour")],
     fixes: [
       inquiry("Run the same flavour of inlets at both ends", [
         describe(cluster, "Compare the server's image and command with the client's.", workload),
@@ -50,7 +52,7 @@ function httpOnly({ cluster, workload, config }: TunnelServer, { forward }: Tunn
 /** The fork's `tcp:` listeners ignore this flag. */
 function boundToLoopback(server: TunnelServer): Reason | undefined {
   const flag = lastFlag(server.config.line, "--data-addr");
-  if (server.config.flavour !== "pro-tcp" || !flag?.value || !isLoopback(flag.value.replace(/:$/, "")))
+  if (server.config.edition !== "pro-tcp" || !flag?.value || !isLoopback(flag.value.replace(/:$/, "")))
     return undefined;
   const value = flag.value.endsWith(":") ? "0.0.0.0:" : "0.0.0.0";
   return {
@@ -72,17 +74,18 @@ export const tunnelPortClosed: LinkRule = {
   explains: "any",
   yieldsToHandshake: true,
   check: (path) =>
-    gatewayRoutes(path).flatMap((route) => {
-      const { tunnel } = route;
-      const server = tunnel?.server;
-      const reason = server && (heldBySidecar(server, tunnel) ?? httpOnly(server, tunnel) ?? boundToLoopback(server));
-      if (!reason) return [];
-      return {
-        subject: subjectOf(server.cluster, server.workload),
-        effect: "breaks",
-        places: [onRoute(path, route, "tunnel-server")],
-        summary: `the tunnel server ${server.workload.name} cannot open port ${String(tunnel.listenPort)} to callers`,
-        ...reason,
-      };
-    }),
+    passagesOf(path)
+      .filter(isInletsLeg)
+      .flatMap(({ route, tunnel }) => {
+        const { server } = tunnel;
+        const reason = server && (heldBySidecar(server, tunnel) ?? httpOnly(server, tunnel) ?? boundToLoopback(server));
+        if (!reason) return [];
+        return {
+          subject: subjectOf(server.cluster, server.workload),
+          effect: "breaks",
+          places: [onRoute(path, route, "tunnel-server")],
+          summary: `the tunnel server ${server.workload.name} cannot open port ${String(tunnel.listenPort)} to callers`,
+          ...reason,
+        };
+      }),
 };

@@ -1,36 +1,12 @@
 // Finds the relay, of any flavour, that takes a dialled address and port.
-import { present, unique } from "../collections";
 import type { ClusterView } from "../cluster/view";
+import { present, unique } from "../collections";
 import type { Service } from "../model/objects";
-import type { Dial, LinkEnds } from "./types";
-import { chisel } from "./flavours/chisel";
-import { cloudflared } from "./flavours/cloudflared";
+import type { Dial, LinkEnds } from "./dial/dial";
+import { FLAVOURS } from "./flavours";
 import { entranceOf, entrancesAt } from "./relays/entrances";
-import { frp } from "./flavours/frp";
-import { gatewayApi } from "./flavours/gateway-api";
-import { haproxy } from "./flavours/haproxy";
-import { ingressNginx } from "./flavours/ingress-nginx";
 import { forwardsToLane, servesGateway } from "./relays/landing";
-import { ngrok } from "./flavours/ngrok";
-import { rathole } from "./flavours/rathole";
-import { socat } from "./flavours/socat";
-import { tailscale } from "./flavours/tailscale";
-import { traefik } from "./flavours/traefik";
-import type { Entrance, Flavour, Relay, RelayForward } from "./relays/relay";
-
-const FLAVOURS: Flavour[] = [
-  tailscale,
-  ngrok,
-  frp,
-  chisel,
-  rathole,
-  cloudflared,
-  socat,
-  ingressNginx,
-  haproxy,
-  traefik,
-  gatewayApi,
-];
+import type { Entrance, Relay, RelayForward } from "./relays/relay";
 
 export interface Found {
   relay: Relay;

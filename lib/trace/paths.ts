@@ -1,20 +1,21 @@
-import { present, type NonEmpty } from "../collections";
-import { memoize, memoizeByItems } from "../memo";
 import { ClusterView } from "../cluster/view";
+import { present, type NonEmpty } from "../collections";
 import type { GatewayLane } from "../linkerd/gateway";
-import { REMOTE_GATEWAY_IDENTITY } from "../model/linkerd-keys";
 import { controllerOf, credentialsServer, linkId, linkPort } from "../linkerd/link";
+import { memoize, memoizeByItems } from "../memo";
+import { REMOTE_GATEWAY_IDENTITY } from "../model/linkerd-keys";
 import type { Link } from "../model/objects";
 import type { Snapshot } from "../model/snapshot";
 import { hostPortOfUrl } from "../net/url";
-import { addressesOf, knownIps, writtenPort } from "./dial/addresses";
 import { podsOfCaller, type Caller } from "./callers";
-import { traceExports } from "./exports";
+import { addressesOf, knownIps, writtenPort } from "./dial/addresses";
+import type { LinkEnds } from "./dial/dial";
 import { intendedGateway } from "./dial/far-end";
+import { traceExports } from "./exports";
 import { traceMirrors, withMembers } from "./mirrors";
 import { traceRoute } from "./route";
 import { matchTarget } from "./target";
-import type { ClusterPaths, LinkEnds, LinkPath, MirrorPath, Route } from "./types";
+import type { ClusterPaths, LinkPath, MirrorPath, Route } from "./types";
 
 function apiRoutes(ends: LinkEnds): Route[] {
   const server = hostPortOfUrl(credentialsServer(ends.source, ends.link));

@@ -1,16 +1,17 @@
 // Follows a port through a relay, and through a second if the first leads to one, and draws them as hops.
-import { present } from "../collections";
 import { podIps } from "../cluster/pods";
+import { present } from "../collections";
 import type { Gateway } from "../linkerd/gateway";
 import type { Service } from "../model/objects";
-import type { Hop, HopKind } from "../model/report";
+import type { Hop, HopId } from "../model/report";
 import { hostOf } from "./dial/addresses";
+import type { Arrival, Dial, LinkEnds } from "./dial/dial";
 import { apiServerHop, apiService, gatewayHop, intendedGateway } from "./dial/far-end";
 import { rightUpstream } from "./dial/gateway-route";
 import { hop } from "./dial/hop";
-import { exposureHop, frontHop } from "./flavours/inlets/route";
-import type { Arrival, Dial, LinkEnds, Route } from "./types";
 import { findRelay, type Found } from "./find-relay";
+import { FLAVOURS } from "./flavours";
+import { exposureHop, frontHop } from "./relays/entrances";
 import {
   isDeadEnd,
   landingOf,
@@ -23,7 +24,7 @@ import {
   serviceAt,
   upstreamText,
 } from "./relays/landing";
-import type { Destination, RelayEnd, RelayLeg, Upstream } from "./relays/relay";
+import type { GatewayTarget, Relay, RelayedWay, RelayEnd, RelayLeg, Upstream } from "./relays/relay";
 
 /** What lies past a relay. `hops` stops short of the lane's last. */
 interface Beyond extends Pick<RelayLeg, "landing" | "missed"> {
@@ -35,14 +36,14 @@ interface Beyond extends Pick<RelayLeg, "landing" | "missed"> {
 
 const NOTHING = { legs: [], hops: [] };
 
-/** Findings and drawings know a hop by its kind, so a second relay is drawn as the ingress to its cluster. */
-function kindsOf({ relay }: Found, taken: HopKind[]): [entry: HopKind, last: HopKind] | undefined {
+/** Undefined for a second tunnel, which is not followed. */
+function endIdsOf({ relay }: Found, taken: HopId[]): [entry: HopId, last: HopId] | undefined {
   if (relay.exit) return taken.includes("tunnel-server") ? undefined : ["tunnel-server", "tunnel-client"];
-  return taken.includes("relay") ? ["ingress", "ingress"] : ["relay", "relay"];
+  return taken.includes("relay") ? ["second-relay", "second-relay"] : ["relay", "relay"];
 }
 
 /** Where a relay beside the gateway should lead, if its upstream is known to be something else. */
-function missedGateway(ends: LinkEnds, { lane }: Dial, end: RelayEnd, to: Upstream): Destination | undefined {
+function missedGateway(ends: LinkEnds, { lane }: Dial, end: RelayEnd, to: Upstream): GatewayTarget | undefined {
   const [gateway, service] = [intendedGateway(ends), serviceAt(end, to)];
   if (!gateway || lane === "api" || end.cluster !== gateway.cluster) return undefined;
   const right = rightUpstream(gateway, lane);
@@ -52,7 +53,7 @@ function missedGateway(ends: LinkEnds, { lane }: Dial, end: RelayEnd, to: Upstre
   return right && isWrong ? { ...right, service: gateway.service } : undefined;
 }
 
-function beyond(ends: LinkEnds, dial: Dial, end: RelayEnd, to: Upstream, taken: HopKind[] | undefined): Beyond {
+function beyond(ends: LinkEnds, dial: Dial, end: RelayEnd, to: Upstream, taken: HopId[] | undefined): Beyond {
   const service = serviceAt(end, to);
   const port = portAt(service, to);
   const unexplained = { ...NOTHING, unresolved: `Nothing read explains its upstream ${upstreamText(to) ?? ""}` };
@@ -75,18 +76,13 @@ function whyUnfollowed({ relay, entrance, forward }: Found): string {
   return entrance?.isShut ? "Its Service has no such port" : (relay.gap ?? "It forwards nothing for this port");
 }
 
-function ownHops(
-  found: Found,
-  dial: Dial,
-  [entryKind, lastKind]: [HopKind, HopKind],
-  unresolved: string | undefined,
-): Hop[] {
+function ownHops(found: Found, dial: Dial, [entryId, lastId]: [HopId, HopId], unresolved: string | undefined): Hop[] {
   const { relay, forward } = found;
   const { product, entry, exit, listen, isGuessed } = relay;
   const last = lastEndOf(relay, forward);
   const to = typeof forward?.to === "object" ? forward.to : undefined;
-  const endHop = (kind: HopKind, end: RelayEnd, parts: Parameters<typeof hop>[1]): Hop =>
-    hop(kind, {
+  const endHop = (id: HopId, end: RelayEnd, parts: Parameters<typeof hop>[1]): Hop =>
+    hop(id, {
       cluster: end.cluster,
       object: end.object,
       title: end.title,
@@ -95,59 +91,60 @@ function ownHops(
       ...parts,
     });
   const why = unresolved ?? (isGuessed ? "Nothing read ties its server's address to this server" : undefined);
-  const lastHop = endHop(lastKind, last, {
+  const lastHop = endHop(lastId, last, {
     out: to && [to.host, portAt(serviceAt(last, to), to)],
     unresolved: why && `${product}: ${why}`,
   });
-  return exit ? [endHop(entryKind, entry, {}), lastHop] : [lastHop];
+  return exit ? [endHop(entryId, entry, {}), lastHop] : [lastHop];
 }
 
-function follow(ends: LinkEnds, dial: Dial, found: Found, taken: HopKind[]): Beyond | undefined {
+function follow(ends: LinkEnds, dial: Dial, found: Found, taken: HopId[]): Beyond | undefined {
   const { relay, entrance, forward } = found;
-  const kinds = kindsOf(found, taken);
-  if (!kinds) return undefined;
+  const ids = endIdsOf(found, taken);
+  if (!ids) return undefined;
   const last = lastEndOf(relay, forward);
-  const door = entrance?.exposure
+  const before = entrance?.exposure
     ? exposureHop(entrance.cluster, entrance.exposure, dial)
     : entrance?.front && frontHop(entrance.front, dial);
-  const front = door && !taken.includes(door.kind) ? door : undefined;
-  const used = [...taken, ...kinds, front?.kind].filter(present);
+  const front = before && !taken.includes(before.id) ? before : undefined;
+  const used = [...taken, ...ids, front?.id].filter(present);
   const rest: Beyond =
     typeof forward?.to === "object"
       ? beyond(ends, dial, last, forward.to, taken.length === 0 ? used : undefined)
       : { ...NOTHING, unresolved: whyUnfollowed(found) };
-  const later = rest.hops.filter(({ kind }) => !used.includes(kind));
-  const next = later[0]?.kind ?? (dial.lane === "api" ? "service" : "gateway");
+  const later = rest.hops.filter(({ id }) => !used.includes(id));
+  const next = later[0]?.id ?? (dial.lane === "api" ? "service" : "gateway");
   const leg: RelayLeg = {
     ...found,
     dial,
     last,
-    kinds: { front: front?.kind ?? kinds[0], entry: kinds[0], last: kinds[1], next },
+    hopIds: { front: front?.id ?? ids[0], entry: ids[0], last: ids[1], next },
     landing: rest.landing,
+    isAstray: rest.missed !== undefined,
     missed: rest.missed,
   };
   return {
     legs: [leg, ...rest.legs],
-    hops: [front, ...ownHops(found, dial, kinds, rest.unresolved), ...later].filter(present),
+    hops: [front, ...ownHops(found, dial, ids, rest.unresolved), ...later].filter(present),
     gateway: rest.gateway,
   };
+}
+
+/** Nothing but a port ties the address to a server that was not read. */
+function isGuessedOutside({ isGuessed, entry }: Relay): boolean {
+  return !!isGuessed && !entry.host;
 }
 
 /** Where the gateway's own Service is on the address too, the relay must have the better claim to the port. */
 function outranks(ends: LinkEnds, { relay, forward }: Found, { heldBy, expectedPort }: Arrival, dial: Dial): boolean {
   if (relay.ownsAddress) return true;
-  if (relay.isGuessed && !relay.entry.host) return false;
+  if (isGuessedOutside(relay)) return false;
   const mayBeOurs = relay.gap !== undefined || servesGateway(ends, relay);
   if (expectedPort === dial.port) return forward !== undefined && servesGateway(ends, relay);
   return mayBeOurs && (forward !== undefined || heldBy !== undefined);
 }
 
-export function relayRoute(
-  ends: LinkEnds,
-  dial: Dial,
-  local: Service | undefined,
-  arrival?: Arrival,
-): Route | undefined {
+function foundWay(ends: LinkEnds, dial: Dial, local: Service | undefined, arrival?: Arrival): RelayedWay | undefined {
   const found = findRelay(ends, ends.source, dial, local);
   if (!found || (arrival && !outranks(ends, found, arrival, dial))) return undefined;
   // An API server often shares its address with a relay that has nothing to do with it.
@@ -166,5 +163,13 @@ export function relayRoute(
           isFollowed ? undefined : "The relay could not be followed this far",
         )
       : gatewayHop(ends, dial.lane, gateway);
-  return { ...dial, relays: legs, gateway, hops: [...hops, end] };
+  return { relays: legs, gateway, hops: [...hops, end] };
+}
+
+/** A flavour that follows the address by itself wins, unless it only guesses and another is sure. */
+export function relayedWay(ends: LinkEnds, dial: Dial, local?: Service, arrival?: Arrival): RelayedWay | undefined {
+  const own = FLAVOURS.map((flavour) => flavour.follow?.(ends, dial, local, arrival)).find(present);
+  if (own && !own.relays.some(({ relay }) => isGuessedOutside(relay))) return own;
+  const found = foundWay(ends, dial, local, arrival);
+  return found?.relays[0]?.relay.isGuessed ? (own ?? found) : (found ?? own);
 }

@@ -1,25 +1,17 @@
-import { resolveService } from "../linkerd/dns";
 import { endpointsOf } from "../cluster/endpoints";
 import { nodeWithAddress } from "../cluster/nodes";
 import { isHeadless } from "../cluster/services";
-import { hostPortOfUrl } from "../net/url";
+import { resolveService } from "../linkerd/dns";
 import type { Service } from "../model/objects";
 import type { Hop } from "../model/report";
+import { hostPortOfUrl } from "../net/url";
 import { hostOf } from "./dial/addresses";
+import type { Dial, LinkEnds } from "./dial/dial";
 import { apiServerHop, apiService, gatewayHop } from "./dial/far-end";
-import { gatewayRoute } from "./dial/gateway-route";
+import { directWay } from "./dial/gateway-route";
 import { hop } from "./dial/hop";
-import {
-  legBehindExposure,
-  legInSource,
-  legOutside,
-  legOutsideByPorts,
-  legToAwaitedVm,
-  legToVm,
-} from "./flavours/inlets/leg";
-import { tunnelRoute } from "./flavours/inlets/route";
-import { relayRoute } from "./relay-route";
-import type { Dial, LinkEnds, Route } from "./types";
+import { relayedWay } from "./relay-route";
+import type { Route } from "./types";
 
 function isTargetsApi(ends: LinkEnds, { entry, port }: Dial): boolean {
   const { target } = ends;
@@ -36,7 +28,7 @@ function unexplainedRoute(ends: LinkEnds, dial: Dial, relay: Service | undefined
   const dialled: [string, number] = [hostOf(dial), dial.port];
   if (dial.lane === "api") {
     const unresolved = isTargetsApi(ends, dial) ? undefined : "Nothing read ties this address to the target";
-    return { ...dial, hops: [apiServerHop(ends, ...dialled, unresolved)] };
+    return { ...dial, relays: [], hops: [apiServerHop(ends, ...dialled, unresolved)] };
   }
   const middle: Hop = relay
     ? hop("relay", {
@@ -46,21 +38,7 @@ function unexplainedRoute(ends: LinkEnds, dial: Dial, relay: Service | undefined
         unresolved: "Where this Service sends traffic could not be read",
       })
     : hop("external", { title: dial.entry, in: dialled, unresolved: "Nothing read explains this address" });
-  return { ...dial, hops: [middle, gatewayHop(ends, dial.lane)] };
-}
-
-function routeOutOfSource(ends: LinkEnds, dial: Dial): Route | undefined {
-  const exposed = legBehindExposure(ends, dial);
-  if (exposed) return tunnelRoute(ends, dial, exposed.leg, exposed.exposure);
-  // The inlets operator publishes its server's address on the gateway's Service, so tunnels are tried first.
-  const outside = legToVm(ends, dial) ?? legOutside(ends, dial);
-  const direct = gatewayRoute(ends, dial);
-  const isOnVm = (outside?.vm ?? outside?.client?.operator) && direct?.arrival?.expectedPort === dial.port;
-  if (outside && (outside.forward || isOnVm || !direct)) return tunnelRoute(ends, dial, outside);
-  const relayed = relayRoute(ends, dial, undefined, direct?.arrival);
-  if (relayed && !relayed.relays?.[0]?.relay.isGuessed) return relayed;
-  const guessed = direct ? undefined : (legToAwaitedVm(ends, dial) ?? legOutsideByPorts(ends, dial));
-  return guessed ? tunnelRoute(ends, dial, guessed) : (relayed ?? direct);
+  return { ...dial, relays: [], isExternal: !relay, hops: [middle, gatewayHop(ends, dial.lane)] };
 }
 
 /** Follows one address and port from the calling cluster to the far end of its lane. */
@@ -69,12 +47,13 @@ export function traceRoute(ends: LinkEnds, dial: Dial): Route {
   const local =
     resolveService(ends.source, dial.entry, ends.link.metadata.namespace) ??
     resolveService(ends.source, hostOf(dial), ends.link.metadata.namespace);
-  const leg = legInSource(ends, dial, local);
-  const traced = leg
-    ? tunnelRoute(ends, dial, leg)
-    : local
-      ? relayRoute(ends, dial, local)
-      : routeOutOfSource(ends, dial);
-  const route = traced ?? unexplainedRoute(ends, dial, local);
+  const direct = local ? undefined : directWay(ends, dial);
+  const way = relayedWay(ends, dial, local, direct?.arrival) ?? direct;
+  const route: Route = way ? { ...dial, relays: [], ...way } : unexplainedRoute(ends, dial, local);
   return local && !isHeadless(local) ? { ...route, clusterIpOf: local } : route;
+}
+
+/** The hop at the dialled address. */
+export function entryOf({ hops: [first = hop("external", {})] }: Route): Hop {
+  return first;
 }

@@ -1,23 +1,23 @@
 // Decides which of the clusters that were read is a Link's target.
 import type { ClusterView } from "../cluster/view";
-import { memoize } from "../memo";
-import { REMOTE_RESOURCE_VERSION } from "../model/linkerd-keys";
 import { credentialsServer, linkId, linkPort, targetNameOf } from "../linkerd/link";
 import { exportNameOf, mirrorsOfLink } from "../linkerd/mirror";
+import { memoize } from "../memo";
+import { REMOTE_RESOURCE_VERSION } from "../model/linkerd-keys";
 import type { Link, Service } from "../model/objects";
 import { listed } from "../text";
 import { addressesOf } from "./dial/addresses";
+import type { LinkEnds } from "./dial/dial";
 import { traceRoute } from "./route";
-import type { LinkEnds } from "./types";
 
 type Candidate = LinkEnds & { target: ClusterView };
 
 function addressLeadsThere(ends: Candidate): boolean {
   const port = linkPort(ends.link, "traffic") ?? 0;
   return addressesOf(ends.source, ends.link).addresses.some((address) => {
-    const { arrival, tunnel, relays, gateway } = traceRoute(ends, { ...address, lane: "traffic", port });
-    const isRelayed = gateway !== undefined && relays?.every(({ relay }) => !relay.isGuessed) === true;
-    return arrival !== undefined || tunnel?.pairedBy === "address" || isRelayed;
+    const { arrival, relays, gateway } = traceRoute(ends, { ...address, lane: "traffic", port });
+    const isFollowed = gateway !== undefined && relays.every(({ relay }) => !relay.isGuessed);
+    return arrival !== undefined || isFollowed || relays.some(({ relay }) => relay.control?.isPaired);
   });
 }
 

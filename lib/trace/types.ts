@@ -3,86 +3,23 @@ import type { ClusterView } from "../cluster/view";
 import type { Gateway } from "../linkerd/gateway";
 import type { Controller } from "../linkerd/link";
 import type { ExportName, MirrorMode } from "../linkerd/mirror";
-import type { Link, Node, Pod, Service, ServicePort, Tunnel } from "../model/objects";
+import type { Pod, Service } from "../model/objects";
 import type { Hop, Lane } from "../model/report";
-import type { Forward } from "./flavours/inlets/config";
-import type { TunnelClient, TunnelServer } from "./flavours/inlets/ends";
-import type { ControlChannel } from "./flavours/inlets/pairing";
+import type { Address, Arrival, DeadEntry, Dial, LinkEnds } from "./dial/dial";
 import type { RelayLeg } from "./relays/relay";
-
-/** A Link with the clusters at its two ends. */
-export interface LinkEnds {
-  clusters: ClusterView[];
-  source: ClusterView;
-  link: Link;
-  target: ClusterView | undefined;
-}
-
-/** One place that callers dial: an entry of the Link's address list, and one IP that it stands for. */
-export interface Address {
-  /** Several outside host names share one, with commas between. */
-  entry: string;
-  ip: string | undefined;
-}
-
-export interface Dial extends Address {
-  lane: Lane;
-  port: number;
-}
-
-/** The dialled address is one on which the gateway's Service is published. */
-export interface Arrival {
-  kind: "loadbalancer" | "nodeport" | "direct";
-  gateway: Gateway;
-  node?: Node;
-  /** The port that this lane has on that address. */
-  expectedPort: number | undefined;
-  /** Another Service that holds the dialled port there, and may be a relay. */
-  heldBy?: Service;
-}
-
-/** The Service in front of a tunnel server. */
-export interface TunnelFront {
-  cluster: ClusterView;
-  service: Service;
-  /** Undefined when the Service lacks the dialled port, or is headless. */
-  port: ServicePort | undefined;
-}
-
-export interface TunnelLeg {
-  front?: TunnelFront;
-  /** Undefined when the server runs outside the clusters read. */
-  server?: TunnelServer;
-  /** The inlets operator's Tunnel, whose VM is the server. */
-  vm?: Tunnel;
-  /** The port on the server. */
-  listenPort: number | undefined;
-  client?: TunnelClient;
-  channel?: ControlChannel;
-  /** By `address` the client's URL leads to the server; by `ports` it is merely the one client that fits. */
-  pairedBy?: "address" | "ports";
-  forward?: Forward;
-  /** The Service that the forward's upstream names. */
-  upstream?: Service;
-}
 
 /** The way from one dialled address to the far end of a lane, with what each rule needs to know of it. */
 export interface Route extends Dial {
   hops: Hop[];
+  /** Nothing that was read explains the address. */
+  isExternal?: boolean;
   /** The Service in the calling cluster whose ClusterIP is dialled. */
   clusterIpOf?: Service;
   arrival?: Arrival;
-  tunnel?: TunnelLeg;
-  /** The relays other than inlets that it passes, in order. */
-  relays?: RelayLeg[];
+  /** The tunnels and other relays that it passes, in order. */
+  relays: RelayLeg[];
   /** The gateway that the route is known to reach. */
   gateway?: Gateway;
-}
-
-/** An entry of the Link's address list that the controller cannot resolve. */
-export interface DeadEntry {
-  entry: string;
-  reason: string;
 }
 
 export interface LinkPath extends LinkEnds {

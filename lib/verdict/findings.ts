@@ -1,30 +1,28 @@
-import { groupBy, present, sortBy, uniqueBy, type NonEmpty } from "../collections";
 import type { ClusterView } from "../cluster/view";
+import { groupBy, present, sortBy, uniqueBy, type NonEmpty } from "../collections";
+import { edgeId } from "../model/edge-id";
+import { HOP_KINDS, LANES, type Edge, type Finding, type Hop, type HopId, type Severity } from "../model/report";
+import { hopKindOf } from "../trace/dial/hop";
 import { apiLane, probeLane, routeHops } from "../trace/link-lanes";
 import { trafficLane } from "../trace/traffic-lane";
 import { acknowledgement } from "./acknowledged";
 import { findingId, type Impact } from "./impact";
-import { HOP_KINDS, LANES, type Edge, type Finding, type HopKind, type Severity } from "../model/report";
 import type { WeighedFault, WeighedPlace } from "./weigh";
 
-function hopKindsAround({ lane, link, route, mirror }: WeighedPlace, impact: Impact): HopKind[] {
+function hopIdsAround({ lane, link, route, mirror }: WeighedPlace, impact: Impact): HopId[] {
   const drawn = route ?? (link && impact.routeToDraw(link, lane));
   const middle = link ? routeHops(link, "traffic", drawn) : [];
-  if (mirror) return trafficLane(mirror, middle).map(({ kind }) => kind);
-  if (link && lane !== "traffic") return (lane === "probe" ? probeLane : apiLane)(link, drawn).map(({ kind }) => kind);
-  return [
-    "client",
-    "mirror",
-    "endpoints",
-    ...(link ? middle.map(({ kind }) => kind) : ["loadbalancer" as const]),
-    "service",
-    "pods",
-  ];
+  const idsOf = (hops: Hop[]): HopId[] => hops.map(({ id }) => id);
+  if (mirror) return idsOf(trafficLane(mirror, middle));
+  if (link && lane !== "traffic") return idsOf((lane === "probe" ? probeLane : apiLane)(link, drawn));
+  return ["client", "mirror", "endpoints", ...(link ? idsOf(middle) : ["loadbalancer" as const]), "service", "pods"];
 }
 
 function edgeOf(place: WeighedPlace, impact: Impact): Edge {
-  const kinds = hopKindsAround(place, impact);
-  return { lane: place.lane, from: kinds[kinds.indexOf(place.into) - 1] ?? "client", to: place.into };
+  const { lane, into } = place;
+  const ids = hopIdsAround(place, impact);
+  const from = ids[ids.indexOf(into) - 1] ?? "client";
+  return { lane, from: hopKindOf(from), to: hopKindOf(into), id: edgeId(lane, from, into), into };
 }
 
 function severityOf(places: WeighedPlace[], impact: Impact): Severity {
@@ -56,7 +54,9 @@ function toFinding(
     id,
     code: rule.code,
     severity: severityOf(places, impact),
-    ...edges[0],
+    lane: edges[0].lane,
+    from: edges[0].from,
+    to: edges[0].to,
     edges,
     title,
     summary: `${summary.charAt(0).toUpperCase()}${summary.slice(1)}.`,

@@ -1,6 +1,6 @@
 import { memoize } from "../memo";
 import { idOf, type MirrorId } from "../model/mirror-id";
-import type { Edge, Finding, Report } from "../model/report";
+import type { EdgeKinds, Finding, Report } from "../model/report";
 import { rankedCauses } from "../verdict/causes";
 
 /** The page of a mirror or a Link. */
@@ -8,7 +8,8 @@ export interface Destination extends MirrorId {
   page: "mirror" | "link";
 }
 
-export interface CauseSummary extends Edge, Pick<Finding, "id" | "code" | "severity" | "summary" | "acknowledged"> {
+export interface CauseSummary
+  extends EdgeKinds, Pick<Finding, "id" | "code" | "severity" | "summary" | "acknowledged"> {
   mirrorCount: number;
   /** Where its evidence and fix are. */
   shownOn: Destination | null;

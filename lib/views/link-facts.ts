@@ -14,8 +14,8 @@ import type { LabelSelector } from "../model/metadata";
 import { qualifiedName, type Kind, type Pod } from "../model/objects";
 import type { LinkReport } from "../model/report";
 import { duration, listed } from "../text";
+import type { LinkEnds } from "../trace/dial/dial";
 import { intendedGateway, targetLabel } from "../trace/dial/far-end";
-import type { LinkEnds } from "../trace/types";
 
 export interface Fact {
   label: string;

@@ -7,9 +7,9 @@ import { isNamedBy } from "../model/mirror-id";
 import { qualifiedName } from "../model/objects";
 import { STATUSES, type ExportReport, type Hop, type LinkReport, type Status } from "../model/report";
 import { listed, plural } from "../text";
-import { modesSelecting } from "../trace/exports";
+import type { LinkEnds } from "../trace/dial/dial";
 import { chained, hop } from "../trace/dial/hop";
-import type { LinkEnds } from "../trace/types";
+import { modesSelecting } from "../trace/exports";
 import { clusterOf } from "./clusters";
 import {
   certificateFacts,

@@ -1,22 +1,23 @@
 // Signs in the configuration that a connection is shut out. None is proof: a plugin may not enforce a NetworkPolicy.
-import { groupBy, only, present, unique, uniqueBy } from "../../collections";
 import { blockingPolicies, policiesOn, type Connection, type Party } from "../../cluster/network-policy";
 import { isReady, podIps, selectedPods, workloadOf } from "../../cluster/pods";
 import { targetPortOf, tcpPorts } from "../../cluster/services";
 import type { ClusterView } from "../../cluster/view";
+import { groupBy, only, present, unique, uniqueBy } from "../../collections";
 import { allowConnections, widenSourceRanges } from "../../fixes/network";
 import { gatewayPodPort } from "../../linkerd/gateway";
-import { PROXY_INBOUND_PORT } from "../../model/linkerd-keys";
 import { destinationOf } from "../../linkerd/mesh";
+import { PROXY_INBOUND_PORT } from "../../model/linkerd-keys";
 import type { NetworkPolicy, Pod } from "../../model/objects";
-import { inNetworks, isIp, isPrivate } from "../../net/ip";
 import type { Evidence, HopKind } from "../../model/report";
+import { inNetworks, isIp, isPrivate } from "../../net/ip";
 import { listed } from "../../text";
 import { usesGatewayPath } from "../../trace/paths";
+import { controlledLeg } from "../../trace/relays/relay";
 import type { LinkPath, MirrorPath, Route } from "../../trace/types";
-import type { Fault } from "./rule";
-import { gatewayRoutes, onMirror, onRoute } from "./places";
 import { evidence, subjectOf } from "./evidence";
+import { gatewayRoutes, onMirror, onRoute } from "./places";
+import type { Fault } from "./rule";
 
 const DISCOVERY_PORT = 8086;
 const DNS_PORT = 53;
@@ -101,14 +102,15 @@ export function gatewayPolicyHint(path: LinkPath): Fault[] {
   const { gateway } = path;
   const pod = gateway?.pods.find(isReady);
   if (!gateway || !pod) return [];
-  const connectionOf = ({ lane, tunnel }: Route): Connection[] => {
+  const connectionOf = (route: Route): Connection[] => {
+    const [{ lane }, tunnel] = [route, controlledLeg(route)];
     const port = lane === "api" ? undefined : gatewayPodPort(gateway, lane);
-    const client = tunnel?.client?.pods[0];
+    const client = tunnel?.last.host?.pods[0];
     const party: Party = tunnel ? (client ? { pod: client } : "anyone") : { ip: undefined };
     return port === undefined ? [] : [{ direction: "Ingress", party, port }];
   };
   const routes = gatewayRoutes(path).filter(
-    (route) => (route.tunnel ?? route.arrival) && blockOf(gateway.cluster, pod, connectionOf(route)),
+    (route) => (controlledLeg(route) ?? route.arrival) && blockOf(gateway.cluster, pod, connectionOf(route)),
   );
   const block = blockOf(
     gateway.cluster,
@@ -141,9 +143,11 @@ function connectionsOut(mirror: MirrorPath): Connection[] {
   const to = (party: Party, port: number): Connection => ({ direction: "Egress", party, port });
   const [destination] = destinationOf(source).pods;
   const far = usesGatewayPath(mirror)
-    ? (link?.routes.traffic ?? []).flatMap(({ ip, port, tunnel, clusterIpOf }) => {
-        const server = tunnel?.server?.cluster === source ? tunnel.server.pods[0] : undefined;
-        if (server) return [to({ pod: server }, tunnel?.listenPort ?? port)];
+    ? (link?.routes.traffic ?? []).flatMap((route) => {
+        const { ip, port, clusterIpOf } = route;
+        const tunnel = controlledLeg(route)?.relay;
+        const server = tunnel?.entry.cluster === source ? tunnel.entry.host?.pods[0] : undefined;
+        if (server) return [to({ pod: server }, tunnel?.listen ?? port)];
         return clusterIpOf ? [] : [to({ ip }, port)];
       })
     : (backends?.ready.slice(0, 1) ?? []).flatMap(({ ip }) =>

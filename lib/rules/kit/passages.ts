@@ -1,14 +1,19 @@
-// What the tunnel rules share for relays other than inlets: a Link's ways through them, and their settings as evidence.
+// What the tunnel rules share: a Link's ways through tunnels and relays, and their settings as evidence.
 import { groupBy, type NonEmpty } from "../../collections";
-import type { Remedy } from "../../fixes/relay";
+import { editLink } from "../../fixes/link";
+import type { Edit } from "../../fixes/steps";
 import type { GatewayLane } from "../../linkerd/gateway";
+import { deploymentOf, type Workload } from "../../linkerd/workloads";
 import { refOf } from "../../model/objects";
-import type { Evidence } from "../../model/report";
-import type { RelayEnd, RelayLeg } from "../../trace/relays/relay";
+import type { Evidence, HopId, Lane } from "../../model/report";
+import type { Correction, RelayEnd, RelayLeg, Setting } from "../../trace/relays/relay";
 import type { LinkPath, Route } from "../../trace/types";
-import { gatewayRoutes } from "./places";
-import { evidence, subjectOf } from "./evidence";
+import { evidence, PORT_WORDS, subjectOf } from "./evidence";
+import { notRunning } from "./not-running";
+import { gatewayRoutes, onRoute } from "./places";
+import type { Fault } from "./rule";
 
+/** One of the gateway's ports on its way through one relay. */
 export interface Passage extends RelayLeg {
   route: Route;
   lane: GatewayLane;
@@ -16,7 +21,7 @@ export interface Passage extends RelayLeg {
 
 export function passagesOf(path: LinkPath): Passage[] {
   return gatewayRoutes(path).flatMap((route) => {
-    const { lane, relays = [] } = route;
+    const { lane, relays } = route;
     return lane === "api" ? [] : relays.map((leg) => ({ ...leg, route, lane }));
   });
 }
@@ -25,8 +30,10 @@ function subjectOfEnd({ cluster, object, title = "" }: RelayEnd): string {
   return cluster && object ? subjectOf(cluster, object) : title;
 }
 
-export function nameOf({ relay, last }: RelayLeg): string {
-  return last.object ? `the ${relay.product} relay ${refOf(last.object).name}` : `the ${relay.product} relay`;
+/** Names the end that dials the upstream. */
+export function relayName({ relay, last }: RelayLeg): string {
+  const what = relay.control ? "the tunnel client" : `the ${relay.product} relay`;
+  return last.object ? `${what} ${refOf(last.object).name}` : what;
 }
 
 /** Faults in one relay make one finding, whichever lanes they lie on. */
@@ -35,10 +42,39 @@ export function byRelay<Item extends RelayLeg>(items: Item[]): [subject: string,
 }
 
 /** A fault in a client that was only guessed to be this server's may be in another tunnel altogether. */
-export function effectOf(legs: RelayLeg[]): "breaks" | "suspect" {
+export function effectIn(legs: RelayLeg[]): "breaks" | "suspect" {
   return legs.some(({ relay }) => relay.isGuessed) ? "suspect" : "breaks";
 }
 
-export function remedyEvidence([{ cluster, object, field, observed }, { expected }]: Remedy): Evidence {
+export function settingEvidence(
+  { cluster, object, field, observed }: Setting,
+  { expected }: Pick<Correction, "expected">,
+): Evidence {
   return evidence(cluster, object, field, observed, expected);
+}
+
+export function dialInstead(path: LinkPath, lane: Lane, port: number): Edit {
+  return editLink(
+    path,
+    `Give the Link ${PORT_WORDS[lane]} ${port}.`,
+    lane === "traffic" ? { gatewayPort: port } : { probePort: port },
+  );
+}
+
+/** The fault of a workload on the way that has no ready pod. */
+export function carrierIsDown(path: LinkPath, route: Route, into: HopId, what: string, host: Workload): Fault {
+  const { cluster, workload, pods } = host;
+  return {
+    subject: subjectOf(cluster, workload),
+    effect: "breaks",
+    places: [onRoute(path, route, into)],
+    summary: `${what} ${workload.name} in ${cluster.name} has no ready pod`,
+    explanation: "Every port that passes through it is down.",
+    ...notRunning(cluster, pods, deploymentOf(host), workload),
+  };
+}
+
+/** Whether the port is certainly not carried: its Service lacks it, or nothing forwards it. */
+export function lacksPort({ relay, entrance, forward }: RelayLeg): boolean {
+  return entrance?.isShut ?? (!forward && relay.listen !== undefined && relay.gap === undefined);
 }

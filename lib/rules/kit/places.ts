@@ -1,25 +1,26 @@
 // Where on a path a fault lies.
 import type { Service } from "../../model/objects";
-import type { HopKind, Lane } from "../../model/report";
+import type { HopId, Lane } from "../../model/report";
 import { flatMirrors } from "../../trace/mirrors";
+import { entryOf } from "../../trace/route";
 import type { LinkPath, MirrorPath, Route } from "../../trace/types";
 import type { Effect, Place } from "./rule";
 
 /** The edge into a hop of a route; by default, into its first. */
-export function onRoute(link: LinkPath, route: Route, into = route.hops[0]?.kind ?? "gateway"): Place {
+export function onRoute(link: LinkPath, route: Route, into = entryOf(route).id): Place {
   return { lane: route.lane, into, link, route };
 }
 
-export function onMirror(mirror: MirrorPath, into: HopKind): Place {
+export function onMirror(mirror: MirrorPath, into: HopId): Place {
   return { lane: "traffic", into, link: mirror.link, mirror };
 }
 
 /** As `onMirror`, for a fault that depends on who calls. */
-export function onCallsTo(mirror: MirrorPath, into: HopKind): Place {
+export function onCallsTo(mirror: MirrorPath, into: HopId): Place {
   return { lane: "traffic", into, link: mirror.link, mirror, concernsCallers: true };
 }
 
-export function onLane(link: LinkPath, lane: Lane, into: HopKind): Place {
+export function onLane(link: LinkPath, lane: Lane, into: HopId): Place {
   return { lane, into, link };
 }
 

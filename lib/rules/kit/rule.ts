@@ -4,7 +4,7 @@ import type { Kind, Service } from "../../model/objects";
 import type { ProbeOutcome, ProbeResult } from "../../model/probe";
 import type { Break, Cause } from "../../evidence/bracket";
 import type { Measurements } from "../../evidence/measurements";
-import type { Evidence, Fix, HopKind, Lane } from "../../model/report";
+import type { Evidence, Fix, HopId, Lane } from "../../model/report";
 import type { ClusterPaths, LinkPath, MirrorPath, Route } from "../../trace/types";
 
 /** What a fault does where it lies. Severity and status follow from this and from the lane. */
@@ -22,7 +22,7 @@ export type Effect =
 /** Where a fault lies: on the edge into a hop, for one route, one mirror, or a whole lane of a Link. */
 export interface Place {
   lane: Lane;
-  into: HopKind;
+  into: HopId;
   link: LinkPath | undefined;
   route?: Route;
   mirror?: MirrorPath;

@@ -1,14 +1,14 @@
 // Works out which IPs the controller writes for a Link, without asking DNS.
-import { only, present, unique, uniqueBy } from "../../collections";
-import { parseServiceName, resolveService } from "../../linkerd/dns";
 import { backendsOf, endpointsOf } from "../../cluster/endpoints";
 import { clusterIps, isHeadless } from "../../cluster/services";
 import type { ClusterView } from "../../cluster/view";
+import { only, present, unique, uniqueBy } from "../../collections";
+import { parseServiceName, resolveService } from "../../linkerd/dns";
 import { controllerOf } from "../../linkerd/link";
 import { mirrorsOfLink, modeOf } from "../../linkerd/mirror";
 import type { Link } from "../../model/objects";
 import { canonicalHost, isHostName, isIp } from "../../net/ip";
-import type { Address, DeadEntry } from "../types";
+import type { Address, DeadEntry } from "./dial";
 
 function whyDead(source: ClusterView, link: Link, entry: string): string | undefined {
   if (entry !== entry.trim()) return "has a space in it, and the controller does not trim entries";

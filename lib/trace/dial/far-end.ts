@@ -1,15 +1,15 @@
 // The last hop of a Link's lanes: the gateway, or the target's API server.
-import { only, present } from "../../collections";
 import { backendsOf } from "../../cluster/endpoints";
 import { clusterIps } from "../../cluster/services";
+import { only, present } from "../../collections";
 import { gatewayPodPort, gatewaysOf, type Gateway, type GatewayLane } from "../../linkerd/gateway";
-import { GATEWAY_IDENTITY, MULTICLUSTER_GATEWAY } from "../../model/linkerd-keys";
 import { targetNameOf } from "../../linkerd/link";
+import { GATEWAY_IDENTITY, MULTICLUSTER_GATEWAY } from "../../model/linkerd-keys";
 import type { Service } from "../../model/objects";
 import type { Hop } from "../../model/report";
 import { plural } from "../../text";
+import type { LinkEnds } from "./dial";
 import { hop } from "./hop";
-import type { LinkEnds } from "../types";
 
 export function targetLabel({ target, link }: LinkEnds): string {
   return target?.name ?? targetNameOf(link);

@@ -1,18 +1,18 @@
 // Routes that meet the gateway's Service with no tunnel between: by its balancer, a node, or a flat network.
-import { present } from "../../collections";
-import { dnsNameOf } from "../../linkerd/dns";
 import { nodeAt } from "../../cluster/nodes";
 import { podIps } from "../../cluster/pods";
 import { exposuresAt, isHeadless, publishedAddresses } from "../../cluster/services";
 import type { ClusterView } from "../../cluster/view";
+import { present } from "../../collections";
+import { dnsNameOf } from "../../linkerd/dns";
 import { gatewayPodPort, gatewaysOf, type Gateway, type GatewayLane } from "../../linkerd/gateway";
-import type { HostPort } from "../../net/ports";
+import { isFormerVm } from "../../linkerd/inlets-operator";
 import type { Hop } from "../../model/report";
+import type { HostPort } from "../../net/ports";
 import { hostOf, namesOf } from "./addresses";
+import type { Arrival, Dial, LinkEnds } from "./dial";
 import { gatewayHop, intendedGateway } from "./far-end";
 import { hop } from "./hop";
-import { isFormerVm } from "../../linkerd/inlets-operator";
-import type { Arrival, Dial, LinkEnds, Route } from "../types";
 
 /** k3s publishes node addresses as the balancer's, so one address can lead in by two ways. */
 function waysIn(gateway: Gateway, hosts: string[], lane: GatewayLane): Arrival[] {
@@ -63,10 +63,10 @@ export function rightUpstream(gateway: Gateway, lane: GatewayLane): HostPort | u
   return port === undefined ? undefined : { host: dnsNameOf(gateway.cluster, gateway.service.metadata), port };
 }
 
-export function gatewayRoute(ends: LinkEnds, dial: Dial): Route | undefined {
+export function directWay(ends: LinkEnds, dial: Dial): { arrival: Arrival; gateway: Gateway; hops: Hop[] } | undefined {
   if (!ends.target || dial.lane === "api") return undefined;
   const arrival = findArrival(ends, ends.target, dial, dial.lane);
   if (!arrival) return undefined;
   const hops = [...entryHops(arrival, dial), gatewayHop(ends, dial.lane, arrival.gateway)];
-  return { ...dial, arrival, gateway: arrival.gateway, hops };
+  return { arrival, gateway: arrival.gateway, hops };
 }

@@ -1,6 +1,6 @@
 import type { ClusterView } from "../../cluster/view";
 import { refOf, type Subject } from "../../model/objects";
-import type { Hop, HopKind } from "../../model/report";
+import type { Hop, HopId, HopKind } from "../../model/report";
 
 type Socket = [address: string | undefined, port: number | undefined];
 
@@ -23,9 +23,16 @@ function socket(given: Socket | undefined): Hop["in"] {
   return given ? { address: given[0] ?? null, port: given[1] ?? null } : NOWHERE;
 }
 
-export function hop(kind: HopKind, parts: HopParts): Hop {
+/** A second relay is drawn as the ingress to its cluster. */
+export function hopKindOf(id: HopId): HopKind {
+  return id === "second-relay" ? "ingress" : id;
+}
+
+export function hop(id: HopId, parts: HopParts): Hop {
+  const kind = hopKindOf(id);
   const object = parts.object && refOf(parts.object);
   return {
+    id,
     kind,
     cluster: typeof parts.cluster === "object" ? parts.cluster.name : (parts.cluster ?? null),
     object: object ?? null,

@@ -1,9 +1,9 @@
 // cloudflared: `access tcp` takes a port to a host name at Cloudflare, and a tunnel's file leads that name on.
 import { present } from "../../collections";
+import { isDown } from "../../linkerd/workloads";
 import { isLoopback } from "../../net/ip";
 import { hostPort } from "../../net/ports";
-import type { LinkEnds } from "../types";
-import { isDown } from "../../linkerd/workloads";
+import type { LinkEnds } from "../dial/dial";
 import { upstreamText } from "../relays/landing";
 import {
   argumentSetting,
@@ -19,8 +19,8 @@ import {
   upstreamIn,
   type Process,
 } from "../relays/processes";
-import { matchesName } from "../relays/server-names";
 import type { Flavour, RelayForward } from "../relays/relay";
+import { matchesName } from "../relays/server-names";
 
 function throughConnector(connector: Process, hostname: string, listen: number): RelayForward | undefined {
   // With a token the routes are Cloudflare's, whatever a file says.
@@ -39,10 +39,10 @@ function throughConnector(connector: Process, hostname: string, listen: number):
     setting,
     exit: endIn(connector.host),
     redirect: ({ host, port }) => sendTo(hostPort(host, port)),
-    obstacle:
+    alteration:
       route.mode === "http"
         ? {
-            deed: "carries it as HTTP",
+            action: "carries it as HTTP",
             setting: { ...setting, observed: "an HTTP service" },
             correction: sendTo(upstreamText(to)),
           }

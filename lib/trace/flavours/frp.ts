@@ -14,19 +14,19 @@ import {
   type Process,
 } from "../relays/processes";
 import { reverseTunnel, serverOf, type Client } from "../relays/reverse-tunnel";
-import type { Flavour, Obstacle, RelayForward } from "../relays/relay";
+import type { Flavour, Alteration, RelayForward } from "../relays/relay";
 
-function obstacleIn(file: MountedFile, { mode }: FileRoute, proxy: string): Obstacle | undefined {
+function alterationIn(file: MountedFile, { mode }: FileRoute, proxy: string): Alteration | undefined {
   if (mode === "http") {
     return {
-      deed: "carries it as HTTP",
+      action: "carries it as HTTP",
       setting: fileSetting(file, `${proxy} type`, "http"),
       correction: editFile(file, "tcp", `give ${proxy} the type tcp and a remote port that the Link dials`),
     };
   }
   if (mode !== "proxy-header") return undefined;
   return {
-    deed: "sends a PROXY header",
+    action: "sends a PROXY header",
     setting: fileSetting(file, `${proxy} PROXY protocol version`, "set"),
     correction: editFile(file, "absent", `take the PROXY protocol version out of ${proxy}`),
   };
@@ -41,7 +41,7 @@ function forwardOf(file: MountedFile, route: FileRoute): RelayForward {
     setting: fileSetting(file, proxy, upstreamText(to)),
     redirect: ({ host, port }) =>
       editFile(file, `${host}:${port}`, `give ${proxy} the local IP ${host} and the local port ${port}`),
-    obstacle: obstacleIn(file, route, proxy),
+    alteration: alterationIn(file, route, proxy),
   };
 }
 

@@ -1,14 +1,14 @@
 // The Gateway API: a Gateway's listener holds the port, and a TCPRoute or TLSRoute leads it to a Service.
-import { present } from "../../collections";
 import { exposedServices, publishedAddresses } from "../../cluster/services";
 import type { ClusterView } from "../../cluster/view";
+import { present } from "../../collections";
 import type { ObjectOf } from "../../model/objects";
 import { canonicalHost } from "../../net/ip";
 import { namesOf } from "../dial/addresses";
-import type { Dial, LinkEnds } from "../types";
+import type { Dial, LinkEnds } from "../dial/dial";
 import { landingOf, serviceUpstream } from "../relays/landing";
+import type { Alteration, Entrance, Flavour, Relay, RelayEnd, RelayForward, Upstream } from "../relays/relay";
 import { admitsCallers, WRONG_NAME } from "../relays/server-names";
-import type { Entrance, Flavour, Obstacle, Relay, RelayEnd, RelayForward, Upstream } from "../relays/relay";
 
 type Gateway = ObjectOf<"Gateway">;
 type Route = ObjectOf<"TCPRoute" | "TLSRoute" | "HTTPRoute">;
@@ -76,13 +76,13 @@ function upstreamOf({ gateway, route }: Attachment): Upstream | string {
   return serviceUpstream(backend.namespace ?? namespace, backend.name, backend.port);
 }
 
-function nameObstacle(ends: LinkEnds, { cluster, gateway, listener, route }: Attachment): Obstacle | undefined {
+function nameAlteration(ends: LinkEnds, { cluster, gateway, listener, route }: Attachment): Alteration | undefined {
   if (listener.protocol !== "TLS") return undefined;
   const expected = ends.link.spec.gatewayIdentity ?? "";
   const { hostnames } = route.spec;
   if (listener.hostname && !admitsCallers(ends, [listener.hostname])) {
     return {
-      deed: WRONG_NAME,
+      action: WRONG_NAME,
       setting: {
         cluster,
         object: gateway,
@@ -94,7 +94,7 @@ function nameObstacle(ends: LinkEnds, { cluster, gateway, listener, route }: Att
   }
   if (admitsCallers(ends, hostnames)) return undefined;
   return {
-    deed: WRONG_NAME,
+    action: WRONG_NAME,
     setting: { cluster, object: route, field: "spec.hostnames", observed: hostnames.join(",") },
     correction: {
       expected,
@@ -105,14 +105,14 @@ function nameObstacle(ends: LinkEnds, { cluster, gateway, listener, route }: Att
 }
 
 /** Other routes may need the listener as it is, so it is not patched. */
-function modeObstacle({ cluster, gateway, listener: { name, protocol, tls } }: Attachment): Obstacle | undefined {
+function modeAlteration({ cluster, gateway, listener: { name, protocol, tls } }: Attachment): Alteration | undefined {
   if (protocol === "TCP" || (protocol === "TLS" && tls?.mode === "Passthrough")) return undefined;
-  const [deed, field, observed, expected] =
+  const [action, field, observed, expected] =
     protocol === "TLS"
       ? ["ends TLS", "tls.mode", tls?.mode ?? "Terminate", "Passthrough"]
       : ["carries it as HTTP", "protocol", protocol, "TCP"];
   return {
-    deed,
+    action,
     setting: { cluster, object: gateway, field: `spec.listeners[${name}].${field}`, observed },
     correction: {
       expected,
@@ -145,7 +145,7 @@ function forwardOf(ends: LinkEnds, attachment: Attachment): RelayForward {
             ]
           : undefined,
     }),
-    obstacle: modeObstacle(attachment) ?? nameObstacle(ends, attachment),
+    alteration: modeAlteration(attachment) ?? nameAlteration(ends, attachment),
     needsSni: listener.protocol === "TLS",
   };
 }
@@ -161,9 +161,9 @@ function relayOf(
     .map((attachment) => forwardOf(ends, attachment))
     .map((forward) => ({ forward, isOurs: landingOf(ends, entry, forward.to, "traffic") !== undefined }))
     // Another application's route is of interest only if it would take our callers.
-    .filter(({ forward, isOurs }) => isOurs || !forward.obstacle)
+    .filter(({ forward, isOurs }) => isOurs || !forward.alteration)
     .toSorted(
-      (a, b) => Number(!!a.forward.obstacle) - Number(!!b.forward.obstacle) || Number(b.isOurs) - Number(a.isOurs),
+      (a, b) => Number(!!a.forward.alteration) - Number(!!b.forward.alteration) || Number(b.isOurs) - Number(a.isOurs),
     )
     .map(({ forward }) => forward);
   const listeners = gateway.spec.listeners.filter(({ port }) => port === listen);

@@ -37,7 +37,7 @@ function forwardsIn(entrance: Entrance, object: ObjectOf<"TCP">): RelayForward[]
                   ]
                 : undefined,
           }),
-          obstacle: ssl ? { deed: "ends TLS", setting: sslSetting, correction: withoutSsl } : awaited,
+          alteration: ssl ? { action: "ends TLS", setting: sslSetting, correction: withoutSsl } : awaited,
         },
       ];
     }),

@@ -8,7 +8,7 @@ import { namesOf } from "../dial/addresses";
 import { isDown, workloadsWhere } from "../../linkerd/workloads";
 import { serviceUpstream } from "../relays/landing";
 import { WRONG_NAME } from "../relays/server-names";
-import type { Flavour, Obstacle, RelayEnd, RelayForward, Setting } from "../relays/relay";
+import type { Flavour, Alteration, RelayEnd, RelayForward, Setting } from "../relays/relay";
 
 const NGROK_HOST = /\.ngrok(?:-free)?\.(?:io|app|dev)$/;
 const USUAL_PORTS: Record<string, number | undefined> = { http: 80, https: 443, tls: 443 };
@@ -39,13 +39,13 @@ function fromEndpoint(cluster: ClusterView, object: ObjectOf<"AgentEndpoint">, h
     field: `spec.${field}`,
     observed,
   });
-  const asHttp: Obstacle = {
-    deed: "carries it as HTTP",
+  const asHttp: Alteration = {
+    action: "carries it as HTTP",
     setting: setting("url", url),
     correction: { expected: "tcp://", wording: "use a tcp:// address, and give the Link its host and port" },
   };
-  const withHeader: Obstacle = {
-    deed: "sends a PROXY header",
+  const withHeader: Alteration = {
+    action: "sends a PROXY header",
     setting: setting("upstream.proxyProtocolVersion", proxyProtocolVersion),
     correction: {
       expected: "absent",
@@ -54,7 +54,7 @@ function fromEndpoint(cluster: ClusterView, object: ObjectOf<"AgentEndpoint">, h
     },
   };
   // ngrok finds a TLS endpoint by the server name, which callers set to the gateway's identity.
-  const byName = { ...asHttp, deed: WRONG_NAME };
+  const byName = { ...asHttp, action: WRONG_NAME };
   const isRaw =
     inside.port !== undefined && inside.host !== "" && (inside.scheme === "tcp" || outside.scheme !== "tcp");
   return [
@@ -71,7 +71,7 @@ function fromEndpoint(cluster: ClusterView, object: ObjectOf<"AgentEndpoint">, h
           amendments: [{ path: "/spec/upstream/url", from: upstreamUrl, to }],
         };
       },
-      obstacle:
+      alteration:
         outside.scheme === "tcp"
           ? proxyProtocolVersion
             ? withHeader

@@ -11,7 +11,7 @@ import {
   replaceWord,
   type Process,
 } from "../relays/processes";
-import type { Flavour, Obstacle, RelayForward, Upstream } from "../relays/relay";
+import type { Flavour, Alteration, RelayForward, Upstream } from "../relays/relay";
 
 const IS_PLAIN = /^tcp/i;
 const LISTENS = /^\w+-l(?:isten)?:(\d+)/i;
@@ -31,8 +31,8 @@ function forwardOf(process: Process): RelayForward | undefined {
   const [, listen] = LISTENS.exec(listener) ?? [];
   if (!first || !second || listen === undefined) return undefined;
   const options = CONNECTS.exec(connector)?.[3] ?? "";
-  const endsTls: Obstacle = {
-    deed: "ends TLS",
+  const endsTls: Alteration = {
+    action: "ends TLS",
     setting: argumentSetting(process, first),
     correction: replaceWord(process, first, `TCP-LISTEN:${listen},fork,reuseaddr`),
   };
@@ -41,7 +41,7 @@ function forwardOf(process: Process): RelayForward | undefined {
     to: upstreamOf(listener, connector),
     setting: argumentSetting(process, second),
     redirect: ({ host, port }) => replaceWord(process, second, `TCP:${hostPort(host, port)}${options}`),
-    obstacle: IS_PLAIN.test(listener) ? undefined : endsTls,
+    alteration: IS_PLAIN.test(listener) ? undefined : endsTls,
   };
 }
 

@@ -1,15 +1,15 @@
 // The Tailscale operator: an egress proxy leads a Service to a tailnet name, and an ingress proxy leads one to a Service.
-import { only, present } from "../../collections";
-import { parseServiceName } from "../../linkerd/dns";
 import { publishedAddresses, tcpPortNumbers } from "../../cluster/services";
 import { searchOf, type ClusterView } from "../../cluster/view";
+import { only, present } from "../../collections";
+import { parseServiceName } from "../../linkerd/dns";
 import { gatewaysOf } from "../../linkerd/gateway";
+import { workloadsWhere } from "../../linkerd/workloads";
 import { TAILSCALE_ANNOTATIONS as ANNOTATIONS } from "../../model/foreign-keys";
 import type { Service } from "../../model/objects";
 import { canonicalHost, inNetworks } from "../../net/ip";
 import { namesOf } from "../dial/addresses";
-import type { Dial, LinkEnds } from "../types";
-import { workloadsWhere } from "../../linkerd/workloads";
+import type { Dial, LinkEnds } from "../dial/dial";
 import { serviceUpstream } from "../relays/landing";
 import type { Flavour, Relay, RelayEnd, RelayForward, Routes } from "../relays/relay";
 

@@ -2,12 +2,12 @@
 import type { ClusterView } from "../../cluster/view";
 import { MASKED } from "../../model/container-words";
 import type { ObjectOf } from "../../model/objects";
-import type { LinkEnds } from "../types";
+import type { LinkEnds } from "../dial/dial";
 import { landingOf, serviceUpstream } from "../relays/landing";
 import { endIn } from "../relays/processes";
 import { imageName } from "../relays/programs";
+import type { Alteration, Amendment, Flavour, RelayForward, Setting, Upstream } from "../relays/relay";
 import { admitsCallers, WRONG_NAME } from "../relays/server-names";
-import type { Amendment, Flavour, Obstacle, RelayForward, Setting, Upstream } from "../relays/relay";
 
 type IngressRoute = ObjectOf<"IngressRouteTCP">;
 
@@ -25,11 +25,11 @@ function settingOf({ cluster, object }: Rule, field: string, observed: string | 
   return { cluster, object, field: `spec.${field}`, observed };
 }
 
-function obstacleIn(ends: LinkEnds, rule: Rule): Obstacle | undefined {
+function alterationIn(ends: LinkEnds, rule: Rule): Alteration | undefined {
   const { object, index, match, names, services } = rule;
   const { tls } = object.spec;
-  const obstacle = (deed: string, setting: Setting, expected: string, amendment: Amendment): Obstacle => ({
-    deed,
+  const alteration = (action: string, setting: Setting, expected: string, amendment: Amendment): Alteration => ({
+    action,
     setting,
     correction: { expected, wording: `make ${setting.field} ${expected}`, amendments: [amendment] },
   });
@@ -37,22 +37,22 @@ function obstacleIn(ends: LinkEnds, rule: Rule): Obstacle | undefined {
     const change = tls
       ? { path: "/spec/tls/passthrough", from: tls.passthrough, to: true }
       : { path: "/spec/tls", to: { passthrough: true } };
-    const deed = tls ? "ends TLS" : "has a server name rule and no TLS passthrough";
-    return obstacle(deed, settingOf(rule, "tls.passthrough", tls?.passthrough?.toString()), "true", change);
+    const action = tls ? "ends TLS" : "has a server name rule and no TLS passthrough";
+    return alteration(action, settingOf(rule, "tls.passthrough", tls?.passthrough?.toString()), "true", change);
   }
   if (!admitsCallers(ends, names)) {
     const to = `HostSNI(\`${ends.link.spec.gatewayIdentity ?? ""}\`)`;
-    return obstacle(WRONG_NAME, settingOf(rule, `routes[${index}].match`, match), to, {
+    return alteration(WRONG_NAME, settingOf(rule, `routes[${index}].match`, match), to, {
       path: `/spec/routes/${index}/match`,
       from: match,
       to,
     });
   }
-  const without = (deed: string, option: "proxyProtocol" | "tls"): Obstacle | undefined => {
+  const without = (action: string, option: "proxyProtocol" | "tls"): Alteration | undefined => {
     const from = services[0]?.[option];
     if (!from) return undefined;
     const setting = settingOf(rule, `routes[${index}].services[0].${option}`, JSON.stringify(from));
-    return obstacle(deed, setting, "absent", { path: `/spec/routes/${index}/services/0/${option}`, from });
+    return alteration(action, setting, "absent", { path: `/spec/routes/${index}/services/0/${option}`, from });
   };
   return without("sends a PROXY header", "proxyProtocol") ?? without("wraps it in TLS of its own", "tls");
 }
@@ -91,7 +91,7 @@ function forwardOf(ends: LinkEnds, rule: Rule, listen: number, crossesNamespaces
             ]
           : undefined,
     }),
-    obstacle: match === MASKED ? undefined : obstacleIn(ends, rule),
+    alteration: match === MASKED ? undefined : alterationIn(ends, rule),
     needsSni: object.spec.tls !== undefined,
   };
 }
@@ -123,7 +123,7 @@ export const traefik: Flavour = {
         const [isAdmitted, isOurs] = [admitsCallers(ends, rule.names), !!landingOf(ends, entry, forward.to, "traffic")];
         // Another application's route says nothing, unless it is bound to this port and would take our callers.
         if (!isOurs && !(isNamed && isAdmitted)) return [];
-        return [{ forward, rank: (isAdmitted ? 0 : 4) + (isOurs ? 0 : 2) + (forward.obstacle ? 1 : 0) }];
+        return [{ forward, rank: (isAdmitted ? 0 : 4) + (isOurs ? 0 : 2) + (forward.alteration ? 1 : 0) }];
       });
     });
     return {

@@ -1,6 +1,4 @@
 // What a dialled address and port lead to in a cluster: a Service and the workload behind it, or a pod.
-import { unique } from "../../collections";
-import { namedCache } from "../../memo";
 import { nodeAt } from "../../cluster/nodes";
 import { podsWithIp } from "../../cluster/pods";
 import {
@@ -13,11 +11,15 @@ import {
   type Exposure,
 } from "../../cluster/services";
 import { searchOf, type ClusterView } from "../../cluster/view";
-import type { Node, Pod, Service, ServicePort } from "../../model/objects";
-import { namesOf } from "../dial/addresses";
-import type { Dial } from "../types";
+import { unique } from "../../collections";
 import { workloadBehind, workloadsAmong } from "../../linkerd/workloads";
-import type { Entrance } from "./relay";
+import { namedCache } from "../../memo";
+import type { Node, Pod, Service, ServicePort } from "../../model/objects";
+import type { Hop } from "../../model/report";
+import { hostOf, namesOf } from "../dial/addresses";
+import type { Dial } from "../dial/dial";
+import { hop } from "../dial/hop";
+import type { Entrance, Front } from "./relay";
 
 function through(cluster: ClusterView, service: Service, port: ServicePort | undefined, exposure?: Exposure): Entrance {
   const host = workloadBehind(cluster, service);
@@ -88,5 +90,23 @@ export function entrancesAt(cluster: ClusterView, dial: Dial, isInside: boolean)
       through(cluster, exposure.service, exposure.port, exposure),
     );
     return open.length > 0 ? open : [...podEntrances(cluster, dial, isInside), ...shutEntrances(cluster, dial)];
+  });
+}
+
+export function frontHop({ cluster, service, port }: Front, dial: Dial): Hop {
+  return hop("tunnel-service", {
+    cluster,
+    object: service,
+    in: [isHeadless(service) ? dial.entry : (service.spec.clusterIP ?? hostOf(dial)), port?.port ?? dial.port],
+    note: isHeadless(service) ? "headless" : (service.spec.type ?? "ClusterIP"),
+  });
+}
+
+export function exposureHop(cluster: ClusterView | undefined, { kind, service, node }: Exposure, dial: Dial): Hop {
+  return hop(kind, {
+    cluster,
+    object: service,
+    title: node?.metadata.name ?? dial.entry,
+    in: [hostOf(dial), dial.port],
   });
 }

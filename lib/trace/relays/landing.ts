@@ -1,16 +1,16 @@
 // Whether a relay's upstream is the gateway.
-import { parseServiceName, resolveService } from "../../linkerd/dns";
 import { selectedPods } from "../../cluster/pods";
 import type { ClusterView } from "../../cluster/view";
+import { parseServiceName, resolveService } from "../../linkerd/dns";
 import { gatewayBehind, type Gateway, type GatewayLane } from "../../linkerd/gateway";
 import { PROXY_CONTAINER } from "../../model/linkerd-keys";
 import { refOf, type Service } from "../../model/objects";
+import type { Hop } from "../../model/report";
 import { canonicalHost, isIp } from "../../net/ip";
 import { hostPort } from "../../net/ports";
-import type { Hop } from "../../model/report";
-import { gatewayRoute, rightUpstream } from "../dial/gateway-route";
-import type { Dial, LinkEnds } from "../types";
-import type { Destination, Relay, RelayEnd, RelayForward, Upstream } from "./relay";
+import type { Dial, LinkEnds } from "../dial/dial";
+import { directWay, rightUpstream } from "../dial/gateway-route";
+import type { GatewayTarget, Relay, RelayEnd, RelayForward, Upstream } from "./relay";
 
 export function serviceUpstream(namespace: string, name: string, port: number | string): Upstream {
   const number = typeof port === "string" && /^\d+$/.test(port) ? Number(port) : port;
@@ -42,7 +42,7 @@ export interface Landing {
   gateway: Gateway;
   port: number | undefined;
   /** The same host, with the port that this lane has there. */
-  right: Destination | undefined;
+  right: GatewayTarget | undefined;
   /** The balancer or NodePort between. */
   hops: Hop[];
 }
@@ -64,8 +64,14 @@ export function landingOf(
     const gateway = ends.target && end.cluster === ends.target ? gatewayBehind(ends.target, service) : undefined;
     return gateway && landing(gateway, rightUpstream(gateway, lane)?.port, []);
   }
-  const { arrival, hops = [] } = (port !== undefined && gatewayRoute(ends, onwardDial(lane, to.host, port))) || {};
-  return arrival && !arrival.heldBy ? landing(arrival.gateway, arrival.expectedPort, hops.slice(0, -1)) : undefined;
+  const { arrival, hops = [] } = (port !== undefined && directWay(ends, onwardDial(lane, to.host, port))) || {};
+  return arrival && !arrival.heldBy
+    ? landing(
+        arrival.gateway,
+        arrival.expectedPort,
+        hops.filter(({ id }) => id !== "gateway"),
+      )
+    : undefined;
 }
 
 export function lastEndOf({ entry, exit }: Relay, forward: RelayForward | undefined): RelayEnd {

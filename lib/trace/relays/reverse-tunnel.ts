@@ -1,12 +1,12 @@
 // What frp, chisel and rathole share: a client beside the gateway dials a server, which then listens for it.
 import { only } from "../../collections";
+import { isBehind, isDown, type Workload } from "../../linkerd/workloads";
 import type { RelayFile } from "../../model/relay-file";
 import type { HostPort } from "../../net/ports";
 import { namesOf } from "../dial/addresses";
+import type { Dial, LinkEnds } from "../dial/dial";
 import { intendedGateway, targetLabel } from "../dial/far-end";
-import { approachesTo } from "../flavours/inlets/pairing";
-import type { Dial, LinkEnds } from "../types";
-import { isBehind, isDown, type Workload } from "../../linkerd/workloads";
+import { approachesTo } from "./approaches";
 import { servesGateway } from "./landing";
 import { endIn, neighbourGap, type Process } from "./processes";
 import type { Flavour, Relay, Routes } from "./relay";
@@ -54,7 +54,7 @@ function needsRelay(ends: LinkEnds): boolean {
   return gateway !== undefined && (gateway.service.spec.type ?? "ClusterIP") === "ClusterIP";
 }
 
-export function reverseTunnel({ product, serverIn, clients }: ReverseTunnel): Required<Flavour> {
+export function reverseTunnel({ product, serverIn, clients }: ReverseTunnel): Required<Pick<Flavour, "behind" | "at">> {
   const isAstray = (ends: LinkEnds, { url }: Client): boolean => approachesTo(ends.clusters, url).length === 0;
   return {
     behind: (ends, { host, podPort }) => {

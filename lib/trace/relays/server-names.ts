@@ -1,5 +1,5 @@
 // Rules that choose a route by the TLS server name, which callers set to the gateway's identity.
-import type { LinkEnds } from "../types";
+import type { LinkEnds } from "../dial/dial";
 
 export function matchesName(pattern: string, name: string): boolean {
   const [wanted, given] = [pattern.toLowerCase(), name.toLowerCase()];

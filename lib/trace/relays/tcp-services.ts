@@ -4,18 +4,22 @@ import { configMapByFlag } from "../../model/references";
 import { parsePort } from "../../net/ports";
 import type { Workload } from "../../linkerd/workloads";
 import { serviceUpstream } from "./landing";
-import type { Correction, Destination, Entrance, Obstacle, RelayForward, Routes, Setting } from "./relay";
+import type { Correction, GatewayTarget, Entrance, Alteration, RelayForward, Routes, Setting } from "./relay";
 
 /** A balancer in front may send the header that the relay waits for. A caller that dials a node or a pod sends none. */
-export function awaitedHeader({ exposure }: Entrance, setting: Setting, correction: Correction): Obstacle | undefined {
+export function awaitedHeader(
+  { exposure }: Entrance,
+  setting: Setting,
+  correction: Correction,
+): Alteration | undefined {
   const isBalanced = exposure?.kind === "loadbalancer";
   const annotations = Object.entries(exposure?.service.metadata.annotations ?? {});
   const sendsIt = annotations.some(([key, value]) => /proxy.?protocol/i.test(`${key} ${value}`) && value !== "false");
   if (isBalanced && sendsIt) return undefined;
-  return { deed: "waits for a PROXY header", setting, correction, isDoubtful: isBalanced };
+  return { action: "waits for a PROXY header", setting, correction, isDoubtful: isBalanced };
 }
 
-function entryFor({ service: { metadata }, port }: Destination): string {
+function entryFor({ service: { metadata }, port }: GatewayTarget): string {
   return `${metadata.namespace}/${metadata.name}:${port}`;
 }
 
@@ -30,10 +34,10 @@ function forwardOf(entrance: Entrance, setting: Setting, listen: number, entry: 
   const plain = `${namespace ?? ""}/${name}:${port}`;
   const awaited = /^proxy/i.test(incoming) ? awaitedHeader(entrance, setting, setTo(plain)) : undefined;
   const keepsIncoming = /^proxy/i.test(incoming) && awaited?.isDoubtful !== false;
-  const obstacle = outgoing
-    ? { deed: "sends a PROXY header", setting, correction: setTo(keepsIncoming ? `${plain}:${incoming}` : plain) }
+  const alteration = outgoing
+    ? { action: "sends a PROXY header", setting, correction: setTo(keepsIncoming ? `${plain}:${incoming}` : plain) }
     : incoming === "ssl"
-      ? { deed: "ends TLS", setting, correction: setTo(plain) }
+      ? { action: "ends TLS", setting, correction: setTo(plain) }
       : awaited;
   return {
     listen,
@@ -43,7 +47,7 @@ function forwardOf(entrance: Entrance, setting: Setting, listen: number, entry: 
         : serviceUpstream(namespace, name, port),
     setting,
     redirect: (to) => setTo(entry.replace(plain, entryFor(to))),
-    obstacle,
+    alteration,
   };
 }
 

@@ -1,4 +1,4 @@
-// What an inlets client or server is set up to do, in the same terms for every flavour.
+// What an inlets client or server is set up to do, in the same terms for every edition.
 import { present } from "../../../collections";
 import type { Container } from "../../../model/pod-spec";
 import { canonicalHost, splitList } from "../../../net/ip";
@@ -6,10 +6,10 @@ import { parsePort, type HostPort } from "../../../net/ports";
 import { hostPortOfUrl } from "../../../net/url";
 import { parseCommandLine, type CommandLine, type Flag } from "./command-line";
 
-/** `open-source` carries HTTP only; `fork` is that line with `tcp:` upstreams added. */
-export type Flavour = "pro-tcp" | "pro-http" | "uplink" | "open-source" | "fork";
+/** The line of inlets that runs. `open-source` carries HTTP only; `fork` is that line with `tcp:` upstreams added. */
+export type Edition = "pro-tcp" | "pro-http" | "uplink" | "open-source" | "fork";
 
-export const FLAVOUR_NAMES: Record<Flavour, string> = {
+export const EDITION_NAMES: Record<Edition, string> = {
   "pro-tcp": "inlets Pro, TCP",
   "pro-http": "inlets Pro, HTTP",
   uplink: "inlets uplink",
@@ -28,7 +28,7 @@ export interface Forward extends HostPort {
 
 export interface ClientConfig {
   role: "client";
-  flavour: Flavour;
+  edition: Edition;
   line: CommandLine;
   url: HostPort | undefined;
   urlFlag: Flag | undefined;
@@ -41,7 +41,7 @@ export interface ClientConfig {
 
 export interface ServerConfig {
   role: "server";
-  flavour: Flavour;
+  edition: Edition;
   line: CommandLine;
   httpPort: number | undefined;
   controlPort: number | undefined;
@@ -51,7 +51,7 @@ export function lastFlag({ flags }: CommandLine, ...names: string[]): Flag | und
   return flags.findLast(({ name }) => names.includes(name));
 }
 
-function flavourOf({ image, command }: Container, line: CommandLine): Flavour {
+function editionOf({ image, command }: Container, line: CommandLine): Edition {
   if (line.subcommands.includes("uplink")) return "uplink";
   if (line.subcommands.includes("http")) return "pro-http";
   if (line.subcommands.includes("tcp") || /inlets-pro/.test(`${image} ${command[0] ?? ""}`)) return "pro-tcp";
@@ -83,13 +83,13 @@ function tcpForwards(listen: string | undefined, target: string, flag: Flag, ite
   }));
 }
 
-function parseUpstreamItem(flavour: Flavour, item: string, flag: Flag): Forward[] {
+function parseUpstreamItem(edition: Edition, item: string, flag: Flag): Forward[] {
   const split = item.indexOf("=");
   const key = split < 0 ? undefined : item.slice(0, split).trim();
   const target = item.slice(split + 1).trim();
-  if (flavour === "uplink" && !/^https?:/.test(target)) return tcpForwards(key, target, flag, item);
+  if (edition === "uplink" && !/^https?:/.test(target)) return tcpForwards(key, target, flag, item);
   if (!key?.startsWith("tcp:")) return httpForward(target, flag, item);
-  return flavour === "fork" ? tcpForwards(key.slice("tcp:".length), target, flag, item) : [];
+  return edition === "fork" ? tcpForwards(key.slice("tcp:".length), target, flag, item) : [];
 }
 
 const PRO_PORT_FLAGS = ["--port", "-p", "--ports", "--tcp-ports"];
@@ -105,21 +105,21 @@ function proForwards(line: CommandLine): Forward[] | undefined {
     .map((port) => ({ mode: "tcp", listen: port, host: canonicalHost(host), port, flag: upstream, item: host }));
 }
 
-function forwardsOf(flavour: Flavour, line: CommandLine): Forward[] | undefined {
-  if (flavour === "pro-tcp") return proForwards(line);
+function forwardsOf(edition: Edition, line: CommandLine): Forward[] | undefined {
+  if (edition === "pro-tcp") return proForwards(line);
   const all = line.flags.filter(({ name }) => name === "--upstream" || name === "-u");
-  const counted = flavour === "fork" || flavour === "open-source" ? all.slice(-1) : all;
+  const counted = edition === "fork" || edition === "open-source" ? all.slice(-1) : all;
   if (counted.length === 0 || counted.some(({ value }) => value === undefined)) return undefined;
-  return counted.flatMap((flag) => splitList(flag.value).flatMap((item) => parseUpstreamItem(flavour, item, flag)));
+  return counted.flatMap((flag) => splitList(flag.value).flatMap((item) => parseUpstreamItem(edition, item, flag)));
 }
 
-function serverPorts(flavour: Flavour, line: CommandLine, { env }: Container): [http?: number, control?: number] {
+function serverPorts(edition: Edition, line: CommandLine, { env }: Container): [http?: number, control?: number] {
   const portOf = (flag: Flag | undefined, absent?: number): number | undefined =>
     flag ? parsePort(flag.value) : absent;
   const http = lastFlag(line, "--port", "-p");
   const control = lastFlag(line, "--control-port", "-c");
-  if (flavour !== "fork" && flavour !== "open-source") {
-    return [flavour !== "pro-tcp" ? portOf(http, 8000) : undefined, portOf(control, 8123)];
+  if (edition !== "fork" && edition !== "open-source") {
+    return [edition !== "pro-tcp" ? portOf(http, 8000) : undefined, portOf(control, 8123)];
   }
   const fromEnv = env.find(({ name }) => name === "PORT");
   if (fromEnv) return [parsePort(fromEnv.value), parsePort(fromEnv.value)];
@@ -129,21 +129,21 @@ function serverPorts(flavour: Flavour, line: CommandLine, { env }: Container): [
 /** Undefined when the command line is hidden, as behind `sh -c`. */
 export function inletsConfig(container: Container): ClientConfig | ServerConfig | undefined {
   const line = parseCommandLine(container);
-  const flavour = flavourOf(container, line);
+  const edition = editionOf(container, line);
   if (line.subcommands.includes("server")) {
-    const [httpPort, controlPort] = serverPorts(flavour, line, container);
-    return { role: "server", flavour, line, httpPort, controlPort };
+    const [httpPort, controlPort] = serverPorts(edition, line, container);
+    return { role: "server", edition, line, httpPort, controlPort };
   }
   if (!line.subcommands.includes("client")) return undefined;
   const urlFlag = lastFlag(line, "--url", "--remote", "--connect", "-r");
   return {
     role: "client",
-    flavour,
+    edition,
     line,
     url: hostPortOfUrl(urlFlag?.value),
     urlFlag,
-    tunnelName: flavour === "uplink" ? /^\w+:\/\/[^/]+\/([^/]+\/[^/]+)/.exec(urlFlag?.value ?? "")?.[1] : undefined,
-    forwards: forwardsOf(flavour, line),
+    tunnelName: edition === "uplink" ? /^\w+:\/\/[^/]+\/([^/]+\/[^/]+)/.exec(urlFlag?.value ?? "")?.[1] : undefined,
+    forwards: forwardsOf(edition, line),
     strictForwarding: !/^(false|f|0)$/i.test(lastFlag(line, "--strict-forwarding")?.value ?? "true"),
   };
 }

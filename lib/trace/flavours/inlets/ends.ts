@@ -1,26 +1,13 @@
 // Finds the workloads that run an inlets client or server.
-import { memoize } from "../../../memo";
 import type { ClusterView } from "../../../cluster/view";
-import { qualifiedName, type Service } from "../../../model/objects";
+import { operatorOf } from "../../../linkerd/inlets-operator";
 import { isBehind, templateIndexOf, workloadsRunning, type Workload } from "../../../linkerd/workloads";
+import { memoize } from "../../../memo";
+import { qualifiedName, type Service } from "../../../model/objects";
 import { isInlets } from "./command-line";
-import { inletsConfig, type ClientConfig, type ServerConfig } from "./config";
-import { operatorOf, type Operator } from "../../../linkerd/inlets-operator";
-import { uplinkServers, type Uplink } from "./uplink";
-
-export interface TunnelEnd<Config = ClientConfig | ServerConfig> extends Workload {
-  containerName: string;
-  /** The container's place in the workload's template, which has no injected sidecar. */
-  containerIndex: number;
-  config: Config;
-  /** For a server that uplink's controller made. It reverts edits of the Deployment and its Service. */
-  uplink?: Uplink;
-  /** For a client that the inlets operator made, and rewrites. */
-  operator?: Operator;
-}
-
-export type TunnelClient = TunnelEnd<ClientConfig>;
-export type TunnelServer = TunnelEnd<ServerConfig>;
+import { inletsConfig } from "./config";
+import type { TunnelClient, TunnelEnd, TunnelServer } from "./tunnel-end";
+import { uplinkServers } from "./uplink";
 
 function endsIn(host: Workload): TunnelEnd[] {
   return host.spec.containers.filter(isInlets).flatMap((container) => {

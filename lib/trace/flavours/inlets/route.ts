@@ -1,36 +1,20 @@
-// Draws a tunnel leg as hops.
-import { present } from "../../../collections";
+// Draws an inlets tunnel as hops.
 import { podIps } from "../../../cluster/pods";
-import { exposedServices, isHeadless, type Exposure } from "../../../cluster/services";
+import { exposedServices } from "../../../cluster/services";
 import type { ClusterView } from "../../../cluster/view";
-import { gatewayBehind } from "../../../linkerd/gateway";
+import { present } from "../../../collections";
+import type { Gateway } from "../../../linkerd/gateway";
 import type { Hop } from "../../../model/report";
 import { hostOf } from "../../dial/addresses";
+import type { Dial, LinkEnds } from "../../dial/dial";
 import { apiServerHop, apiService, gatewayHop, targetLabel } from "../../dial/far-end";
 import { hop } from "../../dial/hop";
-import type { Dial, LinkEnds, Route, TunnelFront, TunnelLeg } from "../../types";
-import { FLAVOUR_NAMES } from "./config";
-
-export function frontHop({ cluster, service, port }: TunnelFront, dial: Dial): Hop {
-  return hop("tunnel-service", {
-    cluster,
-    object: service,
-    in: [isHeadless(service) ? dial.entry : (service.spec.clusterIP ?? hostOf(dial)), port?.port ?? dial.port],
-    note: isHeadless(service) ? "headless" : (service.spec.type ?? "ClusterIP"),
-  });
-}
-
-export function exposureHop(cluster: ClusterView | undefined, { kind, service, node }: Exposure, dial: Dial): Hop {
-  return hop(kind, {
-    cluster,
-    object: service,
-    title: node?.metadata.name ?? dial.entry,
-    in: [hostOf(dial), dial.port],
-  });
-}
+import { exposureHop, frontHop } from "../../relays/entrances";
+import { EDITION_NAMES } from "./config";
+import type { InletsTunnel } from "./leg";
 
 function serverHop(
-  { server, listenPort, forward, client, pairedBy, vm }: TunnelLeg,
+  { server, listenPort, forward, client, pairedBy, vm }: InletsTunnel,
   dial: Dial,
   { target }: LinkEnds,
 ): Hop {
@@ -72,7 +56,7 @@ function isPublished(cluster: ClusterView, port: number): boolean {
   );
 }
 
-function ingressHop({ channel, client }: TunnelLeg): Hop | undefined {
+function ingressHop({ channel, client }: InletsTunnel): Hop | undefined {
   if (!channel || !(channel.ingress ?? channel.router)) return undefined;
   const url = client?.config.url;
   return hop("ingress", {
@@ -87,15 +71,15 @@ function ingressHop({ channel, client }: TunnelLeg): Hop | undefined {
   });
 }
 
-function whyClientUnresolved({ client, forward, upstream, pairedBy, server }: TunnelLeg): string | undefined {
+function whyClientUnresolved({ client, forward, upstream, pairedBy, server }: InletsTunnel): string | undefined {
   if (client?.config.forwards === undefined) return "Its upstreams come from a Secret or a shell";
   if (!forward) return "It forwards nothing for this port";
   if (!upstream) return `Nothing read explains its upstream ${forward.host}`;
   return pairedBy === "ports" && server ? "Its URL could not be followed to this server" : undefined;
 }
 
-function clientHop(ends: LinkEnds, leg: TunnelLeg): Hop {
-  const { client, forward, listenPort } = leg;
+function clientHop(ends: LinkEnds, tunnel: InletsTunnel): Hop {
+  const { client, forward, listenPort } = tunnel;
   if (!client) {
     const unresolved = ends.target?.hasRead("Pod")
       ? "No client of this server was found"
@@ -107,14 +91,13 @@ function clientHop(ends: LinkEnds, leg: TunnelLeg): Hop {
     object: client.workload,
     in: [client.pods.flatMap(podIps)[0], listenPort],
     out: [forward?.host, forward?.port],
-    note: client.operator ? "inlets operator" : FLAVOUR_NAMES[client.config.flavour],
-    unresolved: whyClientUnresolved(leg),
+    note: client.operator ? "inlets operator" : EDITION_NAMES[client.config.edition],
+    unresolved: whyClientUnresolved(tunnel),
   });
 }
 
-export function tunnelRoute(ends: LinkEnds, dial: Dial, tunnel: TunnelLeg, exposure?: Exposure): Route {
-  const { front, client, forward, upstream } = tunnel;
-  const gateway = client && upstream && gatewayBehind(client.cluster, upstream);
+export function tunnelHops(ends: LinkEnds, dial: Dial, tunnel: InletsTunnel, gateway: Gateway | undefined): Hop[] {
+  const { exposure, front, forward, upstream } = tunnel;
   const reachesApi = upstream !== undefined && upstream === apiService(ends);
   const hops = [
     exposure && exposureHop(front?.cluster, exposure, dial),
@@ -131,5 +114,5 @@ export function tunnelRoute(ends: LinkEnds, dial: Dial, tunnel: TunnelLeg, expos
         )
       : gatewayHop(ends, dial.lane, gateway),
   ];
-  return { ...dial, tunnel, gateway, hops: hops.filter(present) };
+  return hops.filter(present);
 }

@@ -1,20 +1,13 @@
 // inlets uplink: a controller makes a server and a Service for each Tunnel, and one router leads clients to them all.
-import { present } from "../../../collections";
 import { tcpPortNumbers } from "../../../cluster/services";
 import { searchOf, type ClusterView } from "../../../cluster/view";
-import { groupIn, UPLINK_GROUP } from "../../../model/kinds";
-import type { Service, Subject, Tunnel } from "../../../model/objects";
+import { present } from "../../../collections";
 import { workloadBehind } from "../../../linkerd/workloads";
-import type { TunnelServer } from "./ends";
+import { groupIn, UPLINK_GROUP } from "../../../model/kinds";
+import type { Service, Tunnel } from "../../../model/objects";
+import type { TunnelServer } from "./tunnel-end";
 
 export const [CONTROL_PORT, HTTP_PORT, METRICS_PORT] = [8123, 8000, 8001];
-
-export interface Uplink {
-  /** Only its name, where Tunnels were not read. */
-  tunnel: Subject;
-  service: Service;
-  tcpPorts: number[];
-}
 
 export function isRouter({ metadata }: Service): boolean {
   return metadata.name.endsWith("client-router");
@@ -46,7 +39,7 @@ function serverOf(cluster: ClusterView, service: Service, hasRouter: boolean): T
     containerIndex: 0,
     config: {
       role: "server",
-      flavour: "uplink",
+      edition: "uplink",
       line: { subcommands: [], flags: [] },
       httpPort: HTTP_PORT,
       controlPort: CONTROL_PORT,

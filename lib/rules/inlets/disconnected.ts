@@ -1,0 +1,182 @@
+// The ways in which an inlets tunnel is down, as its objects show them.
+import { podTrouble } from "../../cluster/pods";
+import type { ClusterView } from "../../cluster/view";
+import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../../fixes/inlets";
+import { ownerNotes } from "../../fixes/ownership";
+import { describe, fix, inquiry, mergePatch } from "../../fixes/steps";
+import { isVmDown, vmAddress } from "../../linkerd/inlets-operator";
+import { deploymentOf, isDown } from "../../linkerd/workloads";
+import type { Tunnel } from "../../model/objects";
+import { qualifiedName } from "../../model/qualified-name";
+import type { InletsLeg } from "../../trace/flavours/inlets";
+import { tunnelClients } from "../../trace/flavours/inlets/ends";
+import { missesControlPort, type ControlChannel } from "../../trace/flavours/inlets/pairing";
+import type { TunnelClient, TunnelEnd } from "../../trace/flavours/inlets/tunnel-end";
+import type { LinkPath, Route } from "../../trace/types";
+import { evidence, subjectOf } from "../kit/evidence";
+import { notRunning } from "../kit/not-running";
+import { carrierIsDown, passagesOf } from "../kit/passages";
+import { onRoute } from "../kit/places";
+import type { Fault } from "../kit/rule";
+import { deniesOwnUpstream, flagEvidence, hasInletsClient } from "./passages";
+
+function endIsDown(path: LinkPath, route: Route, end: TunnelEnd, isGuessed = false): Fault {
+  const { cluster, workload, pods, config } = end;
+  return {
+    subject: subjectOf(cluster, workload),
+    effect: isGuessed ? "suspect" : "breaks",
+    places: [onRoute(path, route, config.role === "client" ? "tunnel-client" : "tunnel-server")],
+    summary: `the tunnel ${config.role} ${workload.name} in ${cluster.name} has no ready pod`,
+    explanation:
+      "Every port of the tunnel is down. A client that cannot reach its server exits, which shows as restarts.",
+    // A controller would revert a change of its Deployment's replicas.
+    ...notRunning(cluster, pods, (end.operator ?? end.uplink) ? undefined : deploymentOf(end), workload),
+  };
+}
+
+function vmIsDown(path: LinkPath, route: Route, cluster: ClusterView, vm: Tunnel, isGuessed = false): Fault {
+  const { hostStatus } = vm.status;
+  return {
+    subject: subjectOf(cluster, vm),
+    effect: !isGuessed && hostStatus ? "breaks" : "suspect",
+    places: [onRoute(path, route, "tunnel-server")],
+    summary: `the VM of the inlets operator's Tunnel ${vm.metadata.name} in ${cluster.name} is not active`,
+    explanation: "The tunnel's server runs on that VM. A new VM has a new address, which the Link must then be given.",
+    evidence: [evidence(cluster, vm, "status.hostStatus", hostStatus, "active")],
+    fixes: [
+      inquiry(
+        "Find out why the VM is not active",
+        [describe(cluster, "Read the Tunnel's status and Events.", vm)],
+        ["The operator's log has the cloud's answer, such as a refused key or a full quota."],
+      ),
+    ],
+  };
+}
+
+/** The operator writes the client's URL once, and again only when the Service's ports change. */
+function dialsFormerVm(path: LinkPath, route: Route, client: TunnelClient): Fault | undefined {
+  const { cluster, workload, config, operator } = client;
+  const address = vmAddress(operator?.tunnel);
+  if (!operator?.tunnel || address === undefined || !config.url || config.url.host === address) return undefined;
+  return {
+    subject: subjectOf(cluster, workload),
+    effect: "breaks",
+    places: [onRoute(path, route, "tunnel-client")],
+    summary: `the tunnel client ${workload.name} dials ${config.url.host}, but its Tunnel's VM is at ${address}`,
+    explanation: "The VM's server has no client, so it opens none of the tunnelled ports.",
+    evidence: [flagEvidence(client, ["--url"], config.url.host, address)],
+    fixes: [
+      inquiry(
+        "Have the operator make its client again",
+        [describe(cluster, "Compare the Tunnel's status.hostIP with the client's URL.", operator.tunnel)],
+        [
+          "The operator rewrites the client when the Service's ports change. Deleting the Tunnel does too, but replaces the VM and its address.",
+        ],
+      ),
+    ],
+  };
+}
+
+/** Such a client is paired only when the Tunnel that it names is known not to exist. */
+function namesOtherTunnel(path: LinkPath, route: Route, client: TunnelClient, server: TunnelEnd): Fault | undefined {
+  const { tunnelName, urlFlag: flag } = client.config;
+  const wanted = qualifiedName(server.workload);
+  if (tunnelName === undefined || tunnelName === wanted || flag?.value === undefined) return undefined;
+  const value = flag.value.replace(/^(\w+:\/\/[^/]+).*/, (_, origin: string) => `${origin}/${wanted}`);
+  return {
+    subject: subjectOf(client.cluster, client.workload),
+    effect: "suspect",
+    places: [onRoute(path, route, "tunnel-client")],
+    summary: `the tunnel client ${client.workload.name} asks for the Tunnel ${tunnelName}, which ${server.cluster.name} does not have`,
+    explanation:
+      "Uplink's router finds a client's server by the path of its URL. No other client of this server was found.",
+    evidence: [flagEvidence(client, ["--url"], flag.value, value)],
+    fixes: [
+      fix(
+        "Name the Link's Tunnel in the client's URL",
+        TUNNEL_RESTART_DISTURBS,
+        [editCommandLine(client, "Correct the URL's path.", [{ flag, value }])],
+        [`That the client's token is the one of ${wanted}.`],
+      ),
+    ],
+  };
+}
+
+function controlPortMissed(path: LinkPath, route: Route, { server, ingress, service, podPort }: ControlChannel): Fault {
+  const { cluster, workload, config } = server;
+  const subject = ingress ?? service;
+  const controlPort = String(config.controlPort ?? "the server's control port");
+  return {
+    subject: subjectOf(cluster, subject),
+    effect: "breaks",
+    places: [onRoute(path, route, ingress ? "ingress" : "tunnel-client")],
+    summary: `the tunnel client's URL does not lead to the control port of ${workload.name}`,
+    explanation: "The client cannot open its WebSocket, so the server opens none of the tunnelled ports.",
+    evidence: [evidence(cluster, subject, "the pod port that it leads to", podPort ?? "none", controlPort)],
+    fixes: [
+      inquiry("Lead the client's URL to the control port", [
+        describe(cluster, `The Service port that the client's URL uses must have targetPort ${controlPort}.`, service),
+        ...(ingress ? [describe(cluster, "The Ingress must name that Service port.", ingress)] : []),
+      ]),
+    ],
+  };
+}
+
+function serversOutnumberClients(path: LinkPath, route: Route, { cluster, workload }: TunnelEnd, count: number): Fault {
+  const replicas = (value: number): object => ({ spec: { replicas: value } });
+  return {
+    subject: `${subjectOf(cluster, workload)}/replicas`,
+    effect: "degrades",
+    places: [onRoute(path, route, "tunnel-client")],
+    summary: `the tunnel server ${workload.name} has ${count} pods, and too few clients to connect to each`,
+    explanation: "A client connects to one server pod. Calls that land on another find its ports closed.",
+    evidence: [evidence(cluster, workload, "spec.replicas", count, 1)],
+    fixes: [
+      fix("Run one tunnel server", TUNNEL_RESTART_DISTURBS, [
+        {
+          steps: [mergePatch(cluster, "Scale it to one pod.", workload, replicas(1))],
+          undo: [mergePatch(cluster, "Scale it up again.", workload, replicas(count))],
+          notes: ownerNotes(cluster, workload, "run one replica"),
+        },
+      ]),
+    ],
+  };
+}
+
+/** Then the exits are a symptom, and tunnel-upstream-wrong has the cause. */
+function exitsOverDenial(path: LinkPath, client: TunnelEnd): boolean {
+  const hasExited = client.pods.some((pod) => ["Completed", "CrashLoopBackOff"].includes(podTrouble(pod)));
+  const own = passagesOf(path)
+    .filter(hasInletsClient)
+    .filter(({ last }) => last.host === client);
+  return hasExited && own.some((passage) => passage.landing && deniesOwnUpstream(passage));
+}
+
+export function inletsOutage(path: LinkPath, route: Route, { tunnel, relay }: InletsLeg): Fault | undefined {
+  const { server, client, channel } = tunnel;
+  const vm = tunnel.vm ?? client?.operator?.tunnel;
+  // The wanted number, because a rollout has an extra pod for a moment.
+  const replicas =
+    server?.cluster.get("Deployment", server.workload.namespace, server.workload.name)?.spec.replicas ?? 1;
+  const clientPods = (client ? tunnelClients(client.cluster) : [])
+    .filter(({ config }) => config.url?.host === client?.config.url?.host)
+    .flatMap(({ pods }) => pods).length;
+  // A client crashes when its server is down or out of reach, so those come first and stand alone.
+  const fault =
+    (vm && path.target && isVmDown(path.target, vm) && vmIsDown(path, route, path.target, vm, relay.isGuessed)) ||
+    (client && dialsFormerVm(path, route, client)) ||
+    (server && isDown(server) && endIsDown(path, route, server)) ||
+    (channel?.router &&
+      isDown(channel.router) &&
+      carrierIsDown(path, route, "ingress", "uplink's router", channel.router)) ||
+    (server && client && namesOtherTunnel(path, route, client, server)) ||
+    (channel && missesControlPort(channel) && controlPortMissed(path, route, channel)) ||
+    (client && isDown(client) && !exitsOverDenial(path, client) && endIsDown(path, route, client, relay.isGuessed)) ||
+    (server &&
+      !server.uplink &&
+      client &&
+      client.pods.length > 0 &&
+      replicas > clientPods &&
+      serversOutnumberClients(path, route, server, replicas));
+  return fault || undefined;
+}
