@@ -1,5 +1,5 @@
 // Reads one JSON value out of a text that may hold more.
-import { errorMessage } from "../../input-error";
+import { visit } from "jsonc-parser";
 import { MOST_NESTING } from "./limits";
 import { cutOff, lineAt, tooDeep, Trouble } from "./trouble";
 
@@ -15,8 +15,8 @@ function endOfString(text: string, start: number): number {
   return text.length;
 }
 
-/** Where the brackets that open at `start` close, or else the end of the text. */
-function endOfValue(text: string, start: number): number {
+/** Where the brackets that open at `start` close, if they do. */
+function endOfValue(text: string, start: number): number | undefined {
   let depth = 0;
   for (let at = start; at < text.length; at++) {
     const code = text.charCodeAt(at);
@@ -26,30 +26,37 @@ function endOfValue(text: string, start: number): number {
       if (++depth > MOST_NESTING) throw tooDeep(lineAt(text, at));
     } else if ((text[at] === "}" || text[at] === "]") && --depth === 0) return at + 1;
   }
-  return text.length;
+  return undefined;
 }
 
-/** V8 gives a position, or the ten characters on either side of it, or says that the input ended. */
-function faultIn(source: string, message: string): number {
-  const [, isInside, excerpt] =
-    /^Unexpected token '.+?', (\.{3})?"(.*)"(?:\.{3})? is not valid JSON$/s.exec(message) ?? [];
-  if (excerpt !== undefined) return isInside ? source.indexOf(excerpt) + 10 : 0;
-  return Number(/at position (\d+)/.exec(message)?.[1] ?? source.length);
+/** The first token that is not JSON. `JSON.parse` does not give its position, and its message quotes the text. */
+function firstBadToken(source: string): { from: number; to: number } {
+  let token = { from: source.length, to: source.length };
+  const onError = (_code: unknown, from: number, length: number): never => {
+    token = { from, to: from + length };
+    throw new SyntaxError();
+  };
+  try {
+    visit(source, { onError }, { disallowComments: true });
+  } catch {
+    // Throwing is the only way to stop the parser at the first error.
+  }
+  return token;
 }
 
-/** The trouble is worked out only on demand, since text that is not JSON may still be YAML. */
+/** The error is worked out only on demand, since text that is not JSON may still be YAML. */
 export function jsonAt(text: string, start: number): { value: unknown; end: number } | { trouble: () => Trouble } {
   const end = endOfValue(text, start);
   const source = text.slice(start, end);
   try {
-    return { value: JSON.parse(source), end };
-  } catch (error) {
+    return { value: JSON.parse(source), end: start + source.length };
+  } catch {
     return {
       trouble: () => {
-        const fault = start + faultIn(source, errorMessage(error));
-        return text.slice(fault).trim() === ""
-          ? cutOff(text, fault, "its JSON is not closed")
-          : new Trouble(`is not valid JSON at line ${lineAt(text, fault)}`);
+        const { from, to } = firstBadToken(source);
+        return end === undefined && source.slice(to).trim() === ""
+          ? cutOff(text, text.length, "its JSON is not closed")
+          : new Trouble(`is not valid JSON at line ${lineAt(text, start + from)}`);
       },
     };
   }

@@ -84,6 +84,7 @@ test.each([
   ["an object cut before its name", "apiVersion: v1\nkind: Pod\nmetadata:\n", /cut off at line 3/],
   ["a key given twice", `${yamlOf(pod("a"))}metadata: {}\n`, /line 5: duplicated/],
   ["an alias of itself", "a: &a [*a]\n", /aliases, from line 1,/],
+  ["documents whose lines end in CR alone", "a: 1\r---\rb: 2\r", /end in CR alone, from line 1/],
   ["deep YAML", `a: ${"[".repeat(5000)}`, /limit of 200 levels at line 1/],
   ["a tag that holds a secret", "a: !hunter2{ b\n", /^(?!.*hunter2).*line 1/],
   [

@@ -1,5 +1,7 @@
-// Turns bytes into text, whatever their compression and encoding.
+// Turns a file's bytes into text.
 import { constants, gunzipSync } from "node:zlib";
+// Node's own TextDecoder fails on UTF-16 of more than 256 MiB, which is under our limit.
+import { TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import { encodingOf, isGzip } from "@/lib/ingest/encoding";
 import { errorCode } from "../../input-error";
 import { readBytes } from "./bytes";
@@ -7,11 +9,7 @@ import { megabytes, MOST_BYTES } from "./limits";
 import { cutOff, Trouble } from "./trouble";
 
 function decode(bytes: Buffer): string {
-  const encoding = encodingOf(bytes);
-  if (encoding === "utf-8") return new TextDecoder().decode(bytes);
-  // TextDecoder fails on UTF-16 of a few hundred megabytes.
-  const even = bytes.subarray(0, bytes.length - (bytes.length % 2));
-  return (encoding === "utf-16be" ? Buffer.from(even).swap16() : even).toString("utf16le").replace(/^\ufeff/, "");
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }
 
 function gunzip(bytes: Buffer): Buffer {
@@ -27,15 +25,11 @@ function gunzip(bytes: Buffer): Buffer {
   }
 }
 
-export function textOf(packed: Buffer): string {
-  const bytes = isGzip(packed) ? gunzip(packed) : packed;
+export function readText(path: string): { text: string; savedAt: number } {
+  const { bytes: stored, savedAt } = readBytes(path);
+  const bytes = isGzip(stored) ? gunzip(stored) : stored;
   const text = decode(bytes);
   if (bytes.length % 2 === 1 && encodingOf(bytes) !== "utf-8")
-    throw cutOff(text, text.length, "it ends in half a UTF-16 character");
-  return text.includes("\n") ? text : text.replaceAll("\r", "\n");
-}
-
-export function readText(path: string): { text: string; savedAt: number } {
-  const { bytes, savedAt } = readBytes(path);
-  return { text: textOf(bytes), savedAt };
+    throw cutOff(text, text.length - 1, "it ends in half a UTF-16 character");
+  return { text, savedAt };
 }
