@@ -1,10 +1,20 @@
 // Builds the command line into dist/ and, unless given --cli, the dashboard into .next/.
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { build } from "esbuild";
 import { run } from "./run.js";
 
 /** Needed by only some commands, and too large or too dynamic to bundle. Bundling the rest saves each start a quarter of a second. */
-const UNBUNDLED = ["next", "@kubernetes/client-node", "ws", "prom-client", "ajv"];
+const UNBUNDLED = ["next", "prom-client", "ajv"];
+
+/** The client library does not declare that its modules have no side effects, so its 500 kB of typed clients would stay. */
+const dropUnusedClients = {
+  name: "drop-unused-clients",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\./ }, ({ path, resolveDir }) =>
+      /client-node.dist/.test(resolveDir) ? { path: join(resolveDir, path), sideEffects: false } : undefined,
+    ),
+};
 
 rmSync("dist", { recursive: true, force: true });
 await build({
@@ -17,6 +27,9 @@ await build({
   platform: "node",
   target: "node20",
   external: UNBUNDLED,
+  plugins: [dropUnusedClients],
+  // node-fetch prefers Node's own URL. Its fallback is large, and loading it prints a deprecation warning.
+  alias: { "whatwg-url": "node:url" },
   mainFields: ["module", "main"],
   // A bundled CommonJS library requires Node's own modules.
   banner: {

@@ -9,6 +9,16 @@ export interface PodCall {
   timeoutMs: number;
 }
 
+/** A pod answered a call, but not with 200. */
+export class PodReplyError extends Error {
+  constructor(
+    readonly status: number,
+    body: string,
+  ) {
+    super(body.trim() || `status ${status}`);
+  }
+}
+
 /** Where snapshots come from: live clusters, files or the demo. */
 export interface Source {
   /** Whether it reads clusters as they are now. Only then is anything probed. */

@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { AllowedTargets } from "@/lib/evidence/allowed";
 import { ApiClient, type Credentials } from "../sources/live/api-client";
 import { LiveCluster } from "../sources/live/live-cluster";
-import { inClusterContext } from "../sources/live/kubeconfig";
+import { inClusterContext } from "../sources/live/in-cluster";
 import { PROBER_PORT } from "../probes/prober-protocol";
 import { proberKinds } from "./reads";
 import { proberServer } from "./server";

@@ -6,7 +6,7 @@ import { isLoopback } from "@/lib/net/ip";
 import { hostOfHeader } from "@/lib/net/url";
 import type { AllowedTargets } from "@/lib/evidence/allowed";
 import { probe } from "../probes/probe";
-import { BUSY, PROBE_ROUTE } from "../probes/prober-protocol";
+import { BUSY_STATUS, PROBE_ROUTE } from "../probes/prober-protocol";
 
 const LARGEST_QUESTION = 4096;
 /** Room for two dashboards whose 20 Links all hang. Beyond it a question is refused, since one that waits would time out. */
@@ -45,7 +45,7 @@ export function proberServer(allowedTargets: () => AllowedTargets | string): Ser
         403,
         "It knows of no Link, gateway or mirror with that address. For the API lane it needs --link-credentials.",
       ];
-    if (limit.activeCount >= MOST_AT_ONCE) return [429, BUSY];
+    if (limit.activeCount >= MOST_AT_ONCE) return [BUSY_STATUS, "It is busy."];
     // Loopback here is the prober itself, which is no part of any path.
     return [200, JSON.stringify(await limit(() => probe(target, { roots: allowed.roots, isInside: false })))];
   };

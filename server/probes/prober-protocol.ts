@@ -4,5 +4,5 @@ export const PROBER_NAME = "mirrorpath-prober";
 export const PROBER_LABELS = { "app.kubernetes.io/name": PROBER_NAME };
 export const PROBER_NAMESPACE = "mirrorpath";
 export const PROBER_PORT = 8485;
-export const BUSY = "It is busy.";
+export const BUSY_STATUS = 429;
 export const PROBE_ROUTE = "/v1/probe";

@@ -7,6 +7,7 @@ import { linkedFleet, snapshotOfFleet } from "@/e2e/scenarios/linked-fleet";
 import { deployment } from "@/e2e/scenarios/manifest";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { SILENT_PROBE_MS } from "./probe";
+import { PodReplyError } from "../source";
 import { ProbeScheduler } from "./scheduler";
 
 const LABELS = { "app.kubernetes.io/name": "mirrorpath-prober" };
@@ -84,7 +85,8 @@ test("a pod with the prober's label in another namespace is not asked", async ()
 
 test("a prober that is busy is asked again", async () => {
   let calls = 0;
-  const answer = () => (calls++ < 3 ? Promise.reject(new Error("It is busy.")) : '{"outcome":"refused","detail":""}');
+  const answer = () =>
+    calls++ < 3 ? Promise.reject(new PodReplyError(429, "It is busy.")) : '{"outcome":"refused","detail":""}';
   const scheduler = scheduled("mirrorpath", async () => answer());
   await scheduler.runDue();
   expect(new Set(scheduler.results.map(({ outcome }) => outcome))).toEqual(new Set(["refused"]));

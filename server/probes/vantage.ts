@@ -9,8 +9,8 @@ import { observationSchema, type Observation, type ProbeOrigin } from "@/lib/mod
 import type { ClusterSnapshot } from "@/lib/model/snapshot";
 import type { PlannedProbe } from "@/lib/evidence/plan";
 import { errorMessage } from "../input-error";
-import { BUSY, PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "./prober-protocol";
-import type { Source } from "../source";
+import { BUSY_STATUS, PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "./prober-protocol";
+import { PodReplyError, type Source } from "../source";
 import { originIn, thisMachine } from "./origin";
 import { LONGEST_PROBE_MS, notDialled, probe, SILENT_PROBE_MS } from "./probe";
 
@@ -44,7 +44,8 @@ async function askProber(source: Source, cluster: string, pod: Pod, body: object
     try {
       return await source.callPod(cluster, pod, { port: PROBER_PORT, path: PROBE_ROUTE, body, timeoutMs });
     } catch (error) {
-      if (errorMessage(error) !== BUSY || performance.now() >= giveUpAt) throw error;
+      if (!(error instanceof PodReplyError && error.status === BUSY_STATUS) || performance.now() >= giveUpAt)
+        throw error;
       await sleep(BUSY_PAUSE_MS);
     }
   }

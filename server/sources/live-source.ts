@@ -72,6 +72,7 @@ export class LiveSource implements Source {
     return this.connectionTo(cluster)?.pods.call(pod, call) ?? Promise.reject(new Error(`${cluster} is not live.`));
   }
 
+  /** Not the client library's `Log`, which follows redirects to addresses that nobody has checked. */
   readLog(cluster: string, { metadata }: Pod, container: string, seconds: number): Promise<string> {
     const query = new URLSearchParams({ container, sinceSeconds: String(seconds), ...LOG_LIMITS });
     const path = `/api/v1/namespaces/${encodeURIComponent(metadata.namespace)}/pods/${encodeURIComponent(metadata.name)}/log`;

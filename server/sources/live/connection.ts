@@ -5,7 +5,7 @@ import type { Context } from "./kubeconfig";
 import { ApiClient, type Credentials } from "./api-client";
 import { EventFeed } from "./event-feed";
 import { LiveCluster } from "./live-cluster";
-import { PodAgent } from "./port-forward";
+import { PodAgent } from "./pod-agent";
 
 export interface ConnectionOptions {
   watch: boolean;

@@ -1,51 +1,63 @@
 import { readFile } from "node:fs/promises";
-import type { Agent, OutgoingHttpHeaders } from "node:http";
+import type { Agent } from "node:http";
 import type { RequestOptions } from "node:https";
+import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { errorCode, errorMessage } from "../../input-error";
 import type { Context, UserEntry } from "./kubeconfig";
 import type { Credentials, SignIn } from "./api-client";
-import { runExecPlugin } from "./exec-plugin";
+import { runExecPlugin, type ExecCredential } from "./exec-plugin";
 import { ReadError } from "./read-error";
-import type { TlsSettings } from "./transport";
 
 /** Kubeconfigs, token files and certificates are rotated in place, so they are read again this often. */
 const FILES_GOOD_FOR_MS = 60_000;
 const RENEW_EARLY_MS = 10_000;
 const RETRY_AFTER_MS = 5000;
 
-async function pem(file: string | undefined, base64: string | undefined): Promise<string | undefined> {
-  return file ? readFile(file, "utf8") : base64 && Buffer.from(base64, "base64").toString();
-}
-
-function headersOf(user: UserEntry, token: string | undefined): OutgoingHttpHeaders {
-  const basic = user.username && `Basic ${Buffer.from(`${user.username}:${user.password ?? ""}`).toString("base64")}`;
-  const authorization = token ? `Bearer ${token.trim()}` : basic;
-  return {
-    ...(authorization && { authorization }),
-    ...(user.as && { "impersonate-user": user.as }),
-    ...(user["as-groups"]?.length && { "impersonate-group": user["as-groups"] }),
-  };
-}
-
-/** The client library takes most of a second to load, so it is left to the contexts that need a proxy or a provider. */
-async function withLibrary({ cluster = {} }: Context, user: UserEntry, { tls, headers }: SignIn): Promise<SignIn> {
-  const proxyUrl = cluster["proxy-url"];
-  if (!proxyUrl && !user["auth-provider"]) return { tls, headers };
-  const { KubeConfig } = await import("@kubernetes/client-node");
+/** The client library makes the TLS options, headers and proxy agent. It lacks `tokenFile` and `as-groups`. */
+async function signInWith({ cluster = {} }: Context, user: UserEntry, issued: ExecCredential = {}): Promise<SignIn> {
   const server = cluster.server ?? "";
+  const fileToken = user.tokenFile && (await readFile(user.tokenFile, "utf8")).trim();
+  const token = (fileToken || user.token || issued.token)?.trim();
   const config = new KubeConfig();
   config.loadFromClusterAndUser(
-    // The library refuses plain HTTP, as from `kubectl proxy`, unless verifying is off.
-    { name: "cluster", server, proxyUrl, skipTLSVerify: server.startsWith("http:") },
-    { name: "user", authProvider: user["auth-provider"] },
+    {
+      name: "cluster",
+      server,
+      caFile: cluster["certificate-authority"],
+      caData: cluster["certificate-authority-data"],
+      tlsServerName: cluster["tls-server-name"],
+      proxyUrl: cluster["proxy-url"],
+      // The library refuses plain HTTP, as from `kubectl proxy`, unless verifying is off.
+      skipTLSVerify: cluster["insecure-skip-tls-verify"] === true || server.startsWith("http:"),
+    },
+    {
+      name: "user",
+      certFile: user["client-certificate"],
+      certData: user["client-certificate-data"],
+      keyFile: user["client-key"],
+      keyData: user["client-key-data"],
+      ...(token ? { token } : { username: user.username, password: user.password ?? "" }),
+      authProvider: user["auth-provider"],
+      impersonateUser: user.as,
+    },
   );
-  const options: RequestOptions = { ...tls };
-  await config.applyToHTTPSOptions(options);
-  const authorization = (options.headers as OutgoingHttpHeaders | undefined)?.Authorization;
+  const options: RequestOptions = { cert: issued.clientCertificateData, key: issued.clientKeyData };
+  const { headers } = await config.applyToFetchOptions(options);
+  const { ca, cert, key, servername, rejectUnauthorized, agent } = options;
   return {
-    tls,
-    headers: { ...(typeof authorization === "string" && { authorization }), ...headers },
-    agent: proxyUrl ? (options.agent as Agent) : undefined,
+    tls: {
+      ca,
+      cert,
+      key,
+      ...(servername && { servername }),
+      ...(rejectUnauthorized === false && { rejectUnauthorized }),
+    },
+    headers: {
+      ...Object.fromEntries(headers as Iterable<[string, string]>),
+      ...(user["as-groups"]?.length && { "impersonate-group": user["as-groups"] }),
+    },
+    // Without a proxy, HTTP/2 is used, which needs no agent.
+    agent: cluster["proxy-url"] ? (agent as Agent) : undefined,
   };
 }
 
@@ -92,19 +104,9 @@ export class KubeconfigCredentials implements Credentials {
   }
 
   private async obtain(): Promise<SignIn> {
-    const { cluster = {} } = this.context;
     const user = this.currentUser();
     const issued = user.exec ? await runExecPlugin(this.context, user.exec, this.timeoutMs, this.signal) : undefined;
-    const fileToken = user.tokenFile && (await readFile(user.tokenFile, "utf8")).trim();
-    const tls: TlsSettings = {
-      ca: await pem(cluster["certificate-authority"], cluster["certificate-authority-data"]),
-      cert: (await pem(user["client-certificate"], user["client-certificate-data"])) ?? issued?.clientCertificateData,
-      key: (await pem(user["client-key"], user["client-key-data"])) ?? issued?.clientKeyData,
-      ...(cluster["tls-server-name"] && { servername: cluster["tls-server-name"] }),
-      ...(cluster["insecure-skip-tls-verify"] && { rejectUnauthorized: false }),
-    };
-    const headers = headersOf(user, fileToken || user.token || issued?.token);
-    const signIn = await withLibrary(this.context, user, { tls, headers });
+    const signIn = await signInWith(this.context, user, issued);
     const expiry = Date.parse(issued?.expirationTimestamp ?? "");
     if (!issued) this.goodUntil = Date.now() + FILES_GOOD_FOR_MS;
     else if (!Number.isNaN(expiry)) this.goodUntil = Math.max(expiry - RENEW_EARLY_MS, Date.now() + RETRY_AFTER_MS);

@@ -1,5 +1,5 @@
 // Finds, merges and checks kubeconfig files as kubectl does. The client library's own loader refuses names that
-// repeat across files, ignores `tokenFile`, and falls back on localhost:8080.
+// repeat across files, drops `tokenFile` and `as-groups`, and quotes the file, tokens included, in its errors.
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
@@ -153,21 +153,5 @@ export function impersonating(context: Context, as: string | undefined, groups: 
     ...context,
     user: acting(context.user),
     currentUser: () => acting(context.currentUser?.() ?? context.user),
-  };
-}
-
-const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
-
-/** The pod's own service account, if this process runs in a pod. */
-export function inClusterContext(name: string): Context | undefined {
-  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = "443" } = process.env;
-  const tokenFile = join(SERVICE_ACCOUNT, "token");
-  if (!host || !existsSync(tokenFile)) return undefined;
-  const server = `https://${host.includes(":") ? `[${host}]` : host}:${port}`;
-  return {
-    name,
-    clusterName: name,
-    cluster: { server, "certificate-authority": join(SERVICE_ACCOUNT, "ca.crt") },
-    user: { tokenFile },
   };
 }

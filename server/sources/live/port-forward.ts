@@ -1,120 +1,56 @@
-// HTTP to a pod's loopback, through the API server's port-forward. Kubernetes RBAC decides who may do that.
-import { Agent, request, type ClientRequestArgs, type IncomingMessage } from "node:http";
-import { Duplex } from "node:stream";
-import type WebSocket from "ws";
-import type { Pod } from "@/lib/model/objects";
-import type { PodCall } from "../../source";
+// One port of a pod as a stream. The client library speaks the port-forward protocol.
+import { once } from "node:events";
+import { duplexPair, Writable, type Duplex } from "node:stream";
+import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
+import { PortForward } from "@kubernetes/client-node/dist/portforward.js";
+import type { WebSocketInterface } from "@kubernetes/client-node/dist/web-socket-handler.js";
+import WebSocket from "ws";
 import type { ApiClient } from "./api-client";
+import { ReadError } from "./read-error";
 
-const LARGEST_REPLY = 4 * 1024 * 1024;
-const DATA_CHANNEL = 0;
-const REFUSAL_STANDS_MS = 60_000;
+export async function portForward(client: ApiClient, namespace: string, pod: string, port: number): Promise<Duplex> {
+  const { tls, headers, agent } = await client.credentials.options();
+  const [local, remote] = duplexPair();
+  // An error that comes before the stream is returned is thrown instead.
+  local.on("error", () => undefined).once("end", () => local.destroy());
 
-class Refusal extends Error {}
-
-/** Each message starts with its channel, and each channel's first with the two bytes of the port. */
-function streamOf(socket: WebSocket): Duplex {
-  const stream = new Duplex({
-    read: () => undefined,
-    write: (chunk: Buffer, _encoding, done) => socket.send(Buffer.concat([Buffer.of(DATA_CHANNEL), chunk]), done),
-    destroy: (error, done) => {
-      socket.terminate();
-      done(error);
+  // The library's own connector throws an uncaught error on an empty frame, so any server could end this process.
+  const connect: WebSocketInterface["connect"] = async (path, _onText, onFrame) => {
+    const options = { ...tls, agent, headers: headers as Record<string, string>, handshakeTimeout: client.timeoutMs };
+    const socket = new WebSocket(`${client.server ?? ""}${path}`, "v4.channel.k8s.io", options);
+    local.once("close", () => socket.terminate());
+    socket
+      .on("message", (frame: Buffer) => frame[0] !== undefined && onFrame?.(frame[0], frame.subarray(1)))
+      .on("error", (error) => local.destroy(error))
+      .on("close", () => remote.end())
+      .on("unexpected-response", (_request, { statusCode = 0 }) =>
+        socket.emit(
+          "error",
+          statusCode === 403
+            ? new ReadError("forbidden", `port-forwarding in the namespace ${namespace} is not allowed`)
+            : new Error(`the API server answers the port-forward with status ${statusCode}`),
+        ),
+      );
+    await once(socket, "open");
+    return socket;
+  };
+  const errorChannel = new Writable({
+    write: (message: Buffer, _encoding, done) => {
+      if (message.length > 0) local.destroy(new Error("Nothing listens on that port of the pod."));
+      done();
     },
   });
-  const opened = new Set<number | undefined>();
-  socket.on("message", (message: Buffer) => {
-    const [channel] = message;
-    const payload = message.subarray(opened.has(channel) ? 1 : 3);
-    opened.add(channel);
-    if (payload.length === 0) return;
-    if (channel === DATA_CHANNEL) stream.push(payload);
-    else stream.destroy(new Error("Nothing listens on that port of the pod."));
-  });
-  socket.on("close", () => stream.destroy()).on("error", (error) => stream.destroy(error));
-  // The agent treats what it keeps alive as a TCP socket.
-  const nothing = (): Duplex => stream;
-  return Object.assign(stream, { setKeepAlive: nothing, setTimeout: nothing, ref: nothing, unref: nothing });
-}
-
-async function forward(client: ApiClient, namespace: string, name: string, port: number): Promise<Duplex> {
-  const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/portforward?ports=${port}`;
-  // Most runs forward nothing, and need not load it.
-  const { default: WebSocket } = await import("ws");
-  const { tls, headers, agent } = await client.credentials.options();
-  const options = {
-    ...tls,
-    agent,
-    headers: headers as Record<string, string>,
-    handshakeTimeout: client.timeoutMs,
-  };
-  const socket = new WebSocket(`${client.server ?? ""}${path}`, "v4.channel.k8s.io", options);
-  const stream = streamOf(socket);
-  return new Promise((resolve, reject) => {
-    stream.on("error", (error) =>
-      reject(
-        error.message.includes("403")
-          ? new Refusal(`port-forwarding in the namespace ${namespace} is not allowed`)
-          : error,
-      ),
-    );
-    socket.once("open", () => resolve(stream));
-  });
-}
-
-/** Keeps port-forwards open between calls, so that probing does not fill the API server's audit log. */
-export class PodAgent extends Agent {
-  /** By namespace. The permission is optional, so being without it must not be noisy. */
-  private readonly refusals = new Map<string, { refusal: Refusal; until: number }>();
-
-  constructor(private readonly client: ApiClient) {
-    super({ keepAlive: true });
-  }
-
-  override createConnection(
-    { host, port }: ClientRequestArgs,
-    done?: (error: Error | null, stream: Duplex) => void,
-  ): undefined {
-    const [namespace = "", name = ""] = (host ?? "").split("/");
-    forward(this.client, namespace, name, Number(port)).then(
-      (stream) => done?.(null, stream),
-      (error: unknown) => {
-        if (error instanceof Refusal)
-          this.refusals.set(namespace, { refusal: error, until: Date.now() + REFUSAL_STANDS_MS });
-        done?.(error as Error, new Duplex());
-      },
-    );
-  }
-
-  async call({ metadata }: Pod, { port, path, body, timeoutMs }: PodCall): Promise<string> {
-    const refused = this.refusals.get(metadata.namespace);
-    if (refused && Date.now() < refused.until) throw refused.refusal;
-    const signal = AbortSignal.timeout(timeoutMs);
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      signal.addEventListener("abort", () => reject(new Error(`no answer within ${timeoutMs / 1000} s`)));
-      const headers = { Host: "localhost", "Content-Type": "application/json" };
-      request(
-        {
-          agent: this,
-          host: `${metadata.namespace}/${metadata.name}`,
-          port,
-          path,
-          method: body ? "POST" : "GET",
-          headers,
-          signal,
-        },
-        resolve,
-      )
-        .on("error", reject)
-        .end(body && JSON.stringify(body));
-    });
-    let text = "";
-    for await (const chunk of response.setEncoding("utf8") as AsyncIterable<string>) {
-      if ((text += chunk).length > LARGEST_REPLY) throw new Error("its reply is too long");
-    }
-    // A reply that has no length seems to end when it is hung up on.
-    if (signal.aborted) throw new Error(`no whole answer within ${timeoutMs / 1000} s`);
-    if (response.statusCode !== 200) throw new Error(text.trim() || `status ${String(response.statusCode)}`);
-    return text;
-  }
+  const forward = new PortForward(new KubeConfig(), true, { connect });
+  await forward.portForward(
+    encodeURIComponent(namespace),
+    encodeURIComponent(pod),
+    [port],
+    remote,
+    errorChannel,
+    remote,
+  );
+  if (local.errored) throw local.errored;
+  // An HTTP agent treats what it keeps alive as a TCP socket.
+  const nothing = (): Duplex => local;
+  return Object.assign(local, { setKeepAlive: nothing, setTimeout: nothing, ref: nothing, unref: nothing });
 }

@@ -9,15 +9,10 @@ import {
 import type { ClientHttp2Stream } from "node:http2";
 import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
 import type { Readable } from "node:stream";
+import type { ConnectionOptions } from "node:tls";
 import { Http2Pool } from "./http2-pool";
 
-export interface TlsSettings {
-  ca?: string;
-  cert?: string;
-  key?: string;
-  servername?: string;
-  rejectUnauthorized?: boolean;
-}
+export type TlsSettings = Pick<ConnectionOptions, "ca" | "cert" | "key" | "servername" | "rejectUnauthorized">;
 
 export interface RequestOptions {
   headers?: OutgoingHttpHeaders;

@@ -1,0 +1,70 @@
+// HTTP to a pod's loopback, through the API server's port-forward. Kubernetes RBAC decides who may do that.
+import { Agent, request, type ClientRequestArgs, type IncomingMessage } from "node:http";
+import { Duplex } from "node:stream";
+import type { Pod } from "@/lib/model/objects";
+import { PodReplyError, type PodCall } from "../../source";
+import type { ApiClient } from "./api-client";
+import { ReadError } from "./read-error";
+
+const LARGEST_REPLY = 4 * 1024 * 1024;
+const REMEMBER_REFUSAL_MS = 60_000;
+
+/** Keeps port-forwards open between calls, so that probing does not fill the API server's audit log. */
+export class PodAgent extends Agent {
+  /** By namespace. The permission is optional, so asking again and again would only fill the audit log with 403s. */
+  private readonly refusals = new Map<string, { refusal: ReadError; until: number }>();
+
+  constructor(private readonly client: ApiClient) {
+    super({ keepAlive: true });
+  }
+
+  override createConnection(
+    { host, port }: ClientRequestArgs,
+    done?: (error: Error | null, stream: Duplex) => void,
+  ): undefined {
+    const [namespace = "", name = ""] = (host ?? "").split("/");
+    // Most runs forward nothing, and need not load a WebSocket client.
+    import("./port-forward")
+      .then(({ portForward }) => portForward(this.client, namespace, name, Number(port)))
+      .then(
+        (stream) => done?.(null, stream),
+        (error: unknown) => {
+          if (error instanceof ReadError && error.state === "forbidden")
+            this.refusals.set(namespace, { refusal: error, until: Date.now() + REMEMBER_REFUSAL_MS });
+          done?.(error as Error, new Duplex());
+        },
+      );
+  }
+
+  async call({ metadata }: Pod, { port, path, body, timeoutMs }: PodCall): Promise<string> {
+    const refused = this.refusals.get(metadata.namespace);
+    if (refused && Date.now() < refused.until) throw refused.refusal;
+    const signal = AbortSignal.timeout(timeoutMs);
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      signal.addEventListener("abort", () => reject(new Error(`no answer within ${timeoutMs / 1000} s`)));
+      const headers = { Host: "localhost", "Content-Type": "application/json" };
+      request(
+        {
+          agent: this,
+          host: `${metadata.namespace}/${metadata.name}`,
+          port,
+          path,
+          method: body ? "POST" : "GET",
+          headers,
+          signal,
+        },
+        resolve,
+      )
+        .on("error", reject)
+        .end(body && JSON.stringify(body));
+    });
+    let text = "";
+    for await (const chunk of response.setEncoding("utf8") as AsyncIterable<string>) {
+      if ((text += chunk).length > LARGEST_REPLY) throw new Error("its reply is too long");
+    }
+    // A reply that has no length seems to end when it is hung up on.
+    if (signal.aborted) throw new Error(`no whole answer within ${timeoutMs / 1000} s`);
+    if (response.statusCode !== 200) throw new PodReplyError(response.statusCode ?? 0, text);
+    return text;
+  }
+}
