@@ -38,6 +38,10 @@ export const observationSchema = z.object({
   ]),
   detail: z.string(),
   latencyMs: z.number().optional(),
+  /** Set if nothing was sent. `detail` says why. */
+  skipped: z.boolean().optional(),
+  /** Set if it failed once and then passed. */
+  retried: z.boolean().optional(),
   /** For a handshake that passed: the end of the public key of the root that vouched for the gateway, in hex. */
   root: z.string().optional(),
   /** For such a handshake: from when and until when the issuer of the gateway's certificate is valid. */

@@ -45,7 +45,7 @@ export function warnOfUnrunProbes({ links, mirrors }: Report, { probes, asked }:
   ];
   const reasons = wanted
     .filter(present)
-    .filter(({ lane, detail }) => lane !== "api" && detail.startsWith("not dialled"))
+    .filter(({ lane, skipped }) => lane !== "api" && skipped)
     .map(({ detail }) => detail);
   for (const reason of unique(reasons)) warn(`A probe was ${reason}`);
 }

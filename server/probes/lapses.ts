@@ -1,5 +1,4 @@
 import { hasFailed, type Observation } from "@/lib/model/probe";
-import { neededSecondAttempt } from "./probe";
 
 /** About a minute of rounds. */
 const MOST_KEPT = 12;
@@ -16,7 +15,7 @@ export class Lapses {
   /** Notes an observation, and gives what it is worth. */
   weigh(key: string, observation: Observation): Observation {
     if (observation.outcome === "inconclusive") return observation;
-    const mark: Mark = hasFailed(observation) ? "failed" : neededSecondAttempt(observation) ? "stumbled" : "passed";
+    const mark: Mark = hasFailed(observation) ? "failed" : observation.retried ? "stumbled" : "passed";
     const marks = [...(this.marks.get(key) ?? []), mark].slice(-MOST_KEPT);
     const isSteady = marks.slice(-STEADY_AFTER).every((one) => one === "passed");
     this.marks.set(key, isSteady ? [] : marks);

@@ -18,8 +18,7 @@ export const LONGEST_PROBE_MS = 2 * (2 * REQUEST_TIMEOUT_MS + LAST_DNS_TRY_MS) +
 
 /** To an address that keeps silent, twice. */
 export const SILENT_PROBE_MS = 2 * TIMEOUT_MS + CONFIRM_AFTER_MS;
-/** In `detail`, which is all that a prober passes on. */
-const AT_SECOND_ATTEMPT = ", at the second attempt";
+export const AT_SECOND_ATTEMPT = ", at the second attempt";
 
 export interface ProbeSettings {
   roots: string | undefined;
@@ -29,7 +28,7 @@ export interface ProbeSettings {
 }
 
 export function notDialled(why: string): Observation {
-  return { outcome: "inconclusive", detail: `not dialled: ${why}` };
+  return { outcome: "inconclusive", detail: `not dialled: ${why}`, skipped: true };
 }
 
 async function addressOf(host: string, timeoutMs: number): Promise<string> {
@@ -88,9 +87,5 @@ export async function probe(target: ProbeTarget, settings: ProbeSettings): Promi
   if (!hasFailed(first)) return first;
   await sleep(CONFIRM_AFTER_MS);
   const second = await attempt(target, settings);
-  return second.outcome === "passed" ? { ...second, detail: second.detail + AT_SECOND_ATTEMPT } : second;
-}
-
-export function neededSecondAttempt({ outcome, detail }: Observation): boolean {
-  return outcome === "passed" && detail.endsWith(AT_SECOND_ATTEMPT);
+  return second.outcome === "passed" ? { ...second, detail: second.detail + AT_SECOND_ATTEMPT, retried: true } : second;
 }

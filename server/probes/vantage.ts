@@ -12,7 +12,7 @@ import { errorMessage } from "../input-error";
 import { BUSY_STATUS, PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "./prober-protocol";
 import { PodReplyError, type Source } from "../source";
 import { originIn, thisMachine } from "./origin";
-import { LONGEST_PROBE_MS, notDialled, probe, SILENT_PROBE_MS } from "./probe";
+import { AT_SECOND_ATTEMPT, LONGEST_PROBE_MS, notDialled, probe, SILENT_PROBE_MS } from "./probe";
 
 const BUSY_PAUSE_MS = 250;
 
@@ -51,6 +51,12 @@ async function askProber(source: Source, cluster: string, pod: Pod, body: object
   }
 }
 
+/** A prober may be older than this program. That of version 0.1 has no `retried`, and says so only in `detail`. */
+function observationIn(reply: string): Observation {
+  const observation = observationSchema.parse(JSON.parse(reply));
+  return observation.detail.endsWith(AT_SECOND_ATTEMPT) ? { ...observation, retried: true } : observation;
+}
+
 /** A prober that cannot be asked says nothing about the path. */
 function inProber(source: Source, cluster: string, pod: Pod): Vantage {
   return {
@@ -58,7 +64,7 @@ function inProber(source: Source, cluster: string, pod: Pod): Vantage {
     run: async ({ target }, isHurried) => {
       try {
         const timeoutMs = isHurried ? SILENT_PROBE_MS + 750 : LONGEST_PROBE_MS + 5000;
-        return observationSchema.parse(JSON.parse(await askProber(source, cluster, pod, target, timeoutMs)));
+        return observationIn(await askProber(source, cluster, pod, target, timeoutMs));
       } catch (error) {
         return notDialled(`the prober could not be asked: ${errorMessage(error).slice(0, 300)}`);
       }
