@@ -17,7 +17,13 @@ test("a token that a proxy quotes in its refusal stays out of the snapshot", asy
     token: "never-shown",
   };
   const target = new Target(
-    { name: "east", credentials: "link", caller: "west", links: [], ways: [{ origin: "a Secret", vetted: { login } }] },
+    {
+      name: "east",
+      credentials: "link",
+      caller: "west",
+      links: [],
+      logins: [{ origin: "a Secret", vetted: { login } }],
+    },
     { watch: false, readsEvents: false, timeoutMs: 30_000, onChange: () => undefined, onEvents: () => undefined },
   );
   onTestFinished(() => void (target.stop(), proxy.close()));

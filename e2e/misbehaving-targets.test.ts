@@ -4,7 +4,7 @@ import { Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
 import { GATEWAY_IDENTITY } from "./scenarios/cluster";
 import { readTraffic } from "@/server/observers/prometheus";
-import { Lapses } from "@/server/probes/lapses";
+import { FlapDetector } from "@/server/probes/flap-detector";
 import { probe } from "@/server/probes/probe";
 import { certify } from "./support/certificates";
 import { listen } from "./support/sockets";
@@ -83,11 +83,11 @@ async function rounds(type, server, script) {
   let toDrop = 0;
   const listener = await listen(server.on("connection", (socket) => toDrop-- > 0 && socket.destroy()));
   onTestFinished(listener.close);
-  const lapses = new Lapses();
+  const flapDetector = new FlapDetector();
   let worth = "";
   for (const letter of script) {
     toDrop = { ".": 0, s: 1, X: 2 }[letter];
-    const { outcome } = lapses.weigh("target", await probeAt(listener.port, type));
+    const { outcome } = flapDetector.weigh("target", await probeAt(listener.port, type));
     worth += { passed: ".", inconclusive: "?" }[outcome] ?? "X";
   }
   return worth;

@@ -10,7 +10,7 @@ import { Moments } from "./moments";
 import { readBeliefs } from "./observers/beliefs";
 import { Poller } from "./observers/poller";
 import { readRejections } from "./observers/rejections";
-import { trafficReader, type PrometheusOption } from "./observers/traffic";
+import { trafficQuery, type PrometheusOption } from "./observers/traffic";
 import { ProbeRateLimit } from "./probes/rate-limit";
 import { ProbeScheduler, type ProbeOptions } from "./probes/scheduler";
 import type { Source } from "./source";
@@ -57,7 +57,7 @@ export class Engine {
   ) {
     if (!source.isLive) return;
     if (options.prometheus.length > 0)
-      this.traffic = new Poller(METRICS_INTERVAL_MS, trafficReader(source, options.prometheus, warn));
+      this.traffic = new Poller(METRICS_INTERVAL_MS, trafficQuery(source, options.prometheus, warn));
     if (options.probes === "off") return;
     this.probes = new ProbeScheduler(source, options);
     this.beliefs = new Poller(METRICS_INTERVAL_MS, () => readBeliefs(source));

@@ -15,7 +15,7 @@ export interface MomentMaker {
   failed: (error: unknown) => void;
 }
 
-/** The present moment, which all who ask share, made anew at a pace that its cost allows. */
+/** The current snapshot and report, shared by all viewers. The longer a diagnosis takes, the less often it runs. */
 export class Moments {
   private cached: { moment: Moment; revision: number; madeAt: number; restMs: number } | undefined;
   private readonly listeners = new Set<(moment: Moment) => void>();

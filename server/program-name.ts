@@ -13,7 +13,7 @@ export function ownCommand(words: string): string {
   return `${name} ${words}`;
 }
 
-/** For messages from code that does not know the name. It leaves alone the noun, as in "not a mirrorpath snapshot". */
+/** Puts that name into the commands that a message suggests. It leaves the noun alone, as in "not a mirrorpath snapshot". */
 export function withOwnName(message: string): string {
   return message.replace(SUGGESTED, name);
 }

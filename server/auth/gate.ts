@@ -1,6 +1,6 @@
 import { parseCookie, stringifySetCookie } from "cookie";
 import { plural } from "@/lib/text";
-import { clientOf, isByHttps, isFromProxy, type Caller } from "./peer";
+import { clientOf, isByHttps, isFromProxy, type RequestHead } from "./peer";
 import { Sessions } from "./sessions";
 import type { AuthSettings } from "./settings";
 import { Throttle } from "./throttle";
@@ -44,35 +44,35 @@ export class Gate {
   }
 
   /** A session or an identity comes first: it is not throttled, and a proxy may pass on a bearer token of its own. */
-  admit(caller: Caller): Pass | Denial {
+  admit(request: RequestHead): Pass | Denial {
     if (this.settings.mode === "none") return { by: "nothing", holds: () => true };
-    const session = this.sessionOf(caller);
+    const session = this.sessionOf(request);
     if (session) return { by: "session", holds: () => this.sessions.isValid(session) };
-    if (this.isVouchedFor(caller)) {
+    if (this.isVouchedFor(request)) {
       const endsAt = performance.now() + PROXY_PASS_MS;
       return { by: "proxy", holds: () => performance.now() < endsAt };
     }
-    const [, bearer] = /^Bearer +(.+)$/i.exec(caller.headers.authorization ?? "") ?? [];
-    if (bearer === undefined) return { status: 401, text: this.whatIsMissing(caller) };
-    const token = this.tryToken(caller, bearer);
+    const [, bearer] = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? "") ?? [];
+    if (bearer === undefined) return { status: 401, text: this.whatIsMissing(request) };
+    const token = this.tryToken(request, bearer);
     return isDenial(token) ? token : { by: "bearer", holds: () => this.settings.token()?.matches(bearer) === true };
   }
 
-  signIn(caller: Caller, offered: string): { setCookie: string } | Denial {
-    const token = this.tryToken(caller, offered);
+  signIn(request: RequestHead, offered: string): { setCookie: string } | Denial {
+    const token = this.tryToken(request, offered);
     if (isDenial(token)) return token;
-    return { setCookie: this.cookie(caller, this.sessions.begin(token), this.sessions.lifeSeconds) };
+    return { setCookie: this.cookie(request, this.sessions.begin(token), this.sessions.lifeSeconds) };
   }
 
-  signOut(caller: Caller): { setCookie: string } {
-    const session = this.sessionOf(caller);
+  signOut(request: RequestHead): { setCookie: string } {
+    const session = this.sessionOf(request);
     if (session) this.sessions.end(session);
-    return { setCookie: this.cookie(caller, "", 0) };
+    return { setCookie: this.cookie(request, "", 0) };
   }
 
   /** A throttled client's token is not looked at: letting the right one in would tell a guesser which it is. */
-  private tryToken(caller: Caller, offered: string): Token | Denial {
-    const client = clientOf(caller, this.settings.proxies);
+  private tryToken(request: RequestHead, offered: string): Token | Denial {
+    const client = clientOf(request, this.settings.proxies);
     const waitSeconds = this.wrongTokens.waitSeconds(client);
     if (waitSeconds > 0) {
       const text = `Too many wrong tokens came from this address. Try again in ${plural(waitSeconds, "second")}.`;
@@ -86,28 +86,28 @@ export class Gate {
     return { status: 401, text: "That is not the token." };
   }
 
-  private sessionOf(caller: Caller): string | undefined {
-    const session = this.hasSignIn ? parseCookie(caller.headers.cookie ?? "")[COOKIE] : undefined;
-    return session && this.sessions.accepts(session, clientOf(caller, this.settings.proxies)) ? session : undefined;
+  private sessionOf(request: RequestHead): string | undefined {
+    const session = this.hasSignIn ? parseCookie(request.headers.cookie ?? "")[COOKIE] : undefined;
+    return session && this.sessions.accepts(session, clientOf(request, this.settings.proxies)) ? session : undefined;
   }
 
-  private isVouchedFor(caller: Caller): boolean {
+  private isVouchedFor(request: RequestHead): boolean {
     const { identityHeader, proxies } = this.settings;
-    if (identityHeader === undefined || !isFromProxy(caller, proxies)) return false;
-    const identity = caller.headers[identityHeader];
+    if (identityHeader === undefined || !isFromProxy(request, proxies)) return false;
+    const identity = request.headers[identityHeader];
     // A header that was sent empty twice arrives as a comma.
     return typeof identity === "string" && /[^\s,]/.test(identity);
   }
 
-  private whatIsMissing(caller: Caller): string {
+  private whatIsMissing(request: RequestHead): string {
     if (this.hasSignIn) return "Sign in at /sign-in, or send the token as Authorization: Bearer.";
-    return isFromProxy(caller, this.settings.proxies)
+    return isFromProxy(request, this.settings.proxies)
       ? "The proxy did not say who you are. It has to set the header that --identity-header names."
-      : `Open this dashboard through its sign-in proxy. This request came from ${caller.socket.remoteAddress ?? "an address"}, which is not a --trusted-proxy.`;
+      : `Open this dashboard through its sign-in proxy. This request came from ${request.socket.remoteAddress ?? "an address"}, which is not a --trusted-proxy.`;
   }
 
-  private cookie(caller: Caller, value: string, maxAge: number): string {
-    const secure = isByHttps(caller);
+  private cookie(request: RequestHead, value: string, maxAge: number): string {
+    const secure = isByHttps(request);
     return stringifySetCookie({ name: COOKIE, value, maxAge, path: "/", httpOnly: true, sameSite: "lax", secure });
   }
 }

@@ -3,17 +3,18 @@ import type { IncomingHttpHeaders } from "node:http";
 import ipaddr from "ipaddr.js";
 import { inNetworks, isIp, splitList } from "@/lib/net/ip";
 
-export interface Caller {
+/** The parts of an HTTP request that say who sent it. */
+export interface RequestHead {
   headers: IncomingHttpHeaders;
   socket: { remoteAddress?: string | undefined };
 }
 
-export function isFromProxy({ socket }: Caller, proxies: string[]): boolean {
+export function isFromProxy({ socket }: RequestHead, proxies: string[]): boolean {
   return inNetworks(socket.remoteAddress ?? "", proxies);
 }
 
 /** Each proxy appends its own peer, so the list can be believed from its end as far as the first stranger. */
-function addressOf({ headers, socket }: Caller, proxies: string[]): string {
+function addressOf({ headers, socket }: RequestHead, proxies: string[]): string {
   const forwarded = splitList(headers["x-forwarded-for"]?.toString());
   let address = socket.remoteAddress ?? "";
   while (inNetworks(address, proxies) && isIp(forwarded.at(-1) ?? "")) address = forwarded.pop() ?? "";
@@ -21,8 +22,8 @@ function addressOf({ headers, socket }: Caller, proxies: string[]): string {
 }
 
 /** What failures are counted against: an IPv4 address, or the /64 that one IPv6 host can roam. */
-export function clientOf(caller: Caller, proxies: string[]): string {
-  const address = addressOf(caller, proxies);
+export function clientOf(request: RequestHead, proxies: string[]): string {
+  const address = addressOf(request, proxies);
   if (!isIp(address)) return address;
   const ip = ipaddr.process(address);
   if (!(ip instanceof ipaddr.IPv6)) return ip.toString();
@@ -30,7 +31,7 @@ export function clientOf(caller: Caller, proxies: string[]): string {
 }
 
 /** Anyone is believed: a false claim only makes the claimant's own cookie stricter. */
-export function isByHttps({ headers }: Caller): boolean {
+export function isByHttps({ headers }: RequestHead): boolean {
   return (
     headers.origin?.startsWith("https:") === true ||
     /^https\b/i.test(headers["x-forwarded-proto"]?.toString() ?? "") ||

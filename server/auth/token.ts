@@ -73,7 +73,7 @@ export function tokenInFile(path: string, warn: (message: string) => void): Toke
       token = new Token(secret);
       warn(`The token in ${path} has changed. Sessions of any other token have ended.`);
     } catch (error) {
-      if (token) warn(`No token is accepted until this is mended. ${errorMessage(error)}`);
+      if (token) warn(`No token is accepted until this is fixed. ${errorMessage(error)}`);
       token = undefined;
     }
     return token;

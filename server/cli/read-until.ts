@@ -17,7 +17,7 @@ export interface Verdict {
   obstacle: string | undefined;
 }
 
-/** Gives the clusters of which something was read before and is not now. A fault that is out of sight is not mended. */
+/** Gives the clusters with a kind that could be read earlier and cannot now. A fault there may be hidden, not fixed. */
 function lossTracker(): (snapshot: Snapshot) => string[] {
   const everRead = new Set<string>();
   return ({ clusters }) =>

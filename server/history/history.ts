@@ -7,7 +7,7 @@ import { diagnose } from "@/lib/verdict/diagnose";
 import type { Moment } from "@/lib/views/view";
 import { Frames, type Frame } from "./frames";
 import { Latencies } from "./latencies";
-import { Recent } from "./recent";
+import { LruCache } from "./lru-cache";
 import { StatusRuns } from "./status-runs";
 
 export interface Bounds {
@@ -34,9 +34,9 @@ export class History {
   private readonly statuses = new StatusRuns();
   private readonly latencies = new Latencies();
   private gaps: Span[] = [];
-  private readonly moments = new Recent<Moment>(2);
+  private readonly moments = new LruCache<Moment>(2);
   private momentAskedAt = 0;
-  private readonly breaks = new Recent<Break>(50);
+  private readonly breaks = new LruCache<Break>(50);
 
   constructor(private readonly bounds = BOUNDS) {}
 

@@ -1,4 +1,4 @@
-// The gate's side in HTTP: signing in and out, and what someone who is turned away is told.
+// Authentication over HTTP: the sign-in and sign-out routes, and the reply to a rejected request.
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { METRICS_ROUTE, pathOf } from "./guard";
 import { redirect, reply } from "./reply";

@@ -59,7 +59,7 @@ function isFromOwnPage(headers: IncomingMessage["headers"]): boolean {
 }
 
 /**
- * Why a request is turned away, if it is. Checking Host stops a web page from reading the dashboard through a
+ * Why a request is rejected, if it is. Checking Host stops a web page from reading the dashboard through a
  * name of its own that it points at this machine.
  */
 export function refusal(

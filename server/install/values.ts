@@ -1,6 +1,6 @@
 // Reads and merges chart values as Helm does.
 import { readText } from "../sources/files/text";
-import { explained, lineAt, Trouble } from "../sources/files/trouble";
+import { asInputError, lineAt, FileError } from "../sources/files/file-error";
 import { parseYaml } from "../sources/files/yaml";
 
 export type Values = Record<string, unknown>;
@@ -35,9 +35,9 @@ function documentsIn(text: string): unknown[] {
 export function readValues(path: string): Values {
   try {
     const documents = documentsIn(readText(path).text).map((document) => document ?? {});
-    if (!documents.every(isMap)) throw new Trouble("is not a YAML map");
+    if (!documents.every(isMap)) throw new FileError("is not a YAML map");
     return documents.reduce(merged, {});
   } catch (error) {
-    throw explained(error, { what: "The values file", nextStep: "Write it like chart/values.yaml." }, path);
+    throw asInputError(error, { what: "The values file", nextStep: "Write it like chart/values.yaml." }, path);
   }
 }

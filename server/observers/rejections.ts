@@ -1,4 +1,4 @@
-// Reads from each controller's log whether the target's API server turns it down. No text of the log is kept.
+// Reads from each controller's log whether the target's API server rejects it. No text of the log is kept.
 import { present } from "@/lib/collections";
 import { controllerOf, linkId } from "@/lib/linkerd/link";
 import type { Rejection } from "@/lib/model/metrics";
@@ -6,7 +6,7 @@ import type { Pod } from "@/lib/model/objects";
 import type { Source } from "../source";
 import { liveLinks } from "./live-links";
 
-/** A controller that is turned down tries again within a minute. */
+/** A controller that is rejected tries again within a minute. */
 const RECENT_SECONDS = 70;
 const CONTAINERS = ["controller", "service-mirror"];
 

@@ -10,7 +10,7 @@ export interface PrometheusOption {
 }
 
 /** Gives a function that reads every Prometheus. One that fails is left out, and warned of once until it recovers. */
-export function trafficReader(
+export function trafficQuery(
   source: Source,
   servers: PrometheusOption[],
   warn: (message: string) => void,

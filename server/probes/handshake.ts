@@ -28,7 +28,7 @@ function rootOf(leaf: X509Certificate, roots: string): string | undefined {
       return undefined;
     }
   };
-  // A bundle that also holds an intermediate has two that vouch, and a proxy needs only one of them.
+  // A bundle that also holds an intermediate has two certificates that sign the chain. Name neither, since either is enough.
   return only(unique(certificateBlocks(roots).map(signs).filter(present)));
 }
 
@@ -97,7 +97,7 @@ export async function handshake(
   timeoutMs: number,
 ): Promise<Observation> {
   const observation = await open(socket, identity, roots, timeoutMs, [GATEWAY_ALPN]);
-  // A web server turns the gateway's protocol down before it shows a certificate. Without that, it says who it is.
+  // A web server rejects the gateway's protocol before it shows a certificate. Without that, it says who it is.
   if (observation.detail.endsWith("NO_APPLICATION_PROTOCOL")) return open(socket, identity, roots, timeoutMs);
   const alone = certificateBlocks(roots ?? "");
   if (!["other-root", "expired"].includes(observation.outcome) || alone.length < 2) return observation;

@@ -8,7 +8,7 @@ import type { LinkReport } from "@/lib/model/report";
 import { errorMessage } from "../input-error";
 import { Pace } from "../pace";
 import type { Source } from "../source";
-import { Lapses } from "./lapses";
+import { FlapDetector } from "./flap-detector";
 import { notDialled } from "./probe";
 import { vantagesIn, type Vantage, type VantageOptions } from "./vantage";
 
@@ -67,7 +67,7 @@ export class ProbeScheduler {
   private rounds = new Map<string, Round>();
   private unplanned: Snapshot | undefined;
   private readonly planning = new Pace(PLAN_TIME_SHARE, LONGEST_PLAN_PAUSE_MS);
-  private readonly lapses = new Lapses();
+  private readonly flapDetector = new FlapDetector();
   /** By origin, so that a prober which hangs takes no other's places. */
   private readonly probeLimits = new Map<string, LimitFunction>();
   private readonly requestLimit = pLimit(MOST_REQUESTS_AT_ONCE);
@@ -144,7 +144,7 @@ export class ProbeScheduler {
         return [id, round];
       }),
     );
-    this.lapses.keepOnly(new Set(tasks.map(({ key }) => key)));
+    this.flapDetector.keepOnly(new Set(tasks.map(({ key }) => key)));
     const origins = new Set(tasks.map(({ vantage }) => vantage.origin.label));
     for (const origin of this.probeLimits.keys()) if (!origins.has(origin)) this.probeLimits.delete(origin);
   }
@@ -194,7 +194,7 @@ export class ProbeScheduler {
       // The fault that cuts a cluster off can cut off its prober too, and that must not hold the verdict back.
       const isHurried = planned.onlyLocates && results.has(key);
       const seen = await vantage.run(planned, isHurried).catch((error: unknown) => notDialled(errorMessage(error)));
-      const observation = this.lapses.weigh(key, seen);
+      const observation = this.flapDetector.weigh(key, seen);
       return [key, { target: planned.target, ...observation, at: new Date().toISOString(), origin: vantage.origin }];
     };
     return Promise.all(tasks.map((task) => this.limitOf(task)(resultOf, task)));

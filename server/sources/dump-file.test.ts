@@ -18,10 +18,10 @@ save("c", "kind: Pod\nmetadata: {name: c}\n", 3000);
 save("b/a", "kind: Pod\nmetadata: {name: b}\n", 2000);
 save("a", "kind: Kustomization\n", 1000);
 
-const PURPOSE = { what: "The dump", nextStep: "" };
+const ROLE = { what: "The dump", nextStep: "" };
 
 test("a folder is read in the order of its names", () => {
-  expect(filesUnder(folder, PURPOSE)).toEqual(["a", "b/a", "c"].map((name) => join(folder, name)));
+  expect(filesUnder(folder, ROLE)).toEqual(["a", "b/a", "c"].map((name) => join(folder, name)));
 });
 
 test("a folder is as old as its oldest file that gave an object", () => {
@@ -29,5 +29,5 @@ test("a folder is as old as its oldest file that gave an object", () => {
 });
 
 test("a folder with too many entries is refused", () => {
-  expect(() => filesUnder(folder, PURPOSE, 3)).toThrow(`${folder} holds more than the limit of 3 files`);
+  expect(() => filesUnder(folder, ROLE, 3)).toThrow(`${folder} holds more than the limit of 3 files`);
 });

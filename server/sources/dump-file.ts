@@ -13,7 +13,7 @@ import { withoutNoise } from "./files/noise";
 import { objectsIn } from "./files/objects";
 import { isMeantAsDump, isPodLog } from "./files/sniff";
 import { readText } from "./files/text";
-import { explained, lineAt, refusal, STDIN, Trouble, type Purpose } from "./files/trouble";
+import { asInputError, lineAt, refusal, STDIN, FileError, type FileRole } from "./files/file-error";
 
 export interface Dump {
   cluster: ClusterSnapshot;
@@ -21,7 +21,7 @@ export interface Dump {
   savedAt: number;
 }
 
-const DUMP: Purpose = { what: "The dump", nextStep: `Make a dump with: ${DUMP_COMMAND}` };
+const DUMP: FileRole = { what: "The dump", nextStep: `Make a dump with: ${DUMP_COMMAND}` };
 const NO_OBJECTS = "holds none of the Kubernetes objects that mirrorpath reads";
 
 /** An Event or an object of a kind that we read, with its file's time. */
@@ -30,9 +30,9 @@ type Found = [object: unknown, savedAt: number];
 function* foundInFile(path: string): Generator<Found> {
   const { text, savedAt } = readText(path);
   const data = withoutNoise(text);
-  if (text.trim() === "") throw new Trouble("is empty");
+  if (text.trim() === "") throw new FileError("is empty");
   if (data.trim() === "")
-    throw new Trouble(`holds only kubectl's messages or logs, from line ${lineAt(text, text.search(/\S/))} on`);
+    throw new FileError(`holds only kubectl's messages or logs, from line ${lineAt(text, text.search(/\S/))} on`);
   let trouble: string | undefined = NO_OBJECTS;
   for (const object of objectsIn(data)) {
     if (kindOf(object)) {
@@ -48,7 +48,7 @@ function* foundInFile(path: string): Generator<Found> {
         );
     }
   }
-  if (trouble) throw new Trouble(trouble);
+  if (trouble) throw new FileError(trouble);
 }
 
 function* foundInFolder(folder: string): Generator<Found> {
@@ -63,7 +63,7 @@ function* foundInFolder(folder: string): Generator<Found> {
         throw refusal(DUMP, folder, `is larger than the limit of ${megabytes(MOST_BYTES)}`);
       for (const object of objectsIn(data)) if (kindOf(object) || isEvent(object)) yield [object, savedAt];
     } catch (error) {
-      throw explained(error, DUMP, path);
+      throw asInputError(error, DUMP, path);
     }
   }
 }
@@ -88,7 +88,7 @@ export function readDump(name: string, path: string): Dump {
         yield object;
       }
     } catch (error) {
-      throw explained(error, DUMP, path);
+      throw asInputError(error, DUMP, path);
     }
     if (oldest === Infinity) throw refusal(DUMP, path, NO_OBJECTS);
   }

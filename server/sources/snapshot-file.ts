@@ -2,9 +2,9 @@ import { isSnapshotDocument, parseSnapshot, WRITE_A_SNAPSHOT } from "@/lib/inges
 import type { Snapshot } from "@/lib/model/snapshot";
 import { InputError } from "../input-error";
 import { readFirstDocument } from "./files/documents";
-import { refusal, STDIN, type Purpose } from "./files/trouble";
+import { refusal, STDIN, type FileRole } from "./files/file-error";
 
-const SNAPSHOT: Purpose = { what: "The snapshot", nextStep: WRITE_A_SNAPSHOT };
+const SNAPSHOT: FileRole = { what: "The snapshot", nextStep: WRITE_A_SNAPSHOT };
 
 export function readSnapshot(path: string): Snapshot {
   const document = readFirstDocument(path, SNAPSHOT);

@@ -1,4 +1,4 @@
-// The views of a moment, and the timeline, which only a server has.
+// The views that the server offers: those of lib/views, and the timeline, which needs the server's history.
 import type { TimelineView } from "@/lib/history/timeline";
 import { isViewName, VIEWS, type ViewName } from "@/lib/views";
 import type { Moment, Query } from "@/lib/views/view";

@@ -4,7 +4,7 @@ import { uniqueBy } from "@/lib/collections";
 import type { ClusterSnapshot } from "@/lib/model/snapshot";
 import type { Connection } from "../live/connection";
 import { LinkTargets } from "./link-targets";
-import { Target, type TargetOptions, type Wanted } from "./target";
+import { Target, type TargetOptions, type TargetSpec } from "./target";
 import type { TargetFiles } from "./target-files";
 
 export interface FarSideOptions extends TargetOptions {
@@ -15,7 +15,7 @@ export interface FarSideOptions extends TargetOptions {
 }
 
 /** Names come from Links and files, and two clusters may claim the same one. */
-function withFreeNames(wanted: Wanted[], others: { name: string }[]): Wanted[] {
+function withFreeNames(wanted: TargetSpec[], others: { name: string }[]): TargetSpec[] {
   const taken = new Set(others.map(({ name }) => name));
   return wanted.map((one) => {
     let { name } = one;
@@ -71,7 +71,7 @@ export class FarSide {
     for (const target of this.targets) target.stop();
   }
 
-  private wantedByFiles(near: Connection[]): Wanted[] {
+  private wantedByFiles(near: Connection[]): TargetSpec[] {
     // One Secret may be given to every cluster of a fleet, and then holds this one too.
     const unread = this.options.targetFiles
       .read()
@@ -86,11 +86,11 @@ export class FarSide {
       credentials: "kubeconfig",
       caller: this.callers[0]?.context.name ?? "",
       links: [],
-      ways: [{ origin: `the file ${path}`, vetted }],
+      logins: [{ origin: `the file ${path}`, vetted }],
     }));
   }
 
-  private fitted(targets: Target[], wanted: Wanted[]): Target[] {
+  private fitted(targets: Target[], wanted: TargetSpec[]): Target[] {
     const fitting = wanted.map(
       (one) => targets.find((target) => isDeepStrictEqual(target.wanted, one)) ?? new Target(one, this.options),
     );

@@ -8,7 +8,7 @@ import type { ClusterSnapshot } from "@/lib/model/snapshot";
 import { matchTarget } from "@/lib/trace/target";
 import type { Connection } from "../live/connection";
 import { LinkSecret } from "./link-secret";
-import type { Wanted } from "./target";
+import type { TargetSpec } from "./target";
 import type { Login } from "./vet";
 
 /** Mirrors are evidence of a Link's target too, and come and go with no change to the Link. */
@@ -48,12 +48,12 @@ export class LinkTargets {
   }
 
   /** A target for the Links that lead to none of `clusters`. Links that lead to the same one share it. */
-  wanted(clusters: ClusterSnapshot[]): Wanted[] {
+  wanted(clusters: ClusterSnapshot[]): TargetSpec[] {
     const links = sortBy(this.callers.flatMap(linksOf), ({ id }) => id);
     const matched = this.matchedAmong(clusters, links);
     const earlier = this.secrets;
     this.secrets = new Map();
-    const targets: Wanted[] = [];
+    const targets: TargetSpec[] = [];
     for (const { id, caller, link } of links.filter((one) => !matched.has(one.id))) {
       const reference = referencesOf(link).find(({ kind }) => kind === "Secret");
       const origin = reference
@@ -66,16 +66,16 @@ export class LinkTargets {
       if (secret) this.secrets.set(key, secret);
       const vetted = secret ? secret.vetted : { refusal: "names no Secret" };
       if (!vetted) continue;
-      const shared = targets.find(({ ways }) => ways.some((way) => isSameCluster(way.vetted.login, vetted.login)));
+      const shared = targets.find(({ logins }) => logins.some((one) => isSameCluster(one.vetted.login, vetted.login)));
       shared?.links.push(id);
-      shared?.ways.push({ origin, vetted });
+      shared?.logins.push({ origin, vetted });
       if (!shared)
         targets.push({
           name: targetNameOf(link),
           credentials: "link",
           caller: caller.context.name,
           links: [id],
-          ways: [{ origin, vetted }],
+          logins: [{ origin, vetted }],
         });
     }
     for (const [key, secret] of earlier) if (!this.secrets.has(key)) secret.stop();

@@ -7,7 +7,7 @@ import { errorCode } from "../../input-error";
 import { documentsIn } from "../files/documents";
 import { withoutNoise } from "../files/noise";
 import { readText } from "../files/text";
-import { Trouble } from "../files/trouble";
+import { FileError } from "../files/file-error";
 import { contextNamesIn, vet, type Vetted } from "./vet";
 
 /** No Secret holds more. */
@@ -24,7 +24,7 @@ function refused(path: string, refusal: string): FileTarget[] {
 }
 
 function unreadable(path: string, error: unknown): FileTarget[] {
-  if (error instanceof Trouble) return refused(path, error.message);
+  if (error instanceof FileError) return refused(path, error.message);
   const code = errorCode(error);
   if (code === "ENOENT") return [];
   return refused(path, code === "EACCES" ? "may not be read by this user" : `cannot be read (${code ?? "no YAML"})`);

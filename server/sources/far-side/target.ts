@@ -9,14 +9,14 @@ import type { Login, Vetted } from "./vet";
 /** Once every login has failed, each gets this long before the next has its turn. */
 const TURN_MS = 60_000;
 
-interface Way {
+interface LoginOption {
   origin: string;
   vetted: Vetted;
 }
 
-export interface Wanted extends Pick<FarSide, "credentials" | "caller" | "links"> {
+export interface TargetSpec extends Pick<FarSide, "credentials" | "caller" | "links"> {
   name: string;
-  ways: NonEmpty<Way>;
+  logins: NonEmpty<LoginOption>;
 }
 
 export type TargetOptions = Pick<ConnectionOptions, "watch" | "readsEvents" | "timeoutMs" | "onChange" | "onEvents">;
@@ -38,7 +38,7 @@ export class Target {
   private openedAt = 0;
 
   constructor(
-    readonly wanted: Wanted,
+    readonly wanted: TargetSpec,
     private readonly options: TargetOptions,
   ) {
     this.shown = this.open();
@@ -54,7 +54,7 @@ export class Target {
 
   /** One Link's revoked token must not hide a cluster that another Link can read. Says whether it moved on. */
   tryNextIfFailing(): boolean {
-    const { length } = this.wanted.ways;
+    const { length } = this.wanted.logins;
     if (length === 1 || this.connection?.isLoading || this.snapshot().reads.Service?.state === "read") return false;
     if (this.turn >= length - 1 && Date.now() - this.openedAt < TURN_MS) return false;
     this.stop();
@@ -68,8 +68,8 @@ export class Target {
   }
 
   private open(): Connection | ClusterSnapshot {
-    const { name, ways, ...given } = this.wanted;
-    const { origin, vetted } = ways[this.turn % ways.length] ?? ways[0];
+    const { name, logins, ...given } = this.wanted;
+    const { origin, vetted } = logins[this.turn % logins.length] ?? logins[0];
     const { login, refusal } = vetted;
     const farSide = { ...given, origin, refusal };
     this.openedAt = Date.now();

@@ -3,7 +3,7 @@ import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs"
 import { isatty } from "node:tty";
 import { errorCode } from "../../input-error";
 import { megabytes, MOST_BYTES } from "./limits";
-import { STDIN, Trouble } from "./trouble";
+import { STDIN, FileError } from "./file-error";
 
 export interface Saved {
   bytes: Buffer;
@@ -32,12 +32,12 @@ function readSome(descriptor: number, buffer: Buffer): number {
 }
 
 function readStream(descriptor: number): Saved {
-  if (isatty(descriptor)) throw new Trouble("is a terminal: pipe the data in, or name a file");
+  if (isatty(descriptor)) throw new FileError("is a terminal: pipe the data in, or name a file");
   const buffer = Buffer.allocUnsafe(2 ** 16);
   const chunks: Buffer[] = [];
   let total = 0;
   for (let size; (size = readSome(descriptor, buffer)) > 0;) {
-    if ((total += size) > MOST_BYTES) throw new Trouble(TOO_LARGE);
+    if ((total += size) > MOST_BYTES) throw new FileError(TOO_LARGE);
     chunks.push(Buffer.from(buffer.subarray(0, size)));
   }
   return { bytes: Buffer.concat(chunks), savedAt: Date.now() };
@@ -50,7 +50,7 @@ export function readBytes(path: string): Saved {
   try {
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) return readStream(descriptor);
-    if (stats.size > MOST_BYTES) throw new Trouble(TOO_LARGE);
+    if (stats.size > MOST_BYTES) throw new FileError(TOO_LARGE);
     return { bytes: readFileSync(descriptor), savedAt: stats.mtimeMs };
   } finally {
     closeSync(descriptor);

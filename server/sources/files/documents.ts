@@ -4,7 +4,7 @@ import { jsonAt } from "./json";
 import { withoutNoise } from "./noise";
 import { otherOutputAt } from "./other-output";
 import { readText } from "./text";
-import { explained, lineAt, Trouble, type Purpose } from "./trouble";
+import { asInputError, lineAt, FileError, type FileRole } from "./file-error";
 import { parseYaml, UnknownAlias } from "./yaml";
 import { outlineAt, type Outline } from "./yaml-outline";
 
@@ -17,7 +17,7 @@ export interface Document {
   end: number;
 }
 
-/** JSON with a slip in it may pass as YAML. Beyond this size, finding that out would only delay the error. */
+/** JSON with a small mistake may still be valid YAML. Beyond this size, finding that out would only delay the error. */
 const MOST_JSON_TO_RETRY = 5_000_000;
 
 const PASTED_MARKS = [
@@ -25,7 +25,7 @@ const PASTED_MARKS = [
   ["//", "a // comment"],
 ] as const;
 
-/** Passes over blank lines, comments, directives and document markers. */
+/** Skips blank lines, comments, directives and document markers. */
 export function contentFrom(text: string, offset: number): number {
   const gap = /[\s\ufeff]+|#.*|^(?:%(?:YAML|TAG) .*|(?:---|\.\.\.)(?!\S))/my;
   let at = (gap.lastIndex = offset);
@@ -75,18 +75,18 @@ function bracketedAt(text: string, start: number): Document {
   if ("value" in json) return { ...json, isClosed: true };
   const { end } = outlineAt(text, start, false);
   const isMeantAsJson = /^[[{\s]*("|$)/.test(text.slice(start, start + 1000));
-  if (isMeantAsJson && end - start > MOST_JSON_TO_RETRY) throw json.trouble();
+  if (isMeantAsJson && end - start > MOST_JSON_TO_RETRY) throw json.error();
   try {
     return { value: yamlBetween(text, start, end), isClosed: true, end };
   } catch (error) {
-    throw isMeantAsJson ? json.trouble() : error;
+    throw isMeantAsJson ? json.error() : error;
   }
 }
 
 function documentAt(text: string, at: number, mayBeAppended: boolean): Document {
   if (text[at] === "{" || text[at] === "[") return bracketedAt(text, at);
   const other = PASTED_MARKS.find(([mark]) => text.startsWith(mark, at))?.[1] ?? otherOutputAt(text, at);
-  if (other) throw new Trouble(`has ${other} at line ${lineAt(text, at)}, not YAML or JSON`);
+  if (other) throw new FileError(`has ${other} at line ${lineAt(text, at)}, not YAML or JSON`);
   let start = at;
   while (text[start - 1] === " ") start--;
   return yamlAt(text, start, mayBeAppended);
@@ -95,7 +95,7 @@ function documentAt(text: string, at: number, mayBeAppended: boolean): Document 
 /** `text` must be free of noise. With `mayBeAppended`, YAML documents need no `---` between them. */
 export function* documentsIn(text: string, mayBeAppended: boolean): Generator<Document> {
   if (text.startsWith("PK\x03\x04") || /ustar[ \0]/.test(text.slice(257, 263)))
-    throw new Trouble("is an archive: unpack it, and name the folder");
+    throw new FileError("is an archive: unpack it, and name the folder");
   for (let at = contentFrom(text, 0); at < text.length;) {
     const document = documentAt(text, at, mayBeAppended);
     if (document.value !== null && document.value !== undefined) yield document;
@@ -104,10 +104,10 @@ export function* documentsIn(text: string, mayBeAppended: boolean): Generator<Do
 }
 
 /** For a file that is one document, and no list. Undefined if the file is empty. */
-export function readFirstDocument(path: string, purpose: Purpose): unknown {
+export function readFirstDocument(path: string, role: FileRole): unknown {
   try {
     return [...documentsIn(withoutNoise(readText(path).text), false)][0]?.value;
   } catch (error) {
-    throw explained(error, purpose, path);
+    throw asInputError(error, role, path);
   }
 }

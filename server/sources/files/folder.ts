@@ -3,7 +3,7 @@ import { readdirSync, realpathSync, statSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "../../input-error";
 import { MOST_FOLDER_ENTRIES } from "./limits";
-import { explained, refusal, type Purpose } from "./trouble";
+import { asInputError, refusal, type FileRole } from "./file-error";
 
 function statsOf(path: string, isHidden: boolean): Stats | undefined {
   try {
@@ -15,7 +15,7 @@ function statsOf(path: string, isHidden: boolean): Stats | undefined {
   }
 }
 
-export function filesUnder(root: string, purpose: Purpose, mostEntries = MOST_FOLDER_ENTRIES): string[] {
+export function filesUnder(root: string, role: FileRole, mostEntries = MOST_FOLDER_ENTRIES): string[] {
   const files: string[] = [];
   const entered = new Set<string>();
   let count = 0;
@@ -30,10 +30,10 @@ export function filesUnder(root: string, purpose: Purpose, mostEntries = MOST_FO
       entered.add(real);
       const names = readdirSync(path).sort();
       if ((count += names.length) > mostEntries)
-        throw refusal(purpose, root, `holds more than the limit of ${mostEntries} files and folders`);
+        throw refusal(role, root, `holds more than the limit of ${mostEntries} files and folders`);
       for (const name of names) visit(join(path, name), name.startsWith("."));
     } catch (error) {
-      throw explained(error, purpose, path);
+      throw asInputError(error, role, path);
     }
   }
 

@@ -7,7 +7,7 @@ test.each([
   ["an escape", '{\n"a": "\\u00', /cut off at line 2/],
   ["a list, after a comma", "[\n1,\n", /cut off at line 2/],
 ])("JSON that ends inside %s is cut off", (_, text, message) => {
-  expect(jsonAt(text, 0).trouble().message).toMatch(message);
+  expect(jsonAt(text, 0).error().message).toMatch(message);
 });
 
 test.each([
@@ -16,7 +16,7 @@ test.each([
   ["a comment", '{\n// hunter2\n"a": 1}', 2],
   ["a mistake whose text also stands earlier", '["0123456789, oops, 0123456789",\n10123456789, oops, 0123456789]', 2],
 ])("%s is named by its line", (_, text, line) => {
-  expect(jsonAt(text, 0).trouble().message).toBe(`is not valid JSON at line ${line}`);
+  expect(jsonAt(text, 0).error().message).toBe(`is not valid JSON at line ${line}`);
 });
 
 test.each(["}", '"}', "\\", '\\"]', "\\\\", ""])("a value ends at its own bracket, with the text %j in it", (text) => {

@@ -1,7 +1,7 @@
 // Reads one JSON value out of a text that may hold more.
 import { visit } from "jsonc-parser";
 import { MOST_NESTING } from "./limits";
-import { cutOff, lineAt, tooDeep, Trouble } from "./trouble";
+import { cutOff, lineAt, tooDeep, FileError } from "./file-error";
 
 const [QUOTE, BACKSLASH, SPACE] = [0x22, 0x5c, 0x20];
 
@@ -45,18 +45,18 @@ function firstBadToken(source: string): { from: number; to: number } {
 }
 
 /** The error is worked out only on demand, since text that is not JSON may still be YAML. */
-export function jsonAt(text: string, start: number): { value: unknown; end: number } | { trouble: () => Trouble } {
+export function jsonAt(text: string, start: number): { value: unknown; end: number } | { error: () => FileError } {
   const end = endOfValue(text, start);
   const source = text.slice(start, end);
   try {
     return { value: JSON.parse(source), end: start + source.length };
   } catch {
     return {
-      trouble: () => {
+      error: () => {
         const { from, to } = firstBadToken(source);
         return end === undefined && source.slice(to).trim() === ""
           ? cutOff(text, text.length, "its JSON is not closed")
-          : new Trouble(`is not valid JSON at line ${lineAt(text, start + from)}`);
+          : new FileError(`is not valid JSON at line ${lineAt(text, start + from)}`);
       },
     };
   }

@@ -1,5 +1,5 @@
 // Blanks what kubectl prints among its data. Every line keeps its number.
-import { cutOff, lineAt } from "./trouble";
+import { cutOff, lineAt } from "./file-error";
 
 const MESSAGE_OPENINGS = [
   "[Ww]arning:",

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { nodePortReport } from "@/e2e/scenarios/pairs";
 import { objectsIn } from "./objects";
 import { isMeantAsDump } from "./sniff";
-import { Trouble } from "./trouble";
+import { FileError } from "./file-error";
 
 const read = (text) => [...objectsIn(text)];
 const yamlOf = (value, seqNoIndent = true) => dump(value, { noRefs: true, sortKeys: true, seqNoIndent });
@@ -35,7 +35,7 @@ describe.each([
       try {
         found = read(text.slice(0, cut));
       } catch (error) {
-        expect(error).toBeInstanceOf(Trouble);
+        expect(error).toBeInstanceOf(FileError);
         expect(error.message).toMatch(/line \d+/);
         return;
       }

@@ -3,7 +3,7 @@ import { kindOf } from "@/lib/ingest/ingest";
 import { ALL_KINDS } from "@/lib/model/kinds";
 import { isRecord } from "@/lib/model/fields";
 import { contentFrom, documentsIn, type Document } from "./documents";
-import { cutOff } from "./trouble";
+import { cutOff } from "./file-error";
 
 /** Unwraps lists. The items of a typed list, such as a ServiceList, carry no kind of their own. */
 function* unwrapped(value: unknown, items?: Iterable<unknown>): Generator {

@@ -6,7 +6,7 @@ import { encodingOf, isGzip } from "@/lib/ingest/encoding";
 import { errorCode } from "../../input-error";
 import { readBytes } from "./bytes";
 import { megabytes, MOST_BYTES } from "./limits";
-import { cutOff, Trouble } from "./trouble";
+import { cutOff, FileError } from "./file-error";
 
 function decode(bytes: Buffer): string {
   return new TextDecoder(encodingOf(bytes)).decode(bytes);
@@ -18,8 +18,8 @@ function gunzip(bytes: Buffer): Buffer {
     return gunzipSync(bytes, options);
   } catch (error) {
     if (errorCode(error) === "ERR_BUFFER_TOO_LARGE")
-      throw new Trouble(`unpacks to more than the limit of ${megabytes(MOST_BYTES)}`);
-    if (errorCode(error) !== "Z_BUF_ERROR") throw new Trouble("is a damaged gzip file");
+      throw new FileError(`unpacks to more than the limit of ${megabytes(MOST_BYTES)}`);
+    if (errorCode(error) !== "Z_BUF_ERROR") throw new FileError("is a damaged gzip file");
     const start = decode(gunzipSync(bytes, { ...options, finishFlush: constants.Z_SYNC_FLUSH }));
     throw cutOff(start, start.length, "its gzip data ends early");
   }

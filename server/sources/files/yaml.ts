@@ -1,13 +1,13 @@
 // Parses YAML within the limits.
 import { constructFromEvents, CORE_SCHEMA, EVENT_ID, mergeTag, parseEvents, YAMLException } from "js-yaml";
 import { megabytes, MOST_ALIAS_GROWTH, MOST_MERGED_KEYS, MOST_NESTING, MOST_YAML_AT_ONCE } from "./limits";
-import { tooDeep, Trouble } from "./trouble";
+import { tooDeep, FileError } from "./file-error";
 
 /** kubectl applies `<<` merges too. */
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 
 /** The anchor may be in a part of the document that was not parsed along with the alias. */
-export class UnknownAlias extends Trouble {}
+export class UnknownAlias extends FileError {}
 
 interface Extent {
   size: number;
@@ -34,22 +34,22 @@ function extentOf(value: unknown, known: Map<object, Extent>, level: number): Ex
 }
 
 /** The parser's own message quotes the file, and so may its reason, from the first punctuation on. */
-function syntaxTrouble({ reason }: YAMLException, line: number, nearby: string): Trouble {
+function syntaxError({ reason }: YAMLException, line: number, nearby: string): FileError {
   if (reason.includes("maxDepth")) return tooDeep(line);
   if (reason.includes("maxTotalMergeKeys"))
-    return new Trouble(`merges more than the limit of ${MOST_MERGED_KEYS} keys at line ${line}`);
+    return new FileError(`merges more than the limit of ${MOST_MERGED_KEYS} keys at line ${line}`);
   // Text copied from a web page has these, and no editor shows them.
   const cause = nearby.includes("\u00a0")
     ? "there is a non-breaking space on or near it"
     : reason.replace(/\s*["'!:].*/s, "");
   const message = `is not valid YAML at line ${line}: ${cause}`;
-  return reason.startsWith("unidentified alias") ? new UnknownAlias(message) : new Trouble(message);
+  return reason.startsWith("unidentified alias") ? new UnknownAlias(message) : new FileError(message);
 }
 
 /** Parses one document. `lineOf` gives the file's line for a position in `source`. */
 export function parseYaml(source: string, lineOf: (position: number) => number): unknown {
   if (source.length > MOST_YAML_AT_ONCE) {
-    throw new Trouble(
+    throw new FileError(
       `has a YAML document at line ${lineOf(0)} that is over the limit of ${megabytes(MOST_YAML_AT_ONCE)} and cannot be read item by item`,
     );
   }
@@ -62,22 +62,22 @@ export function parseYaml(source: string, lineOf: (position: number) => number):
     });
     // Files are split into documents at LF, so those that follow a lone CR arrive here together.
     if (others.length > 0 && /\r(?!\n)/.test(source))
-      throw new Trouble(`has lines that end in CR alone, from line ${lineOf(0)} on: save it with LF or CRLF`);
+      throw new FileError(`has lines that end in CR alone, from line ${lineOf(0)} on: save it with LF or CRLF`);
     const alias = events.find((event) => event.type === EVENT_ID.ALIAS);
     // Its texts are slices, and any that is kept would hold the whole source in memory.
     if (!alias) return structuredClone(value);
     const { size, depth } = extentOf(value, new Map(), 0);
     if (size > source.length * MOST_ALIAS_GROWTH) {
-      throw new Trouble(
+      throw new FileError(
         `has YAML aliases, from line ${lineOf(alias.anchorStart)}, that expand it beyond the limit of ${MOST_ALIAS_GROWTH} times its size`,
       );
     }
     if (depth > MOST_NESTING) throw tooDeep(lineOf(alias.anchorStart));
     return structuredClone(value);
   } catch (error) {
-    if (error instanceof Trouble) throw error;
-    if (!(error instanceof YAMLException)) throw new Trouble(`is not valid YAML from line ${lineOf(0)} on`);
+    if (error instanceof FileError) throw error;
+    if (!(error instanceof YAMLException)) throw new FileError(`is not valid YAML from line ${lineOf(0)} on`);
     const position = Math.min(error.mark?.position ?? 0, source.trimEnd().length);
-    throw syntaxTrouble(error, lineOf(position), source.slice(Math.max(0, position - 80), position + 1));
+    throw syntaxError(error, lineOf(position), source.slice(Math.max(0, position - 80), position + 1));
   }
 }

@@ -16,7 +16,7 @@ import { ReadError } from "./read-error";
 import { ReplyBudget } from "./reply-budget";
 import { SILENCE, Transport, type Reply, type RequestOptions, type TlsSettings } from "./transport";
 
-export interface SignIn {
+export interface RequestAuth {
   tls?: TlsSettings;
   headers: OutgoingHttpHeaders;
   /** For a proxy, or for dialling by rules of its own. It is spoken to in HTTP/1.1. */
@@ -24,8 +24,8 @@ export interface SignIn {
 }
 
 export interface Credentials {
-  options: () => Promise<SignIn>;
-  /** Told of a 401. */
+  options: () => Promise<RequestAuth>;
+  /** Called after a 401. */
   rejected: () => void;
 }
 
@@ -158,18 +158,18 @@ export class ApiClient {
   private send(
     server: string,
     path: string,
-    signIn: SignIn,
+    auth: RequestAuth,
     options: RequestOptions,
     signal: AbortSignal,
   ): Promise<Reply> {
-    if (!this.transport || !isDeepStrictEqual(this.transport.tls, signIn.tls)) {
+    if (!this.transport || !isDeepStrictEqual(this.transport.tls, auth.tls)) {
       this.transport?.close();
-      this.transport = new Transport(server, signIn.tls, signIn.agent, this.timeoutMs);
+      this.transport = new Transport(server, auth.tls, auth.agent, this.timeoutMs);
     }
     // On loopback, compressing takes longer than sending.
-    const encoding = LOOPBACK.test(server) && !signIn.agent ? "identity" : "gzip";
+    const encoding = LOOPBACK.test(server) && !auth.agent ? "identity" : "gzip";
     const usual = { accept: "application/json", "accept-encoding": encoding, "user-agent": "mirrorpath" };
-    return this.transport.get(path, { ...usual, ...options.headers, ...signIn.headers }, signal);
+    return this.transport.get(path, { ...usual, ...options.headers, ...auth.headers }, signal);
   }
 
   private async *read(path: string, options: RequestOptions): AsyncGenerator<Buffer> {
@@ -179,7 +179,7 @@ export class ApiClient {
         `The kubeconfig has no http(s) server for this context's cluster "${this.context.clusterName ?? ""}".`,
       );
     }
-    const signIn = await this.credentials.options();
+    const auth = await this.credentials.options();
     if (this.signal.aborted || options.signal?.aborted) throw down(this.name, "is no longer read");
     const request = new AbortController();
     const cancel = (): void => request.abort(down(this.name, "is no longer read"));
@@ -189,7 +189,7 @@ export class ApiClient {
     let deadline = new Deadline(this.timeoutMs, giveUp);
     let reply: Reply | undefined;
     try {
-      reply = await this.send(this.server, path, signIn, options, request.signal);
+      reply = await this.send(this.server, path, auth, options, request.signal);
       deadline.cancel();
       deadline = new Deadline(options.silenceMs ?? this.timeoutMs, giveUp);
       const { status, headers } = reply;

@@ -14,7 +14,7 @@ export interface ConnectionOptions {
   /** Defaults to all. */
   kinds?: Kind[];
   credentials: (signal: AbortSignal) => Credentials;
-  /** Adds to what was read of the cluster what only its opener knows. */
+  /** Adds facts that the cluster cannot tell, such as the context or Link by which it is reached. */
   describe: (read: ClusterSnapshot) => ClusterSnapshot;
   onChange: () => void;
   onEvents: () => void;

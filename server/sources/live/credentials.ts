@@ -4,7 +4,7 @@ import type { RequestOptions } from "node:https";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { errorCode, errorMessage } from "../../input-error";
 import type { Context, UserEntry } from "./kubeconfig";
-import type { Credentials, SignIn } from "./api-client";
+import type { Credentials, RequestAuth } from "./api-client";
 import { runExecPlugin, type ExecCredential } from "./exec-plugin";
 import { ReadError } from "./read-error";
 
@@ -14,7 +14,11 @@ const RENEW_EARLY_MS = 10_000;
 const RETRY_AFTER_MS = 5000;
 
 /** The client library makes the TLS options, headers and proxy agent. It lacks `tokenFile` and `as-groups`. */
-async function signInWith({ cluster = {} }: Context, user: UserEntry, issued: ExecCredential = {}): Promise<SignIn> {
+async function requestAuthOf(
+  { cluster = {} }: Context,
+  user: UserEntry,
+  issued: ExecCredential = {},
+): Promise<RequestAuth> {
   const server = cluster.server ?? "";
   const fileToken = user.tokenFile && (await readFile(user.tokenFile, "utf8")).trim();
   const token = (fileToken || user.token || issued.token)?.trim();
@@ -63,7 +67,7 @@ async function signInWith({ cluster = {} }: Context, user: UserEntry, issued: Ex
 
 /** One context's credentials. All requests share one sign-in. */
 export class KubeconfigCredentials implements Credentials {
-  private current: Promise<SignIn> | undefined;
+  private current: Promise<RequestAuth> | undefined;
   private goodUntil = 0;
   private obtainedAt = 0;
 
@@ -73,7 +77,7 @@ export class KubeconfigCredentials implements Credentials {
     private readonly signal: AbortSignal,
   ) {}
 
-  options(): Promise<SignIn> {
+  options(): Promise<RequestAuth> {
     if (!this.current || Date.now() >= this.goodUntil) {
       this.goodUntil = Infinity;
       this.obtainedAt = Date.now();
@@ -103,13 +107,13 @@ export class KubeconfigCredentials implements Credentials {
     }
   }
 
-  private async obtain(): Promise<SignIn> {
+  private async obtain(): Promise<RequestAuth> {
     const user = this.currentUser();
     const issued = user.exec ? await runExecPlugin(this.context, user.exec, this.timeoutMs, this.signal) : undefined;
-    const signIn = await signInWith(this.context, user, issued);
+    const auth = await requestAuthOf(this.context, user, issued);
     const expiry = Date.parse(issued?.expirationTimestamp ?? "");
     if (!issued) this.goodUntil = Date.now() + FILES_GOOD_FOR_MS;
     else if (!Number.isNaN(expiry)) this.goodUntil = Math.max(expiry - RENEW_EARLY_MS, Date.now() + RETRY_AFTER_MS);
-    return signIn;
+    return auth;
   }
 }

@@ -43,7 +43,7 @@ interface DiscoveryClient {
   parse: (text: string) => Record<string, unknown>;
 }
 
-interface Round {
+interface Lookup {
   groups: Promise<Groups>;
   plurals: Map<string, Promise<string[]>>;
   goodUntil: number;
@@ -51,35 +51,35 @@ interface Round {
 
 /** Which version of each CRD a cluster serves. All its feeds share one answer, a failure included, for a few seconds. */
 export class Discovery {
-  private round: Round | undefined;
+  private lookup: Lookup | undefined;
   private last: { etag: string | undefined; groups: Groups } | undefined;
 
   constructor(private readonly client: DiscoveryClient) {}
 
   /** Such as `multicluster.linkerd.io/v1alpha3`. Undefined if no version is served. */
   async apiVersionOf(group: string, plural: string): Promise<string | undefined> {
-    const round = this.currentRound();
-    for (const { version, plurals } of (await round.groups).get(group) ?? []) {
+    const lookup = this.currentLookup();
+    for (const { version, plurals } of (await lookup.groups).get(group) ?? []) {
       const apiVersion = `${group}/${version}`;
-      if ((plurals ?? (await this.pluralsOf(apiVersion, round))).includes(plural)) return apiVersion;
+      if ((plurals ?? (await this.pluralsOf(apiVersion, lookup))).includes(plural)) return apiVersion;
     }
     return undefined;
   }
 
   /** For a caller who has been told that a version is not served after all. */
   forget(): void {
-    if (this.round?.goodUntil !== Infinity) this.round = undefined;
+    if (this.lookup?.goodUntil !== Infinity) this.lookup = undefined;
   }
 
-  private currentRound(): Round {
-    if (this.round && performance.now() < this.round.goodUntil) return this.round;
-    const round: Round = { groups: this.readGroups(), plurals: new Map(), goodUntil: Infinity };
-    round.groups.then(
-      () => (round.goodUntil = performance.now() + GOOD_FOR_MS),
+  private currentLookup(): Lookup {
+    if (this.lookup && performance.now() < this.lookup.goodUntil) return this.lookup;
+    const lookup: Lookup = { groups: this.readGroups(), plurals: new Map(), goodUntil: Infinity };
+    lookup.groups.then(
+      () => (lookup.goodUntil = performance.now() + GOOD_FOR_MS),
       (error: unknown) =>
-        (round.goodUntil = performance.now() + Math.max(500, error instanceof ReadError ? error.retryAfterMs : 0)),
+        (lookup.goodUntil = performance.now() + Math.max(500, error instanceof ReadError ? error.retryAfterMs : 0)),
     );
-    return (this.round = round);
+    return (this.lookup = lookup);
   }
 
   private async readGroups(): Promise<Groups> {
@@ -103,7 +103,7 @@ export class Discovery {
     return this.last.groups;
   }
 
-  private pluralsOf(apiVersion: string, { plurals }: Round): Promise<string[]> {
+  private pluralsOf(apiVersion: string, { plurals }: Lookup): Promise<string[]> {
     const asked =
       plurals.get(apiVersion) ??
       this.client.get(`/apis/${apiVersion}`).then(

@@ -1,5 +1,5 @@
-// Runs a kubeconfig's credential plugin. The client library's runner has no deadline, so a plugin that hangs
-// would hang the cluster, and it does not pass KUBERNETES_EXEC_INFO, which several plugins need.
+// Runs a kubeconfig's credential plugin. The client library's runner has no deadline, puts the plugin's output
+// into its errors, and does not pass KUBERNETES_EXEC_INFO, which several plugins need.
 import { spawn, type ChildProcess } from "node:child_process";
 import { basename } from "node:path";
 import * as z from "zod";
@@ -39,7 +39,7 @@ function parseCredential(output: string): ExecCredential | undefined {
   }
 }
 
-/** A plugin is often a script, and what hangs is a program that it started. So it leads a group, and all of that ends. */
+/** A plugin is often a script, and what hangs is a program that the script started. So kill its whole process group. */
 function endGroup(child: ChildProcess): void {
   try {
     if (HAS_GROUPS && child.pid !== undefined) process.kill(-child.pid, "SIGKILL");

@@ -10,7 +10,7 @@ import { ReadError } from "./read-error";
 const WATCH_SECONDS = { least: 20, most: 30 };
 /** After a failure. When such a watch ends on time, what was missed has arrived. */
 const TRIAL_WATCH_SECONDS = 1;
-/** A watch that is mended this soon was never worth a warning. */
+/** If a broken watch resumes within this time, its objects are not marked stale. */
 const GRACE_MS = 5000;
 /** For what only a person can change: a missing CRD, a role, credentials. */
 const POLL_MS = 5000;

@@ -22,7 +22,7 @@ export class Heartbeat {
     if (!this.isStarted) void this.run();
   }
 
-  /** Told of a request that got no answer. */
+  /** Called when a request got no answer. */
   doubt(): void {
     this.isInDoubt = true;
   }

@@ -9,21 +9,21 @@ import { Deadline } from "./deadline";
 const WINDOW_BYTES = 4 * 2 ** 20;
 const SESSION_MEMORY_MB = 64;
 
-interface Connection {
+interface PooledSession {
   session: ClientHttp2Session;
   socket: TLSSocket;
   streams: number;
   isRetired: boolean;
 }
 
-function hasRoom({ session, streams, isRetired }: Connection): boolean {
+function hasRoom({ session, streams, isRetired }: PooledSession): boolean {
   if (isRetired || session.closed || session.destroyed) return false;
   return streams < Math.max(1, session.remoteSettings.maxConcurrentStreams ?? Infinity);
 }
 
 /** HTTP/2 connections to one server: one, and another whenever watches have taken all the streams that it allows. */
 export class Http2Pool {
-  private readonly connections = new Set<Connection>();
+  private readonly connections = new Set<PooledSession>();
   private readonly sockets = new Set<TLSSocket>();
   private connecting: Promise<void> | undefined;
   private isOffered = true;
@@ -63,12 +63,12 @@ export class Http2Pool {
     for (const socket of this.sockets) socket.destroy(new Error("closed"));
   }
 
-  private retire(connection: Connection): void {
+  private retire(connection: PooledSession): void {
     connection.isRetired = true;
     this.closeIfSpare(connection);
   }
 
-  private closeIfSpare(connection: Connection): void {
+  private closeIfSpare(connection: PooledSession): void {
     if (connection.streams > 0) return;
     const isSpare = connection.isRetired || [...this.connections].some((one) => one !== connection && hasRoom(one));
     if (!isSpare) return;

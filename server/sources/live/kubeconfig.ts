@@ -102,7 +102,7 @@ function pathsToRead(explicit: string | undefined): string[] {
   if (explicit !== undefined) return [explicit];
   const named = (process.env.KUBECONFIG ?? "").split(delimiter).filter((path) => path !== "");
   if (named.length === 0) return [join(homedir(), ".kube", "config")].filter(existsSync);
-  // Like kubectl, pass over missing files; but if none is there, that is a mistake worth naming.
+  // Like kubectl, skip missing files. If all are missing, read them anyway, to get an error that names one.
   return named.some(existsSync) ? named.filter(existsSync) : named;
 }
 

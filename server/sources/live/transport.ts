@@ -20,7 +20,7 @@ export interface RequestOptions {
   /** How long the reply may pause once it has begun. */
   silenceMs?: number;
   mostBytes?: number;
-  /** Is shown the reply's head, and says whether its body is wanted. Otherwise only that of a 200 is. */
+  /** Whether to return a reply's body instead of throwing. By default, only for status 200. */
   accepts?: (status: number, headers: IncomingHttpHeaders) => boolean;
 }
 
@@ -63,7 +63,7 @@ export class Transport {
 
   async get(path: string, headers: OutgoingHttpHeaders, signal: AbortSignal): Promise<Reply> {
     const url = new URL(this.server + path);
-    // A server that winds a connection up, as Kubernetes does after each 401, drops the requests that were on their way.
+    // A server that closes a connection gracefully, as Kubernetes does after each 401, drops the requests that were on their way.
     const send = async (): Promise<Reply> =>
       (await this.overHttp2(url, headers, signal)) ?? this.overHttp1(url, headers, signal);
     // A request that still waits for a connection does not report its abort.

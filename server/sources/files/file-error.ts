@@ -4,7 +4,7 @@ import { MOST_NESTING } from "./limits";
 export const STDIN = "-";
 
 /** What is wrong with a file, worded to follow its name. It never quotes the file, which may hold secrets. */
-export class Trouble extends Error {}
+export class FileError extends Error {}
 
 export function lineAt(text: string, offset: number): number {
   let line = 1;
@@ -13,38 +13,38 @@ export function lineAt(text: string, offset: number): number {
 }
 
 /** `end` is where the data stops. Blank lines before it are not counted. */
-export function cutOff(text: string, end: number, how: string): Trouble {
-  return new Trouble(`is cut off at line ${lineAt(text, text.slice(0, end).trimEnd().length)}: ${how}`);
+export function cutOff(text: string, end: number, how: string): FileError {
+  return new FileError(`is cut off at line ${lineAt(text, text.slice(0, end).trimEnd().length)}: ${how}`);
 }
 
-export function tooDeep(line: number): Trouble {
-  return new Trouble(`nests deeper than the limit of ${MOST_NESTING} levels at line ${line}`);
+export function tooDeep(line: number): FileError {
+  return new FileError(`nests deeper than the limit of ${MOST_NESTING} levels at line ${line}`);
 }
 
-const SYSTEM_TROUBLE: Record<string, string> = {
+const SYSTEM_ERRORS: Record<string, string> = {
   ENOENT: "does not exist",
   EISDIR: "is a folder, not a file",
   EACCES: "may not be read by this user",
 };
 
 function described(error: unknown): string | undefined {
-  if (error instanceof Trouble) return error.message;
+  if (error instanceof FileError) return error.message;
   const code = errorCode(error);
-  return code && (SYSTEM_TROUBLE[code] ?? `cannot be read: ${errorMessage(error)}`);
+  return code && (SYSTEM_ERRORS[code] ?? `cannot be read: ${errorMessage(error)}`);
 }
 
 /** The kind of file that is being read. `what` opens an error, and `nextStep` ends it. */
-export interface Purpose {
+export interface FileRole {
   what: string;
   nextStep: string;
 }
 
-export function refusal({ what, nextStep }: Purpose, path: string, trouble: string): InputError {
+export function refusal({ what, nextStep }: FileRole, path: string, trouble: string): InputError {
   return new InputError(`${what} ${path === STDIN ? "on standard input" : path} ${trouble}. ${nextStep}`);
 }
 
-/** Turns a Trouble or a system error into one for the user. Any other error stays as it is. */
-export function explained(error: unknown, purpose: Purpose, path: string): unknown {
+/** Turns a FileError or a system error into one for the user. Any other error stays as it is. */
+export function asInputError(error: unknown, role: FileRole, path: string): unknown {
   const trouble = described(error);
-  return trouble === undefined ? error : refusal(purpose, path, trouble);
+  return trouble === undefined ? error : refusal(role, path, trouble);
 }

@@ -1,5 +1,5 @@
 /** Remembers the few values that were last asked for. */
-export class Recent<Value> {
+export class LruCache<Value> {
   private readonly values = new Map<string, Value>();
 
   constructor(private readonly most: number) {}

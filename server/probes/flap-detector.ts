@@ -2,24 +2,24 @@ import { hasFailed, type Observation } from "@/lib/model/probe";
 
 /** About a minute of rounds. */
 const MOST_KEPT = 12;
-/** One lost connection, or an outage that is mended, is no flapping. */
+/** One lost connection, or one outage that has ended, is not flapping. */
 const FLAPS_AT = 3;
 const STEADY_AFTER = 5;
 
-type Mark = "passed" | "stumbled" | "failed";
+type Mark = "passed" | "retried" | "failed";
 
-/** Remembers how each probe has fared lately, so that a target which flaps is not vouched for between its failures. */
-export class Lapses {
+/** Keeps each probe's recent results, so that a flapping target does not count as working between its failures. */
+export class FlapDetector {
   private readonly marks = new Map<string, Mark[]>();
 
-  /** Notes an observation, and gives what it is worth. */
+  /** Records an observation and returns it. A pass by a flapping target becomes inconclusive. */
   weigh(key: string, observation: Observation): Observation {
     if (observation.outcome === "inconclusive") return observation;
-    const mark: Mark = hasFailed(observation) ? "failed" : observation.retried ? "stumbled" : "passed";
+    const mark: Mark = hasFailed(observation) ? "failed" : observation.retried ? "retried" : "passed";
     const marks = [...(this.marks.get(key) ?? []), mark].slice(-MOST_KEPT);
     const isSteady = marks.slice(-STEADY_AFTER).every((one) => one === "passed");
     this.marks.set(key, isSteady ? [] : marks);
-    const lapses = marks.filter((one, at) => one === "stumbled" || (one === "failed" && marks[at - 1] !== "failed"));
+    const lapses = marks.filter((one, at) => one === "retried" || (one === "failed" && marks[at - 1] !== "failed"));
     if (mark === "failed" || isSteady || lapses.length < FLAPS_AT) return observation;
     const faulty = marks.filter((one) => one !== "passed").length;
     return {
