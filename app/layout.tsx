@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import { headers } from "next/headers";
 import { ThemeProvider } from "next-themes";
-import { Suspense, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { ADMITTED_BY_HEADER, NONCE_HEADER } from "@/server/http/page-headers";
 import "./globals.css";
 
@@ -11,15 +11,15 @@ export const metadata: Metadata = { title: "mirrorpath", icons: "/icon.svg" };
 const WITHOUT_EVAL = "(globalThis.__zod_globalConfig ??= {}).jitless = true";
 
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
-  const told = await headers();
-  const nonce = told.get(NONCE_HEADER) ?? undefined;
+  const requestHeaders = await headers();
+  const nonce = requestHeaders.get(NONCE_HEADER) ?? undefined;
   return (
     // The theme is set before React starts, so that a dark page does not flash.
-    <html lang="en" data-admitted-by={told.get(ADMITTED_BY_HEADER)} suppressHydrationWarning>
+    <html lang="en" data-admitted-by={requestHeaders.get(ADMITTED_BY_HEADER)} suppressHydrationWarning>
       <body>
         <script nonce={nonce} dangerouslySetInnerHTML={{ __html: WITHOUT_EVAL }} />
         <ThemeProvider nonce={nonce} disableTransitionOnChange>
-          <Suspense>{children}</Suspense>
+          {children}
         </ThemeProvider>
       </body>
     </html>

@@ -5,7 +5,7 @@ export default function NotFound(): ReactNode {
   return (
     <main className="card mx-4 mt-16 max-w-xl space-y-3 p-6 sm:mx-auto">
       <h1 className="text-xl font-semibold">mirrorpath has no such page</h1>
-      <Link href="/" className="text-link underline">
+      <Link href="/" prefetch={false} className="text-link underline">
         See all mirrors
       </Link>
     </main>

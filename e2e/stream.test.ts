@@ -10,7 +10,7 @@ import { VIEWS } from "@/lib/views";
 import { Engine } from "@/server/engine";
 import { servedView } from "@/server/views/served-view";
 import { streamHandler } from "@/server/http/stream";
-import { LIMITS } from "@/server/stream/hub";
+import { Hub, LIMITS } from "@/server/stream/hub";
 import { viewRequest } from "@/server/stream/shared-view";
 import { listen } from "./support/sockets";
 import { openStream } from "./support/stream";
@@ -33,7 +33,7 @@ async function served(first = snapshotOfPair(nodePortPair()), limits = {}) {
     stop: () => undefined,
   };
   const engine = new Engine(source, { probes: "off", prometheus: [] }, () => undefined);
-  const handle = streamHandler(engine, { ...LIMITS, ...limits });
+  const handle = streamHandler(new Hub(engine, { ...LIMITS, ...limits }));
   const responses = [];
   const server = createServer((request, response) => responses.push(response) && handle(request, response));
   const { port, close } = await listen(server);

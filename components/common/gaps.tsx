@@ -6,6 +6,7 @@ import { withContexts } from "@/lib/fixes/contexts";
 import { gapLinesOf } from "@/lib/display/gaps";
 import type { ClusterReport, NotEvaluated } from "@/lib/model/report";
 import { listed, plural } from "@/lib/text";
+import { ClockTime } from "./clock";
 import { Command } from "./command";
 import { ContextQuestion } from "./context-question";
 import { useContexts } from "./use-contexts";
@@ -76,7 +77,12 @@ function ClusterNotice({ cluster, clusters }: { cluster: ClusterReport; clusters
       <div className="min-w-0 flex-1 space-y-1.5 wrap-anywhere">
         <h2 className="text-base font-semibold">
           {notice.title}
-          {staleSince && ` at ${new Date(staleSince).toLocaleTimeString()}`}
+          {staleSince && (
+            <>
+              {" "}
+              at <ClockTime time={Date.parse(staleSince)} />
+            </>
+          )}
         </h2>
         <p>{notice.cause}</p>
         <p className="font-medium">{notice.nextStep}</p>

@@ -1,7 +1,8 @@
 import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
 import type { Query } from "@/lib/views/view";
-import { queryString, useQuery } from "../data/use-query";
+import { useQuery } from "../data/use-query";
+import { queryString } from "../data/view-keys";
 
 /** Makes the URL of another page of the same data: of the opened file, if there is one. */
 export function usePageUrl(): (path: string, query?: Query) => string {

@@ -5,8 +5,8 @@ import { withStreamSlot } from "./stream-slot";
 /** Silence is counted in ticks, so that a tab which was itself busy or asleep does not blame the server. */
 const TICK_MS = 500;
 /** A port-forward that has died often hangs rather than fails, and so does a proxy that buffers. */
-const STREAM_PATIENCE_TICKS = 5;
-const PATIENCE_TICKS = 9;
+const STREAM_TIMEOUT_TICKS = 5;
+const TIMEOUT_TICKS = 9;
 /** A stream that has fallen this far behind is started afresh. */
 const LONGEST_LAG_MS = 4000;
 const POLLS_FOR_MS = 30_000;
@@ -14,14 +14,15 @@ const POLL_PAUSE_MS = 250;
 const RETRY_MS = 1000;
 
 /** When its session has ended, a sign-in proxy redirects, or says 401 to those who accept JSON and 403 to others. */
-const ASKING: RequestInit = {
+const REQUEST_OPTIONS: RequestInit = {
   cache: "no-store",
   redirect: "manual",
   headers: { Accept: "text/event-stream, application/json" },
 };
 
 export interface Listener {
-  wanted: () => Wanted[];
+  /** Their tags are read at each request, so that it asks only for what has changed since. */
+  views: Wanted[];
   /** `lagMs` is how much longer these were on their way than the quickest before them. */
   onMessages: (messages: Message[], lagMs: number) => void;
   onLost: () => void;
@@ -30,7 +31,7 @@ export interface Listener {
 type Ending = "ended" | "silent" | "failed";
 
 let pollsUntil = 0;
-/** Outlasts a connection, or a viewer who keeps typing would never learn that the server is gone. */
+/** Counted across connections: each keystroke in a search opens a new one, which would hide an outage. */
 let unheardTicks = 0;
 
 function signIn(): void {
@@ -60,11 +61,11 @@ async function ask(listener: Listener, isPoll: boolean, closed: AbortSignal): Pr
   closed.addEventListener("abort", abort);
   let silentTicks = 0;
   const watchdog = setInterval(() => {
-    if (++unheardTicks >= PATIENCE_TICKS) listener.onLost();
-    if (++silentTicks >= (isPoll ? PATIENCE_TICKS : STREAM_PATIENCE_TICKS)) abort();
+    if (++unheardTicks >= TIMEOUT_TICKS) listener.onLost();
+    if (++silentTicks >= (isPoll ? TIMEOUT_TICKS : STREAM_TIMEOUT_TICKS)) abort();
   }, TICK_MS);
   try {
-    const response = await fetch(streamUrl(listener.wanted(), isPoll), { ...ASKING, signal: request.signal });
+    const response = await fetch(streamUrl(listener.views, isPoll), { ...REQUEST_OPTIONS, signal: request.signal });
     if (response.status === 401 || response.type === "opaqueredirect") signIn();
     if (!response.ok || !response.headers.get("Content-Type")?.startsWith("text/event-stream")) return "failed";
     await read(response, listener, request.signal, () => (silentTicks = unheardTicks = 0));

@@ -2,11 +2,7 @@
 import { useSearchParams } from "next/navigation";
 import { useMemo } from "react";
 import type { Query } from "@/lib/views/view";
-
-export function queryString(query: Query): string {
-  const search = new URLSearchParams(Object.entries(query).flatMap(([key, value]) => (value ? [[key, value]] : [])));
-  return search.size > 0 ? `?${search.toString()}` : "";
-}
+import { queryString } from "./view-keys";
 
 /** Changes the given parameters and keeps the rest. An undefined or empty value removes one. */
 export function setQuery(changes: Query): void {

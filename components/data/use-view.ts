@@ -1,34 +1,43 @@
-import { useCallback, useMemo, useState, useSyncExternalStore } from "react";
+import { useMemo } from "react";
+import type { SWRConfiguration } from "swr";
+import useSWRSubscription from "swr/subscription";
+import type { Answer } from "@/lib/stream/protocol";
 import type { ViewName, ViewOf } from "@/lib/views";
 import type { Query } from "@/lib/views/view";
-import { liveView, NOTHING_YET, subscribe, type Live } from "./live-views";
+import { useFirstAnswer } from "./first-answers";
 import { useOpenedFile } from "./opened-file";
-import { queryString, useQuery } from "./use-query";
+import { useQuery } from "./use-query";
+import { queryString, viewKey } from "./view-keys";
+import { subscribe, type DatedAnswer } from "./view-stream";
 
-export interface Keeping {
-  /** Shows the last answer until the one for a new key is there, so that a page does not blink. */
-  keepPreviousData?: boolean;
+export interface Live<View> extends Answer<View>, Partial<Pick<DatedAnswer, "currentAt">> {
+  isDisconnected: boolean;
+  /** With `keepPreviousData`: this is still the answer to the previous query, such as another caller's. */
+  isPrevious?: boolean;
 }
 
+type Options = Pick<SWRConfiguration, "keepPreviousData">;
+
 /** Keeps a view of the server current. While the server is out of reach the last one stays, and is marked as old. */
-export function useLive<View>(key: string | null, { keepPreviousData = false }: Keeping = {}): Live<View> {
-  const live = useSyncExternalStore(
-    useCallback((listener: () => void) => (key === null ? () => undefined : subscribe(key, listener)), [key]),
-    () => (key === null ? NOTHING_YET : liveView(key)),
-    () => NOTHING_YET,
-  ) as Live<View>;
-  const [last, setLast] = useState(live);
-  const isAnswered = live.view !== undefined || live.gone !== undefined;
-  if (keepPreviousData && isAnswered && last !== live) setLast(live);
-  return keepPreviousData && !isAnswered ? { ...last, isDisconnected: live.isDisconnected } : live;
+export function useLive<View>(key: string | null, { keepPreviousData = false }: Options = {}): Live<View> {
+  const first = useFirstAnswer(key);
+  const { data, error } = useSWRSubscription<DatedAnswer, Error, string | null>(
+    key,
+    (subscribed, { next }) => subscribe(subscribed, next, first),
+    { fallbackData: first, keepPreviousData },
+  );
+  const isDisconnected = error !== undefined;
+  if (!data || key === null) return { isDisconnected };
+  const { view, gone } = data.answer as Answer<View>;
+  return { view, gone, currentAt: data.currentAt, isDisconnected, isPrevious: data.key !== key };
 }
 
 /** A view from the server or, if the URL names a file, from that file. */
-export function useView<Name extends ViewName>(name: Name, query: Query = {}, keeping?: Keeping): Live<ViewOf<Name>> {
+export function useView<Name extends ViewName>(name: Name, query: Query = {}, options?: Options): Live<ViewOf<Name>> {
   const { file } = useQuery();
   const opened = useOpenedFile(file);
   const search = queryString(query);
-  const live = useLive<ViewOf<Name>>(file ? null : name + search, keeping);
+  const live = useLive<ViewOf<Name>>(file ? null : viewKey(name, query), options);
   const view = useMemo(
     () => opened?.view(name, Object.fromEntries(new URLSearchParams(search))) as ViewOf<Name> | undefined,
     [opened, name, search],

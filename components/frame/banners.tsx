@@ -5,8 +5,8 @@ import type { ReactNode } from "react";
 import { listed } from "@/lib/text";
 import type { ViewBase } from "@/lib/views/view";
 import { setQuery, useQuery } from "../data/use-query";
-import type { Live } from "../data/live-views";
-import { clockTime } from "../common/clock";
+import type { Live } from "../data/use-view";
+import { ClockTime } from "../common/clock";
 
 export function Banner({
   icon: Icon,
@@ -51,14 +51,14 @@ export function Banners({ view, isDisconnected }: Live<ViewBase>): ReactNode {
       )}
       {view?.isPast && (
         <Banner icon={History} look="bg-note">
-          This is the past: the clusters as they were at {clockTime(Date.parse(at ?? view.takenAt))}.{" "}
+          This is the past: the clusters as they were at <ClockTime time={Date.parse(at ?? view.takenAt)} />.{" "}
           <BackToNow className="ml-1 underline" />
         </Banner>
       )}
       {file && view && (
         <Banner icon={FileClock} look="bg-note">
           This is a saved snapshot, read in your browser and not uploaded.{" "}
-          <Link href="/" className="ml-1 underline">
+          <Link href="/" prefetch={false} className="ml-1 underline">
             Close it
           </Link>
         </Banner>

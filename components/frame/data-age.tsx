@@ -2,7 +2,9 @@ import { FileClock, FlaskConical, History, Radio, TriangleAlert, Unplug, type Lu
 import type { ReactNode } from "react";
 import { duration } from "@/lib/text";
 import type { ViewBase } from "@/lib/views/view";
-import type { Live } from "../data/live-views";
+import { utcTime } from "../common/clock";
+import type { Live } from "../data/use-view";
+import { useHydrated } from "../data/use-hydrated";
 import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
 import { useFreshness } from "./use-freshness";
@@ -36,6 +38,7 @@ export function DataAge(live: Live<ViewBase>): ReactNode {
   const { kind, ageMs = 0, isOld } = useFreshness(live);
   const now = useNow();
   const { file } = useQuery();
+  const isHydrated = useHydrated();
   if (!view) return null;
   const takenAt = new Date(view.takenAt);
   const age = duration(now - takenAt.getTime());
@@ -43,6 +46,14 @@ export function DataAge(live: Live<ViewBase>): ReactNode {
     return (
       <Age icon={FlaskConical} look="note">
         <strong>Demo.</strong> Recordings of real Linkerd, not your clusters. Nothing is read or probed.
+      </Age>
+    );
+  }
+  // Without its scripts a page never updates, so it must not say "live".
+  if (!isHydrated) {
+    return (
+      <Age icon={History} look="plain">
+        As of {utcTime(takenAt.getTime())}
       </Age>
     );
   }

@@ -2,8 +2,9 @@
 import { CircleX, LoaderCircle, Monitor } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { ViewBase } from "@/lib/views/view";
+import { useHydrated } from "../data/use-hydrated";
 import { useQuery } from "../data/use-query";
-import type { Live } from "../data/live-views";
+import type { Live } from "../data/use-view";
 import { BackToNow, Banner, Banners } from "./banners";
 import { DataAge } from "./data-age";
 import { SignOut } from "./sign-out";
@@ -59,8 +60,10 @@ function NoData({ live, onProblem }: { live: Live<ViewBase>; onProblem: (problem
 export function Frame({ live, children }: { live: Live<ViewBase>; children: ReactNode }): ReactNode {
   const { file } = useQuery();
   const [problem, setProblem] = useState<string>();
+  const isHydrated = useHydrated();
   return (
-    <>
+    // The server's HTML arrives before the scripts, and until then a control would lose what the viewer does with it.
+    <fieldset role="none" disabled={!isHydrated} className="min-w-0">
       <header className="bg-card border-line flex min-h-12 flex-wrap items-center gap-x-3 gap-y-1 border-b px-4 py-1.5 md:px-6">
         <PageLink to="/" className="mr-auto flex items-center gap-2 text-base font-semibold">
           <img src="/icon.svg" alt="" width={24} height={24} />
@@ -99,10 +102,11 @@ export function Frame({ live, children }: { live: Live<ViewBase>; children: Reac
         )}
       </aside>
       <main
-        className={`mx-auto max-w-[1800px] space-y-3 px-4 pt-3 pb-10 md:px-6 ${live.isDisconnected ? "grayscale" : ""}`}
+        aria-busy={live.isPrevious}
+        className={`aria-busy:opacity-40 aria-busy:transition-opacity aria-busy:delay-300 mx-auto max-w-[1800px] space-y-3 px-4 pt-3 pb-10 md:px-6 ${live.isDisconnected ? "grayscale" : ""}`}
       >
         {live.view ? children : <NoData live={live} onProblem={setProblem} />}
       </main>
-    </>
+    </fieldset>
   );
 }

@@ -1,15 +1,10 @@
 import { LogOut } from "lucide-react";
-import { useSyncExternalStore, type ReactNode } from "react";
-
-const neverChanges = (): (() => void) => () => undefined;
+import type { ReactNode } from "react";
+import { useHydrated } from "../data/use-hydrated";
 
 /** Only a viewer who signed in with the token has a session to end. The root layout says how this one got in. */
 export function SignOut(): ReactNode {
-  const hasSession = useSyncExternalStore(
-    neverChanges,
-    () => document.documentElement.dataset.admittedBy === "session",
-    () => false,
-  );
+  const hasSession = useHydrated() && document.documentElement.dataset.admittedBy === "session";
   if (!hasSession) return null;
   return (
     <form method="post" action="/sign-out" className="flex">

@@ -1,5 +1,5 @@
 import type { ViewBase } from "@/lib/views/view";
-import type { Live } from "../data/live-views";
+import type { Live } from "../data/use-view";
 import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
 import { clusterTrouble } from "../common/fleet";
@@ -22,7 +22,7 @@ function kindOf({ clusters, isPast, isLive }: ViewBase, isOpenedFile: boolean): 
   return clusters.some(clusterTrouble) ? "partly-live" : "live";
 }
 
-/** What a page's data is worth. The header and the wall screen judge it alike. */
+/** Where a page's data is from and how old it is, for the header and the wall screen. */
 export function useFreshness({ view, currentAt, isDisconnected }: Live<ViewBase>): Freshness {
   const now = useNow();
   const { file } = useQuery();

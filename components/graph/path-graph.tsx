@@ -98,12 +98,13 @@ export function PathGraph({ lanes, clusters, selection }: PathGraphProps): React
             )}
             {selection?.detail}
           </>
+        ) : width > 0 ? (
+          <div data-picture role="group" aria-label="Path">
+            <PathList lanes={lanes} clusters={clusters} detailOf={detailOf} />
+          </div>
         ) : (
-          width > 0 && (
-            <div data-picture role="group" aria-label="Path">
-              <PathList lanes={lanes} clusters={clusters} detailOf={detailOf} />
-            </div>
-          )
+          // Keeps the graph's room in the server's HTML, where a `style` attribute is not allowed.
+          <svg aria-hidden width={0} height={layout.height} />
         )}
       </div>
     </SelectionContext>

@@ -1,6 +1,7 @@
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { queryString, useQuery } from "../data/use-query";
+import { useQuery } from "../data/use-query";
+import { queryString } from "../data/view-keys";
 
 export function DownloadSnapshot({ children }: { children: ReactNode }): ReactNode {
   const { at } = useQuery();

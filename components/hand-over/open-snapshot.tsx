@@ -2,7 +2,8 @@ import { FolderOpen } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useRef, type ReactNode } from "react";
 import { keepFile } from "../data/opened-file";
-import { queryString, setQuery } from "../data/use-query";
+import { setQuery } from "../data/use-query";
+import { queryString } from "../data/view-keys";
 
 export function OpenSnapshot({
   staysOnPage = false,

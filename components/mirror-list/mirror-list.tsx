@@ -1,7 +1,8 @@
 import { useState, type ReactNode } from "react";
 import type { CauseSummary } from "@/lib/views/causes";
-import { MIRROR_FILTERS, type MirrorFilters, type MirrorListView } from "@/lib/views/mirror-list";
-import { queryString, useQuery } from "../data/use-query";
+import type { MirrorFilters, MirrorListView } from "@/lib/views/mirror-list";
+import { useQuery } from "../data/use-query";
+import { mirrorFiltersOf, queryString } from "../data/view-keys";
 import { useView } from "../data/use-view";
 import { MIRRORS_ID } from "./show-mirrors";
 import type { Fleet } from "../common/fleet";
@@ -25,10 +26,9 @@ interface Props {
 
 /** A page calls this itself, so that the list is asked for with the page's own view and not after it. */
 export function useMirrorWindow(linkId?: string): MirrorWindow {
-  const query = useQuery();
-  const filters: MirrorFilters = Object.fromEntries(MIRROR_FILTERS.map((name) => [name, query[name]]));
+  const filters = mirrorFiltersOf(useQuery());
   const [start, setStart] = useState(0);
-  const asked = { ...filters, link: linkId ?? filters.link, start: String(start) };
+  const asked = { ...filters, link: linkId ?? filters.link, start: start > 0 ? String(start) : undefined };
   return { list: useView("mirrors", asked, { keepPreviousData: true }).view, filters, setStart };
 }
 

@@ -7,8 +7,11 @@ import { mirrorUrl } from "../common/urls";
 import { PageLink } from "../common/page-link";
 import { StateBadge } from "../common/state";
 import type { Fleet } from "../common/fleet";
+import { useHydrated } from "../data/use-hydrated";
 
 const ROW_HEIGHT = 37;
+/** The server cannot measure the list, and draws the rows that fill its greatest height. */
+const INITIAL_RECT = { width: 0, height: 512 };
 /** The window moves by a third of its length, and keeps that much on either side of what is in sight. */
 const STRIDE = WINDOW_ROWS / 3;
 const ROW = "flex flex-wrap items-center gap-x-3 px-4 md:grid md:grid-cols-[6rem_3fr_1.5fr_1.5fr_8rem]";
@@ -56,7 +59,9 @@ export function MirrorRows({
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
     overscan: 8,
+    initialRect: INITIAL_RECT,
   });
+  const isHydrated = useHydrated();
   const items = virtualizer.getVirtualItems();
   const wantedStart = Math.max(0, Math.floor((items[0]?.index ?? 0) / STRIDE) - 1) * STRIDE;
   useEffect(() => onScrollTo(wantedStart), [onScrollTo, wantedStart]);
@@ -82,7 +87,7 @@ export function MirrorRows({
         onKeyDown={jumpToEitherEnd}
         className="max-h-[min(32rem,75dvh)] overflow-y-auto"
       >
-        <div className="relative" style={{ height: virtualizer.getTotalSize() }}>
+        <div className="relative" style={isHydrated ? { height: virtualizer.getTotalSize() } : undefined}>
           {items.map(({ index, start: top }) => {
             const mirror = rows[index - start];
             return (
@@ -92,8 +97,8 @@ export function MirrorRows({
                 role="row"
                 aria-rowindex={index + 2}
                 data-index={index}
-                style={{ top, minHeight: ROW_HEIGHT }}
-                className={`${ROW} border-line hover:bg-page absolute inset-x-0 border-t py-2`}
+                style={isHydrated ? { position: "absolute", top, minHeight: ROW_HEIGHT } : undefined}
+                className={`${ROW} border-line hover:bg-page inset-x-0 border-t py-2`}
               >
                 {mirror ? (
                   <Cells mirror={mirror} fleet={fleet} />

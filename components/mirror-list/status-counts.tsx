@@ -3,6 +3,7 @@ import type { Status } from "@/lib/model/report";
 import { STATUSES } from "@/lib/model/vocabulary";
 import { totalOf, type StatusCounts } from "@/lib/views/tally";
 import { LOOKS, StateIcon } from "../common/state";
+import { useHydrated } from "../data/use-hydrated";
 import { useQuery } from "../data/use-query";
 import { showMirrors } from "./show-mirrors";
 
@@ -17,6 +18,7 @@ const BARS: Record<Status, string> = {
 /** How far the trouble reaches. Each count lists its mirrors. */
 export function StatusCountBar({ counts }: { counts: StatusCounts }): ReactNode {
   const chosen = useQuery().status;
+  const isHydrated = useHydrated();
   if (totalOf(counts) === 0) return null;
   return (
     <div role="group" aria-label="Mirrors by status" className="flex flex-wrap items-center gap-2">
@@ -39,6 +41,7 @@ export function StatusCountBar({ counts }: { counts: StatusCounts }): ReactNode 
       <div aria-hidden className="flex h-2 min-w-48 flex-1 gap-0.5 overflow-hidden rounded-full sm:ml-2">
         {STATUSES.map(
           (status) =>
+            isHydrated &&
             counts[status] && (
               <span key={status} style={{ flexGrow: counts[status] }} className={`min-w-1.5 ${BARS[status]}`} />
             ),

@@ -11,6 +11,7 @@ import { useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
 import { FindingCard } from "../finding/finding-card";
 import { Frame } from "../frame/frame";
+import { mirrorQuery } from "../data/view-keys";
 import { InspectedPath } from "../inspector/inspected-path";
 import { HopTable } from "../tables/hop-table";
 import { ProbeTable } from "../tables/probe-table";
@@ -81,9 +82,8 @@ function NoSuchMirror({ view, id }: { view: MirrorView; id: MirrorId }): ReactNo
 }
 
 export function MirrorPage({ id }: { id: MirrorId }): ReactNode {
-  const { at, caller, port } = useQuery();
-  const live = useView("mirror", { ...id, at, caller, port }, { keepPreviousData: true });
-  // Asked for with the mirror, and not once it has come.
+  const live = useView("mirror", mirrorQuery(id, useQuery()), { keepPreviousData: true });
+  // Subscribe now, so that these share the first request with the mirror.
   useTimeline(id);
   useCallers(id.cluster);
   const { view } = live;

@@ -4,7 +4,7 @@ import { RefreshCw } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE, type ProbedNow } from "@/lib/evidence/on-demand";
 import { listed } from "@/lib/text";
-import { queryString } from "../data/use-query";
+import { queryString } from "../data/view-keys";
 
 /** A round that is under way is waited for, and each may run into its time-outs. */
 const PATIENCE_MS = 90_000;

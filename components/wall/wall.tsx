@@ -5,8 +5,10 @@ import { useTheme } from "next-themes";
 import { useEffect, type ReactNode } from "react";
 import { duration, listed } from "@/lib/text";
 import type { OverviewView } from "@/lib/views/overview";
+import { utcTime } from "../common/clock";
 import { PageLink } from "../common/page-link";
 import { LOOKS, StateIcon } from "../common/state";
+import { useHydrated } from "../data/use-hydrated";
 import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
@@ -28,6 +30,7 @@ function Banner({ className, children }: { className: string; children: ReactNod
 
 function Source({ view, kind }: { view: OverviewView; kind: Freshness["kind"] }): ReactNode {
   const now = useNow();
+  const isHydrated = useHydrated();
   const fleet = fleetOf(view);
   const lost = view.clusters.map(({ name }) => fleet.cluster(name)).filter(({ trouble }) => trouble);
   return (
@@ -41,7 +44,9 @@ function Source({ view, kind }: { view: OverviewView; kind: Freshness["kind"] })
           )}
         </Banner>
       )}
-      {view.isLive ? (
+      {!isHydrated && kind !== "demo" ? (
+        <p className="text-quiet tabular-nums">As of {utcTime(Date.parse(view.takenAt))}</p>
+      ) : view.isLive ? (
         <p className="text-quiet tabular-nums">
           {kind === "partly-live" ? "Partly live" : "Live"} · {new Date(now).toLocaleTimeString()}
         </p>

@@ -10,6 +10,14 @@ export interface Answer<View = unknown> {
   gone?: string;
 }
 
+/** An answer that is sent inside a page. The page's stream continues from its tag. */
+export interface FirstAnswer {
+  key: string;
+  tag: string;
+  answer: Answer;
+  ageMs: number;
+}
+
 /** Patches a view's answer. The first is a `set` of the whole, unless the tab has said that it holds the one before. */
 export interface Update {
   key: string;

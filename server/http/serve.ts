@@ -12,6 +12,7 @@ import { errorCode, errorMessage, InputError } from "../input-error";
 import { METRICS_TYPE, metricsText } from "../metrics/exposition";
 import { packageVersion } from "../package-version";
 import { thisMachine } from "../probes/origin";
+import { Hub } from "../stream/hub";
 import { contentSecurityPolicy, isHealthRoute, METRICS_ROUTE, pathOf, refusal, SECURITY_HEADERS } from "./guard";
 import { ADMITTED_BY_HEADER, NONCE_HEADER } from "./page-headers";
 import { reply } from "./reply";
@@ -42,9 +43,10 @@ export async function serveDashboard(
   packageRoot: string,
   { host, port, allowHost }: ListenOptions,
 ): Promise<Server> {
-  shareEngine(engine);
+  const hub = new Hub(engine);
+  shareEngine(engine, hub);
   const handle = await nextHandler(packageRoot);
-  const handleStream = streamHandler(engine);
+  const handleStream = streamHandler(hub);
   const allowedHosts = [host, ...allowHost, ...thisMachine().addresses].map(canonicalHost);
   const admit = admissionHandler(gate, packageRoot);
   const version = packageVersion(packageRoot);

@@ -1,13 +1,27 @@
-// Next.js bundles route handlers apart from the program that starts it, so the one engine is handed over as a global.
+// Next.js bundles pages and route handlers apart from the program that starts it, so they reach its engine by a global.
 import type { Engine } from "../engine";
+import type { Hub } from "../stream/hub";
 
-const holder = globalThis as { mirrorpathEngine?: Engine };
+interface Shared {
+  engine: Engine;
+  hub: Hub;
+}
 
-export function shareEngine(engine: Engine): void {
-  holder.mirrorpathEngine = engine;
+const holder = globalThis as { mirrorpath?: Shared };
+
+export function shareEngine(engine: Engine, hub: Hub): void {
+  holder.mirrorpath = { engine, hub };
+}
+
+function shared(): Shared {
+  if (!holder.mirrorpath) throw new Error("The dashboard was started without its engine. Run mirrorpath serve.");
+  return holder.mirrorpath;
 }
 
 export function sharedEngine(): Engine {
-  if (!holder.mirrorpathEngine) throw new Error("The dashboard was started without its engine. Run mirrorpath serve.");
-  return holder.mirrorpathEngine;
+  return shared().engine;
+}
+
+export function sharedHub(): Hub {
+  return shared().hub;
 }

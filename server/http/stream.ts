@@ -1,8 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { askedOf, STREAM_ROUTE } from "@/lib/stream/protocol";
-import type { Engine } from "../engine";
 import { errorMessage } from "../input-error";
-import { Hub, type Limits } from "../stream/hub";
+import type { Hub } from "../stream/hub";
 import { viewRequest } from "../stream/shared-view";
 import { pathOf } from "./guard";
 import { reply } from "./reply";
@@ -41,11 +40,7 @@ function openStream(
 }
 
 /** Gives a handler that answers a request for a stream, and says whether it was one. */
-export function streamHandler(
-  engine: Engine,
-  limits?: Limits,
-): (request: IncomingMessage, response: ServerResponse) => boolean {
-  const hub = new Hub(engine, limits);
+export function streamHandler(hub: Hub): (request: IncomingMessage, response: ServerResponse) => boolean {
   return ({ url = "", method }, response) => {
     if (pathOf(url) !== STREAM_ROUTE) return false;
     if (method === "HEAD") response.writeHead(200, STREAM_HEADERS).end();

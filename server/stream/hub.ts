@@ -1,9 +1,9 @@
 import type { ServerResponse } from "node:http";
-import { HEARTBEAT_MS } from "@/lib/stream/protocol";
+import { HEARTBEAT_MS, type FirstAnswer } from "@/lib/stream/protocol";
 import type { Moment } from "@/lib/views/view";
 import type { Engine } from "../engine";
 import { Reader, type ReaderLimits } from "./reader";
-import { SharedView, type ViewRequest } from "./shared-view";
+import { SharedView, viewRequest, type ViewRequest } from "./shared-view";
 
 export interface Limits extends ReaderLimits {
   streams: number;
@@ -56,8 +56,7 @@ export class Hub {
 
   add(response: ServerResponse, wanted: (ViewRequest & { tag?: string })[], isPoll: boolean): void {
     const subscriptions = wanted.map((request) => {
-      const view = this.views.get(request.key) ?? new SharedView(request);
-      this.views.set(request.key, view);
+      const view = this.viewFor(request);
       view.readers += 1;
       return { view, tag: request.tag };
     });
@@ -72,6 +71,31 @@ export class Hub {
     });
     reader.greet();
     this.workIn(0);
+  }
+
+  /** For a page that is being rendered. Without an answer the page asks its stream, which reports what is wrong. */
+  firstAnswer(key: string): FirstAnswer | undefined {
+    const request = viewRequest(key);
+    if (!request || !this.hasRoomFor([request])) return undefined;
+    try {
+      this.start();
+    } catch {
+      return undefined;
+    }
+    const view = this.viewFor(request);
+    if (this.running && view.dueAt(this.running.moment) <= performance.now()) {
+      view.make(this.engine, this.running.moment);
+      // Tabs that already read this view get the new version too.
+      this.workIn(0);
+    }
+    view.lastReadAt = performance.now();
+    return view.firstAnswer;
+  }
+
+  private viewFor(request: ViewRequest): SharedView {
+    const view = this.views.get(request.key) ?? new SharedView(request);
+    this.views.set(request.key, view);
+    return view;
   }
 
   private workIn(ms: number): void {

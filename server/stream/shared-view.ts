@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { patchBetween, type Json } from "@/lib/stream/patch";
-import { framed, HEARTBEAT_MS, type Answer } from "@/lib/stream/protocol";
+import { framed, HEARTBEAT_MS, type Answer, type FirstAnswer } from "@/lib/stream/protocol";
 import type { Moment, Query } from "@/lib/views/view";
 import type { Engine } from "../engine";
 import { isServedName, servedView, type ServedName } from "../views/served-view";
@@ -60,6 +60,11 @@ export class SharedView {
   get ageMs(): number | null {
     if (!this.version) return null;
     return this.takenAt === undefined ? 0 : Math.max(0, Date.now() - this.takenAt);
+  }
+
+  get firstAnswer(): FirstAnswer | undefined {
+    const { version, request, ageMs } = this;
+    return version && { key: request.key, tag: version.tag, answer: version.answer as Answer, ageMs: ageMs ?? 0 };
   }
 
   dueAt(moment: Moment): number {

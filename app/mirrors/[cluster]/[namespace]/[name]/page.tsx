@@ -1,12 +1,22 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { objectIdOf, type ObjectProps } from "@/app/object-params";
+import { WithFirstAnswers, type SearchProps } from "@/app/with-first-answers";
+import { mirrorQuery, viewKey } from "@/components/data/view-keys";
 import { MirrorPage } from "@/components/mirror/mirror-page";
 
 export async function generateMetadata(props: ObjectProps): Promise<Metadata> {
   return { title: `${(await objectIdOf(props)).name} · mirrorpath` };
 }
 
-export default async function Page(props: ObjectProps): Promise<ReactNode> {
-  return <MirrorPage id={await objectIdOf(props)} />;
+export default async function Page(props: ObjectProps & SearchProps): Promise<ReactNode> {
+  const id = await objectIdOf(props);
+  return (
+    <WithFirstAnswers
+      searchParams={props.searchParams}
+      keysFor={(query) => [viewKey("mirror", mirrorQuery(id, query))]}
+    >
+      <MirrorPage id={id} />
+    </WithFirstAnswers>
+  );
 }
