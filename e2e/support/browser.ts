@@ -52,11 +52,18 @@ export function useBrowser(): Visit {
     });
     const forgiveRefusals = refusalForgiver(page, problems);
     await page.goto(dashboard.url + path);
+    await hydrated(page);
     return { page, dashboard, problems, forgiveRefusals };
   };
 }
 
-export function headline(page: Page): Promise<string> {
+/** The server's HTML has its controls disabled until the scripts have taken it over. */
+export function hydrated(page: Page): Promise<void> {
+  return page.locator("body > fieldset:disabled").waitFor({ state: "detached" });
+}
+
+export async function headline(page: Page): Promise<string> {
+  await hydrated(page);
   return page.getByRole("heading", { level: 1 }).innerText();
 }
 
