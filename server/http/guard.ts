@@ -16,11 +16,12 @@ export function pathOf(url = ""): string {
 }
 
 /** Nothing loads from, or is sent to, another host. A picture of a path and the sign-in page hold data: URLs. */
-export function contentSecurityPolicy(nonce: string): string {
+export function contentSecurityPolicy(nonce: string, isDevBuild = false): string {
+  // In development React needs eval for its stack traces, and Next.js's error overlay has inline styles.
   return [
     "default-src 'none'",
-    `script-src 'nonce-${nonce}' 'strict-dynamic'`,
-    `style-src 'self' 'nonce-${nonce}'`,
+    `script-src 'nonce-${nonce}' 'strict-dynamic'${isDevBuild ? " 'unsafe-eval'" : ""}`,
+    `style-src 'self' ${isDevBuild ? "'unsafe-inline'" : `'nonce-${nonce}'`}`,
     "img-src 'self' data:",
     "font-src 'self' data:",
     "connect-src 'self'",

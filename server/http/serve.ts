@@ -1,8 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from "node:http";
-import { join } from "node:path";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { canonicalHost } from "@/lib/net/ip";
 import { admissionHandler } from "./admission";
 import type { Gate } from "../auth/gate";
@@ -15,6 +13,7 @@ import { thisMachine } from "../probes/origin";
 import { Hub } from "../stream/hub";
 import { contentSecurityPolicy, isHealthRoute, METRICS_ROUTE, pathOf, refusal, SECURITY_HEADERS } from "./guard";
 import { ADMITTED_BY_HEADER, NONCE_HEADER } from "./page-headers";
+import { IS_DEV_BUILD, pagesHandler } from "./pages";
 import { reply } from "./reply";
 import { shareEngine } from "./shared-engine";
 import { streamHandler } from "./stream";
@@ -25,18 +24,6 @@ export interface ListenOptions {
   allowHost: string[];
 }
 
-async function nextHandler(packageRoot: string): Promise<RequestListener> {
-  if (!existsSync(join(packageRoot, ".next", "BUILD_ID")))
-    throw new InputError("The dashboard is not built. Run npm run build.");
-  Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" });
-  const { default: next } = await import("next");
-  // Next.js takes over the upgrade requests of its server, which would go round the guard. So it gets one that never listens.
-  const app = next({ dir: packageRoot, dev: false, quiet: true, httpServer: createServer() });
-  await app.prepare();
-  const handle = app.getRequestHandler();
-  return (request, response) => void handle(request, response).catch(() => response.destroy());
-}
-
 export async function serveDashboard(
   engine: Engine,
   gate: Gate,
@@ -45,7 +32,8 @@ export async function serveDashboard(
 ): Promise<Server> {
   const hub = new Hub(engine);
   shareEngine(engine, hub);
-  const handle = await nextHandler(packageRoot);
+  const server = createServer();
+  const handle = await pagesHandler(packageRoot, server, host);
   const handleStream = streamHandler(hub);
   const allowedHosts = [host, ...allowHost, ...thisMachine().addresses].map(canonicalHost);
   const admit = admissionHandler(gate, packageRoot);
@@ -53,7 +41,7 @@ export async function serveDashboard(
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const nonce = randomBytes(16).toString("base64");
-    const policy = contentSecurityPolicy(nonce);
+    const policy = contentSecurityPolicy(nonce, IS_DEV_BUILD);
     for (const [name, value] of Object.entries({ ...SECURITY_HEADERS, "Content-Security-Policy": policy }))
       response.setHeader(name, value);
     const refused = refusal(request, allowedHosts);
@@ -79,7 +67,7 @@ export async function serveDashboard(
     }
   }
 
-  const server = createServer((request, response) => {
+  server.on("request", (request: IncomingMessage, response: ServerResponse) => {
     answer(request, response).catch((error: unknown) => {
       warn(`A request failed, which is a bug in mirrorpath: ${errorMessage(error)}`);
       if (response.headersSent) response.destroy();
