@@ -104,7 +104,7 @@ export function PathGraph({ lanes, clusters, selection }: PathGraphProps): React
           </div>
         ) : (
           // Keeps the graph's room in the server's HTML, where a `style` attribute is not allowed.
-          <svg aria-hidden width={0} height={layout.height} />
+          <svg aria-hidden height={layout.height} className="bg-band w-full rounded-lg" />
         )}
       </div>
     </SelectionContext>
