@@ -4,7 +4,7 @@ import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/evidence/on-demand";
 import { REQUEST_ANNOTATION } from "@/lib/model/annotations";
-import { Gate } from "@/server/auth/gate";
+import { Authenticator } from "@/server/auth/authenticator";
 import { authSettings } from "@/server/auth/settings";
 import { Engine } from "@/server/engine";
 import { serveDashboard } from "@/server/http/serve";
@@ -38,7 +38,7 @@ test.each([
 
   const listen = { host: "127.0.0.1", port: 0, allowHost: [] };
   const settings = authSettings({ ...listen, auth: "token", trustedProxy: [] }, { MIRRORPATH_TOKEN: TOKEN }, ignore);
-  const server = await serveDashboard(engine, new Gate(settings, ignore), process.cwd(), listen);
+  const server = await serveDashboard(engine, new Authenticator(settings, ignore), process.cwd(), listen);
   onTestFinished(() => {
     server.close().closeAllConnections();
     engine.stop();

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { hostPort } from "@/lib/net/ports";
-import { Gate } from "../auth/gate";
+import { Authenticator } from "../auth/authenticator";
 import { authSettings, type AuthOptions } from "../auth/settings";
 import { Engine } from "../engine";
 import { serveDashboard, type ListenOptions } from "../http/serve";
@@ -40,12 +40,12 @@ function stopSignal(): Promise<unknown> {
 export async function serveCommand(options: ServeOptions, packageRoot: string): Promise<void> {
   // A container's first process loses a signal that it is not listening for. But a read from a pipe must stay interruptible.
   const stoppedEarly = options.from.length === 0 ? stopSignal() : undefined;
-  const gate = new Gate(authSettings(options, process.env, warn), warn);
+  const authenticator = new Authenticator(authSettings(options, process.env, warn), warn);
   keepHeapSmall();
   const source = await chooseSource(options, packageRoot);
   const engine = new Engine(source, options, warn);
   try {
-    const server = await serveDashboard(engine, gate, packageRoot, options);
+    const server = await serveDashboard(engine, authenticator, packageRoot, options);
     const stopped = stoppedEarly ?? stopSignal();
     engine.keepProbing();
     void source.settled().then(() => {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { admissionHandler } from "./admission";
-import { Gate } from "../auth/gate";
+import { Authenticator } from "../auth/authenticator";
 import { Token } from "../auth/token";
 
 const TOKEN = "the-token-of-these-tests";
@@ -11,7 +11,7 @@ const TOKEN = "the-token-of-these-tests";
 async function streamingServer() {
   const held = { token: new Token(TOKEN) };
   const settings = { mode: "token", token: () => held.token, proxies: [], sessionSeconds: 3600 };
-  const admit = admissionHandler(new Gate(settings, () => undefined), ".");
+  const admit = admissionHandler(new Authenticator(settings, () => undefined), ".");
   const server = createServer(async (request, response) => {
     if (await admit(request, response, "nonce")) response.write("data: 1\n\n");
   });

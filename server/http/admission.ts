@@ -2,7 +2,7 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { METRICS_ROUTE, pathOf } from "./guard";
 import { redirect, reply } from "./reply";
-import { isDenial, type Denial, type Gate, type Pass } from "../auth/gate";
+import { isDenial, type Denial, type Authenticator, type Pass } from "../auth/authenticator";
 import { notSignedInPage, pageRenderer, SIGN_OUT_PAGE, signInPage, type Page } from "../auth/pages";
 import { destinationOf, SIGN_IN_ROUTE, SIGN_OUT_ROUTE, signInUrl } from "../auth/routes";
 
@@ -40,7 +40,7 @@ function closeWhenOver(pass: Pass, response: ServerResponse): void {
 /** Gives the pass of a request that may go on. Any other request has been answered. */
 export type Admit = (request: IncomingMessage, response: ServerResponse, nonce: string) => Promise<Pass | undefined>;
 
-export function admissionHandler(gate: Gate, packageRoot: string): Admit {
+export function admissionHandler(authenticator: Authenticator, packageRoot: string): Admit {
   const render = pageRenderer(packageRoot);
 
   return async (request, response, nonce) => {
@@ -54,25 +54,25 @@ export function admissionHandler(gate: Gate, packageRoot: string): Admit {
 
     async function signIn(): Promise<void> {
       const form = await formOf(request);
-      const outcome = form && gate.signIn(request, form.get("token")?.trim() ?? "");
+      const outcome = form && authenticator.signIn(request, form.get("token")?.trim() ?? "");
       if (!outcome) reply(response, 413, "That is too long to be a token.\n", { Connection: "close" });
       else if (isDenial(outcome)) show(signInPage(outcome.text), outcome);
       else redirect(response, destinationOf(url), { "Set-Cookie": outcome.setCookie });
     }
 
     function turnAway(denial: Denial): void {
-      if (gate.hasSignIn && path === SIGN_IN_ROUTE) show(signInPage());
+      if (authenticator.hasSignIn && path === SIGN_IN_ROUTE) show(signInPage());
       else if (!wantsPage(request)) reply(response, denial.status, `${denial.text}\n`, headersOf(denial));
-      else if (gate.hasSignIn) redirect(response, signInUrl(url));
+      else if (authenticator.hasSignIn) redirect(response, signInUrl(url));
       else show(notSignedInPage(denial.text), denial);
     }
 
-    if (gate.hasSignIn && method === "POST" && [SIGN_IN_ROUTE, SIGN_OUT_ROUTE].includes(path)) {
+    if (authenticator.hasSignIn && method === "POST" && [SIGN_IN_ROUTE, SIGN_OUT_ROUTE].includes(path)) {
       if (path === SIGN_IN_ROUTE) await signIn();
-      else redirect(response, SIGN_IN_ROUTE, { "Set-Cookie": gate.signOut(request).setCookie });
+      else redirect(response, SIGN_IN_ROUTE, { "Set-Cookie": authenticator.signOut(request).setCookie });
       return undefined;
     }
-    const outcome = gate.admit(request);
+    const outcome = authenticator.admit(request);
     if (isDenial(outcome)) turnAway(outcome);
     else if (path === SIGN_OUT_ROUTE && outcome.by === "session") show(SIGN_OUT_PAGE);
     else if ([SIGN_IN_ROUTE, SIGN_OUT_ROUTE].includes(path)) redirect(response, destinationOf(url));

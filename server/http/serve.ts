@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { canonicalHost } from "@/lib/net/ip";
 import { admissionHandler } from "./admission";
-import type { Gate } from "../auth/gate";
+import type { Authenticator } from "../auth/authenticator";
 import { warn } from "../warn";
 import type { Engine } from "../engine";
 import { errorCode, errorMessage, InputError } from "../input-error";
@@ -26,7 +26,7 @@ export interface ListenOptions {
 
 export async function serveDashboard(
   engine: Engine,
-  gate: Gate,
+  authenticator: Authenticator,
   packageRoot: string,
   { host, port, allowHost }: ListenOptions,
 ): Promise<Server> {
@@ -36,7 +36,7 @@ export async function serveDashboard(
   const handle = await pagesHandler(packageRoot, server, host);
   const handleStream = streamHandler(hub);
   const allowedHosts = [host, ...allowHost, ...thisMachine().addresses].map(canonicalHost);
-  const admit = admissionHandler(gate, packageRoot);
+  const admit = admissionHandler(authenticator, packageRoot);
   const version = packageVersion(packageRoot);
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {

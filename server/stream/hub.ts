@@ -2,10 +2,10 @@ import type { ServerResponse } from "node:http";
 import { HEARTBEAT_MS, type FirstAnswer } from "@/lib/stream/protocol";
 import type { Moment } from "@/lib/views/view";
 import type { Engine } from "../engine";
-import { Reader, type ReaderLimits } from "./reader";
+import { Subscriber, type SubscriberLimits } from "./subscriber";
 import { SharedView, viewRequest, type ViewRequest } from "./shared-view";
 
-export interface Limits extends ReaderLimits {
+export interface Limits extends SubscriberLimits {
   streams: number;
   views: number;
 }
@@ -21,7 +21,7 @@ const LINGER_MS = 2000;
 /** Keeps the views that tabs read up to date, and does nothing while there are none. */
 export class Hub {
   private readonly views = new Map<string, SharedView>();
-  private readonly readers = new Set<Reader>();
+  private readonly subscribers = new Set<Subscriber>();
   private running: { moment: Moment; stop: () => void } | undefined;
   private workTimer: NodeJS.Timeout | undefined;
   private costlyRestUntil = 0;
@@ -35,7 +35,7 @@ export class Hub {
     const fits = (): boolean =>
       this.views.size + requests.filter(({ key }) => !this.views.has(key)).length <= this.limits.views;
     if (!fits()) this.forgetUnread(0);
-    return fits() && this.readers.size < this.limits.streams;
+    return fits() && this.subscribers.size < this.limits.streams;
   }
 
   /** Throws if the engine can make no report. */
@@ -57,19 +57,19 @@ export class Hub {
   add(response: ServerResponse, wanted: (ViewRequest & { tag?: string })[], isPoll: boolean): void {
     const subscriptions = wanted.map((request) => {
       const view = this.viewFor(request);
-      view.readers += 1;
+      view.subscribers += 1;
       return { view, tag: request.tag };
     });
-    const reader = new Reader(response, subscriptions, isPoll, this.limits);
-    this.readers.add(reader);
+    const subscriber = new Subscriber(response, subscriptions, isPoll, this.limits);
+    this.subscribers.add(subscriber);
     response.once("close", () => {
-      this.readers.delete(reader);
+      this.subscribers.delete(subscriber);
       for (const { view } of subscriptions) {
-        view.readers -= 1;
+        view.subscribers -= 1;
         view.lastReadAt = performance.now();
       }
     });
-    reader.greet();
+    subscriber.greet();
     this.workIn(0);
   }
 
@@ -109,7 +109,7 @@ export class Hub {
     const { moment } = this.running;
     const startedAt = performance.now();
     const dueAt = (view: SharedView): number => Math.max(view.dueAt(moment), view.isCostly ? this.costlyRestUntil : 0);
-    const read = [...this.views.values()].filter(({ readers }) => readers > 0);
+    const read = [...this.views.values()].filter(({ subscribers }) => subscribers > 0);
     const due = read.filter((view) => dueAt(view) <= startedAt).sort((a, b) => a.madeAt - b.madeAt);
     const plain = due.filter(({ isCostly, isTimeline }) => !isCostly && !isTimeline);
     const cheap = plain.length > 0 ? plain : due.filter(({ isTimeline }) => isTimeline);
@@ -119,12 +119,12 @@ export class Hub {
       costly.make(this.engine, moment);
       this.costlyRestUntil = startedAt + (costly.madeAt - startedAt) * COSTLY_TIME_SHARE;
     }
-    for (const reader of this.readers) reader.sendNews();
+    for (const subscriber of this.subscribers) subscriber.sendNews();
     this.workIn(Math.max(0, Math.min(...read.map(dueAt)) - performance.now()));
   }
 
   private beat(): void {
-    for (const reader of this.readers) reader.beat();
+    for (const subscriber of this.subscribers) subscriber.beat();
     this.forgetUnread(LINGER_MS);
     if (this.views.size > 0) return;
     this.running?.stop();
@@ -132,7 +132,7 @@ export class Hub {
   }
 
   private forgetUnread(forMs: number): void {
-    for (const [key, { readers, lastReadAt }] of this.views)
-      if (readers === 0 && performance.now() - lastReadAt >= forMs) this.views.delete(key);
+    for (const [key, { subscribers, lastReadAt }] of this.views)
+      if (subscribers === 0 && performance.now() - lastReadAt >= forMs) this.views.delete(key);
   }
 }

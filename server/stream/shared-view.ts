@@ -25,14 +25,14 @@ export function viewRequest(key: string): ViewRequest | undefined {
 interface Version {
   tag: string;
   answer: Json;
-  /** Serialised when the first reader needs it. */
+  /** Serialised when the first subscriber needs it. */
   whole?: Buffer;
   step?: { fromTag: string; frame: Buffer };
 }
 
 /** One view, made, compared and serialised once for all who read it. Times are `performance.now()`. */
 export class SharedView {
-  readers = 0;
+  subscribers = 0;
   lastReadAt = 0;
   madeAt = 0;
   /** It may run the rules anew, which takes far longer than anything else that a view does. */
@@ -81,7 +81,7 @@ export class SharedView {
     this.takenAt = moment.isLive && !this.request.query.at ? Date.parse(moment.snapshot.takenAt) : undefined;
   }
 
-  /** What brings a reader that holds `heldTag` up to date, if it is not. */
+  /** What brings a subscriber that holds `heldTag` up to date, if it is not. */
   frameFor(heldTag: string | undefined): Buffer | undefined {
     const { version } = this;
     if (!version || version.tag === heldTag) return undefined;

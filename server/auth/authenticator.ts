@@ -28,7 +28,7 @@ export function isDenial(outcome: object): outcome is Denial {
 }
 
 /** Decides who may look. */
-export class Gate {
+export class Authenticator {
   private readonly sessions: Sessions;
   private readonly wrongTokens = new Throttle(MOST_WRONG_TOKENS);
 

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Gate } from "./gate";
+import { Authenticator } from "./authenticator";
 import { Sessions } from "./sessions";
 import { authSettings } from "./settings";
 import { Throttle } from "./throttle";
@@ -11,48 +11,50 @@ const HOUR = 3_600_000;
 beforeEach(() => void vi.useFakeTimers({ toFake: ["Date", "performance"] }));
 afterEach(() => void vi.useRealTimers());
 
-function gateWith(options = {}, warn = () => undefined) {
+function authenticatorWith(options = {}, warn = () => undefined) {
   const flags = { auth: "token", host: "0.0.0.0", trustedProxy: [], ...options };
-  return new Gate(authSettings(flags, { MIRRORPATH_TOKEN: TOKEN }, warn), warn);
+  return new Authenticator(authSettings(flags, { MIRRORPATH_TOKEN: TOKEN }, warn), warn);
 }
 
 const from = (remoteAddress, headers = {}) => ({ socket: { remoteAddress }, headers });
-const sessionOf = (gate) => ({ cookie: gate.signIn(from("192.0.2.200"), TOKEN).setCookie.split(";")[0] });
+const sessionOf = (authenticator) => ({
+  cookie: authenticator.signIn(from("192.0.2.200"), TOKEN).setCookie.split(";")[0],
+});
 
-function guessTenTimes(gate, caller) {
-  for (let turn = 0; turn < 10; turn++) expect(gate.signIn(caller, `wrong-${turn}`).status).toBe(401);
+function guessTenTimes(authenticator, caller) {
+  for (let turn = 0; turn < 10; turn++) expect(authenticator.signIn(caller, `wrong-${turn}`).status).toBe(401);
 }
 
 test("a session ends on time, and with it the pass of an open stream", () => {
-  const gate = gateWith({ sessionHours: 2 });
-  const caller = from("192.0.2.1", sessionOf(gate));
-  const pass = gate.admit(caller);
+  const authenticator = authenticatorWith({ sessionHours: 2 });
+  const caller = from("192.0.2.1", sessionOf(authenticator));
+  const pass = authenticator.admit(caller);
   vi.advanceTimersByTime(2 * HOUR - 1);
-  expect([pass.holds(), gate.admit(caller).by]).toEqual([true, "session"]);
+  expect([pass.holds(), authenticator.admit(caller).by]).toEqual([true, "session"]);
   vi.advanceTimersByTime(1);
-  expect([pass.holds(), gate.admit(caller).status]).toEqual([false, 401]);
+  expect([pass.holds(), authenticator.admit(caller).status]).toEqual([false, 401]);
 });
 
 test("signing out ends that session and no other", () => {
-  const gate = gateWith();
-  const [ada, bob] = [1, 2].map(() => from("192.0.2.1", sessionOf(gate)));
-  expect(gate.signOut(ada).setCookie).toMatch(/^mirrorpath_session=; Max-Age=0/);
-  expect([gate.admit(ada).status, gate.admit(bob).by]).toEqual([401, "session"]);
+  const authenticator = authenticatorWith();
+  const [ada, bob] = [1, 2].map(() => from("192.0.2.1", sessionOf(authenticator)));
+  expect(authenticator.signOut(ada).setCookie).toMatch(/^mirrorpath_session=; Max-Age=0/);
+  expect([authenticator.admit(ada).status, authenticator.admit(bob).by]).toEqual([401, "session"]);
 });
 
 test("a guesser waits a minute, earns nothing by others' successes, and is logged without its guesses", () => {
   const warnings = [];
-  const gate = gateWith({}, (message) => warnings.push(message));
+  const authenticator = authenticatorWith({}, (message) => warnings.push(message));
   const caller = from("192.0.2.1");
   for (let turn = 0; turn < 10; turn++) {
-    expect(gate.signIn(caller, TOKEN)).toHaveProperty("setCookie");
-    gate.signIn(caller, "wrong-guess");
+    expect(authenticator.signIn(caller, TOKEN)).toHaveProperty("setCookie");
+    authenticator.signIn(caller, "wrong-guess");
   }
   vi.advanceTimersByTime(59_000);
-  expect(gate.signIn(caller, TOKEN)).toMatchObject({ status: 429, waitSeconds: 1 });
-  expect(gate.signIn(caller, TOKEN)).toEqual(gate.signIn(caller, "wrong-guess"));
+  expect(authenticator.signIn(caller, TOKEN)).toMatchObject({ status: 429, waitSeconds: 1 });
+  expect(authenticator.signIn(caller, TOKEN)).toEqual(authenticator.signIn(caller, "wrong-guess"));
   vi.advanceTimersByTime(1000);
-  expect(gate.signIn(caller, TOKEN)).toHaveProperty("setCookie");
+  expect(authenticator.signIn(caller, TOKEN)).toHaveProperty("setCookie");
   expect(warnings).toEqual(["Too many wrong tokens came from 192.0.2.1. It may try again within a minute."]);
 });
 
@@ -62,16 +64,16 @@ test.each([
   ["2001:db8::1", "2001:db8::ffff:2", 429],
   ["2001:db8::1", "2001:db8:0:1::1", undefined],
 ])("after guesses from %s, %s is answered by %s", (guesser, other, status) => {
-  const gate = gateWith();
-  guessTenTimes(gate, from(guesser));
-  expect(gate.signIn(from(other), TOKEN).status).toBe(status);
+  const authenticator = authenticatorWith();
+  guessTenTimes(authenticator, from(guesser));
+  expect(authenticator.signIn(from(other), TOKEN).status).toBe(status);
 });
 
 test("behind trusted proxies a guesser is known by the address that they saw, whatever it claims", () => {
-  const gate = gateWith({ trustedProxy: ["10.0.0.0/24"] });
+  const authenticator = authenticatorWith({ trustedProxy: ["10.0.0.0/24"] });
   const by = (forwarded) => from("10.0.0.1", { "x-forwarded-for": forwarded });
-  guessTenTimes(gate, by("192.0.2.9, 192.0.2.1, 10.0.0.2"));
-  expect(["192.0.2.8, 192.0.2.1", "192.0.2.9"].map((one) => gate.signIn(by(one), TOKEN).status)).toEqual([
+  guessTenTimes(authenticator, by("192.0.2.9, 192.0.2.1, 10.0.0.2"));
+  expect(["192.0.2.8, 192.0.2.1", "192.0.2.9"].map((one) => authenticator.signIn(by(one), TOKEN).status)).toEqual([
     429,
     undefined,
   ]);
@@ -104,14 +106,17 @@ test.each([
   ["10.42.0.0/16", "127.0.0.1", undefined],
   ["10.42.0.0/16", undefined, undefined],
 ])("with --trusted-proxy %s, an identity from %s is admitted by %s", (proxy, peer, by) => {
-  const gate = gateWith({ auth: "proxy", trustedProxy: [proxy], identityHeader: "X-User" });
-  expect(gate.admit(from(peer, { "x-user": "ada" })).by).toBe(by);
+  const authenticator = authenticatorWith({ auth: "proxy", trustedProxy: [proxy], identityHeader: "X-User" });
+  expect(authenticator.admit(from(peer, { "x-user": "ada" })).by).toBe(by);
 });
 
 test("a stream through a proxy has to pass it again, and a session counts for nothing there", () => {
-  const gate = gateWith({ auth: "proxy", trustedProxy: ["10.0.0.1"], identityHeader: "X-User" });
-  const pass = gate.admit(from("10.0.0.1", { "x-user": "ada" }));
+  const authenticator = authenticatorWith({ auth: "proxy", trustedProxy: ["10.0.0.1"], identityHeader: "X-User" });
+  const pass = authenticator.admit(from("10.0.0.1", { "x-user": "ada" }));
   expect(pass.holds()).toBe(true);
   vi.advanceTimersByTime(5 * 60_000);
-  expect([pass.holds(), gate.admit(from("10.0.0.1", sessionOf(gateWith()))).status]).toEqual([false, 401]);
+  expect([pass.holds(), authenticator.admit(from("10.0.0.1", sessionOf(authenticatorWith()))).status]).toEqual([
+    false,
+    401,
+  ]);
 });

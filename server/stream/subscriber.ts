@@ -4,19 +4,19 @@ import type { SharedView } from "./shared-view";
 
 export interface Subscription {
   view: SharedView;
-  /** Of the last answer that this reader was sent. */
+  /** Of the last answer that this subscriber was sent. */
   tag: string | undefined;
 }
 
-export interface ReaderLimits {
-  /** A reader whose socket takes nothing for this long is dropped. */
+export interface SubscriberLimits {
+  /** A subscriber whose socket takes nothing for this long is dropped. */
   stalledMs: number;
   /** A tab then asks again, so its credentials are checked again, and one that has vanished frees its place. */
   lifeMs: number;
 }
 
 /** One tab's stream. Nothing is queued for it: while its socket is full it is skipped, and then it gets the newest. */
-export class Reader {
+export class Subscriber {
   private readonly openedAt = performance.now();
   private wroteAt = this.openedAt;
 
@@ -24,7 +24,7 @@ export class Reader {
     private readonly response: ServerResponse,
     readonly subscriptions: Subscription[],
     private readonly isPoll: boolean,
-    private readonly limits: ReaderLimits,
+    private readonly limits: SubscriberLimits,
   ) {
     response.on("drain", () => this.sendNews());
   }
