@@ -32,6 +32,7 @@ export async function portForward(client: ApiClient, namespace: string, pod: str
         ),
       );
     await once(socket, "open");
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- ws declares this one class twice, for import and for require.
     return socket;
   };
   const errorChannel = new Writable({
