@@ -14,7 +14,7 @@ import type {
   Report,
   Status,
 } from "../model/report";
-import { mirrorTrafficStatus } from "../verdict/traffic-status";
+import { mirrorTrafficStatus } from "../verdict/end-to-end";
 
 export const LANE_NAMES: Record<Lane, string> = {
   traffic: "Traffic",

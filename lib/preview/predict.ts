@@ -14,7 +14,7 @@ import type { LinkDraft } from "./link-draft";
 import { returnToService } from "./mirror-endpoints";
 import { liesOn, withoutOutdated, type Shift } from "./outdated";
 import { Rollouts } from "./rollouts";
-import { withoutProofs } from "./unproved";
+import { withoutProofs } from "../verdict/unproved";
 
 export interface Prediction {
   snapshot: Snapshot;

@@ -1,7 +1,7 @@
 import type { Snapshot } from "../model/snapshot";
 import { Measurements } from "../evidence/measurements";
 import { clusterReport } from "./clusters";
-import { Drawing } from "./drawing";
+import { Drawing } from "./probed-hops";
 import { exportReports } from "./exports";
 import { FindingOrder } from "./finding-order";
 import { toFindings } from "./findings";

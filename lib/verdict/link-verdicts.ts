@@ -9,7 +9,7 @@ import { apiLane, probeLane } from "../trace/link-lanes";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath } from "../trace/types";
 import { withBelief } from "./beliefs";
-import type { Drawing } from "./drawing";
+import type { Drawing } from "./probed-hops";
 import type { FindingOrder } from "./finding-order";
 import { worstHarm, type Impact } from "./impact";
 import type { Hop, Lane, LaneReport, LinkReport } from "../model/report";

@@ -9,7 +9,7 @@ import { usesGatewayPath } from "../trace/paths";
 import { lastingTrafficLane } from "../trace/traffic-lane";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import { mirroredCondition } from "./beliefs";
-import type { Drawing } from "./drawing";
+import type { Drawing } from "./probed-hops";
 import { entrancesOf } from "./entrances";
 import type { FindingOrder } from "./finding-order";
 import type { Harm, Impact, Mark } from "./impact";

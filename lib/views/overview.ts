@@ -3,7 +3,7 @@ import { memoize } from "../memo";
 import { idOf, type MirrorId } from "../model/mirror-id";
 import type { ExportReport, Lane, LinkReport, Report, Severity, Status } from "../model/report";
 import { STATUSES } from "../model/vocabulary";
-import { linkTrafficStatus } from "../verdict/traffic-status";
+import { linkTrafficStatus } from "../verdict/end-to-end";
 import { causeSummaries, type CauseSummary } from "./causes";
 import { countStatuses, mirrorsByLink, type StatusCounts } from "./tally";
 import { baseOf, firstOf, type Excerpt, type Moment, type ViewBase } from "./view";

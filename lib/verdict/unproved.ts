@@ -1,6 +1,6 @@
 // Nothing has probed a cluster that does not exist yet, so a prediction claims no proof.
 import { hasFailed } from "../model/probe";
-import { headlineOf } from "../verdict/headline";
+import { headlineOf } from "./headline";
 import type { Hop, Report, Status } from "../model/report";
 
 const REASON = "No fault is predicted. Only a probe after the fix can confirm it.";
