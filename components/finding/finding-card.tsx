@@ -1,21 +1,20 @@
 import { useState, type ReactNode } from "react";
 import { acknowledgedText } from "@/lib/display/lanes";
-import { isMeasurement } from "@/lib/evidence/words";
 import { findingMarkdown } from "@/lib/formats/markdown";
 import { idOf, type MirrorId } from "@/lib/model/mirror-id";
 import { qualifiedName } from "@/lib/model/qualified-name";
 import type { ClusterReport, Evidence, Finding, Fix } from "@/lib/model/report";
-import { setQuery, useQuery } from "../data/use-query";
-import { FixPreview } from "../preview/fix-preview";
 import { CopyButton } from "../common/command";
-import { FixSteps } from "./fix-steps";
 import { edgeName } from "../common/names";
 import { PageLink } from "../common/page-link";
 import { LOOKS, StateBadge } from "../common/state";
+import { setQuery, useQuery } from "../data/use-query";
+import { FixPreview } from "../preview/fix-preview";
+import { FixSteps } from "./fix-steps";
 import { useCommands } from "./use-commands";
 
 function EvidenceItem({ item }: { item: Evidence }): ReactNode {
-  if (isMeasurement(item)) {
+  if (item.isProbe) {
     return (
       <li className="text-[13px] wrap-anywhere">
         <span className="text-quiet">{item.field}:</span> <span className="font-semibold">{item.observed}</span>

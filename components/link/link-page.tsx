@@ -5,7 +5,6 @@ import { worstFirst } from "@/lib/display/lanes";
 import type { MirrorId } from "@/lib/model/mirror-id";
 import { STATUSES } from "@/lib/model/vocabulary";
 import type { LinkDetails, LinkView } from "@/lib/views/link";
-import { worstOf } from "@/lib/views/overview";
 import { totalOf } from "@/lib/views/tally";
 import { fleetOf } from "../common/fleet";
 import { ClusterNotices, NotChecked } from "../common/gaps";
@@ -32,7 +31,7 @@ function Sections({ view, link }: { view: LinkView; link: LinkDetails }): ReactN
   const { summary, findings } = link;
   const fleet = fleetOf({ clusters, links: [summary] });
   const mirrors = useMirrorWindow(summary.id);
-  const status = worstOf(summary);
+  const { status } = summary;
   const count = totalOf(summary.mirrors);
   // Errors, or else the worst finding, stand right under the path. The rest would bury the Link's parts.
   const cards = (areLeading: boolean): ReactNode =>

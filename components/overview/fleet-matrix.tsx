@@ -3,12 +3,12 @@ import { memo, useState, type KeyboardEvent, type ReactNode } from "react";
 import { layOutMatrix } from "@/lib/layout/fleet-layout";
 import type { Status } from "@/lib/model/report";
 import { LANES, STATUSES } from "@/lib/model/vocabulary";
-import { worstOf, type LinkSummary } from "@/lib/views/overview";
-import { linkUrl } from "../common/urls";
+import type { LinkSummary } from "@/lib/views/overview";
+import { describeLink, type Fleet, type FleetCluster } from "../common/fleet";
 import { PageLink } from "../common/page-link";
 import { StateIcon } from "../common/state";
+import { linkUrl } from "../common/urls";
 import { Trouble } from "./cluster-node";
-import { describeLink, type Fleet, type FleetCluster } from "../common/fleet";
 
 const ALARMS: Partial<Record<Status, string>> = {
   failing: "bg-bad-soft ring-bad ring-2 ring-inset",
@@ -39,7 +39,7 @@ const LinkCell = memo(
         title={label}
         data-link={link.id}
         tabIndex={isTabStop ? 0 : -1}
-        className={`hover:bg-band flex h-6 items-center justify-center rounded-sm ${ALARMS[worstOf(link)] ?? ""}`}
+        className={`hover:bg-band flex h-6 items-center justify-center rounded-sm ${ALARMS[link.status] ?? ""}`}
       >
         {LANES.map((lane) => (
           <LaneMark key={lane} status={link.lanes[lane]} />

@@ -1,11 +1,12 @@
 // Sizes are in em, and the wall sets its font size from the screen's, so the same panels fill any screen.
 import { Unplug } from "lucide-react";
 import type { ReactNode } from "react";
+import { section } from "@/lib/model/fields";
 import { LANES, STATUSES } from "@/lib/model/vocabulary";
 import { plural } from "@/lib/text";
-import { worstOf, type LinkSummary, type OverviewView } from "@/lib/views/overview";
-import { LOOKS, StateIcon } from "../common/state";
+import type { LinkSummary, OverviewView } from "@/lib/views/overview";
 import { affectedMirrors, TINTS, type Fleet } from "../common/fleet";
+import { LOOKS, StateIcon } from "../common/state";
 
 const MOST_CAUSES = 4;
 const MOST_LINKS = 6;
@@ -71,7 +72,7 @@ function WallLink({ link, fleet }: { link: LinkSummary; fleet: Fleet }): ReactNo
   const trouble = source.trouble ?? target.trouble;
   const affected = affectedMirrors(link);
   return (
-    <li className={`rounded-lg px-[0.5em] py-[0.15em] ${TINTS[worstOf(link)] ?? "bg-page"}`}>
+    <li className={`rounded-lg px-[0.5em] py-[0.15em] ${TINTS[link.status] ?? "bg-page"}`}>
       <p className="flex items-center gap-x-[0.6em] font-semibold max-md:flex-wrap">
         <span className="mr-auto flex min-w-0 gap-[0.3em]">
           <span className="truncate">{source.shortName}</span>→<span className="truncate">{target.shortName}</span>
@@ -100,9 +101,9 @@ function WallLink({ link, fleet }: { link: LinkSummary; fleet: Fleet }): ReactNo
 }
 
 export function WallLinks({ links, fleet }: { links: LinkSummary[]; fleet: Fleet }): ReactNode {
-  const rank = (link: LinkSummary): number => STATUSES.indexOf(worstOf(link));
+  const rank = (link: LinkSummary): number => STATUSES.indexOf(link.status);
   const ranked = links.toSorted((a, b) => rank(a) - rank(b) || (b.mirrors.failing ?? 0) - (a.mirrors.failing ?? 0));
-  const hidden = ranked.slice(MOST_LINKS).map(worstOf);
+  const hidden = ranked.slice(MOST_LINKS).map(({ status }) => status);
   const tally = STATUSES.filter((status) => hidden.includes(status))
     .map((status) => `${hidden.filter((one) => one === status).length} ${status}`)
     .join(", ");

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { dump, load } from "js-yaml";
 import { describe, expect, test } from "vitest";
-import { groupsOf, resourceName } from "@/lib/model/kinds";
-import { clusterWideRules, READ_BESIDE_RULES, READ_VERBS } from "@/lib/model/permissions";
+import { GRANTED_KINDS, groupsOf, resourceName } from "@/lib/model/kinds";
+import { clusterWideRules, READ_VERBS } from "@/lib/model/permissions";
 import { RULES } from "@/lib/rules";
 import { DEMO_RECORDINGS } from "@/server/sources/demo";
 import { objectsIn, rightsIn } from "../support/manifests";
@@ -157,11 +157,16 @@ test.each([
 describe("rights", () => {
   test("the ClusterRole grants reading what rules and screens declare, and nothing else", async () => {
     const ofRules = RULES.flatMap(({ reads, alsoReads = {} }) => [reads, alsoReads].flatMap(Object.values).flat());
-    for (const [kind, file] of Object.entries(READ_BESIDE_RULES)) {
-      expect(ofRules).not.toContain(kind);
-      expect(textOf(file)).toMatch(kind === "Event" ? /\.events\b/ : `"${kind}"`);
-    }
-    const declared = [...new Set([...ofRules, ...Object.keys(READ_BESIDE_RULES)])]
+    // Kinds that no rule declares, since a path or a screen just shows less without them. The tracer must read each.
+    const others = GRANTED_KINDS.filter((kind) => !ofRules.includes(kind));
+    const tracer = ["lib/trace", "lib/linkerd"]
+      .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`))
+      .filter((file) => /(?<!\.test)\.ts$/.test(file))
+      .map(textOf)
+      .join("");
+    for (const kind of others) expect(tracer).toContain(`"${kind}"`);
+    expect(textOf("lib/views/events.ts")).toMatch(/\.events\b/);
+    const declared = [...new Set([...ofRules, ...others, "Event"])]
       .filter((kind) => kind !== "Secret")
       .flatMap((kind) => (kind === "Event" ? "events" : groupsOf(kind).map((group) => resourceName(kind, group))));
     const granted = rightsIn((await installed(...EVERYTHING))["ClusterRole mirrorpath:mirrorpath"].rules);

@@ -1,30 +1,28 @@
 // What was not evaluated, in few lines for any screen.
-import { groupBy, present, unique } from "../collections";
-import { listed } from "../text";
+import { groupBy, isNonEmpty, unique } from "../collections";
+import { isKind, KINDS } from "../model/kinds";
 import type { NotEvaluated } from "../model/report";
+import { listed } from "../text";
+import { gapReason, permissionToRead, rightsScope } from "../verdict/gap-words";
 
-export type GapLine = Omit<NotEvaluated, "kind">;
+export type GapLine = Omit<NotEvaluated, "kind" | "state">;
 
 const MOST_KINDS = 12;
 
 /** Kinds that a cluster lacks for one reason, and that one grant would bring, share a line. */
 export function gapLinesOf(gaps: NotEvaluated[]): GapLine[] {
-  const split = gaps.map((gap) => {
-    const space = gap.kind === null ? 0 : gap.reason.indexOf(" ");
-    return { gap, resource: gap.reason.slice(0, space), why: gap.reason.slice(space) };
-  });
-  return [
-    ...groupBy(split, ({ gap, resource, why }) =>
-      [gap.cluster, why, gap.permission?.replace(resource, "")].join("\n"),
-    ).values(),
-  ].map((alike) => {
-    const [{ gap, resource, why }] = alike;
-    const resources = alike.map((one) => one.resource);
-    return {
-      cluster: gap.cluster,
-      reason: `${listed(resources.map((name) => name.split(".")[0]).filter(present), MOST_KINDS)}${why}`,
-      permission: gap.permission?.replace(resource, resources.join(", ")) ?? null,
-      codes: unique(alike.flatMap((one) => one.gap.codes)),
-    };
+  const groups = groupBy(gaps, ({ cluster, kind, state, reason, permission }) =>
+    JSON.stringify([cluster, isKind(kind) ? [state, permission && rightsScope(kind)] : reason]),
+  );
+  return [...groups.values()].map((alike) => {
+    const [{ cluster, state, reason, permission }] = alike;
+    const kinds = alike.map(({ kind }) => kind).filter(isKind);
+    const codes = unique(alike.flatMap((gap) => gap.codes));
+    if (!state || !isNonEmpty(kinds)) return { cluster, reason, permission, codes };
+    const plurals = listed(
+      kinds.map((kind) => KINDS[kind].plural),
+      MOST_KINDS,
+    );
+    return { cluster, reason: gapReason(plurals, state), permission: permission && permissionToRead(kinds), codes };
   });
 }

@@ -1,7 +1,6 @@
 // A mirror's three lanes with its findings placed on their edges, for any screen to draw.
 import { present, type NonEmpty } from "../collections";
 import { qualifiedName } from "../model/qualified-name";
-import { SEVERITY_RANK } from "../verdict/causes";
 import type {
   Edge,
   Finding,
@@ -14,7 +13,7 @@ import type {
   Report,
   Status,
 } from "../model/report";
-import { mirrorTrafficStatus } from "../verdict/end-to-end";
+import { SEVERITY_RANK } from "../verdict/causes";
 
 export const LANE_NAMES: Record<Lane, string> = {
   traffic: "Traffic",
@@ -106,7 +105,7 @@ function forked(of: Fork["of"], status: Status, ways: NonEmpty<Way>, findings: N
   return { lane: "traffic", status, hops: [...all.slice(0, before), ...tail], fork: { of, at: before, branches } };
 }
 
-type Traffic = Pick<MirrorReport, "status" | "hops" | "members" | "mode" | "findings">;
+type Traffic = Pick<MirrorReport, "trafficStatus" | "hops" | "members" | "mode" | "findings">;
 
 function waysOf(link: LinkReport | undefined, { hops, members, mode, findings }: Traffic): Way[] {
   const isNear = ({ id }: Hop): boolean => id === "client" || id === "mirror" || id === "endpoints";
@@ -134,11 +133,7 @@ export function markedLanes(link: LinkReport | undefined, mirror: Traffic, findi
     status,
     hops: marked(lane, hops, findings),
   });
-  const status = mirrorTrafficStatus(
-    link,
-    mirror,
-    findings.map(({ finding }) => finding),
-  );
+  const status = mirror.trafficStatus;
   const [first, ...others] = waysOf(link, mirror);
   const probe = mirror.mode === "remote-discovery" ? undefined : link?.lanes.probe;
   return [

@@ -72,7 +72,7 @@ function isDisconnected(path: LinkPath, route: Route, measurements: Measurements
   const atServer = resultAt(sightings, server ? "tunnel-server" : "entry");
   // It keeps its ports open for a minute after a client has gone silent, and calls hang.
   if (server && atServer?.outcome === "timed-out") return isClientCutOff(path, route, measurements);
-  if (tunnel.forward.isHttp) return atServer?.outcome === "bad-status" && atServer.detail.includes("503");
+  if (tunnel.forward.isHttp) return atServer?.httpStatus === 503;
   // A sidecar takes the connection for a closed port, and then closes it.
   const looksClosed =
     !!server?.pods.some(isMeshed) && atServer?.outcome === "reset" && !answersWrongly(resultAt(sightings, "gateway"));
@@ -87,8 +87,8 @@ function isUpstreamAtFault({ forward, landing }: RelayLeg, atServer: ProbeResult
 }
 
 /** A balancer that takes a connection and has nowhere to send it. Silence or a refusal may as well be a firewall's. */
-function hasNoBackend({ outcome, detail }: ProbeResult): boolean {
-  return outcome === "reset" || (outcome === "bad-status" && detail.includes("503"));
+function hasNoBackend({ outcome, httpStatus }: ProbeResult): boolean {
+  return outcome === "reset" || httpStatus === 503;
 }
 
 function locate(

@@ -1,6 +1,5 @@
 import type { Observation, ProbeOutcome, ProbeTarget } from "../model/probe";
 import { hostPort } from "../net/ports";
-import type { Evidence } from "../model/report";
 
 /** Each completes "The connection …". */
 export const OUTCOME_WORDS: Record<ProbeOutcome, string> = {
@@ -37,9 +36,4 @@ export function probeName({ type, host, port, path = "", method = "GET" }: Probe
 /** A result in a word or two, to stand on its hop. */
 export function shortResult({ outcome, latencyMs }: Pick<Observation, "outcome" | "latencyMs">): string {
   return outcome === "passed" ? `${latencyMs ?? 0} ms` : outcome.replaceAll("-", " ");
-}
-
-/** Evidence that is a probe's result, and no field of the object that it names. */
-export function isMeasurement({ expected }: Evidence): boolean {
-  return expected === "passed";
 }

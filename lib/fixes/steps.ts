@@ -6,8 +6,17 @@ import { refOf, type Subject } from "../model/objects";
 import type { Change, Fix, Step } from "../model/report";
 import { commandForContext, shellQuote } from "./shell";
 
-/** A tool that talks to the cluster, and its arguments. A plain string is shell text of our own. */
+/** A tool that talks to the cluster, and its arguments. A plain string is shell text of our own, which writes to no cluster. */
 export type Stage = readonly [tool: "kubectl" | "linkerd", ...args: string[]] | string;
+
+const READING_VERBS = ["get", "describe", "logs", "wait", "check", "rollout status", "auth can-i"];
+
+function onlyReads(stage: Stage): boolean {
+  if (typeof stage === "string") return true;
+  // kubectl's -n and linkerd's -L name a namespace before the verb.
+  const words = stage.slice(stage[1] === "-n" || stage[1] === "-L" ? 3 : 1);
+  return READING_VERBS.some((verb) => verb.split(" ").every((word, index) => words[index] === word));
+}
 
 export function step(cluster: ClusterView, text: string, stages: Stage[], change: Change | null = null): Step {
   const kubeconfig = cluster.access?.kubeconfig;
@@ -23,7 +32,7 @@ export function step(cluster: ClusterView, text: string, stages: Stage[], change
   }
   aroundContext.push(pending);
   const command = commandForContext(aroundContext, cluster.access?.context ?? cluster.name);
-  return { cluster: cluster.name, text, command, aroundContext, change };
+  return { cluster: cluster.name, text, command, aroundContext, change, isReadOnly: stages.every(onlyReads) };
 }
 
 /** `kubectl -n NAMESPACE VERB… KIND/NAME FLAGS…` */

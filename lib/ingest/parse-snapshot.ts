@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { present } from "../collections";
 import { isRecord } from "../model/fields";
+import { probeResultSchema, withHttpStatus } from "../model/probe";
 import { clusterShape, SNAPSHOT_FORMAT, SNAPSHOT_VERSION, snapshotShape, type Snapshot } from "../model/snapshot";
 import { storedEvents } from "./events";
 import { ingest } from "./ingest";
@@ -13,6 +14,7 @@ export const snapshotSchema = snapshotShape.extend({
       events: z.array(z.unknown()).transform(storedEvents).optional(),
     }),
   ),
+  probes: z.array(probeResultSchema.transform(withHttpStatus)),
 });
 
 /** `problem` completes "The snapshot …". */

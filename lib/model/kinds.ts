@@ -1,4 +1,7 @@
+import { sortBy } from "../collections";
 import type { Kind } from "./objects";
+
+// The kinds that are read. Watches, RBAC and dump commands all follow from this table.
 
 export interface KindInfo {
   group: string;
@@ -7,6 +10,13 @@ export interface KindInfo {
   isCustom?: boolean;
   /** Other API groups that have a kind of this name and shape. */
   otherGroups?: string[];
+  isClusterScoped?: boolean;
+  /** Only a few objects are asked for, by name, so what a snapshot lacks says nothing by itself. */
+  isPicked?: boolean;
+  /** It is read only where the other kind is refused, and is neither granted nor dumped. */
+  standsInFor?: Kind;
+  /** It is granted only by namespace and on request, and is not in the usual dump. */
+  isConfidential?: boolean;
 }
 
 export const UPLINK_GROUP = "uplink.inlets.dev";
@@ -18,16 +28,16 @@ export const KINDS: Record<Kind, KindInfo> = {
   Link: { group: "multicluster.linkerd.io", plural: "links", isCustom: true },
   Service: { group: "", plural: "services" },
   Endpoints: { group: "", plural: "endpoints" },
-  EndpointSlice: { group: "discovery.k8s.io", plural: "endpointslices" },
+  EndpointSlice: { group: "discovery.k8s.io", plural: "endpointslices", standsInFor: "Endpoints" },
   Pod: { group: "", plural: "pods" },
   Deployment: { group: "apps", plural: "deployments" },
-  Node: { group: "", plural: "nodes" },
-  Namespace: { group: "", plural: "namespaces" },
-  ConfigMap: { group: "", plural: "configmaps" },
+  Node: { group: "", plural: "nodes", isClusterScoped: true },
+  Namespace: { group: "", plural: "namespaces", isClusterScoped: true },
+  Lease: { group: "coordination.k8s.io", plural: "leases", isPicked: true },
+  ConfigMap: { group: "", plural: "configmaps", isPicked: true },
   Ingress: { group: "networking.k8s.io", plural: "ingresses" },
   NetworkPolicy: { group: "networking.k8s.io", plural: "networkpolicies" },
-  Lease: { group: "coordination.k8s.io", plural: "leases" },
-  Secret: { group: "", plural: "secrets" },
+  Secret: { group: "", plural: "secrets", isPicked: true, isConfidential: true },
   Server: { group: POLICY, plural: "servers", isCustom: true },
   AuthorizationPolicy: { group: POLICY, plural: "authorizationpolicies", isCustom: true },
   MeshTLSAuthentication: { group: POLICY, plural: "meshtlsauthentications", isCustom: true },
@@ -53,8 +63,15 @@ export const KINDS: Record<Kind, KindInfo> = {
 
 export const ALL_KINDS = Object.keys(KINDS) as Kind[];
 
-/** Kinds of which only a few objects are kept, so that what a snapshot lacks says nothing by itself. */
-export const PICKED_KINDS: Kind[] = ["ConfigMap", "Secret", "Lease"];
+function kindsWhere(fits: (info: KindInfo) => unknown): Kind[] {
+  return ALL_KINDS.filter((kind) => fits(KINDS[kind]));
+}
+
+export const PICKED_KINDS = kindsWhere(({ isPicked }) => isPicked);
+/** Those that a live cluster is always asked to list and watch. */
+export const WATCHED_KINDS = kindsWhere(({ isPicked, standsInFor }) => !isPicked && !standsInFor);
+/** Those that a ClusterRole grants, and a dump should hold. */
+export const GRANTED_KINDS = kindsWhere(({ isConfidential, standsInFor }) => !isConfidential && !standsInFor);
 
 export function isKind(kind: unknown): kind is Kind {
   return typeof kind === "string" && Object.hasOwn(KINDS, kind);
@@ -65,7 +82,7 @@ export function isCustom(kind: Kind): boolean {
 }
 
 export function isClusterScoped(kind: Kind): boolean {
-  return kind === "Node" || kind === "Namespace";
+  return KINDS[kind].isClusterScoped ?? false;
 }
 
 export function groupsOf(kind: Kind): string[] {
@@ -82,14 +99,25 @@ export function resourceName(kind: Kind, group = KINDS[kind].group): string {
   return group ? `${KINDS[kind].plural}.${group}` : KINDS[kind].plural;
 }
 
-/** kubectl prints nothing if one kind is unknown, so this has no CRD but Linkerd's own. */
-const DUMPED = [
-  "nodes,namespaces,services,endpoints,pods,deployments,ingresses,networkpolicies,leases,configmaps,events",
-  ...ALL_KINDS.flatMap((kind) =>
-    groupsOf(kind)
-      .filter((group) => group.endsWith("linkerd.io"))
-      .map((group) => resourceName(kind, group)),
-  ),
-];
+function isLinkerds(group: string): boolean {
+  return group.endsWith("linkerd.io");
+}
 
+function customResources(fits: (group: string) => boolean): string[] {
+  return GRANTED_KINDS.filter(isCustom).flatMap((kind) =>
+    groupsOf(kind)
+      .filter(fits)
+      .map((group) => resourceName(kind, group)),
+  );
+}
+
+const BUILT_IN = sortBy(
+  GRANTED_KINDS.filter((kind) => !isCustom(kind)),
+  (kind) => (isClusterScoped(kind) ? "0" : KINDS[kind].isPicked ? "2" : "1"),
+);
+const DUMPED = [...BUILT_IN.map((kind) => KINDS[kind].plural), "events", ...customResources(isLinkerds)];
+
+/** kubectl prints nothing if one kind is unknown, so this has no CRD but Linkerd's own. */
 export const DUMP_COMMAND = `kubectl get ${DUMPED.join(",")} -A -o yaml`;
+/** The other products' CRDs, to add to a dump where a cluster has them. */
+export const DUMP_EXTRAS = customResources((group) => !isLinkerds(group));

@@ -1,5 +1,5 @@
 // What Linkerd's remote-access role, whose token a Link holds, lets its holder list.
-import { ALL_KINDS } from "./kinds";
+import { ALL_KINDS, KINDS } from "./kinds";
 import type { Kind } from "./objects";
 import type { ClusterSnapshot, Read } from "./snapshot";
 
@@ -8,6 +8,6 @@ export const LINK_READABLE_KINDS: Kind[] = ["Service", "Endpoints", "EndpointSli
 
 /** Slices are left out, as everywhere: they only stand in for Endpoints. */
 export function withOtherKindsUnread(reads: ClusterSnapshot["reads"], unread: Read): ClusterSnapshot["reads"] {
-  const others = ALL_KINDS.filter((kind) => kind !== "EndpointSlice").map((kind): [Kind, Read] => [kind, unread]);
+  const others = ALL_KINDS.filter((kind) => !KINDS[kind].standsInFor).map((kind): [Kind, Read] => [kind, unread]);
   return { ...Object.fromEntries(others), ...reads };
 }

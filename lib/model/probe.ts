@@ -37,6 +37,8 @@ export const observationSchema = z.object({
     "inconclusive",
   ]),
   detail: z.string(),
+  /** For a `bad-status`. */
+  httpStatus: z.number().optional(),
   latencyMs: z.number().optional(),
   /** Set if nothing was sent. `detail` says why. */
   skipped: z.boolean().optional(),
@@ -70,4 +72,11 @@ export function probeKey({ type, cluster, host, port, identity, path, method }: 
 
 export function hasFailed({ outcome }: Pick<Observation, "outcome">): boolean {
   return outcome !== "passed" && outcome !== "inconclusive";
+}
+
+/** The snapshots and probers of release 0.1.0 have the status only in `detail`, as "status 503". */
+export function withHttpStatus<T extends Observation>(observation: T): T {
+  const { outcome, detail, httpStatus } = observation;
+  const written = outcome === "bad-status" && httpStatus === undefined && /^status (\d{3})\b/.exec(detail);
+  return written ? { ...observation, httpStatus: Number(written[1]) } : observation;
 }

@@ -54,6 +54,8 @@ const evidence = objectRef.extend({
   field: z.string(),
   observed: z.string(),
   expected: z.string(),
+  /** It is a probe's result, and no field of the object. */
+  isProbe: z.boolean(),
 });
 
 const change = z.discriminatedUnion("op", [
@@ -71,8 +73,10 @@ const step = z.object({
   command: z.string(),
   /** The command cut at each place where the context goes, for a viewer whose context has another name. */
   aroundContext: z.array(z.string()),
-  /** Null for a step that only looks or waits. */
+  /** The same edit as data. */
   change: change.nullable(),
+  /** It writes nothing. A step that writes and has no `change` makes something that cannot be known beforehand. */
+  isReadOnly: z.boolean(),
 });
 
 const fix = z.object({
@@ -119,6 +123,8 @@ const member = z.object({
 /** A route, TrafficSplit or Ingress that sends calls to a mirror. An Ingress has no Service and no share. */
 const entrance = objectRef.extend({ service: objectRef.omit({ kind: true }).nullable(), share: z.number().nullable() });
 
+const portStatus = z.object({ port: z.number(), status, reason: z.string(), trafficStatus: status });
+
 const mirror = z.object({
   cluster: z.string(),
   namespace: z.string(),
@@ -129,7 +135,12 @@ const mirror = z.object({
   status,
   /** Why the status is what it is. For `working`, the proof. */
   reason: z.string(),
+  /** The finding that gives it a `failing` or `degraded` status. */
+  cause: z.string().nullable(),
+  /** Of the traffic lane alone. It is better than `status` when only the probe lane is down. */
+  trafficStatus: status,
   ports: z.array(z.number()),
+  portStatuses: z.array(portStatus),
   members: z.array(member),
   reachedThrough: z.array(entrance),
   hops: z.array(hop),
@@ -161,6 +172,10 @@ const link = z.object({
   namespace: z.string(),
   name: z.string(),
   target: z.object({ name: z.string(), cluster: z.string().nullable(), note: z.string() }),
+  /** The worst of `trafficStatus`, its other lanes and its mirrors. */
+  status,
+  /** From the callers to the pods, over all its mirrors. `lanes.traffic` ends at the gateway. */
+  trafficStatus: status,
   /** A Link without a gateway has only the API lane. */
   lanes: z.object({ traffic: laneReport.nullable(), probe: laneReport.nullable(), api: laneReport }),
   /** Empty unless the Link has several addresses. */
@@ -199,6 +214,8 @@ const cluster = z.object({
 const notEvaluated = z.object({
   cluster: z.string(),
   kind: z.string().nullable(),
+  /** Why the kind was not read. */
+  state: readStateSchema.nullable(),
   reason: z.string(),
   permission: z.string().nullable(),
   codes: z.array(z.string()),
@@ -236,6 +253,7 @@ export type Step = z.infer<typeof step>;
 export type Fix = z.infer<typeof fix>;
 export type Finding = z.infer<typeof finding>;
 export type MirrorReport = z.infer<typeof mirror>;
+export type PortStatus = z.infer<typeof portStatus>;
 export type MemberReport = z.infer<typeof member>;
 export type ExportReport = z.infer<typeof unmirrored>;
 export type LaneReport = z.infer<typeof laneReport>;

@@ -12,9 +12,6 @@ import { isSame, type Draft } from "./draft";
 import { jsonPatched, mergePatched } from "./patches";
 import type { Rollouts } from "./rollouts";
 
-/** What follows `--context NAME` in a command that only looks or waits. */
-const READS = /^ (?:-[nL] \S+ )?(?:get|describe|logs|wait|check|rollout status|auth can-i)\b/;
-
 function nameOf(object: ObjectRef): string {
   return `${object.kind} ${qualifiedName(object)}`;
 }
@@ -102,9 +99,7 @@ export function applyStep(draft: Draft, rollouts: Rollouts, { change, text }: St
 
 /** Says which steps write something that they do not carry as data, such as new credentials. */
 export function unforeseeableSteps(steps: Step[]): string | undefined {
-  const numbers = steps.flatMap(({ change, aroundContext }, index) =>
-    change || aroundContext.slice(1).every((words) => READS.test(words)) ? [] : [index + 1],
-  );
+  const numbers = steps.flatMap(({ change, isReadOnly }, index) => (change || isReadOnly ? [] : [index + 1]));
   if (numbers.length === 1) return `What step ${listed(numbers)} makes, which is known only once it runs.`;
   if (numbers.length > 1) return `What steps ${listed(numbers, 8)} make, which is known only once they run.`;
   return steps.some(({ change }) => change) ? undefined : "These steps only look, and carry no change to apply.";

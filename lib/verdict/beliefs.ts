@@ -1,7 +1,8 @@
 // Sets what Linkerd believes beside what was found, and says where the two disagree.
 import type { Belief } from "../model/metrics";
-import type { MirrorPath } from "../trace/types";
 import type { LinkReport, MirrorReport, Status } from "../model/report";
+import type { MirrorPath } from "../trace/types";
+import type { LinkLanes } from "./end-to-end";
 
 function disagreement(
   alive: boolean,
@@ -20,7 +21,7 @@ function disagreement(
     : null;
 }
 
-export function withBelief(link: LinkReport, belief: Belief | undefined, dataPortAnswers: boolean): LinkReport {
+export function withBelief(link: LinkLanes, belief: Belief | undefined, dataPortAnswers: boolean): LinkLanes {
   if (!belief) return link;
   const { alive, latencyMs, at } = belief;
   const { probe } = link.lanes;

@@ -1,7 +1,13 @@
-import type { Snapshot } from "../model/snapshot";
 import { Measurements } from "../evidence/measurements";
+import type { Report } from "../model/report";
+import type { Snapshot } from "../model/snapshot";
+import { RULES } from "../rules";
+import type { Rule } from "../rules/kit/rule";
+import type { Caller } from "../trace/callers";
+import { tracePaths } from "../trace/paths";
+import type { ClusterPaths } from "../trace/types";
 import { clusterReport } from "./clusters";
-import { Drawing } from "./probed-hops";
+import { withLinkStatuses } from "./end-to-end";
 import { exportReports } from "./exports";
 import { FindingOrder } from "./finding-order";
 import { toFindings } from "./findings";
@@ -9,15 +15,10 @@ import { headlineOf } from "./headline";
 import { Impact } from "./impact";
 import { LinkVerdicts } from "./link-verdicts";
 import { MirrorVerdicts } from "./mirror-verdicts";
+import { ProbedHops } from "./probed-hops";
 import { RuleRunner, type RuledFault } from "./run-rules";
-import type { Report } from "../model/report";
 import { withFollowersFolded, withoutNeedlessLastResorts, withSymptomsFolded } from "./symptoms";
 import { measuredFaults, weigh, type WeighedFault } from "./weigh";
-import { RULES } from "../rules";
-import type { Rule } from "../rules/kit/rule";
-import type { Caller } from "../trace/callers";
-import { tracePaths } from "../trace/paths";
-import type { ClusterPaths } from "../trace/types";
 
 export interface Question {
   /** Judges the mirrors of its cluster for this caller alone. */
@@ -58,15 +59,15 @@ export function diagnose(snapshot: Snapshot, question: Question = {}): Report {
     impact,
     traced.map(({ cluster }) => cluster),
   );
-  const byId = new Map(findings.map((finding) => [finding.id, finding]));
-  const [order, drawing] = [new FindingOrder(findings), new Drawing(impact, measurements)];
-  const linkVerdicts = new LinkVerdicts(order, impact, measurements, drawing);
-  const mirrorVerdicts = new MirrorVerdicts(order, impact, measurements, drawing);
+  const [order, probedHops] = [new FindingOrder(findings), new ProbedHops(impact, measurements)];
+  const linkVerdicts = new LinkVerdicts(order, impact, measurements, probedHops);
+  const mirrorVerdicts = new MirrorVerdicts(order, impact, measurements, probedHops, linkVerdicts.lanesOf);
+  const mirrors = traced.flatMap((paths) => paths.mirrors).map((mirror) => mirrorVerdicts.report(mirror));
   const parts = {
     clusters: traced.map((paths) => clusterReport(paths, traced)),
-    links: links.map((path) => linkVerdicts.report(path)),
-    mirrors: traced.flatMap((paths) => paths.mirrors).map((mirror) => mirrorVerdicts.report(mirror)),
-    unmirrored: links.flatMap((path) => exportReports(path, impact, byId)),
+    links: withLinkStatuses(links.map(linkVerdicts.lanesOf), mirrors),
+    mirrors,
+    unmirrored: links.flatMap((path) => exportReports(path, impact, order)),
     findings,
   };
   return {

@@ -1,26 +1,77 @@
-// The status of the traffic lane as it is drawn, from caller to pods. The report has no field for just that.
-import type { Finding, LinkReport, MirrorReport, Status } from "../model/report";
+// The statuses that sum up a whole path: of a mirror's traffic, of each of its ports, and of a Link.
+import { present, unique } from "../collections";
+import type { Finding, Hop, LaneReport, LinkReport, MirrorReport, PortStatus, Status } from "../model/report";
+import { STATUSES } from "../model/vocabulary";
+
+/** A Link's report before its mirrors have been judged. */
+export type LinkLanes = Omit<LinkReport, "status" | "trafficStatus">;
+
+function isDown(lane: LaneReport | null | undefined): boolean {
+  return lane?.status === "failing" || lane?.status === "degraded";
+}
 
 /** A mirror is also degraded by its probe lane alone, which says nothing against its traffic. */
-export function mirrorTrafficStatus(
-  link: LinkReport | undefined,
-  { status, hops }: Pick<MirrorReport, "status" | "hops">,
-  findings: Finding[],
-): Status {
+export function trafficStatusOf(status: Status, hops: Hop[], findings: Finding[], link: LinkLanes | undefined): Status {
   const { traffic, probe } = link?.lanes ?? {};
-  const isHarmed = findings.some(
-    (finding) => finding.severity !== "info" && finding.edges.some(({ lane }) => lane === "traffic"),
-  );
-  if (status !== "degraded" || isHarmed || !traffic || !["failing", "degraded"].includes(probe?.status ?? ""))
-    return status;
+  const harmsTraffic = ({ severity, edges }: Finding): boolean =>
+    severity !== "info" && edges.some(({ lane }) => lane === "traffic");
+  if (status !== "degraded" || !traffic || !isDown(probe) || findings.some(harmsTraffic)) return status;
   return hops.every(({ resolved }) => resolved) ? traffic.status : "unknown";
 }
 
-/** The report's lane ends at the gateway. A screen draws it from caller to pods, so it must not look better than its mirrors. */
-export function linkTrafficStatus({ id, lanes: { traffic } }: LinkReport, mirrors: MirrorReport[]): Status | null {
-  if (!traffic) return null;
-  const own = mirrors.filter(({ linkId, mode }) => linkId === id && mode !== "remote-discovery");
+/** What proved one port does not prove another. `exportedPorts` is empty when they are not known. */
+export function portStatusOf(
+  port: number,
+  { status, reason, trafficStatus, request }: Pick<MirrorReport, "status" | "reason" | "trafficStatus" | "request">,
+  exportedPorts: number[],
+): PortStatus {
+  const isExported = exportedPorts.length === 0 || exportedPorts.includes(port);
+  if (status !== "working" && status !== "untested")
+    return { port, status, reason, trafficStatus: isExported || trafficStatus === status ? trafficStatus : "unknown" };
+  const withStatus = (own: Status, why: string): PortStatus => ({ port, status: own, reason: why, trafficStatus: own });
+  if (!isExported) return withStatus("unknown", `The exported Service has no port ${port}.`);
+  const asked = request?.counts && request.outcome === "passed" ? request.target.port : port;
+  return asked === port
+    ? withStatus(status, reason)
+    : withStatus("untested", `A real request to port ${asked} passed, which says nothing of port ${port}.`);
+}
+
+/** A federated Service depends on the Link of each of its members. */
+export function linkIdsOf(mirror: MirrorReport): string[] {
+  if (mirror.members.length === 0) return mirror.linkId === null ? [] : [mirror.linkId];
+  return unique([mirror, ...mirror.members].map(({ linkId }) => linkId).filter(present));
+}
+
+export function mirrorsByLink({
+  links,
+  mirrors,
+}: {
+  links: { id: string }[];
+  mirrors: MirrorReport[];
+}): Map<string, MirrorReport[]> {
+  const byLink = new Map(links.map(({ id }): [string, MirrorReport[]] => [id, []]));
+  for (const mirror of mirrors) for (const id of linkIdsOf(mirror)) byLink.get(id)?.push(mirror);
+  return byLink;
+}
+
+function worstOf(parts: ({ status: Status } | null)[]): Status {
+  return STATUSES.find((status) => parts.some((part) => part?.status === status)) ?? "unknown";
+}
+
+/** The lane ends at the gateway, and mirrors can fail beyond it. Without a gateway, only they can speak for the Link. */
+function linkTrafficStatus({ id, lanes: { traffic } }: LinkLanes, mirrors: MirrorReport[]): Status {
+  const own = traffic ? mirrors.filter(({ linkId, mode }) => linkId === id && mode !== "remote-discovery") : mirrors;
   const failing = own.filter(({ status }) => status === "failing").length;
-  if (failing === 0 || traffic.status === "failing") return traffic.status;
+  if (failing === 0 || traffic?.status === "failing") return traffic?.status ?? worstOf(own);
   return failing === own.length ? "failing" : "degraded";
+}
+
+export function withLinkStatuses(links: LinkLanes[], mirrors: MirrorReport[]): LinkReport[] {
+  const byLink = mirrorsByLink({ links, mirrors });
+  return links.map((link) => {
+    const { traffic, probe, api } = link.lanes;
+    const own = byLink.get(link.id) ?? [];
+    const trafficStatus = linkTrafficStatus(link, own);
+    return { ...link, status: worstOf([traffic && { status: trafficStatus }, probe, api, ...own]), trafficStatus };
+  });
 }

@@ -2,15 +2,16 @@
 import { present, uniqueBy } from "../collections";
 import { mirrorNameOf } from "../linkerd/mirror";
 import { qualifiedName } from "../model/objects";
-import { unmirroredExports } from "../trace/exports";
+import type { ExportReport } from "../model/report";
 import { targetLabel } from "../trace/dial/far-end";
+import { unmirroredExports } from "../trace/exports";
 import type { LinkPath } from "../trace/types";
+import type { FindingOrder } from "./finding-order";
 import type { Impact } from "./impact";
-import type { ExportReport, Finding } from "../model/report";
 
 const UNEXPLAINED = "It has no mirror yet, and nothing that was read says why.";
 
-export function exportReports(path: LinkPath, impact: Impact, findings: Map<string, Finding>): ExportReport[] {
+export function exportReports(path: LinkPath, impact: Impact, findings: FindingOrder): ExportReport[] {
   const marks = impact.onExports(path);
   const frozenBy = impact.onLane(path, "api").filter(({ place }) => place.effect === "breaks");
   const selected = unmirroredExports(path);

@@ -1,13 +1,17 @@
 import { unique } from "../collections";
-import type { Mark } from "./impact";
 import type { Finding } from "../model/report";
+import type { Mark } from "./impact";
 
-/** Puts findings in the order in which a request meets them, which is the report's. */
+/** Looks findings up, and puts them in the order in which a request meets them, which is the report's. */
 export class FindingOrder {
   private readonly places: Map<string, number>;
 
   constructor(private readonly findings: Finding[]) {
     this.places = new Map(findings.map(({ id }, index) => [id, index]));
+  }
+
+  get(id: string): Finding | undefined {
+    return this.findings[this.places.get(id) ?? -1];
   }
 
   sorted(ids: string[]): string[] {
@@ -17,6 +21,6 @@ export class FindingOrder {
   firstOf(marks: Mark[]): Finding | undefined {
     if (marks.length === 0) return undefined;
     const [id = ""] = this.sorted(marks.map((mark) => mark.id));
-    return this.findings[this.places.get(id) ?? -1];
+    return this.get(id);
   }
 }

@@ -47,8 +47,8 @@ function aboutMirrors(parts: Parts): [Status, string] {
   }
   if (errors[0]) return ["failing", errors[0].finding.summary.slice(0, -1)];
   if (count("degraded") > 0) {
-    const degrading = causes.filter((cause) =>
-      cause.mirrors.some(({ status, reason }) => status === "degraded" && reason === cause.finding.summary),
+    const degrading = causes.filter(({ finding, mirrors }) =>
+      mirrors.some(({ status, cause }) => status === "degraded" && cause === finding.id),
     );
     return [
       "degraded",

@@ -1,29 +1,33 @@
 // Gives each lane of a Link a status.
 import { uniqueBy } from "../collections";
-import { targetNameOf, usesGateway } from "../linkerd/link";
-import { probeKey } from "../model/probe";
 import { allRoutes } from "../evidence/checkpoints";
 import type { Measurements } from "../evidence/measurements";
+import { targetNameOf, usesGateway } from "../linkerd/link";
+import { memoize } from "../memo";
+import { probeKey } from "../model/probe";
+import type { Hop, Lane, LaneReport, LinkReport } from "../model/report";
 import { chained } from "../trace/dial/hop";
 import { apiLane, probeLane } from "../trace/link-lanes";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath } from "../trace/types";
 import { withBelief } from "./beliefs";
-import type { Drawing } from "./probed-hops";
+import type { LinkLanes } from "./end-to-end";
 import type { FindingOrder } from "./finding-order";
 import { worstHarm, type Impact } from "./impact";
-import type { Hop, Lane, LaneReport, LinkReport } from "../model/report";
+import type { ProbedHops } from "./probed-hops";
 import { unharmed } from "./unharmed";
 
 export class LinkVerdicts {
+  readonly lanesOf = memoize((path: LinkPath) => this.judged(path));
+
   constructor(
     private readonly order: FindingOrder,
     private readonly impact: Impact,
     private readonly measurements: Measurements,
-    private readonly drawing: Drawing,
+    private readonly probedHops: ProbedHops,
   ) {}
 
-  report(path: LinkPath): LinkReport {
+  private judged(path: LinkPath): LinkLanes {
     const { source, link, target } = path;
     const { measurements } = this;
     const hasGateway = usesGateway(link) || path.mirrors.some(usesGatewayPath);
@@ -32,16 +36,16 @@ export class LinkVerdicts {
       ...allRoutes(path).flatMap((route) => measurements.seen(path, route)),
       ...measurements.seenAtPods(path),
     ];
-    const report: LinkReport = {
+    const report: LinkLanes = {
       id: path.id,
       cluster: source.name,
       namespace: link.metadata.namespace,
       name: link.metadata.name,
       target: { name: targetNameOf(link), cluster: target?.name ?? null, note: path.targetNote },
       lanes: {
-        traffic: hasGateway ? this.lane(path, "traffic", chained(this.drawing.middleOf(path))) : null,
-        probe: hasGateway ? this.lane(path, "probe", probeLane(path, this.drawing.drawn(path, "probe"))) : null,
-        api: this.lane(path, "api", apiLane(path, this.drawing.drawn(path, "api"))),
+        traffic: hasGateway ? this.lane(path, "traffic", chained(this.probedHops.middleOf(path))) : null,
+        probe: hasGateway ? this.lane(path, "probe", probeLane(path, this.probedHops.drawn(path, "probe"))) : null,
+        api: this.lane(path, "api", apiLane(path, this.probedHops.drawn(path, "api"))),
       },
       branches: hasGateway ? this.branches(path) : [],
       probes: uniqueBy(sightings, ({ target }) => probeKey(target)).map(({ result, lane, hop }) => ({
@@ -79,7 +83,7 @@ export class LinkVerdicts {
       const marks = this.impact.onLane(path, "traffic").filter(({ place }) => !place.route || place.route === route);
       const has = (effect: string): boolean => marks.some(({ place }) => place.effect === effect);
       const proof = this.measurements.passed(path, route);
-      const hops = chained(this.drawing.measured(path, route, proof !== undefined).hops);
+      const hops = chained(this.probedHops.measured(path, route, proof !== undefined).hops);
       const otherwise = unharmed({ source: path.source, link: path, members: [] }, hops, proof).status;
       return {
         address: route.ip ?? route.entry,

@@ -1,19 +1,21 @@
 // Gives each mirror a status, and the reason for it.
-import { memoize, memoizeByInputs, memoizeByText } from "../memo";
 import { tcpPortNumbers } from "../cluster/services";
-import { mirroredCluster } from "../linkerd/mirror";
-import type { ProbeResult } from "../model/probe";
+import { NONE, present } from "../collections";
 import type { Measurements } from "../evidence/measurements";
+import { mirroredCluster } from "../linkerd/mirror";
+import { memoize, memoizeByInputs, memoizeByText } from "../memo";
+import type { ProbeResult } from "../model/probe";
+import type { Finding, Hop, Lane, MemberReport, MirrorReport } from "../model/report";
 import { homeLabel } from "../trace/mirrors";
 import { usesGatewayPath } from "../trace/paths";
 import { lastingTrafficLane } from "../trace/traffic-lane";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import { mirroredCondition } from "./beliefs";
-import type { Drawing } from "./probed-hops";
+import { portStatusOf, trafficStatusOf, type LinkLanes } from "./end-to-end";
 import { entrancesOf } from "./entrances";
 import type { FindingOrder } from "./finding-order";
 import type { Harm, Impact, Mark } from "./impact";
-import type { Finding, Lane, MirrorReport } from "../model/report";
+import type { ProbedHops } from "./probed-hops";
 import { unharmed, type Verdict } from "./unharmed";
 
 const BELIEVED_DEAD: Verdict = {
@@ -26,25 +28,25 @@ const lastReports = memoizeByInputs<MirrorReport>();
 /** Gives the very same string for equal ones, which is then quick to compare. */
 const interned = memoizeByText(1000, (text) => text);
 
+/** For a federated Service, those of the member that its hops show. */
+function exportedPortsOf(mirror: MirrorPath, hops: Hop[]): number[] {
+  const shown = mirror.members.find((member) =>
+    hops.some(({ id, cluster, object }) => id === "service" && object && cluster === homeLabel(member)),
+  );
+  const { exported } = shown ?? mirror;
+  return exported ? tcpPortNumbers(exported) : NONE;
+}
+
 export class MirrorVerdicts {
   /** All that the report of a mirror behind a Link's gateway reads of the Link, its clusters and its probes. */
   private readonly standingOf = memoize((link: LinkPath): string => {
     const { source, target } = link;
-    const { measurements, impact, order } = this;
-    const marks = impact.onAllMirrors(link);
+    const { measurements } = this;
     const standing = [
       [link.id, source.hasRead("Pod"), source.hasRead("Endpoints"), source.isStale, target?.name, target?.isStale],
-      this.drawing.middleOf(link),
+      this.probedHops.middleOf(link),
       measurements.seen(link).map((sighting) => [sighting, measurements.counts(sighting.result)]),
       measurements.proofs(link, "traffic")?.[0],
-      measurements.belief(link)?.alive,
-      order.sorted(marks.map(({ id }) => id)),
-      marks.map((mark) => [
-        mark.place.lane,
-        mark.place.effect,
-        impact.harmOf(mark.place),
-        order.firstOf([mark])?.summary,
-      ]),
     ];
     return interned(JSON.stringify(standing));
   });
@@ -53,7 +55,8 @@ export class MirrorVerdicts {
     private readonly order: FindingOrder,
     private readonly impact: Impact,
     private readonly measurements: Measurements,
-    private readonly drawing: Drawing,
+    private readonly probedHops: ProbedHops,
+    private readonly lanesOf: (link: LinkPath) => LinkLanes,
   ) {}
 
   /** Most mirrors fare as their Link does, and keep their report until that or their own objects change. */
@@ -62,6 +65,8 @@ export class MirrorVerdicts {
     const { measurements } = this;
     const isSingledOut = namedCaller.length > 0 || this.impact.singlesOut(mirror) || measurements.request(mirror);
     if (!link || !exported || !usesGatewayPath(mirror) || isSingledOut) return this.newReport(mirror);
+    if (this.impact.onAllMirrors(link).length > 0 || measurements.belief(link)?.alive === false)
+      return this.newReport(mirror);
     const inputs = [this.standingOf(link), link.conditions, callers, measurements.traffic(mirror), entrancesOf(mirror)];
     return lastReports(ends, inputs, () => this.newReport(mirror));
   }
@@ -69,8 +74,14 @@ export class MirrorVerdicts {
   private newReport(mirror: MirrorPath): MirrorReport {
     const { source, service, link, mode } = mirror;
     const { measurements } = this;
-    const { status, reason, hops, findings } = this.judged(mirror);
-    const request = measurements.request(mirror);
+    const { status, reason, cause = null, hops, findings } = this.judged(mirror);
+    const own = findings.map((id) => this.order.get(id)).filter(present);
+    const trafficStatus = trafficStatusOf(status, hops, own, link && this.lanesOf(link));
+    const result = measurements.request(mirror);
+    const request: MirrorReport["request"] = result
+      ? { ...result, lane: "traffic", hop: "client", counts: measurements.counts(result) }
+      : null;
+    const [ports, exportedPorts] = [tcpPortNumbers(service), exportedPortsOf(mirror, hops)];
     const traffic = measurements.traffic(mirror);
     return {
       cluster: source.name,
@@ -81,20 +92,31 @@ export class MirrorVerdicts {
       mode,
       status,
       reason,
-      ports: tcpPortNumbers(service),
-      members: mirror.members.map((member) => ({
-        cluster: homeLabel(member),
-        name: member.exportName.name,
-        linkId: member.link?.id ?? null,
-        ...this.judged(member),
-      })),
+      cause,
+      trafficStatus,
+      ports,
+      portStatuses: ports.map((port) => portStatusOf(port, { status, reason, trafficStatus, request }, exportedPorts)),
+      members: mirror.members.map((member) => this.memberReport(member)),
       reachedThrough: entrancesOf(mirror),
       hops,
-      request: request ? { ...request, lane: "traffic", hop: "client", counts: measurements.counts(request) } : null,
+      request,
       linkerd: mirroredCondition(mirror, status),
       traffic: traffic
         ? { requestsPerSecond: traffic.requestsPerSecond, errorRatio: traffic.errorRatio, at: traffic.at }
         : null,
+      findings,
+    };
+  }
+
+  private memberReport(member: MirrorPath): MemberReport {
+    const { status, reason, hops, findings } = this.judged(member);
+    return {
+      cluster: homeLabel(member),
+      name: member.exportName.name,
+      linkId: member.link?.id ?? null,
+      status,
+      reason,
+      hops,
       findings,
     };
   }
@@ -104,8 +126,8 @@ export class MirrorVerdicts {
     const { measurements } = this;
     const isGatewayed = link && usesGatewayPath(mirror);
     const sightings = isGatewayed ? measurements.seen(link) : measurements.atPodsOf(mirror);
-    const hops = this.drawing.withResults(
-      lastingTrafficLane(mirror, link ? this.drawing.middleOf(link) : []),
+    const hops = this.probedHops.withResults(
+      lastingTrafficLane(mirror, link ? this.probedHops.middleOf(link) : []),
       sightings,
     );
     const marks = this.impact.onMirror(mirror);
@@ -113,8 +135,8 @@ export class MirrorVerdicts {
     const verdict =
       this.harmed(mirror, marks) ??
       (isBelievedDead ? this.believedDead(marks) : unharmed(mirror, hops, this.proofOf(mirror)));
-    const { status, reason } = this.doubted(verdict, marks);
-    return { status, reason, hops, findings: this.order.sorted(marks.map(({ id }) => id)) };
+    const { status, reason, cause } = this.doubted(verdict, marks);
+    return { status, reason, cause, hops, findings: this.order.sorted(marks.map(({ id }) => id)) };
   }
 
   private believedDead(marks: Mark[]): Verdict {
@@ -154,8 +176,8 @@ export class MirrorVerdicts {
     const causing = (lane: Lane, ...harms: Harm[]): Finding | undefined =>
       this.order.firstOf(marks.filter((mark) => mark.place.lane === lane && harms.includes(harmOf(mark))));
     const failing = causing("traffic", "down");
-    if (failing) return { status: "failing", reason: failing.summary };
+    if (failing) return { status: "failing", reason: failing.summary, cause: failing.id };
     const degrading = causing("traffic", "partial") ?? causing("probe", "down", "partial");
-    return degrading && { status: "degraded", reason: degrading.summary };
+    return degrading && { status: "degraded", reason: degrading.summary, cause: degrading.id };
   }
 }

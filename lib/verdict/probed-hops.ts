@@ -10,7 +10,7 @@ import type { Hop, Lane } from "../model/report";
 /** Gives the very same list for equal hops, so that the lanes through them last from one report to the next. */
 const hopsIn = memoizeByText(1000, (json) => JSON.parse(json) as Hop[]);
 
-export class Drawing {
+export class ProbedHops {
   /** The hops that all of a Link's mirrors share. */
   readonly middleOf = memoize((path: LinkPath) =>
     hopsIn(JSON.stringify(routeHops(path, "traffic", this.drawn(path, "traffic")))),

@@ -1,49 +1,34 @@
-import { groupBy, sortBy, unique } from "../collections";
 import type { ClusterView } from "../cluster/view";
+import { groupBy, sortBy, unique } from "../collections";
+import type { Measurements } from "../evidence/measurements";
 import { resourceName } from "../model/kinds";
 import type { Kind } from "../model/objects";
-import type { ReadState } from "../model/snapshot";
-import type { Measurements } from "../evidence/measurements";
+import type { NotEvaluated } from "../model/report";
 import type { Fault, Reads, Rule } from "../rules/kit/rule";
 import { targetLabel } from "../trace/dial/far-end";
 import type { ClusterPaths, LinkPath } from "../trace/types";
-import type { NotEvaluated } from "../model/report";
+import { gapReason, permissionToRead } from "./gap-words";
 
 export interface RuledFault extends Fault {
   rule: Rule;
 }
 
-const REASONS: Record<ReadState, string> = {
-  read: "",
-  stale: "",
-  loading: "are still being read",
-  forbidden: "may not be listed with these credentials",
-  unauthorized: "were not read, because the credentials are rejected",
-  unreachable: "could not be read",
-  "not-served": "are not served by this cluster",
-  "not-in-dump": "are not in the dump",
-};
-
 type Gap = Omit<NotEvaluated, "codes">;
-
-function permissionFor({ snapshot }: ClusterView, kind: Kind): string | null {
-  // With a Link's credentials other kinds are never asked for, so a wider role would not help.
-  if (snapshot.farSide?.credentials === "link") return null;
-  return `get, list and watch ${resourceName(kind)} in ${kind === "Secret" ? "the Links' namespace" : "all namespaces"}`;
-}
 
 function kindGaps(cluster: ClusterView, kinds: Kind[]): Gap[] {
   return kinds
     .filter((kind) => !cluster.hasRead(kind))
     .map((kind) => {
       const state = cluster.snapshot.reads[kind]?.state ?? "not-in-dump";
-      const permission = state === "forbidden" ? permissionFor(cluster, kind) : null;
-      return { cluster: cluster.name, kind, reason: `${resourceName(kind)} ${REASONS[state]}`, permission };
+      // With a Link's credentials other kinds are never asked for, so a wider role would not help.
+      const wouldHelp = state === "forbidden" && cluster.snapshot.farSide?.credentials !== "link";
+      const permission = wouldHelp ? permissionToRead([kind]) : null;
+      return { cluster: cluster.name, kind, state, reason: gapReason(resourceName(kind), state), permission };
     });
 }
 
 function linkGaps(path: LinkPath, { source = [], target }: Partial<Reads>): Gap[] {
-  const unmatched = { cluster: targetLabel(path), kind: null, reason: path.targetNote, permission: null };
+  const unmatched = { cluster: targetLabel(path), kind: null, state: null, reason: path.targetNote, permission: null };
   const far = target ? (path.target ? kindGaps(path.target, target) : [unmatched]) : [];
   return [...kindGaps(path.source, source), ...far];
 }
@@ -61,7 +46,7 @@ export class RuleRunner {
         .map((fault) => ({ ...fault, rule }));
     } catch (error) {
       const reason = `the rule failed, which is a bug in mirrorpath: ${String(error)}`;
-      this.skip(rule, [{ cluster: cluster.name, kind: null, reason, permission: null }]);
+      this.skip(rule, [{ cluster: cluster.name, kind: null, state: null, reason, permission: null }]);
       return [];
     }
   }

@@ -6,6 +6,8 @@ import type { Hop, Status } from "../model/report";
 export interface Verdict {
   status: Status;
   reason: string;
+  /** The id of the finding that is the reason. */
+  cause?: string;
 }
 
 export function unharmed(

@@ -1,9 +1,8 @@
 // What there is to know of a selected hop or edge.
 import { present, uniqueBy } from "../collections";
+import type { MarkedLane, NumberedFinding } from "../display/lanes";
 import { edgesOf, hopsOf, runsOf, type EdgePart, type HopPart } from "../layout/path-parts";
 import type { ObjectRef } from "../model/objects";
-import { isMeasurement } from "../evidence/words";
-import type { MarkedLane, NumberedFinding } from "../display/lanes";
 import type { Evidence, ProbeReport } from "../model/report";
 
 export interface InspectedObject extends ObjectRef {
@@ -47,7 +46,7 @@ export function inspect(lanes: MarkedLane[], probes: ProbeReport[], id: string |
   const findings = findingsOn(isHop ? edges.filter(({ from, to }) => from === part || to === part) : [part]);
   const allEvidence = findingsOn(edges)
     .flatMap(({ finding }) => finding.evidence)
-    .filter((item) => !isMeasurement(item));
+    .filter((item) => !item.isProbe);
   const own = hops
     .map(({ hop: { cluster, object } }) => cluster !== null && object && { cluster, ...object })
     .filter(present);

@@ -5,7 +5,7 @@ import { isMirror } from "../linkerd/mirror";
 import { memoize } from "../memo";
 import { isNamedBy } from "../model/mirror-id";
 import { qualifiedName } from "../model/objects";
-import { STATUSES, type ExportReport, type Hop, type LinkReport, type Status } from "../model/report";
+import type { ExportReport, Hop, LinkReport } from "../model/report";
 import { listed, plural } from "../text";
 import type { LinkEnds } from "../trace/dial/dial";
 import { chained, hop } from "../trace/dial/hop";
@@ -20,7 +20,7 @@ import {
   type Fact,
 } from "./link-facts";
 import { linkSummary, type LinkSummary } from "./overview";
-import { totalOf, type StatusCounts } from "./tally";
+import { totalOf } from "./tally";
 import { baseOf, firstOf, type Excerpt, type Moment, type Query, type ViewBase } from "./view";
 
 const MOST_FINDINGS = 10;
@@ -68,12 +68,6 @@ function trafficHops({ source, link }: LinkEnds, { lanes }: LinkReport, summary:
   ]);
 }
 
-/** Without a gateway each mirror goes its own way, so only they can speak for the lane. */
-function statusOfAll(mirrors: StatusCounts): Status {
-  const worst = STATUSES.find((status) => mirrors[status]) ?? "unknown";
-  return worst === "failing" && mirrors.failing !== totalOf(mirrors) ? "degraded" : worst;
-}
-
 function unselectedBy({ link, target }: LinkEnds): Excerpt<string> | null {
   if (!target?.hasRead("Service")) return null;
   const services = target.all("Service").filter((one) => !isMirror(one) && modesSelecting(link, one).length === 0);
@@ -89,11 +83,10 @@ function detailsOf(moment: Moment, link: LinkReport): LinkDetails | null {
   const ids = new Set([link, ...unmirrored].flatMap(({ findings }) => findings));
   const numbered = report.findings.filter(({ id }) => ids.has(id)).map((finding, at) => ({ number: at + 1, finding }));
   const findings = firstOf(worstFirst(numbered), MOST_FINDINGS);
-  const status = summary.lanes.traffic ?? statusOfAll(summary.mirrors);
   const hops = trafficHops(ends, link, summary);
   const lanes = markedLanes(
     link,
-    { status, hops, members: [], mode: "gateway", findings: link.findings },
+    { trafficStatus: link.trafficStatus, hops, members: [], mode: "gateway", findings: link.findings },
     findings.items,
   );
   const now = Date.parse(report.takenAt);

@@ -4,7 +4,7 @@ import { memoize } from "../memo";
 import { idOf, type MirrorId } from "../model/mirror-id";
 import type { MirrorReport, Report } from "../model/report";
 import { STATUSES } from "../model/vocabulary";
-import { linkIdsOf } from "./tally";
+import { linkIdsOf } from "../verdict/end-to-end";
 import type { Moment, Query } from "./view";
 import { matcherOf } from "./words";
 

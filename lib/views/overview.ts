@@ -2,16 +2,14 @@ import { unique } from "../collections";
 import { memoize } from "../memo";
 import { idOf, type MirrorId } from "../model/mirror-id";
 import type { ExportReport, Lane, LinkReport, Report, Severity, Status } from "../model/report";
-import { STATUSES } from "../model/vocabulary";
-import { linkTrafficStatus } from "../verdict/end-to-end";
 import { causeSummaries, type CauseSummary } from "./causes";
-import { countStatuses, mirrorsByLink, type StatusCounts } from "./tally";
+import { countStatuses, mirrorsOfLinks, type StatusCounts } from "./tally";
 import { baseOf, firstOf, type Excerpt, type Moment, type ViewBase } from "./view";
 
 const MOST_CAUSES = 100;
 const MOST_UNMIRRORED = 100;
 
-export interface LinkSummary extends MirrorId, Pick<LinkReport, "id"> {
+export interface LinkSummary extends MirrorId, Pick<LinkReport, "id" | "status"> {
   /** The target cluster, or the Link's name for it when it was not read. */
   target: string;
   isTargetRead: boolean;
@@ -34,22 +32,18 @@ export interface OverviewView extends ViewBase, Pick<Report, "headline"> {
 }
 
 export function linkSummary(report: Report, link: LinkReport): LinkSummary {
-  const { id, target, lanes, linkerd } = link;
-  const mirrors = mirrorsByLink(report).get(id) ?? [];
+  const { id, status, target, lanes, linkerd } = link;
+  const mirrors = mirrorsOfLinks(report).get(id) ?? [];
   return {
     id,
+    status,
     ...idOf(link),
     target: target.cluster ?? target.name,
     isTargetRead: target.cluster !== null,
-    lanes: { traffic: linkTrafficStatus(link, mirrors), probe: lanes.probe?.status ?? null, api: lanes.api.status },
+    lanes: { traffic: lanes.traffic && link.trafficStatus, probe: lanes.probe?.status ?? null, api: lanes.api.status },
     mirrors: countStatuses(mirrors),
     disagreement: linkerd?.disagreement ?? undefined,
   };
-}
-
-/** Its mirrors count too: they can fail while all three lanes are sound. */
-export function worstOf({ lanes, mirrors }: LinkSummary): Status {
-  return STATUSES.find((status) => mirrors[status] ?? Object.values(lanes).includes(status)) ?? "unknown";
 }
 
 export const overviewView = memoize((moment: Moment): OverviewView => {

@@ -4,7 +4,6 @@ import type { Report, Severity, Status } from "../model/report";
 import { plural } from "../text";
 import { causeSummaries, type Destination } from "./causes";
 import { mirrorsWorstFirst, mirrorTexts } from "./mirror-list";
-import { linkSummary, worstOf } from "./overview";
 import { firstOf, type Excerpt, type Moment, type Query } from "./view";
 import { matcherOf } from "./words";
 
@@ -56,7 +55,7 @@ function linkEntries(report: Report): Entry[] {
       id: link.id,
       title: `${link.cluster} → ${link.target.cluster ?? link.target.name}`,
       detail: `Link ${link.namespace}/${link.name}`,
-      state: worstOf(linkSummary(report, link)),
+      state: link.status,
       to: { page: "link", ...idOf(link) },
     }),
   );

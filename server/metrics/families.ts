@@ -1,9 +1,8 @@
 // What /metrics says of a report. docs/metrics.md lists it, and its names and labels are a promise.
 import { groupBy, present } from "@/lib/collections";
 import { hasFailed } from "@/lib/model/probe";
-import { isUnreadable } from "@/lib/verdict/causes";
 import { LANES, reportSchema, STATUSES, type ProbeReport, type Report, type Status } from "@/lib/model/report";
-import { linkSummary } from "@/lib/views/overview";
+import { isUnreadable } from "@/lib/verdict/causes";
 import { countStatuses } from "@/lib/views/tally";
 import { labelledCauses, type LabelledCause } from "./finding-groups";
 import { clusterLabel, linkLabels, objectLabel } from "./labels";
@@ -69,7 +68,8 @@ function laneFamily(report: Report): Family {
     name: "mirrorpath_link_status",
     help: "1 for the status that a lane of a Link has, and 0 for the others.",
     samples: report.links.flatMap((link) => {
-      const { lanes } = linkSummary(report, link);
+      const { traffic, probe, api } = link.lanes;
+      const lanes = { traffic: traffic && link.trafficStatus, probe: probe?.status, api: api.status };
       return LANES.filter((lane) => lanes[lane]).flatMap((lane) =>
         STATUSES.map((status): Sample => [{ ...linkLabels(link), lane, status }, Number(lanes[lane] === status)]),
       );

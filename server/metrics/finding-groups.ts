@@ -1,9 +1,9 @@
 // Findings are counted, and alerted on, by cluster, Link and code. That is bounded, and stays put as mirrors come and go.
 import { groupBy, only, unique } from "@/lib/collections";
 import { memoize } from "@/lib/memo";
-import { rankedCauses, type Cause } from "@/lib/verdict/causes";
 import type { Report } from "@/lib/model/report";
-import { linkIdsOf } from "@/lib/views/tally";
+import { rankedCauses, type Cause } from "@/lib/verdict/causes";
+import { linkIdsOf } from "@/lib/verdict/end-to-end";
 import type { Query } from "@/lib/views/view";
 import { clusterLabel, objectLabel } from "./labels";
 

@@ -13,7 +13,9 @@ function judge({ statusCode = 0, headers }: IncomingMessage): Observation {
   if (statusCode < 400) return { outcome: "passed", detail };
   // A 403 may be a policy that admits the real callers and not the prober, and a 404 or 500 is the application's own.
   const isUndelivered = statusCode !== 403 && (proxyError !== undefined || UNDELIVERED.includes(statusCode));
-  return { outcome: isUndelivered ? "bad-status" : "inconclusive", detail };
+  return isUndelivered
+    ? { outcome: "bad-status", detail, httpStatus: statusCode }
+    : { outcome: "inconclusive", detail };
 }
 
 /** A real request through a mirror. It ends at the headers: no redirect is followed, and no body is read. */

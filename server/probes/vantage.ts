@@ -3,16 +3,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isLive, isReady } from "@/lib/cluster/pods";
 import { selects } from "@/lib/cluster/selectors";
 import { ClusterView } from "@/lib/cluster/view";
+import type { PlannedProbe } from "@/lib/evidence/plan";
 import { isMeshed } from "@/lib/linkerd/proxy";
 import type { Pod } from "@/lib/model/objects";
-import { observationSchema, type Observation, type ProbeOrigin } from "@/lib/model/probe";
+import { observationSchema, withHttpStatus, type Observation, type ProbeOrigin } from "@/lib/model/probe";
 import type { ClusterSnapshot } from "@/lib/model/snapshot";
-import type { PlannedProbe } from "@/lib/evidence/plan";
 import { errorMessage } from "../input-error";
-import { BUSY_STATUS, PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "./prober-protocol";
 import { PodReplyError, type Source } from "../source";
 import { originIn, thisMachine } from "./origin";
 import { AT_SECOND_ATTEMPT, LONGEST_PROBE_MS, notDialled, probe, SILENT_PROBE_MS } from "./probe";
+import { BUSY_STATUS, PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "./prober-protocol";
 
 const BUSY_PAUSE_MS = 250;
 
@@ -53,7 +53,7 @@ async function askProber(source: Source, cluster: string, pod: Pod, body: object
 
 /** A prober may be older than this program. That of version 0.1 has no `retried`, and says so only in `detail`. */
 function observationIn(reply: string): Observation {
-  const observation = observationSchema.parse(JSON.parse(reply));
+  const observation = withHttpStatus(observationSchema.parse(JSON.parse(reply)));
   return observation.detail.endsWith(AT_SECOND_ATTEMPT) ? { ...observation, retried: true } : observation;
 }
 

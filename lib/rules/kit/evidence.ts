@@ -18,6 +18,7 @@ export function evidence(
     field,
     observed: String(observed ?? "") || "absent",
     expected: String(expected),
+    isProbe: false,
   };
 }
 

@@ -18,13 +18,8 @@ export function resultText({ outcome, detail, latencyMs }: ProbeResult): string 
 }
 
 export function probeEvidence({ source, link }: LinkPath, { hop, result }: Sighting): Evidence {
-  return evidence(
-    source,
-    link,
-    `${hop}: ${probeName(result.target)}, from ${result.origin.label}`,
-    resultText(result),
-    "passed",
-  );
+  const field = `${hop}: ${probeName(result.target)}, from ${result.origin.label}`;
+  return { ...evidence(source, link, field, resultText(result), "passed"), isProbe: true };
 }
 
 /** "a connection to east's data port at 10.0.0.1:31500 timed out", for the lane that matters most among the breaks. */

@@ -1,8 +1,8 @@
 // What a live cluster is asked for: some kinds always, and single objects for as long as others refer to them.
-import { CONFIG_MAP, CREDENTIALS_TYPE, ROOTS_CONFIG_MAP } from "@/lib/model/linkerd-keys";
 import { usualCredentialsName } from "@/lib/linkerd/link";
 import { CILIUM_CONFIG_MAP } from "@/lib/model/foreign-keys";
-import { ALL_KINDS, groupsOf, PICKED_KINDS } from "@/lib/model/kinds";
+import { groupsOf, WATCHED_KINDS } from "@/lib/model/kinds";
+import { CONFIG_MAP, CREDENTIALS_TYPE, ROOTS_CONFIG_MAP } from "@/lib/model/linkerd-keys";
 import type { ClusterObject, Kind } from "@/lib/model/objects";
 import { referencesOf, usesRemoteDiscovery } from "@/lib/model/references";
 import type { Selection } from "./object-feed";
@@ -14,9 +14,7 @@ function search(kind: Kind, namespace: string | undefined, name: string): Select
 }
 
 const ALWAYS_READ: Selection[] = [
-  ...ALL_KINDS.filter((kind) => kind !== "EndpointSlice" && !PICKED_KINDS.includes(kind)).flatMap((kind) =>
-    groupsOf(kind).map((group) => ({ kind, group })),
-  ),
+  ...WATCHED_KINDS.flatMap((kind) => groupsOf(kind).map((group) => ({ kind, group }))),
   ...[CONFIG_MAP, ROOTS_CONFIG_MAP].map((name) => ({
     kind: "ConfigMap" as const,
     fieldSelector: `metadata.name=${name}`,
