@@ -1,5 +1,5 @@
 import type { MirrorId } from "@/lib/model/mirror-id";
-import type { Destination } from "@/lib/views/causes";
+import type { PageRef } from "@/lib/views/causes";
 
 function segmentsOf({ cluster, namespace, name }: MirrorId): string {
   return [cluster, namespace, name].map(encodeURIComponent).join("/");
@@ -13,6 +13,6 @@ export function mirrorUrl(mirror: MirrorId): string {
   return `/mirrors/${segmentsOf(mirror)}`;
 }
 
-export function destinationUrl(destination: Destination): string {
+export function destinationUrl(destination: PageRef): string {
   return destination.page === "mirror" ? mirrorUrl(destination) : linkUrl(destination);
 }

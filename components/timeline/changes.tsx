@@ -2,7 +2,7 @@ import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { code } from "@/lib/formats/markdown";
 import type { FieldChange } from "@/lib/history/field-changes";
-import type { Break } from "@/lib/history/timeline";
+import type { Outage } from "@/lib/history/timeline";
 import { section } from "@/lib/model/fields";
 import type { MirrorId } from "@/lib/model/mirror-id";
 import { qualifiedName } from "@/lib/model/qualified-name";
@@ -39,7 +39,7 @@ function Change({ change: { object, field, before, after } }: { change: FieldCha
   );
 }
 
-function ChangeList({ at, status, since, changes, omitted }: Break): ReactNode {
+function ChangeList({ at, status, since, changes, omitted }: Outage): ReactNode {
   const span = `the ${duration(Math.max(1000, at - since))} before it began ${status === "degraded" ? "to degrade" : "failing"} at ${clockTime(at)}`;
   if (changes.length === 0) {
     return (

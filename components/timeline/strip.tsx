@@ -1,5 +1,5 @@
 import type { CSSProperties, KeyboardEvent, MouseEvent, ReactNode } from "react";
-import { runAt, type Run, type Span, type Timeline } from "@/lib/history/timeline";
+import { runAt, type StatusRun, type Span, type Timeline } from "@/lib/history/timeline";
 import { LOOKS, StateIcon } from "../common/state";
 import { clockTime } from "../common/clock";
 import { LatencyPlot } from "./latency-plot";
@@ -10,7 +10,7 @@ const SHORTEST_STEP_MS = 1000;
 const stripes = (angle: number): string =>
   `repeating-linear-gradient(${angle}deg, color-mix(in srgb, currentColor 45%, transparent) 0 2px, transparent 2px 6px)`;
 /** A run can be too short for its word, and is then told by its pattern. */
-const PATTERNS: Partial<Record<Run["status"], string>> = {
+const PATTERNS: Partial<Record<StatusRun["status"], string>> = {
   failing: stripes(135),
   degraded: stripes(90),
   unknown: stripes(0),
@@ -37,7 +37,7 @@ function placeOf({ from, until }: Span, whole: Span): CSSProperties {
   return { right: percent(whole.until - until), width: percent(until - from) };
 }
 
-function RunBar({ status, style }: { status: Run["status"]; style: CSSProperties }): ReactNode {
+function RunBar({ status, style }: { status: StatusRun["status"]; style: CSSProperties }): ReactNode {
   const look = LOOKS[status === "absent" ? "unknown" : status];
   const fill = status === "absent" ? "bg-card" : look.fill;
   const isTrouble = status === "failing" || status === "degraded";

@@ -6,7 +6,7 @@ import type { Container } from "../model/pod-spec";
 import { canonicalHost } from "../net/ip";
 import { candidatesFor } from "./by-label";
 import { matches, selects } from "./selectors";
-import { searchOf, type ClusterView } from "./view";
+import { objectSearch, type ClusterView } from "./view";
 
 /** Finished and terminating pods carry no traffic, and say nothing about the present. */
 export function isLive({ metadata, status }: Pod): boolean {
@@ -45,7 +45,7 @@ export function podsWithIp(cluster: ClusterView, ip: string): Pod[] {
 /** Makes a search for the pods that have some container. A workload's pods share theirs, so these are tested once. */
 export function podsRunning(fits: (container: Container) => unknown): (cluster: ClusterView) => Pod[] {
   const hasOne = memoize((containers: Container[]) => containers.some(fits));
-  return searchOf("Pod", (pods) => pods.filter((pod) => hasOne(pod.spec.containers) && isLive(pod)));
+  return objectSearch("Pod", (pods) => pods.filter((pod) => hasOne(pod.spec.containers) && isLive(pod)));
 }
 
 const selectionsAmong = memoize((pods: Pod[]) =>

@@ -4,7 +4,7 @@ import type { Ingress, Node, Service, ServicePort } from "../model/objects";
 import type { Container, PodSpec } from "../model/pod-spec";
 import { canonicalHost, isIp, isIpv4 } from "../net/ip";
 import { nodeAt } from "./nodes";
-import { searchOf, type ClusterView } from "./view";
+import { objectSearch, type ClusterView } from "./view";
 
 export function isHeadless({ spec }: Service): boolean {
   return spec.clusterIP === "None";
@@ -66,7 +66,7 @@ export function serviceWithClusterIp(cluster: ClusterView, ip: string): Service 
   return byClusterIp(cluster.all("Service")).get(ip);
 }
 
-export const exposedServices = searchOf("Service", (services) =>
+export const exposedServices = objectSearch("Service", (services) =>
   services.filter(
     (service) => publishedAddresses(service).length > 0 || service.spec.ports.some(({ nodePort }) => nodePort),
   ),

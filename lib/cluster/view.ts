@@ -10,7 +10,7 @@ function isInOrder(objects: ClusterObject[]): boolean {
 }
 
 /** The objects of one kind in one namespace. */
-class Group {
+class NamespaceIndex {
   readonly all: ClusterObject[];
   private byName: Map<string, ClusterObject> | undefined;
 
@@ -23,11 +23,11 @@ class Group {
   }
 }
 
-const groupOf = memoizeByItems((objects: NonEmpty<ClusterObject>) => new Group(objects));
+const namespaceIndexOf = memoizeByItems((objects: NonEmpty<ClusterObject>) => new NamespaceIndex(objects));
 
 /** The objects of one kind. */
-class Shelf {
-  readonly groups: Map<string, Group>;
+class KindIndex {
+  readonly namespaces: Map<string, NamespaceIndex>;
   readonly lists: ClusterObject[][];
   private joined: ClusterObject[] | undefined;
 
@@ -36,8 +36,8 @@ class Shelf {
       groupBy(objects, ({ metadata }) => metadata.namespace),
       ([namespace]) => `${namespace}/`,
     );
-    this.groups = new Map(byNamespace.map(([namespace, own]) => [namespace, groupOf(own)]));
-    this.lists = [...this.groups.values()].map(({ all }) => all);
+    this.namespaces = new Map(byNamespace.map(([namespace, own]) => [namespace, namespaceIndexOf(own)]));
+    this.lists = [...this.namespaces.values()].map(({ all }) => all);
   }
 
   get all(): ClusterObject[] {
@@ -45,7 +45,7 @@ class Shelf {
   }
 }
 
-const shelfOf = memoizeByItems((objects: NonEmpty<ClusterObject>) => new Shelf(objects));
+const kindIndexOf = memoizeByItems((objects: NonEmpty<ClusterObject>) => new KindIndex(objects));
 
 /**
  * One cluster's objects, indexed and in a fixed order. A list that it gives is the very same in the next snapshot unless
@@ -58,31 +58,31 @@ export class ClusterView {
   readonly name: string;
   readonly access: Access | undefined;
   readonly isStale: boolean;
-  private readonly shelves: Map<Kind, Shelf>;
+  private readonly kinds: Map<Kind, KindIndex>;
 
   constructor(readonly snapshot: ClusterSnapshot) {
     this.name = snapshot.name;
     this.access = snapshot.access;
     this.isStale = Object.values(snapshot.reads).some(({ state }) => state === "stale");
     const byKind = groupBy(snapshot.objects, ({ kind }) => kind);
-    this.shelves = new Map([...byKind].map(([kind, objects]) => [kind, shelfOf(objects)]));
+    this.kinds = new Map([...byKind].map(([kind, objects]) => [kind, kindIndexOf(objects)]));
   }
 
   all<K extends Kind>(kind: K): ObjectOf<K>[] {
-    return (this.shelves.get(kind)?.all ?? NONE) as ObjectOf<K>[];
+    return (this.kinds.get(kind)?.all ?? NONE) as ObjectOf<K>[];
   }
 
   /** `all`, as a list for each namespace. */
   byNamespace<K extends Kind>(kind: K): ObjectOf<K>[][] {
-    return (this.shelves.get(kind)?.lists ?? NONE) as ObjectOf<K>[][];
+    return (this.kinds.get(kind)?.lists ?? NONE) as ObjectOf<K>[][];
   }
 
   inNamespace<K extends Kind>(kind: K, namespace: string): ObjectOf<K>[] {
-    return (this.shelves.get(kind)?.groups.get(namespace)?.all ?? NONE) as ObjectOf<K>[];
+    return (this.kinds.get(kind)?.namespaces.get(namespace)?.all ?? NONE) as ObjectOf<K>[];
   }
 
   get<K extends Kind>(kind: K, namespace: string, name: string): ObjectOf<K> | undefined {
-    return this.shelves.get(kind)?.groups.get(namespace)?.get(name) as ObjectOf<K> | undefined;
+    return this.kinds.get(kind)?.namespaces.get(namespace)?.get(name) as ObjectOf<K> | undefined;
   }
 
   hasRead(kind: Kind): boolean {
@@ -125,7 +125,7 @@ export class ClusterView {
  * Makes a search through all objects of a kind. It looks again only at the namespaces in which one has changed, and
  * gives the very same list while none has.
  */
-export function searchOf<K extends Kind, T>(
+export function objectSearch<K extends Kind, T>(
   kind: K,
   find: (objects: ObjectOf<K>[]) => T[],
 ): (cluster: ClusterView) => T[] {

@@ -15,7 +15,7 @@ import { usesRemoteDiscovery } from "../model/references";
 import { snapshotOf, type ClusterSnapshot } from "../model/snapshot";
 import { inNetworks, isHostName } from "../net/ip";
 import { tunnelClients } from "../trace/flavours/inlets/ends";
-import { forwardsToGateway } from "../trace/flavours/inlets/leg";
+import { forwardsToGateway } from "../trace/flavours/inlets/find-tunnel";
 import { planProbes } from "./plan";
 import { requestTarget } from "./requests";
 

@@ -10,9 +10,9 @@ import { controlledLeg, type RelayLeg } from "../trace/relays/relay";
 import { entryOf } from "../trace/route";
 import type { LinkPath, Route } from "../trace/types";
 import { allRoutes } from "./checkpoints";
-import { resultAt, type Measurements, type Sighting } from "./measurements";
+import { resultAt, type Measurements, type Reading } from "./measurements";
 
-export type Cause =
+export type BreakCause =
   | "dns"
   | "network"
   | "balancer"
@@ -25,14 +25,15 @@ export type Cause =
   | "cluster-ip"
   | "kube-proxy";
 
+/** A route on which a probe failed, with the edge that is at fault. */
 export interface Break {
   route: Route;
   /** The failure that shows the break. */
   result: ProbeResult;
-  cause: Cause;
+  cause: BreakCause;
   into: HopId;
   /** The results that place it. */
-  witnesses: Sighting[];
+  witnesses: Reading[];
 }
 
 const NO_ANSWER: ProbeOutcome[] = ["refused", "timed-out", "unreachable", "reset"];
@@ -42,7 +43,7 @@ function answersWrongly(result: ProbeResult | undefined): result is ProbeResult 
   return result !== undefined && hasFailed(result) && !["timed-out", "unreachable"].includes(result.outcome);
 }
 
-function causeOf({ outcome }: ProbeResult): Cause {
+function causeOf({ outcome }: ProbeResult): BreakCause {
   return outcome === "expired" ? "expired" : NO_ANSWER.includes(outcome) ? "network" : "foreign";
 }
 
@@ -68,14 +69,14 @@ function isDisconnected(path: LinkPath, route: Route, measurements: Measurements
   const tunnel = controlledLeg(route);
   if (!tunnel?.forward || carriesOtherPorts(path, route, measurements)) return false;
   const server = tunnel.relay.entry.host;
-  const sightings = measurements.decisive(path, route);
-  const atServer = resultAt(sightings, server ? "tunnel-server" : "entry");
+  const readings = measurements.decisive(path, route);
+  const atServer = resultAt(readings, server ? "tunnel-server" : "entry");
   // It keeps its ports open for a minute after a client has gone silent, and calls hang.
   if (server && atServer?.outcome === "timed-out") return isClientCutOff(path, route, measurements);
   if (tunnel.forward.isHttp) return atServer?.httpStatus === 503;
   // A sidecar takes the connection for a closed port, and then closes it.
   const looksClosed =
-    !!server?.pods.some(isMeshed) && atServer?.outcome === "reset" && !answersWrongly(resultAt(sightings, "gateway"));
+    !!server?.pods.some(isMeshed) && atServer?.outcome === "reset" && !answersWrongly(resultAt(readings, "gateway"));
   return atServer?.outcome === "refused" || looksClosed;
 }
 
@@ -98,7 +99,7 @@ function locate(
   measurements: Measurements,
 ): Pick<Break, "cause" | "into"> {
   const { lane } = route;
-  const sightings = measurements.decisive(path, route);
+  const readings = measurements.decisive(path, route);
   const first = entryOf(route).id;
   if (isDisconnected(path, route, measurements)) return { cause: "disconnected", into: "tunnel-client" };
   if (lane === "api") return { cause: "api", into: first };
@@ -108,13 +109,13 @@ function locate(
   if (result.outcome === "other-root" && !(path.target && trustBundleOf(path.target)))
     return { cause: "roots", into: "gateway" };
 
-  if (hasNoBackend(result) && resultAt(sightings, "behind-balancer")?.outcome === "passed")
+  if (hasNoBackend(result) && resultAt(readings, "behind-balancer")?.outcome === "passed")
     return { cause: "balancer", into: "gateway" };
 
-  const atServer = resultAt(sightings, "tunnel-server");
-  if ([atServer, resultAt(sightings, "entry-from-target")].some((one) => one?.outcome === "passed"))
+  const atServer = resultAt(readings, "tunnel-server");
+  if ([atServer, resultAt(readings, "entry-from-target")].some((one) => one?.outcome === "passed"))
     return { cause: causeOf(result), into: first };
-  const atGateway = resultAt(sightings, "gateway");
+  const atGateway = resultAt(readings, "gateway");
   if (answersWrongly(atGateway)) return { cause: causeOf(atGateway), into: "gateway" };
   const tunnel = controlledLeg(route);
   if (tunnel && isUpstreamAtFault(tunnel, tunnel.relay.entry.host ? atServer : result))
@@ -123,10 +124,10 @@ function locate(
 }
 
 export function breakOn(path: LinkPath, route: Route, measurements: Measurements): Break | undefined {
-  const sightings = measurements.decisive(path, route);
-  const result = resultAt(sightings, "entry");
+  const readings = measurements.decisive(path, route);
+  const result = resultAt(readings, "entry");
   if (!result || !hasFailed(result)) return undefined;
-  return { route, result, ...locate(path, route, result, measurements), witnesses: sightings };
+  return { route, result, ...locate(path, route, result, measurements), witnesses: readings };
 }
 
 /** Lanes that break on the same edge of one address have one cause, however differently their probes fail. */
@@ -144,12 +145,12 @@ export function breaksOnRoutes(path: LinkPath, measurements: Measurements): Brea
 export function breaksBeforeEntry(path: LinkPath, measurements: Measurements): Break[] {
   const routes = path.routes.traffic;
   const failures = measurements.decisive(path).filter(({ result }) => hasFailed(result));
-  return failures.flatMap((sighting): Break[] => {
-    const { role, result, target } = sighting;
+  return failures.flatMap((reading): Break[] => {
+    const { role, result, target } = reading;
     if (role === "dns") {
       return routes
         .filter(({ entry }) => namesIn(entry).includes(target.host))
-        .map((route) => ({ route, result, cause: "dns", into: "endpoints", witnesses: [sighting] }));
+        .map((route) => ({ route, result, cause: "dns", into: "endpoints", witnesses: [reading] }));
     }
     // kube-proxy picks any address, so a mirror's failure says something new only when every address answers.
     if (!measurements.proofs(path, "traffic")) return [];
@@ -159,7 +160,7 @@ export function breaksBeforeEntry(path: LinkPath, measurements: Measurements): B
       result,
       cause,
       into: "endpoints",
-      witnesses: [sighting, ...measurements.decisive(path, route).slice(0, 1)],
+      witnesses: [reading, ...measurements.decisive(path, route).slice(0, 1)],
     }));
   });
 }

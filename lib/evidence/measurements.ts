@@ -13,11 +13,11 @@ const FRESH_FOR_MS = 60_000;
 const SETTLING_MS = 60_000;
 
 /** A checkpoint with its last result. */
-export interface Sighting extends Checkpoint {
+export interface Reading extends Checkpoint {
   result: ProbeResult;
 }
 
-export type PodSighting = PodCheckpoint & Sighting;
+export type PodReading = PodCheckpoint & Reading;
 
 function ofMirror<T>(byName: Map<string, T>, { source, service }: MirrorPath): T | undefined {
   return byName.size > 0 ? byName.get(`${source.name}/${qualifiedName(service)}`) : undefined;
@@ -30,11 +30,11 @@ export class Measurements {
   private readonly results: Map<string, ProbeResult>;
   private readonly requests: Map<string, ProbeResult>;
   private readonly rates: Map<string, Traffic>;
-  private readonly sightings = new Map<Route | LinkPath, Sighting[]>();
-  private readonly podSightings = memoize((path: LinkPath) => this.withResults(podCheckpoints(path)));
+  private readonly readings = new Map<Route | LinkPath, Reading[]>();
+  private readonly podReadings = memoize((path: LinkPath) => this.withResults(podCheckpoints(path)));
   private readonly decisiveAtPods = memoize((path: LinkPath) => this.seenAtPods(path).filter(this.isDecisive));
-  private readonly decisiveAmong = memoize((sightings: Sighting[]) => sightings.filter(this.isDecisive));
-  private readonly isDecisive = ({ result }: Sighting): boolean =>
+  private readonly decisiveAmong = memoize((readings: Reading[]) => readings.filter(this.isDecisive));
+  private readonly isDecisive = ({ result }: Reading): boolean =>
     this.counts(result) && result.outcome !== "inconclusive";
   private readonly beliefs: Belief[];
   private readonly rejections: Rejection[];
@@ -66,17 +66,17 @@ export class Measurements {
   }
 
   /** The results along a route, or with no route those of the Link as a whole: from wherever, and however old. */
-  seen(path: LinkPath, route?: Route): Sighting[] {
-    const known = this.sightings.get(route ?? path);
+  seen(path: LinkPath, route?: Route): Reading[] {
+    const known = this.readings.get(route ?? path);
     if (known) return known;
-    const sightings = this.withResults(route ? routeCheckpoints(path, route) : linkCheckpoints(path));
-    const usable = route || this.isCalibrated(sightings) ? sightings.filter(({ role }) => role !== "calibration") : [];
-    this.sightings.set(route ?? path, usable);
+    const readings = this.withResults(route ? routeCheckpoints(path, route) : linkCheckpoints(path));
+    const usable = route || this.isCalibrated(readings) ? readings.filter(({ role }) => role !== "calibration") : [];
+    this.readings.set(route ?? path, usable);
     return usable;
   }
 
   /** The results that count, and that either passed or failed. */
-  decisive(path: LinkPath, route?: Route): Sighting[] {
+  decisive(path: LinkPath, route?: Route): Reading[] {
     return this.decisiveAmong(this.seen(path, route));
   }
 
@@ -92,12 +92,12 @@ export class Measurements {
   }
 
   /** The results at the target's pods, across a flat network. */
-  seenAtPods(path: LinkPath): PodSighting[] {
-    return this.podSightings(path);
+  seenAtPods(path: LinkPath): PodReading[] {
+    return this.podReadings(path);
   }
 
   /** Those of them that count, from the nodes on which a mirror's ready pods run. */
-  atPodsOf({ link, mode, backends }: MirrorPath): PodSighting[] {
+  atPodsOf({ link, mode, backends }: MirrorPath): PodReading[] {
     if (!link || mode !== "remote-discovery") return [];
     return this.decisiveAtPods(link).filter(({ pod }) =>
       backends?.ready.some(({ nodeName }) => nodeName === pod.spec.nodeName),
@@ -130,18 +130,18 @@ export class Measurements {
     return this.rejections.find((one) => one.link === id && this.isFresh(one) && isCurrent(one));
   }
 
-  private withResults<C extends Checkpoint>(checkpoints: C[]): (C & Sighting)[] {
+  private withResults<C extends Checkpoint>(checkpoints: C[]): (C & Reading)[] {
     return checkpoints.flatMap((checkpoint) => {
       const result = this.results.get(probeKey(checkpoint.target));
       return result ? [{ ...checkpoint, result }] : [];
     });
   }
 
-  private isCalibrated(sightings: Sighting[]): boolean {
-    return resultAt(sightings, "calibration")?.outcome === "passed";
+  private isCalibrated(readings: Reading[]): boolean {
+    return resultAt(readings, "calibration")?.outcome === "passed";
   }
 }
 
-export function resultAt(sightings: Sighting[], role: Role): ProbeResult | undefined {
-  return sightings.find((sighting) => sighting.role === role)?.result;
+export function resultAt(readings: Reading[], role: Role): ProbeResult | undefined {
+  return readings.find((reading) => reading.role === role)?.result;
 }

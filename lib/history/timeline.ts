@@ -3,7 +3,7 @@ import type { Status } from "../model/report";
 import type { FieldChange } from "./field-changes";
 
 /** A status lasts until the next run begins. `absent`: there was no such mirror. */
-export interface Run {
+export interface StatusRun {
   from: number;
   status: Status | "absent";
 }
@@ -18,9 +18,10 @@ export interface LatencySample extends Span {
   ms: number | null;
 }
 
-export interface Break {
+/** When a mirror got worse, and what changed just before. */
+export interface Outage {
   at: number;
-  status: Run["status"];
+  status: StatusRun["status"];
   /** The time of the record that the broken one is compared with. */
   since: number;
   changes: FieldChange[];
@@ -29,13 +30,13 @@ export interface Break {
 }
 
 export interface Timeline extends Span {
-  runs: Run[];
+  runs: StatusRun[];
   /** While the process was suspended. */
   gaps: Span[];
   latency: LatencySample[];
   /** Where the last latency was measured from. */
   measuredFrom: string | null;
-  break: Break | null;
+  break: Outage | null;
 }
 
 export interface TimelineView {
@@ -46,13 +47,13 @@ export interface TimelineView {
 /** A probe needs a few rounds to notice a change, so its cause can lie this far before a break. */
 export const LEAD_UP_MS = 30_000;
 
-const HARM: Partial<Record<Run["status"], number>> = { degraded: 1, failing: 2 };
+const HARM: Partial<Record<StatusRun["status"], number>> = { degraded: 1, failing: 2 };
 
-function harmOf(run: Run | undefined): number {
+function harmOf(run: StatusRun | undefined): number {
   return (run && HARM[run.status]) ?? 0;
 }
 
-export function runAt(runs: Run[], time: number): Run | undefined {
+export function runAt(runs: StatusRun[], time: number): StatusRun | undefined {
   return runs.findLast(({ from }) => from <= time);
 }
 
@@ -60,7 +61,7 @@ export function runAt(runs: Run[], time: number): Run | undefined {
  * The break that a time belongs to: the one that it lies in, or else the next, or else the latest. `notBefore` is when
  * the trouble before it ended or began, since what changed earlier explains that one.
  */
-export function breakNear(runs: Run[], time: number): { run: Run; notBefore: number } | undefined {
+export function breakNear(runs: StatusRun[], time: number): { run: StatusRun; notBefore: number } | undefined {
   const breaks = runs.filter((run, index) => index > 0 && harmOf(run) > harmOf(runs[index - 1]));
   const last = breaks.findLast(({ from }) => from <= time);
   const run = harmOf(runAt(runs, time)) > 0 ? last : (breaks.find(({ from }) => from > time) ?? last);

@@ -2,7 +2,7 @@ import { only, present, unique } from "../collections";
 import { memoize } from "../memo";
 import { selectedPods } from "../cluster/pods";
 import { targetPortOf, tcpPorts } from "../cluster/services";
-import { searchOf, type ClusterView } from "../cluster/view";
+import { objectSearch, type ClusterView } from "../cluster/view";
 import type { Pod, Service, ServicePort } from "../model/objects";
 import * as keys from "../model/linkerd-keys";
 import { proxyEnv, proxyIdentity, proxyOf } from "./proxy";
@@ -44,7 +44,7 @@ function describe(cluster: ClusterView, service: Service): Gateway {
   };
 }
 
-const gatewayPodsOf = searchOf("Pod", (pods) => pods.filter(isGatewayPod));
+const gatewayPodsOf = objectSearch("Pod", (pods) => pods.filter(isGatewayPod));
 const markedAmong = memoize((services: Service[]) => services.filter(hasChartMarks));
 
 /** The chart's gateway Services, and hand-made ones that select a gateway pod. */

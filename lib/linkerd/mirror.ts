@@ -1,7 +1,7 @@
 import { groupBy } from "../collections";
 import { memoize } from "../memo";
 import { isHeadless } from "../cluster/services";
-import { searchOf, type ClusterView } from "../cluster/view";
+import { objectSearch, type ClusterView } from "../cluster/view";
 import type { Link, Service } from "../model/objects";
 import { splitList } from "../net/ip";
 import * as keys from "../model/linkerd-keys";
@@ -13,7 +13,7 @@ export function isMirror({ metadata: { labels } }: Service): boolean {
   return labels?.[keys.MIRRORED_SERVICE] === "true" && !labels[keys.MIRRORED_GATEWAY];
 }
 
-export const mirrorsOf = searchOf("Service", (services) => services.filter(isMirror));
+export const mirrorsOf = objectSearch("Service", (services) => services.filter(isMirror));
 
 /** For an export, or for one host of a headless export. */
 export function mirrorNameOf(link: Link, name: string): string {

@@ -1,7 +1,7 @@
 // The workloads that tunnels and relays run in: known by their pods, or by a Deployment where no pod was read.
 import { isLive, isReady, podsRunning, workloadOf } from "../cluster/pods";
 import { selects } from "../cluster/selectors";
-import { searchOf, type ClusterView } from "../cluster/view";
+import { objectSearch, type ClusterView } from "../cluster/view";
 import { groupBy, sortBy, type NonEmpty } from "../collections";
 import { isMeshed } from "./proxy";
 import { INJECT, PROXY_CONTAINER } from "../model/linkerd-keys";
@@ -59,7 +59,7 @@ export function workloadsWhere(
 /** Makes a search for the workloads that have some container. */
 export function workloadsRunning(fits: (container: Container) => unknown): (cluster: ClusterView) => Workload[] {
   const podsIn = podsRunning(fits);
-  const deploymentsIn = searchOf("Deployment", (all) =>
+  const deploymentsIn = objectSearch("Deployment", (all) =>
     all.filter(({ spec }) => spec.template.spec.containers.some(fits)),
   );
   return (cluster) => workloadsAmong(cluster, podsIn(cluster), deploymentsIn(cluster));

@@ -12,7 +12,8 @@ import { followExports } from "./mirror-services";
 import { followPods } from "./pod-endpoints";
 import type { Rollouts } from "./rollouts";
 
-export interface Workbench {
+/** One cluster as a fix changes it, and the rollouts that the fix starts there. */
+export interface Simulation {
   draft: Draft;
   rollouts: Rollouts;
 }
@@ -28,12 +29,16 @@ function takeLease({ source, link, path }: LinkDraft, leader: string): void {
   else source.put({ ...lease, spec: { holderIdentity: leader } });
 }
 
-function linkDraftOf(path: LinkPath, benches: Map<string, Workbench>, others: WeighedFault[]): LinkDraft | undefined {
-  const bench = benches.get(path.source.name);
+function linkDraftOf(
+  path: LinkPath,
+  simulations: Map<string, Simulation>,
+  others: WeighedFault[],
+): LinkDraft | undefined {
+  const simulation = simulations.get(path.source.name);
   const { namespace, name } = path.link.metadata;
-  const link = bench?.draft.view.get("Link", namespace, name);
-  if (!bench || !link || path.source.isRendered) return undefined;
-  const { draft: source, rollouts } = bench;
+  const link = simulation?.draft.view.get("Link", namespace, name);
+  if (!simulation || !link || path.source.isRendered) return undefined;
+  const { draft: source, rollouts } = simulation;
   const { workload, pods, deployments } = controllerOf(source.view, link);
   const leader = pods.find(isReady);
   if (!leader && (pods.length > 0 || deployments[0]?.spec.replicas === 0)) return undefined;
@@ -46,18 +51,18 @@ function linkDraftOf(path: LinkPath, benches: Map<string, Workbench>, others: We
     if (startsOver) source.cannotTell(`What the controller of ${name} would write, as it has a fault of its own.`);
     return undefined;
   }
-  const draft = { path, link, source, target: path.target && benches.get(path.target.name)?.draft, startsOver };
+  const draft = { path, link, source, target: path.target && simulations.get(path.target.name)?.draft, startsOver };
   if (leader && startsOver) takeLease(draft, leader.metadata.name);
   return draft;
 }
 
 /** `others` are the faults that the fix is not for. Gives the Links whose controllers work. */
 export function runControllers(
-  benches: Map<string, Workbench>,
+  simulations: Map<string, Simulation>,
   links: LinkPath[],
   others: WeighedFault[],
 ): LinkDraft[] {
-  for (const { draft, rollouts } of benches.values()) {
+  for (const { draft, rollouts } of simulations.values()) {
     draft.author = "controllers";
     const { view } = draft;
     // Kubernetes deletes a Service's Endpoints with it.
@@ -69,7 +74,7 @@ export function runControllers(
     rollouts.run();
     followPods(draft);
   }
-  const working = links.map((path) => linkDraftOf(path, benches, others)).filter(present);
+  const working = links.map((path) => linkDraftOf(path, simulations, others)).filter(present);
   working.forEach(followExports);
   working.forEach(followLink);
   return working;

@@ -8,7 +8,7 @@ import type { RuledFault } from "../verdict/run-rules";
 import type { Fix, Report } from "../model/report";
 import type { WeighedFault } from "../verdict/weigh";
 import { applyStep, unforeseeableSteps } from "./apply";
-import { runControllers, type Workbench } from "./controllers";
+import { runControllers, type Simulation } from "./controllers";
 import { Draft, type Revision, type Unknown } from "./draft";
 import type { LinkDraft } from "./link-draft";
 import { returnToService } from "./mirror-endpoints";
@@ -60,34 +60,34 @@ function doubtfulOf({ before, after }: Shift, fixedId: string, report: Report): 
 }
 
 /** Whether the controller's probe starts over, or passes through something that the fix changes. */
-function disturbsProbe({ path, startsOver }: LinkDraft, benches: Map<string, Workbench>): boolean {
+function disturbsProbe({ path, startsOver }: LinkDraft, simulations: Map<string, Simulation>): boolean {
   const hops = path.routes.probe.flatMap((route) => route.hops);
   return (
-    startsOver || hops.some(({ cluster, object }) => object && benches.get(cluster ?? "")?.draft.hasRevised(object))
+    startsOver || hops.some(({ cluster, object }) => object && simulations.get(cluster ?? "")?.draft.hasRevised(object))
   );
 }
 
 export function predict(snapshot: Snapshot, fixedId: string, fix: Fix, question: Question = {}): Prediction {
   const before = examine(snapshot, question);
-  const benches = new Map(
-    before.traced.map(({ cluster }): [string, Workbench] => {
+  const simulations = new Map(
+    before.traced.map(({ cluster }): [string, Simulation] => {
       const draft = new Draft(cluster);
       return [cluster.name, { draft, rollouts: new Rollouts(draft) }];
     }),
   );
-  const drafts = [...benches.values()].map(({ draft }) => draft);
+  const drafts = [...simulations.values()].map(({ draft }) => draft);
   const drafted = (): Snapshot => ({ ...snapshot, clusters: drafts.map((draft) => draft.snapshot) });
 
   const unforeseeable = unforeseeableSteps(fix.steps);
   if (unforeseeable) drafts[0]?.cannotTell(unforeseeable);
   for (const step of fix.steps) {
-    const bench = benches.get(step.cluster);
-    if (bench) applyStep(bench.draft, bench.rollouts, step);
+    const simulation = simulations.get(step.cluster);
+    if (simulation) applyStep(simulation.draft, simulation.rollouts, step);
     else drafts[0]?.cannotTell(`What the fix does in ${step.cluster}, which was not read.`);
   }
   const others = before.faults.filter((fault) => findingId(fault) !== fixedId);
   const links = runControllers(
-    benches,
+    simulations,
     before.traced.flatMap((paths) => paths.links),
     others,
   );
@@ -102,7 +102,7 @@ export function predict(snapshot: Snapshot, fixedId: string, fix: Fix, question:
     if (liesOn(shift.gone, id, "probe") && !isProbeBroken) returnToService(link);
   }
 
-  const probedAfresh = links.filter((link) => disturbsProbe(link, benches));
+  const probedAfresh = links.filter((link) => disturbsProbe(link, simulations));
   for (const { path, source, link } of probedAfresh) {
     if (before.measurements.belief(path)?.alive === false && !liesOn(before.faults, path.id, "probe"))
       source.assume(

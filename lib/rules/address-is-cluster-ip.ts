@@ -11,10 +11,10 @@ import { canonicalHost } from "../net/ip";
 import type { Fix } from "../model/report";
 import type { LinkPath, Route } from "../trace/types";
 import { workloadBehind } from "../linkerd/workloads";
-import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./kit/kube-proxy";
-import type { Effect, Fault, LinkRule } from "./kit/rule";
-import { gatewayRoutes, onRoute } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./shared/kube-proxy";
+import type { Effect, Fault, LinkRule } from "./shared/rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 const SUFFIX = "-headless";
 

@@ -3,11 +3,11 @@ import { inquiry } from "../fixes/steps";
 import { credentialsRef, credentialsServer, targetNameOf } from "../linkerd/link";
 import { isLoopback } from "../net/ip";
 import type { LinkPath, Route } from "../trace/types";
-import { withoutController } from "./kit/controller";
-import { failedConnection } from "./kit/failed-probes";
-import type { Fault, LinkRule } from "./kit/rule";
-import { onRoute } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import { withoutController } from "./shared/controller";
+import { failedConnection } from "./shared/failed-probes";
+import type { Fault, LinkRule } from "./shared/rule";
+import { onRoute } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 function unreachable(path: LinkPath, route: Route, summary: string): Fault {
   const { source, link } = path;

@@ -6,9 +6,9 @@ import type { Service, ServicePort } from "../model/objects";
 import { splitList } from "../net/ip";
 import { listed } from "../text";
 import type { Route } from "../trace/types";
-import type { LinkRule } from "./kit/rule";
-import { gatewayRoutes, onRoute } from "./kit/places";
-import { annotationField, evidence, subjectOf } from "./kit/evidence";
+import type { LinkRule } from "./shared/rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { annotationField, evidence, subjectOf } from "./shared/evidence";
 
 interface Alteration {
   key: string;

@@ -7,10 +7,10 @@ import type { Gateway } from "../linkerd/gateway";
 import { NOT_BALANCED_LABEL } from "../model/foreign-keys";
 import type { Fix } from "../model/report";
 import type { LinkPath } from "../trace/types";
-import { failedConnection, placesOf } from "./kit/failed-probes";
-import type { Fault, LinkRule } from "./kit/rule";
-import { gatewayRoutes, onRoute } from "./kit/places";
-import { evidence, labelField, subjectOf } from "./kit/evidence";
+import { failedConnection, placesOf } from "./shared/failed-probes";
+import type { Fault, LinkRule } from "./shared/rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { evidence, labelField, subjectOf } from "./shared/evidence";
 
 const MOST_NODES = 3;
 

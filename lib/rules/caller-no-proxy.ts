@@ -10,9 +10,9 @@ import { qualifiedName, type Pod } from "../model/objects";
 import { listHasPort, withoutPorts } from "../net/ports";
 import { listed } from "../text";
 import type { MirrorPath } from "../trace/types";
-import type { ClusterRule, Fault } from "./kit/rule";
-import { onCallsTo } from "./kit/places";
-import { annotationField, evidence, noProxyEvidence, subjectOf } from "./kit/evidence";
+import type { ClusterRule, Fault } from "./shared/rule";
+import { onCallsTo } from "./shared/places";
+import { annotationField, evidence, noProxyEvidence, subjectOf } from "./shared/evidence";
 
 const CONSEQUENCE =
   "Only a caller's proxy can open mTLS to a gateway, or find pods in another cluster. Without it the connection is closed, while Linkerd's check stays green.";

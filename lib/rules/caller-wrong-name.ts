@@ -6,9 +6,9 @@ import { create, describe, fix, inquiry, remove } from "../fixes/steps";
 import { federatedName } from "../linkerd/mirror";
 import { listed } from "../text";
 import type { MirrorPath } from "../trace/types";
-import type { ClusterRule } from "./kit/rule";
-import { onCallsTo } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import type { ClusterRule } from "./shared/rule";
+import { onCallsTo } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const MOST_CALLERS = 3;
 

@@ -1,6 +1,6 @@
 import { only, present, unique } from "../collections";
 import { isReady } from "../cluster/pods";
-import { searchOf, type ClusterView } from "../cluster/view";
+import { objectSearch, type ClusterView } from "../cluster/view";
 import { inquiry, step } from "../fixes/steps";
 import { isIssuerRenewed, issuerOf } from "../linkerd/issuer";
 import { controlPlaneNamespace } from "../linkerd/mesh";
@@ -13,10 +13,10 @@ import type { Fix } from "../model/report";
 import { duration } from "../text";
 import { targetLabel } from "../trace/dial/far-end";
 import type { LinkPath } from "../trace/types";
-import { placesOf } from "./kit/failed-probes";
-import type { Fault, LinkRule } from "./kit/rule";
-import { onHandshakes } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import { placesOf } from "./shared/failed-probes";
+import type { Fault, LinkRule } from "./shared/rule";
+import { onHandshakes } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const DAY_MS = 86_400_000;
 const WARNING_MS = 60 * DAY_MS;
@@ -71,7 +71,7 @@ function rootInUse(cluster: ClusterView, proofs: ProbeResult[]): Dated | undefin
 }
 
 /** When the newest pod with a ready proxy was made, for each namespace. */
-const latestStarts = searchOf("Pod", (pods) => {
+const latestStarts = objectSearch("Pod", (pods) => {
   const times = pods
     .filter((pod) => isMeshed(pod) && isReady(pod))
     .map(({ metadata }) => Date.parse(metadata.creationTimestamp ?? ""));

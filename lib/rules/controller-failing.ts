@@ -6,10 +6,10 @@ import { controllerVersion } from "../linkerd/link";
 import { CONTROLLER_HOLDS_LEASE, hasChange } from "../linkerd/version";
 import type { Measurements } from "../evidence/measurements";
 import type { LinkPath } from "../trace/types";
-import { withoutController } from "./kit/controller";
-import { notRunning } from "./kit/not-running";
-import type { Fault, LinkRule } from "./kit/rule";
-import { evidence } from "./kit/evidence";
+import { withoutController } from "./shared/controller";
+import { notRunning } from "./shared/not-running";
+import type { Fault, LinkRule } from "./shared/rule";
+import { evidence } from "./shared/evidence";
 
 function noReadyPod(path: LinkPath): Fault[] {
   const { source, link, controller } = path;

@@ -1,9 +1,9 @@
 import { inject } from "../fixes/inject";
 import { usesGateway } from "../linkerd/link";
 import { isMeshed } from "../linkerd/proxy";
-import type { LinkRule } from "./kit/rule";
-import { onLane } from "./kit/places";
-import { noProxyEvidence } from "./kit/evidence";
+import type { LinkRule } from "./shared/rule";
+import { onLane } from "./shared/places";
+import { noProxyEvidence } from "./shared/evidence";
 
 export const controllerNoProxy: LinkRule = {
   scope: "link",

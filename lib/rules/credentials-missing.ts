@@ -6,9 +6,9 @@ import { CREDENTIALS_TYPE } from "../model/linkerd-keys";
 import { targetNameOf, usualCredentialsName } from "../linkerd/link";
 import type { Secret } from "../model/objects";
 import type { LinkPath } from "../trace/types";
-import { withoutController } from "./kit/controller";
-import type { LinkRule } from "./kit/rule";
-import { evidence } from "./kit/evidence";
+import { withoutController } from "./shared/controller";
+import type { LinkRule } from "./shared/rule";
+import { evidence } from "./shared/evidence";
 
 /** Credentials beside the Link that no Link uses. */
 function spareSecrets({ source, link }: LinkPath): Secret[] {

@@ -7,10 +7,10 @@ import type { Rejection } from "../model/metrics";
 import type { Fix } from "../model/report";
 import { targetLabel } from "../trace/dial/far-end";
 import type { LinkPath } from "../trace/types";
-import { withoutController } from "./kit/controller";
-import type { Fault, LinkRule } from "./kit/rule";
-import { onLane } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import { withoutController } from "./shared/controller";
+import type { Fault, LinkRule } from "./shared/rule";
+import { onLane } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const WORDS: Record<Rejection["reason"], [summary: string, observed: string]> = {
   unauthorized: ["no longer accepts the token of", "401 Unauthorized"],

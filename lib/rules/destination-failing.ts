@@ -7,10 +7,10 @@ import { refOf, type Pod } from "../model/objects";
 import type { Fix } from "../model/report";
 import { usesGatewayPath } from "../trace/paths";
 import type { MirrorPath } from "../trace/types";
-import { notRunning } from "./kit/not-running";
-import type { ClusterRule, Fault, Place } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import { notRunning } from "./shared/not-running";
+import type { ClusterRule, Fault, Place } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const OUT_OF_MEMORY = "OOMKilled";
 const REMEMBERED_MS = 60 * 60_000;

@@ -9,9 +9,9 @@ import type { Fix } from "../model/report";
 import { listed } from "../text";
 import { flatMirrors } from "../trace/mirrors";
 import type { LinkPath } from "../trace/types";
-import type { LinkRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { annotationField, evidence, labelField } from "./kit/evidence";
+import type { LinkRule } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { annotationField, evidence, labelField } from "./shared/evidence";
 
 type Flaw = [field: string, observed: string | undefined, expected: string];
 

@@ -8,14 +8,14 @@ import { describe, fix, inquiry, mergePatch } from "../fixes/steps";
 import { EXPORTED, FEDERATED } from "../model/linkerd-keys";
 import { controllerVersion, usesGateway } from "../linkerd/link";
 import { isMirror } from "../linkerd/mirror";
-import { hasChange, REMOTE_DISCOVERY_ADDED, FEDERATION_ADDED, type Change } from "../linkerd/version";
+import { hasChange, REMOTE_DISCOVERY_ADDED, FEDERATION_ADDED, type BehaviourChange } from "../linkerd/version";
 import { qualifiedName, refOf, type Link, type Service } from "../model/objects";
 import type { Fix } from "../model/report";
 import { lacksNamespace } from "../trace/exports";
 import type { LinkPath } from "../trace/types";
-import type { ClusterRule, Fault } from "./kit/rule";
-import { onExport } from "./kit/places";
-import { annotationField, evidence, labelField, subjectOf } from "./kit/evidence";
+import type { ClusterRule, Fault } from "./shared/rule";
+import { onExport } from "./shared/places";
+import { annotationField, evidence, labelField, subjectOf } from "./shared/evidence";
 
 interface Wish {
   field: "selector" | "remoteDiscoverySelector" | "federatedServiceSelector";
@@ -23,7 +23,7 @@ interface Wish {
   /** The usual value, and the values that can only have been meant as it. */
   value: string;
   meant: RegExp;
-  since?: Change;
+  since?: BehaviourChange;
 }
 
 const WISHES: [Wish, ...Wish[]] = [

@@ -10,9 +10,9 @@ import { qualifiedName, type Service } from "../model/objects";
 import type { Fix } from "../model/report";
 import { lacksNamespace } from "../trace/exports";
 import type { ClusterPaths, LinkPath, MirrorPath } from "../trace/types";
-import type { ClusterRule, Fault, Place } from "./kit/rule";
-import { effectOfNoMirror, onExport, onMirror } from "./kit/places";
-import { annotationField, evidence, subjectOf } from "./kit/evidence";
+import type { ClusterRule, Fault, Place } from "./shared/rule";
+import { effectOfNoMirror, onExport, onMirror } from "./shared/places";
+import { annotationField, evidence, subjectOf } from "./shared/evidence";
 
 const LOCAL_CONTROLLER = "linkerd-local-service-mirror";
 

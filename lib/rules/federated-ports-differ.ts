@@ -6,9 +6,9 @@ import { fix } from "../fixes/steps";
 import { qualifiedName, type Service } from "../model/objects";
 import { listed } from "../text";
 import { homeOf } from "../trace/mirrors";
-import type { ClusterRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import type { ClusterRule } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 /** For a port that a member lacks, callers dial that same number on its pods. */
 function listensAnyway(cluster: ClusterView, member: Service, port: number): boolean {

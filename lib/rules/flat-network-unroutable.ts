@@ -3,25 +3,25 @@ import { policiesOn } from "../cluster/network-policy";
 import { inquiry, step } from "../fixes/steps";
 import { EXPORTED } from "../model/linkerd-keys";
 import type { ProbeOutcome } from "../model/probe";
-import type { Measurements, PodSighting } from "../evidence/measurements";
+import type { Measurements, PodReading } from "../evidence/measurements";
 import { OUTCOME_WORDS } from "../evidence/words";
 import { listed } from "../text";
 import { flatMirrors } from "../trace/mirrors";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { probeEvidence } from "./kit/failed-probes";
-import type { Effect, LinkRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
+import { probeEvidence } from "./shared/failed-probes";
+import type { Effect, LinkRule } from "./shared/rule";
+import { onMirror } from "./shared/places";
 
 const NO_ROUTE: ProbeOutcome[] = ["timed-out", "unreachable"];
 /** Something else has the address, or a firewall speaks up. */
 const TURNED_AWAY: ProbeOutcome[] = ["refused", "reset", "other-identity", "not-tls"];
 
-function failuresOf(mirror: MirrorPath, measurements: Measurements): PodSighting[] {
+function failuresOf(mirror: MirrorPath, measurements: Measurements): PodReading[] {
   return measurements.atPodsOf(mirror).filter(({ result }) => [...NO_ROUTE, ...TURNED_AWAY].includes(result.outcome));
 }
 
 /** A NetworkPolicy can shut out the prober, or the proxy's own port, and still admit callers. */
-function mayBeShielded({ source, target }: LinkPath, { pod }: PodSighting): boolean {
+function mayBeShielded({ source, target }: LinkPath, { pod }: PodReading): boolean {
   if (!target?.hasRead("NetworkPolicy") || !source.hasRead("NetworkPolicy")) return true;
   return policiesOn(target, pod, "Ingress").length > 0;
 }

@@ -7,10 +7,10 @@ import { ENABLE_GATEWAY } from "../model/linkerd-keys";
 import { isMeshed } from "../linkerd/proxy";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath } from "../trace/types";
-import { failedConnection, placesOf } from "./kit/failed-probes";
-import type { Fault, LinkRule } from "./kit/rule";
-import { onLane, onMirror } from "./kit/places";
-import { annotationField, evidence, subjectOf } from "./kit/evidence";
+import { failedConnection, placesOf } from "./shared/failed-probes";
+import type { Fault, LinkRule } from "./shared/rule";
+import { onLane, onMirror } from "./shared/places";
+import { annotationField, evidence, subjectOf } from "./shared/evidence";
 
 /** Our handshake passes at any proxy with the right name, so only a real request could clear this. */
 function notInGatewayMode(path: LinkPath): Fault[] {

@@ -7,9 +7,9 @@ import { listed, percent } from "../text";
 import { usesGatewayPath } from "../trace/paths";
 import { splitsInto, splitsOn, type Split, type SplitBackend } from "../trace/splits";
 import type { MirrorPath } from "../trace/types";
-import type { ClusterRule, Fault } from "./kit/rule";
-import { onCallsTo } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import type { ClusterRule, Fault } from "./shared/rule";
+import { onCallsTo } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 /** A gateway calls the export as any caller would, so a split on it may send the call on to another mirror. */
 interface Turn {

@@ -10,9 +10,9 @@ import type { Fix } from "../model/report";
 import { hostOf } from "../trace/dial/addresses";
 import { tunnelClients } from "../trace/flavours/inlets/ends";
 import type { LinkPath, Route } from "../trace/types";
-import type { Fault, LinkRule } from "./kit/rule";
-import { gatewayRoutes, onRoute } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import type { Fault, LinkRule } from "./shared/rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 function notPublished(path: LinkPath, { cluster, service }: Gateway, routes: Route[]): Fault {
   const ports = `gateway.nodePort=${path.link.spec.gatewayPort ?? ""} and gateway.probe.nodePort=${path.link.spec.probeSpec.port ?? ""}`;

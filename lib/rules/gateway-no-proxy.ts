@@ -1,8 +1,8 @@
 import { inject } from "../fixes/inject";
 import { isMeshed } from "../linkerd/proxy";
-import type { LinkRule } from "./kit/rule";
-import { intoGateway } from "./kit/places";
-import { noProxyEvidence, subjectOf } from "./kit/evidence";
+import type { LinkRule } from "./shared/rule";
+import { intoGateway } from "./shared/places";
+import { noProxyEvidence, subjectOf } from "./shared/evidence";
 
 export const gatewayNoProxy: LinkRule = {
   scope: "link",

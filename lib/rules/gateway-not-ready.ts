@@ -1,9 +1,9 @@
 import { backendsOf } from "../cluster/endpoints";
 import { refOf } from "../model/objects";
-import { deploymentBehind, notRunning } from "./kit/not-running";
-import type { LinkRule } from "./kit/rule";
-import { intoGateway } from "./kit/places";
-import { subjectOf } from "./kit/evidence";
+import { deploymentBehind, notRunning } from "./shared/not-running";
+import type { LinkRule } from "./shared/rule";
+import { intoGateway } from "./shared/places";
+import { subjectOf } from "./shared/evidence";
 
 export const gatewayNotReady: LinkRule = {
   scope: "link",

@@ -10,10 +10,10 @@ import { listed } from "../text";
 import { usesGatewayPath } from "../trace/paths";
 import { controlledLeg } from "../trace/relays/relay";
 import type { LinkPath } from "../trace/types";
-import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./kit/denials";
-import { subjectOf } from "./kit/evidence";
-import { onCallsTo } from "./kit/places";
-import type { LinkRule } from "./kit/rule";
+import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./shared/denials";
+import { subjectOf } from "./shared/evidence";
+import { onCallsTo } from "./shared/places";
+import type { LinkRule } from "./shared/rule";
 
 /** Where a call may seem to come from. With a Local policy the gateway sees the caller's NAT address, which no object has. */
 function possibleAddresses({ source, controller, routes }: LinkPath, gateway: Gateway): string[] {

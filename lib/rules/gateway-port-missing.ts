@@ -8,9 +8,9 @@ import { refOf } from "../model/objects";
 import { listed } from "../text";
 import { controlledLeg } from "../trace/relays/relay";
 import type { Route } from "../trace/types";
-import { evidence, PORT_WORDS, subjectOf } from "./kit/evidence";
-import { gatewayRoutes, onRoute } from "./kit/places";
-import type { LinkRule } from "./kit/rule";
+import { evidence, PORT_WORDS, subjectOf } from "./shared/evidence";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import type { LinkRule } from "./shared/rule";
 
 const PORT_NAMES = { traffic: DATA_PORT_NAME, probe: PROBE_PORT_NAME };
 

@@ -10,10 +10,10 @@ import { refOf } from "../model/objects";
 import type { Fix } from "../model/report";
 import { listed } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { headlessExports } from "./kit/headless";
-import type { LinkRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import { headlessExports } from "./shared/headless";
+import type { LinkRule } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 function usesOnlyServiceName({ source, service: { metadata } }: MirrorPath): boolean {
   const diallings = diallingsOf(source, metadata.namespace, metadata.name);

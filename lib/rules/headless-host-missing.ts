@@ -10,10 +10,10 @@ import type { Pod } from "../model/objects";
 import type { Measurements } from "../evidence/measurements";
 import { listed } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { headlessExports, type HeadlessExport } from "./kit/headless";
-import type { Fault, LinkRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import { headlessExports, type HeadlessExport } from "./shared/headless";
+import type { Fault, LinkRule } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 interface Gap {
   hostname: string;

@@ -7,10 +7,10 @@ import { HEADLESS_FLAG } from "../model/linkerd-keys";
 import { hasFlag } from "../linkerd/link";
 import { qualifiedName, type Pod } from "../model/objects";
 import type { Fix } from "../model/report";
-import { headlessExports, type HeadlessExport } from "./kit/headless";
-import type { LinkRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import { headlessExports, type HeadlessExport } from "./shared/headless";
+import type { LinkRule } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 /** A StatefulSet's serviceName cannot be changed in place. */
 function fixesFor({ target, exported }: HeadlessExport, pod: Pod | undefined): Fix[] {

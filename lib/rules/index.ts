@@ -57,7 +57,7 @@ import { remotePolicyDenies } from "./remote-policy-denies";
 import { remoteServiceUnroutable } from "./remote-service-unroutable";
 import { requestFailed } from "./request-failed";
 import { rootsNotShared } from "./roots-not-shared";
-import type { Rule } from "./kit/rule";
+import type { Rule } from "./shared/rule";
 import { socketLbRewrite } from "./socket-lb-rewrite";
 import { splitBackendEmpty } from "./split-backend-empty";
 import { tunnelClientIntercepted } from "./tunnel-client-intercepted";

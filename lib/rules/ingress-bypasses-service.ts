@@ -13,9 +13,9 @@ import { settingsOf } from "../model/references";
 import type { Fix } from "../model/report";
 import { listed } from "../text";
 import type { MirrorPath } from "../trace/types";
-import type { ClusterRule, Fault } from "./kit/rule";
-import { onCallsTo } from "./kit/places";
-import { annotationField, evidence, noProxyEvidence, subjectOf } from "./kit/evidence";
+import type { ClusterRule, Fault } from "./shared/rule";
+import { onCallsTo } from "./shared/places";
+import { annotationField, evidence, noProxyEvidence, subjectOf } from "./shared/evidence";
 
 /** These products take the option on the Service, and the others on the Ingress. */
 function isSetOnService({ product }: IngressController): boolean {

@@ -9,9 +9,9 @@ import { listed } from "../text";
 import { hostOf } from "../trace/dial/addresses";
 import { tunnelFor, vmAddress } from "../linkerd/inlets-operator";
 import type { Route } from "../trace/types";
-import type { LinkRule } from "./kit/rule";
-import { gatewayRoutes, onRoute } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import type { LinkRule } from "./shared/rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 /** Names that a cloud makes for its balancers. Nobody can make one of these an alias of another. */
 const GENERATED_NAME = /\.(elb(\.[\w-]+)?\.amazonaws\.com(\.cn)?|lb\.appdomain\.cloud)$/;

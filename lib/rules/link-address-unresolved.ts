@@ -8,10 +8,10 @@ import type { Fix } from "../model/report";
 import { listed } from "../text";
 import { keepsOldEndpoints } from "../trace/paths";
 import type { LinkPath } from "../trace/types";
-import { placesOf } from "./kit/failed-probes";
-import type { Fault, LinkRule } from "./kit/rule";
-import { onLane } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import { placesOf } from "./shared/failed-probes";
+import type { Fault, LinkRule } from "./shared/rule";
+import { onLane } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const EXPLANATION =
   "The controller skips an entry that it cannot resolve. When none resolves, the mirrors keep the Endpoints that were last written, if any.";

@@ -10,11 +10,11 @@ import { proxyEnv } from "../linkerd/proxy";
 import type { Subject } from "../model/objects";
 import { canonicalHost, splitList } from "../net/ip";
 import { usesGatewayPath } from "../trace/paths";
-import { sieve } from "../trace/sieve";
+import { mirrorFilter } from "../trace/mirror-filter";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import type { Fault, LinkRule } from "./kit/rule";
-import { onLane, onMirror } from "./kit/places";
-import { annotationField, evidence } from "./kit/evidence";
+import type { Fault, LinkRule } from "./shared/rule";
+import { onLane, onMirror } from "./shared/places";
+import { annotationField, evidence } from "./shared/evidence";
 
 const NAME_FIELD = annotationField(REMOTE_NAME);
 
@@ -55,7 +55,7 @@ const judgeFor = memoizeByText(100, (suffixes) => {
   // The first test spares nearly every name the cost of the second.
   const isRefused = (name: string): boolean =>
     !endings.some((ending) => ending === "." || name.endsWith(ending) || `.${canonicalHost(name)}`.endsWith(ending));
-  const inDoubt = sieve((ends) => {
+  const inDoubt = mirrorFilter((ends) => {
     const name = askedName(ends);
     return usesGatewayPath(ends) && (name === undefined || isRefused(name));
   });

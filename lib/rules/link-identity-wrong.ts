@@ -4,10 +4,10 @@ import { gatewayIdentityOf, type Gateway } from "../linkerd/gateway";
 import { GATEWAY_IDENTITY, LOCAL_NAME_ENV } from "../model/linkerd-keys";
 import { identityIn, meshOf } from "../linkerd/mesh";
 import type { Subject } from "../model/objects";
-import { deploymentBehind } from "./kit/not-running";
-import type { LinkRule } from "./kit/rule";
-import { intoGateway } from "./kit/places";
-import { annotationField, evidence } from "./kit/evidence";
+import { deploymentBehind } from "./shared/not-running";
+import type { LinkRule } from "./shared/rule";
+import { intoGateway } from "./shared/places";
+import { annotationField, evidence } from "./shared/evidence";
 
 interface Known {
   identity: string;

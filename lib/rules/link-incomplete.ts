@@ -10,9 +10,9 @@ import type { Fix, Lane } from "../model/report";
 import { listed } from "../text";
 import { keepsOldEndpoints, usesGatewayPath } from "../trace/paths";
 import type { LinkPath } from "../trace/types";
-import type { LinkRule } from "./kit/rule";
-import { onLane } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import type { LinkRule } from "./shared/rule";
+import { onLane } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 interface Gap {
   key: keyof LinkChange;

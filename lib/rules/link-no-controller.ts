@@ -2,9 +2,9 @@ import type { ClusterView } from "../cluster/view";
 import { inquiry, step } from "../fixes/steps";
 import { CLUSTER_NAME } from "../model/linkerd-keys";
 import { targetNameOf } from "../linkerd/link";
-import { withoutController } from "./kit/controller";
-import type { LinkRule } from "./kit/rule";
-import { evidence } from "./kit/evidence";
+import { withoutController } from "./shared/controller";
+import type { LinkRule } from "./shared/rule";
+import { evidence } from "./shared/evidence";
 
 /** Manifests tell only if they hold the multicluster chart, and not just the Link. */
 function showsDeployments(cluster: ClusterView, namespace: string): boolean {

@@ -6,9 +6,9 @@ import { LINK_PORT_FIELD } from "../linkerd/link";
 import { listed } from "../text";
 import type { Arrival } from "../trace/dial/dial";
 import type { LinkPath, Route } from "../trace/types";
-import { evidence, PORT_WORDS } from "./kit/evidence";
-import { gatewayRoutes, onRoute } from "./kit/places";
-import type { LinkRule } from "./kit/rule";
+import { evidence, PORT_WORDS } from "./shared/evidence";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import type { LinkRule } from "./shared/rule";
 
 /** A route whose port is not the one that the gateway has at that address. */
 interface Miss {

@@ -1,8 +1,8 @@
 import { inquiry, step } from "../fixes/steps";
 import { listed } from "../text";
-import type { LinkRule } from "./kit/rule";
-import { onLane } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import type { LinkRule } from "./shared/rule";
+import { onLane } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 export const linkTypeWrong: LinkRule = {
   scope: "link",

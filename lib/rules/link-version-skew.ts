@@ -15,10 +15,10 @@ import { refOf } from "../model/objects";
 import type { Measurements } from "../evidence/measurements";
 import { listed } from "../text";
 import type { LinkPath } from "../trace/types";
-import { withoutController } from "./kit/controller";
-import type { Fault, LinkRule } from "./kit/rule";
-import { onLane } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import { withoutController } from "./shared/controller";
+import type { Fault, LinkRule } from "./shared/rule";
+import { onLane } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const DURATION = /^\+?(?:0|(?:(?:\d+\.?\d*|\.\d+)(?:ns|us|µs|ms|s|m|h))+)$/;
 const FIELDS = [

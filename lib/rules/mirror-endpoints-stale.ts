@@ -5,12 +5,12 @@ import { fix } from "../fixes/steps";
 import { gatewayIdentityOf } from "../linkerd/gateway";
 import { REMOTE_GATEWAY_IDENTITY } from "../model/linkerd-keys";
 import type { Fix } from "../model/report";
-import { sieve } from "../trace/sieve";
+import { mirrorFilter } from "../trace/mirror-filter";
 import type { Drift, LinkPath, MirrorPath } from "../trace/types";
-import { notRunning } from "./kit/not-running";
-import type { Fault, LinkRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import { notRunning } from "./shared/not-running";
+import type { Fault, LinkRule } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 type Staleness = "empty" | "identity" | "differ";
 
@@ -21,8 +21,8 @@ const STILL_EMPTY: Drift = {
   expected: "the gateway's addresses",
 };
 
-const withDrift = sieve(({ drift }) => drift.length > 0);
-const emptyInVain = sieve(
+const withDrift = mirrorFilter(({ drift }) => drift.length > 0);
+const emptyInVain = mirrorFilter(
   ({ mode, endpoints, backends }) =>
     mode === "gateway" && endpoints?.ready.length === 0 && endpoints.notReady.length === 0 && !!backends?.ready.length,
 );

@@ -6,9 +6,9 @@ import { qualifiedName } from "../model/objects";
 import { backendsOf } from "../cluster/endpoints";
 import { unmirroredExports } from "../trace/exports";
 import type { Export, LinkPath } from "../trace/types";
-import type { Fault, LinkRule } from "./kit/rule";
-import { effectOfNoMirror, onExport } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import type { Fault, LinkRule } from "./shared/rule";
+import { effectOfNoMirror, onExport } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 type Reason = Pick<Fault, "summary" | "explanation" | "fixes">;
 

@@ -5,9 +5,9 @@ import { LONGEST_NAME } from "../linkerd/mirror";
 import type { Service } from "../model/objects";
 import type { Fix } from "../model/report";
 import type { Export, LinkPath } from "../trace/types";
-import type { LinkRule } from "./kit/rule";
-import { effectOfNoMirror, onExport } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import type { LinkRule } from "./shared/rule";
+import { effectOfNoMirror, onExport } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 const SHORTEST_USEFUL = 8;
 

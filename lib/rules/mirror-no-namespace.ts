@@ -2,9 +2,9 @@ import { groupBy, unique } from "../collections";
 import { fix, remove, step } from "../fixes/steps";
 import { listed } from "../text";
 import { lacksNamespace, unmirroredExports } from "../trace/exports";
-import type { LinkRule } from "./kit/rule";
-import { effectOfNoMirror, onExport } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import type { LinkRule } from "./shared/rule";
+import { effectOfNoMirror, onExport } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 export const mirrorNoNamespace: LinkRule = {
   scope: "link",

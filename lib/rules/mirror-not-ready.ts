@@ -1,11 +1,11 @@
 import { controllerLogs } from "../fixes/controller";
 import { describe, inquiry } from "../fixes/steps";
-import { sieve } from "../trace/sieve";
-import type { LinkRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import { mirrorFilter } from "../trace/mirror-filter";
+import type { LinkRule } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
-const markedNotReady = sieve(({ endpoints }) => endpoints?.ready.length === 0 && endpoints.notReady.length > 0);
+const markedNotReady = mirrorFilter(({ endpoints }) => endpoints?.ready.length === 0 && endpoints.notReady.length > 0);
 
 export const mirrorNotReady: LinkRule = {
   scope: "link",

@@ -8,9 +8,9 @@ import { qualifiedName } from "../model/objects";
 import type { Fix } from "../model/report";
 import { listed } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import type { ClusterRule, Fault } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { evidence, labelField } from "./kit/evidence";
+import type { ClusterRule, Fault } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { evidence, labelField } from "./shared/evidence";
 
 const MOST_SHOWN = 3;
 

@@ -1,5 +1,5 @@
 import { isLive, podsRunning } from "../cluster/pods";
-import { searchOf, type ClusterView } from "../cluster/view";
+import { objectSearch, type ClusterView } from "../cluster/view";
 import { groupBy, present, unique } from "../collections";
 import { remakeMirrors } from "../fixes/controller";
 import { ownerNotes } from "../fixes/ownership";
@@ -13,9 +13,9 @@ import type { Container } from "../model/pod-spec";
 import type { Fix } from "../model/report";
 import { listed } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { annotationField, evidence, labelField } from "./kit/evidence";
-import { onMirror } from "./kit/places";
-import type { LinkRule } from "./kit/rule";
+import { annotationField, evidence, labelField } from "./shared/evidence";
+import { onMirror } from "./shared/places";
+import type { LinkRule } from "./shared/rule";
 
 interface Tracking {
   tool: "Argo CD" | "Flux";
@@ -44,8 +44,8 @@ function toolsNamed(names: string[]): string[] {
     .map(([tool]) => tool);
 }
 
-const toolsByDeployment = searchOf("Deployment", (all) => toolsNamed(all.map(({ metadata }) => metadata.name)));
-const toolsByPod = searchOf("Pod", (pods) => {
+const toolsByDeployment = objectSearch("Deployment", (all) => toolsNamed(all.map(({ metadata }) => metadata.name)));
+const toolsByPod = objectSearch("Pod", (pods) => {
   const live = pods.filter(isLive);
   return toolsNamed([
     ...live.map(({ metadata }) => metadata.labels?.["app.kubernetes.io/name"] ?? ""),
@@ -76,7 +76,7 @@ function marksOn({ metadata }: Service): Tracking[] {
   return TRACKINGS.filter(({ field, key }) => metadata[field]?.[key] !== undefined);
 }
 
-const markedServices = searchOf("Service", (services) => services.filter((service) => marksOn(service).length > 0));
+const markedServices = objectSearch("Service", (services) => services.filter((service) => marksOn(service).length > 0));
 
 function trackingsOf(cluster: ClusterView, service: Service): Tracking[] {
   const [{ metadata }, marked] = [service, marksOn(service)];

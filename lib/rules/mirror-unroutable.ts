@@ -1,8 +1,8 @@
 import { describe, inquiry, step } from "../fixes/steps";
 import { OUTCOME_WORDS } from "../evidence/words";
-import { placesOf } from "./kit/failed-probes";
-import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./kit/kube-proxy";
-import type { ProbeRule } from "./kit/rule";
+import { placesOf } from "./shared/failed-probes";
+import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./shared/kube-proxy";
+import type { ProbeRule } from "./shared/rule";
 
 export const mirrorUnroutable: ProbeRule = {
   scope: "probe",

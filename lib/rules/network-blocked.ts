@@ -9,11 +9,11 @@ import type { Fix } from "../model/report";
 import { listed } from "../text";
 import { controlledLeg } from "../trace/relays/relay";
 import type { LinkPath, Route } from "../trace/types";
-import { evidence } from "./kit/evidence";
-import { failedConnection, placesOf } from "./kit/failed-probes";
-import { gatewayPolicyHint, mirrorPolicyHints, sourceRangesHint } from "./kit/network-hints";
-import { gatewayRoutes, onRoute } from "./kit/places";
-import type { Fault, LinkRule } from "./kit/rule";
+import { evidence } from "./shared/evidence";
+import { failedConnection, placesOf } from "./shared/failed-probes";
+import { gatewayPolicyHint, mirrorPolicyHints, sourceRangesHint } from "./shared/network-hints";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import type { Fault, LinkRule } from "./shared/rule";
 
 const MEANINGS: Partial<Record<ProbeOutcome, string>> = {
   refused: "Nothing listens there, or a firewall rejects it.",

@@ -7,10 +7,10 @@ import type { Pod } from "../model/objects";
 import { usualServiceRange } from "../net/ip";
 import { listed } from "../text";
 import type { MirrorPath } from "../trace/types";
-import { blindCallers, CONSEQUENCES, gradeFor, leavesOut, mirrorIp } from "./kit/cluster-networks";
-import type { ClusterRule } from "./kit/rule";
-import { onCallsTo } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import { blindCallers, CONSEQUENCES, gradeFor, leavesOut, mirrorIp } from "./shared/cluster-networks";
+import type { ClusterRule } from "./shared/rule";
+import { onCallsTo } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 export const networksOmitServices: ClusterRule = {
   scope: "cluster",

@@ -4,9 +4,9 @@ import { ownerNotes } from "../fixes/ownership";
 import { fix, mergePatch } from "../fixes/steps";
 import { refOf } from "../model/objects";
 import { listed } from "../text";
-import type { LinkRule } from "./kit/rule";
-import { gatewayRoutes, onRoute } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import type { LinkRule } from "./shared/rule";
+import { gatewayRoutes, onRoute } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 export const nodeLacksGatewayPod: LinkRule = {
   scope: "link",

@@ -12,11 +12,11 @@ import { listHasPort } from "../net/ports";
 import { listed } from "../text";
 import { homeLabel } from "../trace/mirrors";
 import { usesGatewayPath } from "../trace/paths";
-import { sieve } from "../trace/sieve";
+import { mirrorFilter } from "../trace/mirror-filter";
 import type { MirrorEnds, MirrorPath } from "../trace/types";
-import type { LinkRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { annotationField, evidence } from "./kit/evidence";
+import type { LinkRule } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { annotationField, evidence } from "./shared/evidence";
 
 /** Protocols in which the server speaks first, as a word in a port's name or appProtocol. */
 const SERVER_FIRST = /(?:^|[-/])(mysql|mariadb|galera|smtp|submission|ftp|sftp|ssh|nats|pop3|imap|vnc)(?:$|-)/;
@@ -50,7 +50,9 @@ function signOf({ exported, exportedPods: [pod] }: MirrorEnds, port: ServicePort
 }
 
 /** On a flat network the pods' own marks count, as they do within a cluster. */
-const withSigns = sieve((ends) => usesGatewayPath(ends) && tcpPorts(ends.service).some((port) => signOf(ends, port)));
+const withSigns = mirrorFilter(
+  (ends) => usesGatewayPath(ends) && tcpPorts(ends.service).some((port) => signOf(ends, port)),
+);
 
 function isOpaque(cluster: ClusterView, { service, exported }: MirrorPath, port: ServicePort): boolean {
   const isDefault =

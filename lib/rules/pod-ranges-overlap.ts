@@ -1,7 +1,7 @@
 import { groupBy, present, unique } from "../collections";
 import { memoize, memoizeByText } from "../memo";
 import { isLive, podIps } from "../cluster/pods";
-import { searchOf, type ClusterView } from "../cluster/view";
+import { objectSearch, type ClusterView } from "../cluster/view";
 import { remakeMirrors } from "../fixes/controller";
 import { setMetadata } from "../fixes/metadata";
 import { describe, fix, inquiry } from "../fixes/steps";
@@ -13,16 +13,16 @@ import { inNetworks, overlap } from "../net/ip";
 import type { Evidence, Fix } from "../model/report";
 import { flatMirrors } from "../trace/mirrors";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import type { ClusterRule, Effect, Fault } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import type { ClusterRule, Effect, Fault } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 interface Range {
   node: Node;
   cidr: string;
 }
 
-const addressedPods = searchOf("Pod", (pods) =>
+const addressedPods = objectSearch("Pod", (pods) =>
   pods
     .filter((pod) => isLive(pod) && !pod.spec.hostNetwork)
     .flatMap((pod) => podIps(pod).map((ip): [string, Pod] => [ip, pod])),

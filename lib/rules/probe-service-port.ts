@@ -5,9 +5,9 @@ import { linkPort } from "../linkerd/link";
 import { isMeshed, proxyVersion } from "../linkerd/proxy";
 import { hasChange, UNDECLARED_PORTS_FORBIDDEN } from "../linkerd/version";
 import type { Pod } from "../model/objects";
-import type { LinkRule } from "./kit/rule";
-import { onLane } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import type { LinkRule } from "./shared/rule";
+import { onLane } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 const CONSEQUENCES = {
   breaks: "Linkerd reports the gateway as dead, while traffic can flow.",

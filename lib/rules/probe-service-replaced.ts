@@ -3,9 +3,9 @@ import { fix, mergePatch } from "../fixes/steps";
 import { PROBE_PORT_NAME } from "../model/linkerd-keys";
 import { linkPort } from "../linkerd/link";
 import { refOf } from "../model/objects";
-import type { LinkRule } from "./kit/rule";
-import { onLane } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import type { LinkRule } from "./shared/rule";
+import { onLane } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 export const probeServiceReplaced: LinkRule = {
   scope: "link",

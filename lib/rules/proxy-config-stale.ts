@@ -6,10 +6,10 @@ import { PROFILE_NETWORKS_ENV } from "../model/linkerd-keys";
 import { meshOf } from "../linkerd/mesh";
 import { profileNetworks } from "../linkerd/proxy";
 import { listed } from "../text";
-import { blindCallers, CONSEQUENCES, gradeFor, leavesOut } from "./kit/cluster-networks";
-import type { ClusterRule } from "./kit/rule";
-import { onCallsTo } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import { blindCallers, CONSEQUENCES, gradeFor, leavesOut } from "./shared/cluster-networks";
+import type { ClusterRule } from "./shared/rule";
+import { onCallsTo } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const MOST_PODS = 3;
 

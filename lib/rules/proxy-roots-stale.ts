@@ -10,9 +10,9 @@ import type { Pod } from "../model/objects";
 import { listed } from "../text";
 import { peersOf } from "../trace/mirrors";
 import { usesGatewayPath } from "../trace/paths";
-import type { Effect, LinkRule } from "./kit/rule";
-import { onCallsTo } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import type { Effect, LinkRule } from "./shared/rule";
+import { onCallsTo } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 const MOST_PODS = 3;
 

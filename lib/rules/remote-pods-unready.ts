@@ -3,14 +3,14 @@ import { describe, inquiry } from "../fixes/steps";
 import { refOf } from "../model/objects";
 import { targetLabel } from "../trace/dial/far-end";
 import { homeLabel, homeOf, withMembers } from "../trace/mirrors";
-import { sieve } from "../trace/sieve";
+import { mirrorFilter } from "../trace/mirror-filter";
 import type { MirrorPath } from "../trace/types";
-import { deploymentBehind, notRunning } from "./kit/not-running";
-import type { Fault, ClusterRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import { deploymentBehind, notRunning } from "./shared/not-running";
+import type { Fault, ClusterRule } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
-const withNoneKnownReady = sieve(({ backends }) => !backends?.ready.length);
+const withNoneKnownReady = mirrorFilter(({ backends }) => !backends?.ready.length);
 
 function proofOf(mirror: MirrorPath): Pick<Fault, "evidence" | "fixes"> | undefined {
   const { source, service, link, exported, exportedPods, backends, endpoints, mode } = mirror;

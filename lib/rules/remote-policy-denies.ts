@@ -10,10 +10,10 @@ import { proxyIdentity } from "../linkerd/proxy";
 import { qualifiedName, type Pod } from "../model/objects";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./kit/denials";
-import type { Fault, LinkRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { subjectOf } from "./kit/evidence";
+import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./shared/denials";
+import type { Fault, LinkRule } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { subjectOf } from "./shared/evidence";
 
 /** Behind a gateway, the pods see its identity and address in place of the caller's. */
 const clientsAt = memoize(({ pods }: Gateway): Client[] =>

@@ -9,10 +9,10 @@ import { PROXY_CONTAINER } from "../model/linkerd-keys";
 import { qualifiedName, type Service, type ServicePort } from "../model/objects";
 import { listed } from "../text";
 import { homeOf, withMembers } from "../trace/mirrors";
-import { sieve } from "../trace/sieve";
-import type { ClusterRule, Fault } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import { mirrorFilter } from "../trace/mirror-filter";
+import type { ClusterRule, Fault } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 type Reason = Pick<Fault, "summary" | "explanation" | "evidence" | "fixes">;
 
@@ -67,7 +67,7 @@ function lacksTarget(cluster: ClusterView, service: Service, ports: ServicePort[
   };
 }
 
-const unroutable = sieve(
+const unroutable = mirrorFilter(
   ({ exported, exportedPods }) =>
     exported && (exported.spec.type === "ExternalName" || portsWithoutTarget(exported, exportedPods).length > 0),
 );

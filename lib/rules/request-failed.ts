@@ -6,10 +6,10 @@ import { qualifiedName } from "../model/objects";
 import { hasFailed } from "../model/probe";
 import { OUTCOME_WORDS, probeName } from "../evidence/words";
 import { usesGatewayPath } from "../trace/paths";
-import { resultText } from "./kit/failed-probes";
-import type { ClusterRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import { resultText } from "./shared/failed-probes";
+import type { ClusterRule } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 export const requestFailed: ClusterRule = {
   scope: "cluster",

@@ -4,10 +4,10 @@ import { keysOf, sharesRoot, trustBundleOf } from "../linkerd/roots";
 import { targetLabel } from "../trace/dial/far-end";
 import { peersOf } from "../trace/mirrors";
 import type { LinkPath } from "../trace/types";
-import { placesOf } from "./kit/failed-probes";
-import type { Fault, LinkRule } from "./kit/rule";
-import { onHandshakes } from "./kit/places";
-import { evidence } from "./kit/evidence";
+import { placesOf } from "./shared/failed-probes";
+import type { Fault, LinkRule } from "./shared/rule";
+import { onHandshakes } from "./shared/places";
+import { evidence } from "./shared/evidence";
 
 /** Our handshake shows that the source trusts the gateway, and nothing shows the reverse. */
 function trustedOneWay(path: LinkPath, ours: Omit<Side, "pods">, theirs: Omit<Side, "pods">): Fault[] {

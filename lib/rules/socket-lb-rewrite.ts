@@ -3,9 +3,9 @@ import { ownerNotes } from "../fixes/ownership";
 import { fix, kubectlOn, mergePatch, restart, step } from "../fixes/steps";
 import { CILIUM_CONFIG_MAP, CILIUM_SETTINGS } from "../model/foreign-keys";
 import { refOf, type ConfigMap } from "../model/objects";
-import type { ClusterRule } from "./kit/rule";
-import { onMirror } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import type { ClusterRule } from "./shared/rule";
+import { onMirror } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 const { replacement, socketBalancing, hostReachable, hostOnly } = CILIUM_SETTINGS;
 

@@ -8,9 +8,9 @@ import { listed, percent } from "../text";
 import { usesGatewayPath } from "../trace/paths";
 import { splitsOf, type Split, type SplitBackend } from "../trace/splits";
 import type { MirrorPath } from "../trace/types";
-import type { ClusterRule, Fault, Place } from "./kit/rule";
-import { onCallsTo } from "./kit/places";
-import { evidence, subjectOf } from "./kit/evidence";
+import type { ClusterRule, Fault, Place } from "./shared/rule";
+import { onCallsTo } from "./shared/places";
+import { evidence, subjectOf } from "./shared/evidence";
 
 type Mirrors = Map<Service | undefined, MirrorPath>;
 

@@ -8,13 +8,13 @@ import { SKIP_OUTBOUND_PORTS } from "../model/linkerd-keys";
 import type { Pod } from "../model/objects";
 import { splitList } from "../net/ip";
 import { listHasPort } from "../net/ports";
-import { rightUpstream } from "../trace/dial/gateway-route";
+import { rightUpstream } from "../trace/dial/direct-way";
 import type { LinkPath } from "../trace/types";
 import { hasInletsClient } from "./inlets/passages";
-import { annotationField, evidence, subjectOf } from "./kit/evidence";
-import { passagesOf, relayName, type Passage } from "./kit/passages";
-import { onRoute } from "./kit/places";
-import type { Fault, LinkRule } from "./kit/rule";
+import { annotationField, evidence, subjectOf } from "./shared/evidence";
+import { passagesOf, relayName, type Passage } from "./shared/passages";
+import { onRoute } from "./shared/places";
+import type { Fault, LinkRule } from "./shared/rule";
 
 /** A workload beside the gateway that opens a passage's connections to it. */
 interface Dialler {

@@ -11,10 +11,10 @@ import { isInletsLeg } from "../trace/flavours/inlets";
 import { controlledLeg, type RelayLeg } from "../trace/relays/relay";
 import type { LinkPath, Route } from "../trace/types";
 import { inletsOutage } from "./inlets/disconnected";
-import { subjectOf } from "./kit/evidence";
-import { placesOf } from "./kit/failed-probes";
-import { carrierIsDown } from "./kit/passages";
-import type { Fault, LinkRule } from "./kit/rule";
+import { subjectOf } from "./shared/evidence";
+import { placesOf } from "./shared/failed-probes";
+import { carrierIsDown } from "./shared/passages";
+import type { Fault, LinkRule } from "./shared/rule";
 
 /** Of a tunnel's two ends only the first that is down is reported, since a client exits when its server is gone. */
 function endDown(path: LinkPath, route: Route, { relay, forward, last, hopIds }: RelayLeg): Fault | undefined {

@@ -5,10 +5,10 @@ import { listed } from "../text";
 import type { LinkPath } from "../trace/types";
 import { carryAsTcp } from "./inlets/as-tcp";
 import { flagEvidence, hasInletsClient } from "./inlets/passages";
-import { PORT_WORDS, subjectOf } from "./kit/evidence";
-import { byRelay, effectIn, passagesOf, relayName, settingEvidence } from "./kit/passages";
-import { onRoute } from "./kit/places";
-import type { Fault, LinkRule } from "./kit/rule";
+import { PORT_WORDS, subjectOf } from "./shared/evidence";
+import { byRelay, effectIn, passagesOf, relayName, settingEvidence } from "./shared/passages";
+import { onRoute } from "./shared/places";
+import type { Fault, LinkRule } from "./shared/rule";
 
 function probesInPlaintext({ controller }: LinkPath): boolean {
   return controller.probeService?.spec.type === "ExternalName" || isUnmeshed(controller);

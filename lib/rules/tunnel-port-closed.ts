@@ -7,13 +7,13 @@ import { INJECT, PROXY_ADMIN_PORT, PROXY_CONTAINER, PROXY_INBOUND_PORT } from ".
 import { isLoopback } from "../net/ip";
 import { isInletsLeg } from "../trace/flavours/inlets";
 import { EDITION_NAMES, lastFlag } from "../trace/flavours/inlets/config";
-import type { InletsTunnel } from "../trace/flavours/inlets/leg";
+import type { InletsTunnel } from "../trace/flavours/inlets/find-tunnel";
 import type { TunnelServer } from "../trace/flavours/inlets/tunnel-end";
 import { flagEvidence } from "./inlets/passages";
-import { evidence, subjectOf } from "./kit/evidence";
-import { passagesOf } from "./kit/passages";
-import { onRoute } from "./kit/places";
-import type { Fault, LinkRule } from "./kit/rule";
+import { evidence, subjectOf } from "./shared/evidence";
+import { passagesOf } from "./shared/passages";
+import { onRoute } from "./shared/places";
+import type { Fault, LinkRule } from "./shared/rule";
 
 type Reason = Pick<Fault, "explanation" | "evidence" | "fixes">;
 

@@ -9,13 +9,13 @@ import { LINK_PORT_FIELD } from "../linkerd/link";
 import { refOf } from "../model/objects";
 import type { Fix } from "../model/report";
 import { listed } from "../text";
-import { rightUpstream } from "../trace/dial/gateway-route";
+import { rightUpstream } from "../trace/dial/direct-way";
 import { isInletsLeg } from "../trace/flavours/inlets";
 import { forwardsToLane, landingOf, lastEndOf } from "../trace/relays/landing";
 import type { GatewayTarget } from "../trace/relays/relay";
 import type { LinkPath } from "../trace/types";
 import { portsMissingFromInlets } from "./inlets/missing-ports";
-import { evidence, PORT_WORDS } from "./kit/evidence";
+import { evidence, PORT_WORDS } from "./shared/evidence";
 import {
   byRelay,
   dialInstead,
@@ -25,9 +25,9 @@ import {
   relayName,
   settingEvidence,
   type Passage,
-} from "./kit/passages";
-import { onRoute } from "./kit/places";
-import type { Fault, LinkRule } from "./kit/rule";
+} from "./shared/passages";
+import { onRoute } from "./shared/places";
+import type { Fault, LinkRule } from "./shared/rule";
 
 /** The port on which the relay already carries this lane. */
 function offeredPort(path: LinkPath, { relay, lane }: Passage): number | undefined {

@@ -6,10 +6,10 @@ import { upstreamText } from "../trace/relays/landing";
 import type { LinkPath } from "../trace/types";
 import { hasInletsClient } from "./inlets/passages";
 import { deniedUpstreams, redirectClient } from "./inlets/upstreams";
-import { placesOf } from "./kit/failed-probes";
-import { byRelay, effectIn, passagesOf, relayName, settingEvidence, type Passage } from "./kit/passages";
-import { onRoute } from "./kit/places";
-import type { Fault, LinkRule } from "./kit/rule";
+import { placesOf } from "./shared/failed-probes";
+import { byRelay, effectIn, passagesOf, relayName, settingEvidence, type Passage } from "./shared/passages";
+import { onRoute } from "./shared/places";
+import type { Fault, LinkRule } from "./shared/rule";
 
 function redirection({ gateway }: LinkPath, passages: Passage[]): Pick<Fault, "evidence" | "fixes"> | undefined {
   const throughInlets = passages.filter(hasInletsClient);

@@ -6,7 +6,7 @@ import { isMeshed, meshedPods } from "../linkerd/proxy";
 import type { Pod } from "../model/objects";
 import { targetLabel } from "./dial/far-end";
 import { mirrorEndsOf } from "./mirror-ends";
-import { sieve } from "./sieve";
+import { mirrorFilter } from "./mirror-filter";
 import type { LinkPath, MirrorEnds, MirrorPath } from "./types";
 
 export function traceMirrors(source: ClusterView, links: LinkPath[], namedCaller: Pod[]): MirrorPath[] {
@@ -51,7 +51,7 @@ export function withMembers(mirrors: MirrorPath[]): MirrorPath[] {
   return hasMembers ? mirrors.flatMap((mirror) => [mirror, ...mirror.members]) : mirrors;
 }
 
-const flatAmong = sieve(({ mode }) => mode === "remote-discovery");
+const flatAmong = mirrorFilter(({ mode }) => mode === "remote-discovery");
 
 /** Those of a Link's mirrors and members whose callers dial the target's pods themselves. */
 export function flatMirrors({ mirrors }: LinkPath): MirrorPath[] {

@@ -7,7 +7,7 @@ import type { Hop, HopId } from "../model/report";
 import { hostOf } from "./dial/addresses";
 import type { Arrival, Dial, LinkEnds } from "./dial/dial";
 import { apiServerHop, apiService, gatewayHop, intendedGateway } from "./dial/far-end";
-import { rightUpstream } from "./dial/gateway-route";
+import { rightUpstream } from "./dial/direct-way";
 import { hop } from "./dial/hop";
 import { findRelay, type Found } from "./find-relay";
 import { FLAVOURS } from "./flavours";

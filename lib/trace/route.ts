@@ -8,7 +8,7 @@ import { hostPortOfUrl } from "../net/url";
 import { hostOf } from "./dial/addresses";
 import type { Dial, LinkEnds } from "./dial/dial";
 import { apiServerHop, apiService, gatewayHop } from "./dial/far-end";
-import { directWay } from "./dial/gateway-route";
+import { directWay } from "./dial/direct-way";
 import { hop } from "./dial/hop";
 import { relayedWay } from "./relay-route";
 import type { Route } from "./types";

@@ -8,7 +8,7 @@ import { isKind } from "../model/kinds";
 import { refOf, type ClusterObject, type ObjectRef } from "../model/objects";
 import type { Evidence, Finding } from "../model/report";
 import { splitList } from "../net/ip";
-import type { Place } from "../rules/kit/rule";
+import type { Place } from "../rules/shared/rule";
 
 type Held = [cluster: ClusterView, object: ClusterObject];
 

@@ -7,7 +7,7 @@ import { ALL_KINDS, DUMP_COMMAND, resourceName } from "../model/kinds";
 import type { Kind } from "../model/objects";
 import type { Read, ReadState } from "../model/snapshot";
 import type { ClusterPaths } from "../trace/types";
-import { farSideStanding, type Standing } from "./far-side";
+import { farSideState, type StateAndNotice } from "./far-side";
 import type { ClusterReport, Notice } from "../model/report";
 
 /** Without these nothing can be drawn, though a target needs no Links. Any other kind only leaves some rules not evaluated. */
@@ -17,7 +17,7 @@ function notice(cluster: ClusterView, title: string, cause: string, nextStep: st
   return { title, cause, nextStep, command: command ? step(cluster, "", [command]).command : null };
 }
 
-function troubleReading(cluster: ClusterView, isTarget: boolean): Standing | undefined {
+function troubleReading(cluster: ClusterView, isTarget: boolean): StateAndNotice | undefined {
   const { name, snapshot } = cluster;
   const essential = (state: ReadState): [Kind, Read] | undefined =>
     (isTarget ? ESSENTIAL.slice(1) : ESSENTIAL)
@@ -93,7 +93,7 @@ function troubleReading(cluster: ClusterView, isTarget: boolean): Standing | und
   return Object.values(snapshot.reads).some(({ state }) => state === "loading") ? ["loading", null] : undefined;
 }
 
-function whyNoLinks(cluster: ClusterView): Standing {
+function whyNoLinks(cluster: ClusterView): StateAndNotice {
   const { name, snapshot } = cluster;
   const links = snapshot.reads.Link?.state;
   if (links === "not-in-dump") {
@@ -144,7 +144,7 @@ function whyNoLinks(cluster: ClusterView): Standing {
   ];
 }
 
-function whyUnused(cluster: ClusterView, origin: string): Standing {
+function whyUnused(cluster: ClusterView, origin: string): StateAndNotice {
   return [
     "no-links",
     notice(
@@ -156,14 +156,14 @@ function whyUnused(cluster: ClusterView, origin: string): Standing {
   ];
 }
 
-function standingOf({ cluster, links }: ClusterPaths, all: ClusterPaths[]): Standing {
+function stateOf({ cluster, links }: ClusterPaths, all: ClusterPaths[]): StateAndNotice {
   const { farSide } = cluster.snapshot;
   const isTarget = all.some((paths) => paths.links.some(({ target }) => target === cluster));
   const isInUse = links.length > 0 || isTarget;
   if (!farSide) return troubleReading(cluster, isTarget) ?? (isInUse ? ["ready", null] : whyNoLinks(cluster));
   const caller = all.find((paths) => paths.cluster.name === farSide.caller)?.cluster ?? cluster;
   return (
-    farSideStanding(cluster, farSide, caller, troubleReading(cluster, true)) ??
+    farSideState(cluster, farSide, caller, troubleReading(cluster, true)) ??
     (isInUse ? ["ready", null] : whyUnused(cluster, farSide.origin))
   );
 }
@@ -171,7 +171,7 @@ function standingOf({ cluster, links }: ClusterPaths, all: ClusterPaths[]): Stan
 export function clusterReport(paths: ClusterPaths, all: ClusterPaths[]): ClusterReport {
   const { cluster } = paths;
   const { snapshot } = cluster;
-  const [state, notice] = standingOf(paths, all);
+  const [state, notice] = stateOf(paths, all);
   const reads = Object.entries(snapshot.reads);
   return {
     name: cluster.name,

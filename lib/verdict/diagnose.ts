@@ -2,7 +2,7 @@ import { Measurements } from "../evidence/measurements";
 import type { Report } from "../model/report";
 import type { Snapshot } from "../model/snapshot";
 import { RULES } from "../rules";
-import type { Rule } from "../rules/kit/rule";
+import type { Rule } from "../rules/shared/rule";
 import type { Caller } from "../trace/callers";
 import { tracePaths } from "../trace/paths";
 import type { ClusterPaths } from "../trace/types";

@@ -8,7 +8,7 @@ import type { FarSide } from "../model/snapshot";
 import { listed } from "../text";
 import type { ClusterReport, Notice } from "../model/report";
 
-export type Standing = [state: ClusterReport["state"], notice: Notice | null];
+export type StateAndNotice = [state: ClusterReport["state"], notice: Notice | null];
 
 const GENERATE = "generate a read-only kubeconfig with these commands, which --target-kubeconfig then reads";
 
@@ -33,12 +33,12 @@ function nextStepFor(state: ClusterReport["state"], { credentials, origin }: Far
 }
 
 /** `trouble` is what would be said of any cluster that was read so. */
-export function farSideStanding(
+export function farSideState(
   cluster: ClusterView,
   farSide: FarSide,
   caller: ClusterView,
-  trouble: Standing | undefined,
-): Standing | undefined {
+  trouble: StateAndNotice | undefined,
+): StateAndNotice | undefined {
   const { name } = cluster;
   const { credentials, origin, refusal } = farSide;
   const command = generating(cluster, caller);

@@ -31,7 +31,7 @@ export class LinkVerdicts {
     const { source, link, target } = path;
     const { measurements } = this;
     const hasGateway = usesGateway(link) || path.mirrors.some(usesGatewayPath);
-    const sightings = [
+    const readings = [
       ...measurements.seen(path),
       ...allRoutes(path).flatMap((route) => measurements.seen(path, route)),
       ...measurements.seenAtPods(path),
@@ -48,7 +48,7 @@ export class LinkVerdicts {
         api: this.lane(path, "api", apiLane(path, this.probedHops.drawn(path, "api"))),
       },
       branches: hasGateway ? this.branches(path) : [],
-      probes: uniqueBy(sightings, ({ target }) => probeKey(target)).map(({ result, lane, hop }) => ({
+      probes: uniqueBy(readings, ({ target }) => probeKey(target)).map(({ result, lane, hop }) => ({
         ...result,
         lane,
         hop,

@@ -45,7 +45,7 @@ export class MirrorVerdicts {
     const standing = [
       [link.id, source.hasRead("Pod"), source.hasRead("Endpoints"), source.isStale, target?.name, target?.isStale],
       this.probedHops.middleOf(link),
-      measurements.seen(link).map((sighting) => [sighting, measurements.counts(sighting.result)]),
+      measurements.seen(link).map((reading) => [reading, measurements.counts(reading.result)]),
       measurements.proofs(link, "traffic")?.[0],
     ];
     return interned(JSON.stringify(standing));
@@ -125,10 +125,10 @@ export class MirrorVerdicts {
     const { link } = mirror;
     const { measurements } = this;
     const isGatewayed = link && usesGatewayPath(mirror);
-    const sightings = isGatewayed ? measurements.seen(link) : measurements.atPodsOf(mirror);
+    const readings = isGatewayed ? measurements.seen(link) : measurements.atPodsOf(mirror);
     const hops = this.probedHops.withResults(
       lastingTrafficLane(mirror, link ? this.probedHops.middleOf(link) : []),
-      sightings,
+      readings,
     );
     const marks = this.impact.onMirror(mirror);
     const isBelievedDead = isGatewayed && measurements.belief(link)?.alive === false;

@@ -1,7 +1,7 @@
 // Chooses the route that stands for each lane of a Link, and writes the probes' results on its hops.
 import { hasSameItems } from "../collections";
 import { memoize, memoizeByText } from "../memo";
-import type { Measurements, Sighting } from "../evidence/measurements";
+import type { Measurements, Reading } from "../evidence/measurements";
 import { routeHops } from "../trace/link-lanes";
 import type { LinkPath, Route } from "../trace/types";
 import type { Impact } from "./impact";
@@ -34,13 +34,13 @@ export class ProbedHops {
   }
 
   /** Gives each hop the result of its own checkpoint. */
-  withResults(hops: Hop[], sightings: Sighting[]): Hop[] {
-    if (sightings.length === 0) return hops;
+  withResults(hops: Hop[], readings: Reading[]): Hop[] {
+    if (readings.length === 0) return hops;
     const drawn = hops.map((hop) => {
       // One mirror's ClusterIP is probed for the whole Link, and the result is drawn on that mirror alone.
-      const isOwn = ({ role, target }: Sighting): boolean =>
+      const isOwn = ({ role, target }: Reading): boolean =>
         role === "mirror" ? target.host === hop.in.address : !["entry-from-target", "behind-balancer"].includes(role);
-      const result = sightings.find((one) => one.hop === hop.kind && isOwn(one))?.result;
+      const result = readings.find((one) => one.hop === hop.kind && isOwn(one))?.result;
       if (!result || result.outcome === "inconclusive") return hop;
       return {
         ...hop,

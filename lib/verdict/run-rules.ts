@@ -4,7 +4,7 @@ import type { Measurements } from "../evidence/measurements";
 import { resourceName } from "../model/kinds";
 import type { Kind } from "../model/objects";
 import type { NotEvaluated } from "../model/report";
-import type { Fault, Reads, Rule } from "../rules/kit/rule";
+import type { Fault, Reads, Rule } from "../rules/shared/rule";
 import { targetLabel } from "../trace/dial/far-end";
 import type { ClusterPaths, LinkPath } from "../trace/types";
 import { gapReason, permissionToRead } from "./gap-words";

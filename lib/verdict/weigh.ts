@@ -3,9 +3,9 @@ import { present, uniqueBy } from "../collections";
 import type { ProbeResult } from "../model/probe";
 import { breakOn, breaksBeforeEntry, breaksOnRoutes, type Break } from "../evidence/bracket";
 import { resultAt, type Measurements } from "../evidence/measurements";
-import { probeEvidence } from "../rules/kit/failed-probes";
-import type { Effect, Place, Rule } from "../rules/kit/rule";
-import { gatewayRoutes } from "../rules/kit/places";
+import { probeEvidence } from "../rules/shared/failed-probes";
+import type { Effect, Place, Rule } from "../rules/shared/rule";
+import { gatewayRoutes } from "../rules/shared/places";
 import { hostOf } from "../trace/dial/addresses";
 import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath, Route } from "../trace/types";
@@ -35,11 +35,11 @@ function evidenceOf(path: LinkPath, breaks: Break[]): Evidence[] {
     breaks.filter((one) => one.route.lane !== breaks[0]?.route.lane),
     ({ route }) => route.lane,
   );
-  const sightings = [
+  const readings = [
     ...worst.flatMap(({ witnesses }) => witnesses),
     ...others.flatMap(({ witnesses }) => witnesses.slice(0, 1)),
   ];
-  return uniqueBy(sightings, ({ result }) => result).map((sighting) => probeEvidence(path, sighting));
+  return uniqueBy(readings, ({ result }) => result).map((reading) => probeEvidence(path, reading));
 }
 
 /** Requests run apart from a Link's probes. One that passed much earlier than a probe failed does not contradict it. */

@@ -1,6 +1,6 @@
 // The workloads that can be picked as a mirror's caller, and the report for one of them.
 import { isLive, workloadOf } from "../cluster/pods";
-import { searchOf } from "../cluster/view";
+import { objectSearch } from "../cluster/view";
 import { unique } from "../collections";
 import { namedCache } from "../memo";
 import { diagnose } from "../verdict/diagnose";
@@ -15,7 +15,9 @@ const MOST_REPORTS = 8;
 
 const cached = namedCache<Report>(MOST_REPORTS);
 
-const workloadsIn = searchOf("Pod", (pods) => unique(pods.filter(isLive).map(workloadOf).map(qualifiedName)).sort());
+const workloadsIn = objectSearch("Pod", (pods) =>
+  unique(pods.filter(isLive).map(workloadOf).map(qualifiedName)).sort(),
+);
 
 export function callersView(moment: Moment, query: Query): { callers: string[] } {
   const cluster = clusterOf(moment, query.cluster);

@@ -4,7 +4,7 @@ import type { EdgeKinds, Finding, Report } from "../model/report";
 import { rankedCauses } from "../verdict/causes";
 
 /** The page of a mirror or a Link. */
-export interface Destination extends MirrorId {
+export interface PageRef extends MirrorId {
   page: "mirror" | "link";
 }
 
@@ -12,7 +12,7 @@ export interface CauseSummary
   extends EdgeKinds, Pick<Finding, "id" | "code" | "severity" | "summary" | "acknowledged"> {
   mirrorCount: number;
   /** Where its evidence and fix are. */
-  shownOn: Destination | null;
+  shownOn: PageRef | null;
   /** Only for a finding that has no page to show it. */
   finding?: Finding;
 }

@@ -2,7 +2,7 @@ import { memoize } from "../memo";
 import { idOf } from "../model/mirror-id";
 import type { Report, Severity, Status } from "../model/report";
 import { plural } from "../text";
-import { causeSummaries, type Destination } from "./causes";
+import { causeSummaries, type PageRef } from "./causes";
 import { mirrorsWorstFirst, mirrorTexts } from "./mirror-list";
 import { firstOf, type Excerpt, type Moment, type Query } from "./view";
 import { matcherOf } from "./words";
@@ -14,7 +14,7 @@ export interface SearchResult {
   title: string;
   detail: string;
   state?: Status | Severity;
-  to: (Destination | { page: "overview" | "wall" }) & { query?: Query };
+  to: (PageRef | { page: "overview" | "wall" }) & { query?: Query };
 }
 
 export interface SearchView {

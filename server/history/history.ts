@@ -1,7 +1,7 @@
 import { fieldChanges } from "@/lib/history/field-changes";
 import { pathObjects } from "@/lib/history/path-objects";
 import { surroundingsOf } from "@/lib/history/surroundings";
-import { breakNear, LEAD_UP_MS, type Break, type Run, type Span, type Timeline } from "@/lib/history/timeline";
+import { breakNear, LEAD_UP_MS, type Outage, type StatusRun, type Span, type Timeline } from "@/lib/history/timeline";
 import type { MirrorId } from "@/lib/model/mirror-id";
 import { diagnose } from "@/lib/verdict/diagnose";
 import type { Moment } from "@/lib/views/view";
@@ -36,7 +36,7 @@ export class History {
   private gaps: Span[] = [];
   private readonly moments = new LruCache<Moment>(2);
   private momentAskedAt = 0;
-  private readonly breaks = new LruCache<Break>(50);
+  private readonly breaks = new LruCache<Outage>(50);
 
   constructor(private readonly bounds = BOUNDS) {}
 
@@ -97,7 +97,7 @@ export class History {
     });
   }
 
-  private breakOf(id: MirrorId, runs: Run[], picked: number): Break | null {
+  private breakOf(id: MirrorId, runs: StatusRun[], picked: number): Outage | null {
     const near = breakNear(runs, picked);
     if (!near) return null;
     const { from: at, status } = near.run;

@@ -1,5 +1,5 @@
 import { hasSameItems } from "@/lib/collections";
-import type { Run } from "@/lib/history/timeline";
+import type { StatusRun } from "@/lib/history/timeline";
 import type { MirrorId } from "@/lib/model/mirror-id";
 import type { MirrorReport } from "@/lib/model/report";
 
@@ -7,7 +7,7 @@ const BYTES_PER_RUN = 80;
 const BYTES_PER_MIRROR = 400;
 
 interface Track {
-  runs: Run[];
+  runs: StatusRun[];
   linkId: string | null;
 }
 
@@ -66,7 +66,7 @@ export class StatusRuns {
     return track;
   }
 
-  private extend({ runs }: Track, from: number, status: Run["status"]): void {
+  private extend({ runs }: Track, from: number, status: StatusRun["status"]): void {
     if (runs.at(-1)?.status === status) return;
     runs.push({ from, status });
     this.runCount++;

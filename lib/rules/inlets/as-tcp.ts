@@ -9,7 +9,7 @@ import { hostPort } from "../../net/ports";
 import { EDITION_NAMES, type Forward } from "../../trace/flavours/inlets/config";
 import type { TunnelServer } from "../../trace/flavours/inlets/tunnel-end";
 import type { LinkPath } from "../../trace/types";
-import { PORT_WORDS } from "../kit/evidence";
+import { PORT_WORDS } from "../shared/evidence";
 import type { ClientPassage } from "./passages";
 
 function freePort({ tunnel: { client, server, listenPort } }: ClientPassage, from: number): number {

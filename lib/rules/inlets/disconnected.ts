@@ -13,11 +13,11 @@ import { tunnelClients } from "../../trace/flavours/inlets/ends";
 import { missesControlPort, type ControlChannel } from "../../trace/flavours/inlets/pairing";
 import type { TunnelClient, TunnelEnd } from "../../trace/flavours/inlets/tunnel-end";
 import type { LinkPath, Route } from "../../trace/types";
-import { evidence, subjectOf } from "../kit/evidence";
-import { notRunning } from "../kit/not-running";
-import { carrierIsDown, passagesOf } from "../kit/passages";
-import { onRoute } from "../kit/places";
-import type { Fault } from "../kit/rule";
+import { evidence, subjectOf } from "../shared/evidence";
+import { notRunning } from "../shared/not-running";
+import { carrierIsDown, passagesOf } from "../shared/passages";
+import { onRoute } from "../shared/places";
+import type { Fault } from "../shared/rule";
 import { deniesOwnUpstream, flagEvidence, hasInletsClient } from "./passages";
 
 function endIsDown(path: LinkPath, route: Route, end: TunnelEnd, isGuessed = false): Fault {

@@ -14,16 +14,16 @@ import { describe, fix, inquiry } from "../../fixes/steps";
 import { LINK_PORT_FIELD } from "../../linkerd/link";
 import type { Fix } from "../../model/report";
 import { listed } from "../../text";
-import { rightUpstream } from "../../trace/dial/gateway-route";
-import { upstreamService } from "../../trace/flavours/inlets/leg";
+import { rightUpstream } from "../../trace/dial/direct-way";
+import { upstreamService } from "../../trace/flavours/inlets/find-tunnel";
 import type { TunnelClient, TunnelServer, Uplink } from "../../trace/flavours/inlets/tunnel-end";
 import { HTTP_PORT } from "../../trace/flavours/inlets/uplink";
 import type { Front } from "../../trace/relays/relay";
 import type { LinkPath } from "../../trace/types";
-import { evidence, PORT_WORDS, subjectOf } from "../kit/evidence";
-import { dialInstead, effectIn, lacksPort } from "../kit/passages";
-import { onRoute } from "../kit/places";
-import type { Fault } from "../kit/rule";
+import { evidence, PORT_WORDS, subjectOf } from "../shared/evidence";
+import { dialInstead, effectIn, lacksPort } from "../shared/passages";
+import { onRoute } from "../shared/places";
+import type { Fault } from "../shared/rule";
 import { byClient, flagEvidence, type ClientPassage, type InletsPassage } from "./passages";
 
 /** The server port on which the client already offers this lane of the gateway. */

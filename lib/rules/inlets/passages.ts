@@ -4,7 +4,7 @@ import { isDeniedAsStrict } from "../../fixes/inlets";
 import type { Evidence } from "../../model/report";
 import { flagSetting, isInletsLeg, type InletsLeg } from "../../trace/flavours/inlets";
 import type { TunnelClient, TunnelEnd } from "../../trace/flavours/inlets/tunnel-end";
-import { settingEvidence, type Passage } from "../kit/passages";
+import { settingEvidence, type Passage } from "../shared/passages";
 
 export type InletsPassage = Passage & InletsLeg;
 export type ClientPassage = InletsPassage & { tunnel: { client: TunnelClient } };

@@ -10,14 +10,14 @@ import {
 } from "../../fixes/inlets";
 import { describe, fix, inquiry } from "../../fixes/steps";
 import type { Gateway } from "../../linkerd/gateway";
-import { rightUpstream } from "../../trace/dial/gateway-route";
+import { rightUpstream } from "../../trace/dial/direct-way";
 import type { TunnelClient } from "../../trace/flavours/inlets/tunnel-end";
 import { controlledLeg } from "../../trace/relays/relay";
 import type { LinkPath } from "../../trace/types";
-import { subjectOf } from "../kit/evidence";
-import { effectIn, settingEvidence, type Passage } from "../kit/passages";
-import { onRoute } from "../kit/places";
-import type { Fault } from "../kit/rule";
+import { subjectOf } from "../shared/evidence";
+import { effectIn, settingEvidence, type Passage } from "../shared/passages";
+import { onRoute } from "../shared/places";
+import type { Fault } from "../shared/rule";
 import { byClient, deniesOwnUpstream, flagEvidence, hasInletsClient, type ClientPassage } from "./passages";
 
 export function redirectClient(gateway: Gateway, passages: NonEmpty<ClientPassage>): Pick<Fault, "evidence" | "fixes"> {

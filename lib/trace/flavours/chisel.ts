@@ -16,7 +16,7 @@ import {
   type Process,
 } from "../relays/processes";
 import { HOST } from "../relays/programs";
-import { leadsTo, reverseTunnel, type Client } from "../relays/reverse-tunnel";
+import { leadsTo, reverseTunnel, type ReverseClient } from "../relays/reverse-tunnel";
 import type { Flavour, RelayForward } from "../relays/relay";
 import type { Word } from "../relays/words";
 
@@ -39,7 +39,7 @@ function forwardOf(process: Process, word: Word, prefix: string): RelayForward |
 }
 
 /** With the prefix `R:` the server listens, and without it the client does. */
-function clientOf(process: Process, prefix: "R:" | ""): Client {
+function clientOf(process: Process, prefix: "R:" | ""): ReverseClient {
   const [, server, ...remotes] = process.operands;
   const forwards = remotes.map((word) => forwardOf(process, word, prefix)).filter(present);
   const address = server?.text ?? "";

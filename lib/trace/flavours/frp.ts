@@ -13,7 +13,7 @@ import {
   type MountedFile,
   type Process,
 } from "../relays/processes";
-import { reverseTunnel, serverOf, type Client } from "../relays/reverse-tunnel";
+import { reverseTunnel, serverOf, type ReverseClient } from "../relays/reverse-tunnel";
 import type { Flavour, Alteration, RelayForward } from "../relays/relay";
 
 function alterationIn(file: MountedFile, { mode }: FileRoute, proxy: string): Alteration | undefined {
@@ -45,7 +45,7 @@ function forwardOf(file: MountedFile, route: FileRoute): RelayForward {
   };
 }
 
-function clientOf(process: Process): Client {
+function clientOf(process: Process): ReverseClient {
   const { host } = process;
   const file = mountedFile(process, process.flag("c", "config"), "frpc");
   if (typeof file === "string") return { host, url: undefined, forwards: [], gap: file };

@@ -10,18 +10,18 @@ import { landingOf, serviceUpstream } from "../relays/landing";
 import type { Alteration, Entrance, Flavour, Relay, RelayEnd, RelayForward, Upstream } from "../relays/relay";
 import { admitsCallers, WRONG_NAME } from "../relays/server-names";
 
-type Gateway = ObjectOf<"Gateway">;
-type Route = ObjectOf<"TCPRoute" | "TLSRoute" | "HTTPRoute">;
-type Parent = Pick<Route["spec"]["parentRefs"][number], "kind" | "namespace" | "name">;
+type GatewayObject = ObjectOf<"Gateway">;
+type RouteObject = ObjectOf<"TCPRoute" | "TLSRoute" | "HTTPRoute">;
+type Parent = Pick<RouteObject["spec"]["parentRefs"][number], "kind" | "namespace" | "name">;
 
 interface Attachment {
   cluster: ClusterView;
-  gateway: Gateway;
-  listener: Gateway["spec"]["listeners"][number];
-  route: Route;
+  gateway: GatewayObject;
+  listener: GatewayObject["spec"]["listeners"][number];
+  route: RouteObject;
 }
 
-function isParent(gateway: Gateway, route: Route, { kind = "Gateway", namespace, name }: Parent): boolean {
+function isParent(gateway: GatewayObject, route: RouteObject, { kind = "Gateway", namespace, name }: Parent): boolean {
   return (
     kind === "Gateway" &&
     name === gateway.metadata.name &&
@@ -29,18 +29,18 @@ function isParent(gateway: Gateway, route: Route, { kind = "Gateway", namespace,
   );
 }
 
-const ROUTE_KINDS: Record<string, Route["kind"][] | undefined> = {
+const ROUTE_KINDS: Record<string, RouteObject["kind"][] | undefined> = {
   TCP: ["TCPRoute"],
   TLS: ["TLSRoute", "TCPRoute"],
   HTTP: ["HTTPRoute"],
   HTTPS: ["HTTPRoute"],
 };
 
-function attachments(cluster: ClusterView, gateway: Gateway): Attachment[] {
+function attachments(cluster: ClusterView, gateway: GatewayObject): Attachment[] {
   return gateway.spec.listeners.flatMap((listener) => {
     const { protocol = "", allowedRoutes } = listener;
     const isOpen = (allowedRoutes.namespaces.from ?? "Same") !== "Same";
-    const attaches = (route: Route): boolean =>
+    const attaches = (route: RouteObject): boolean =>
       (isOpen || route.metadata.namespace === gateway.metadata.namespace) &&
       route.spec.parentRefs.some(
         (parent) =>
@@ -153,7 +153,7 @@ function forwardOf(ends: LinkEnds, attachment: Attachment): RelayForward {
 function relayOf(
   ends: LinkEnds,
   entry: RelayEnd & { cluster: ClusterView },
-  gateway: Gateway,
+  gateway: GatewayObject,
   listen: number | undefined,
 ): Relay {
   const { cluster } = entry;
@@ -194,7 +194,7 @@ function relayOf(
   };
 }
 
-function gatewaysAt(cluster: ClusterView, dial: Dial): Gateway[] {
+function gatewaysAt(cluster: ClusterView, dial: Dial): GatewayObject[] {
   return cluster
     .all("Gateway")
     .filter(({ status }) => status.addresses.some(({ value }) => namesOf(dial).includes(canonicalHost(value))));
@@ -234,7 +234,7 @@ export const gatewayApi: Flavour = {
     }
     // Most implementations publish a listener on its own number. Traefik's listeners have the pod's.
     const ports = [front?.port?.port ?? dial.port, podPort].filter(present);
-    const portOn = ({ spec }: Gateway): number | undefined =>
+    const portOn = ({ spec }: GatewayObject): number | undefined =>
       ports.find((port) => spec.listeners.some((one) => one.port === port));
     // Another Service may share the Gateway's address.
     const gateways = owned ? [owned] : gatewaysAt(cluster, dial).filter((one) => entrance.isShut ?? portOn(one));

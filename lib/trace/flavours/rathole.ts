@@ -13,7 +13,7 @@ import {
   type MountedFile,
   type Process,
 } from "../relays/processes";
-import { reverseTunnel, serverOf, type Client } from "../relays/reverse-tunnel";
+import { reverseTunnel, serverOf, type ReverseClient } from "../relays/reverse-tunnel";
 import type { RelayForward } from "../relays/relay";
 
 function fileOf(process: Process, side: "client" | "server"): MountedFile | string {
@@ -26,7 +26,7 @@ function mayBeClient(process: Process): boolean {
   return !process.flag("s", "server") && typeof fileOf(process, "server") === "string";
 }
 
-function clientOf(process: Process, server: Process | undefined): Client {
+function clientOf(process: Process, server: Process | undefined): ReverseClient {
   const { host } = process;
   const file = fileOf(process, "client");
   if (typeof file === "string") return { host, url: undefined, forwards: [], gap: file };

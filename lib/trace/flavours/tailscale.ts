@@ -1,6 +1,6 @@
 // The Tailscale operator: an egress proxy leads a Service to a tailnet name, and an ingress proxy leads one to a Service.
 import { publishedAddresses, tcpPortNumbers } from "../../cluster/services";
-import { searchOf, type ClusterView } from "../../cluster/view";
+import { objectSearch, type ClusterView } from "../../cluster/view";
 import { only, present } from "../../collections";
 import { parseServiceName } from "../../linkerd/dns";
 import { gatewaysOf } from "../../linkerd/gateway";
@@ -57,7 +57,7 @@ function portsOf(cluster: ClusterView, object: Service, to: (port: number) => Re
   };
 }
 
-const tailnetServices = searchOf("Service", (services) => services.filter(isExposed));
+const tailnetServices = objectSearch("Service", (services) => services.filter(isExposed));
 
 function ingressAt({ target }: LinkEnds, names: string[]): (Routes & { end: RelayEnd }) | undefined {
   const service = only(

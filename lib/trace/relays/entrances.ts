@@ -10,7 +10,7 @@ import {
   tcpPorts,
   type Exposure,
 } from "../../cluster/services";
-import { searchOf, type ClusterView } from "../../cluster/view";
+import { objectSearch, type ClusterView } from "../../cluster/view";
 import { unique } from "../../collections";
 import { workloadBehind, workloadsAmong } from "../../linkerd/workloads";
 import { namedCache } from "../../memo";
@@ -37,7 +37,7 @@ export function entranceOf(cluster: ClusterView, service: Service, { port }: Dia
   );
 }
 
-const listeningOnNodes = searchOf("Pod", (pods) =>
+const listeningOnNodes = objectSearch("Pod", (pods) =>
   pods.filter(
     ({ spec }) =>
       spec.hostNetwork || spec.containers.some(({ ports }) => ports.some(({ hostPort }) => hostPort !== undefined)),

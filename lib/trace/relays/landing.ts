@@ -9,7 +9,7 @@ import type { Hop } from "../../model/report";
 import { canonicalHost, isIp } from "../../net/ip";
 import { hostPort } from "../../net/ports";
 import type { Dial, LinkEnds } from "../dial/dial";
-import { directWay, rightUpstream } from "../dial/gateway-route";
+import { directWay, rightUpstream } from "../dial/direct-way";
 import type { GatewayTarget, Relay, RelayEnd, RelayForward, Upstream } from "./relay";
 
 export function serviceUpstream(namespace: string, name: string, port: number | string): Upstream {

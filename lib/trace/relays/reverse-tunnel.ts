@@ -11,7 +11,7 @@ import { servesGateway } from "./landing";
 import { endIn, neighbourGap, type Process } from "./processes";
 import type { Flavour, Relay, Routes } from "./relay";
 
-export interface Client extends Routes {
+export interface ReverseClient extends Routes {
   host: Workload;
   url: HostPort | undefined;
 }
@@ -20,7 +20,7 @@ interface ReverseTunnel {
   product: string;
   serverIn: (host: Workload) => Process | undefined;
   /** The target's clients, with what each would carry for this server, or for one outside. */
-  clients: (ends: LinkEnds, server: Process | undefined) => Client[];
+  clients: (ends: LinkEnds, server: Process | undefined) => ReverseClient[];
 }
 
 export function serverOf({ server }: RelayFile): HostPort | undefined {
@@ -33,8 +33,8 @@ export function leadsTo({ clusters }: LinkEnds, url: HostPort | undefined, host:
   );
 }
 
-function joined(ends: LinkEnds, base: Pick<Relay, "product" | "entry" | "listen">, clients: Client[]): Relay {
-  const through = (client: Client): Relay => ({ ...base, ...client, exit: endIn(client.host) });
+function joined(ends: LinkEnds, base: Pick<Relay, "product" | "entry" | "listen">, clients: ReverseClient[]): Relay {
+  const through = (client: ReverseClient): Relay => ({ ...base, ...client, exit: endIn(client.host) });
   const upFirst = clients.toSorted((a, b) => Number(isDown(a.host)) - Number(isDown(b.host)));
   const serving = upFirst.find((client) => servesGateway(ends, through(client)));
   const main = serving ?? upFirst[0];
@@ -55,7 +55,7 @@ function needsRelay(ends: LinkEnds): boolean {
 }
 
 export function reverseTunnel({ product, serverIn, clients }: ReverseTunnel): Required<Pick<Flavour, "behind" | "at">> {
-  const isAstray = (ends: LinkEnds, { url }: Client): boolean => approachesTo(ends.clusters, url).length === 0;
+  const isAstray = (ends: LinkEnds, { url }: ReverseClient): boolean => approachesTo(ends.clusters, url).length === 0;
   return {
     behind: (ends, { host, podPort }) => {
       const server = host && serverIn(host);
@@ -80,7 +80,7 @@ export function reverseTunnel({ product, serverIn, clients }: ReverseTunnel): Re
       // The same machine may forward the gateway by other means, beside a tunnel for something else.
       if (paired.some(({ gap }) => gap) || claimsPort(relay) || servesGateway(ends, relay)) return relay;
       // The server may be dialled by another of its names, or its address may be hidden.
-      const fits = (one: Client): boolean =>
+      const fits = (one: ReverseClient): boolean =>
         one.url ? claimsPort(one) && servesGateway(ends, joined(ends, base, [one])) : needsRelay(ends);
       const guess = dial.lane === "api" ? undefined : only(all.filter((one) => isAstray(ends, one) && fits(one)));
       return guess && { ...joined(ends, base, [guess]), isGuessed: true };

@@ -5,13 +5,13 @@ import type { NonEmpty } from "../../../collections";
 import { gatewayBehind, gatewaysOf, type Gateway } from "../../../linkerd/gateway";
 import { hostPort } from "../../../net/ports";
 import type { Dial, LinkEnds } from "../../dial/dial";
-import { rightUpstream } from "../../dial/gateway-route";
+import { rightUpstream } from "../../dial/direct-way";
 import { namesAbsentService } from "../../relays/landing";
 import { endIn } from "../../relays/processes";
 import type { Flavour, Relay, RelayEnd, RelayForward, RelayLeg, Setting } from "../../relays/relay";
 import { lastFlag, type Forward } from "./config";
-import { findTunnel, type InletsTunnel } from "./leg";
-import { tunnelHops } from "./route";
+import { findTunnel, type InletsTunnel } from "./find-tunnel";
+import { tunnelHops } from "./hops";
 import type { TunnelClient, TunnelEnd } from "./tunnel-end";
 
 /** A leg of the common model, with what only inlets' own faults and fixes need. */

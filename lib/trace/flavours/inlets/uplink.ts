@@ -1,6 +1,6 @@
 // inlets uplink: a controller makes a server and a Service for each Tunnel, and one router leads clients to them all.
 import { tcpPortNumbers } from "../../../cluster/services";
-import { searchOf, type ClusterView } from "../../../cluster/view";
+import { objectSearch, type ClusterView } from "../../../cluster/view";
 import { present } from "../../../collections";
 import { workloadBehind } from "../../../linkerd/workloads";
 import { groupIn, UPLINK_GROUP } from "../../../model/kinds";
@@ -13,7 +13,7 @@ export function isRouter({ metadata }: Service): boolean {
   return metadata.name.endsWith("client-router");
 }
 
-const routersOf = searchOf("Service", (services) => services.filter(isRouter));
+const routersOf = objectSearch("Service", (services) => services.filter(isRouter));
 
 function tunnelNamedAs(cluster: ClusterView, { metadata: { namespace, name } }: Service): Tunnel | undefined {
   return cluster

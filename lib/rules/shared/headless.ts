@@ -5,7 +5,7 @@ import { isHeadless } from "../../cluster/services";
 import type { ClusterView } from "../../cluster/view";
 import type { Service } from "../../model/objects";
 import { usesGatewayPath } from "../../trace/paths";
-import { sieve } from "../../trace/sieve";
+import { mirrorFilter } from "../../trace/mirror-filter";
 import type { LinkPath, MirrorPath } from "../../trace/types";
 
 export interface HeadlessExport {
@@ -16,7 +16,7 @@ export interface HeadlessExport {
   hostnames: string[];
 }
 
-const ofHeadless = sieve((ends) => usesGatewayPath(ends) && ends.exported && isHeadless(ends.exported));
+const ofHeadless = mirrorFilter((ends) => usesGatewayPath(ends) && ends.exported && isHeadless(ends.exported));
 
 /** A Link's headless exports that have a mirror and a ready address. */
 export const headlessExports = memoize(({ mirrors, target }: LinkPath): HeadlessExport[] =>

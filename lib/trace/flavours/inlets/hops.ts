@@ -11,7 +11,7 @@ import { apiServerHop, apiService, gatewayHop, targetLabel } from "../../dial/fa
 import { hop } from "../../dial/hop";
 import { exposureHop, frontHop } from "../../relays/entrances";
 import { EDITION_NAMES } from "./config";
-import type { InletsTunnel } from "./leg";
+import type { InletsTunnel } from "./find-tunnel";
 
 function serverHop(
   { server, listenPort, forward, client, pairedBy, vm }: InletsTunnel,

@@ -3,7 +3,7 @@ import { groupBy, unique, type NonEmpty } from "../../collections";
 import type { ProbeResult } from "../../model/probe";
 import { hostPort } from "../../net/ports";
 import type { Break } from "../../evidence/bracket";
-import type { Sighting } from "../../evidence/measurements";
+import type { Reading } from "../../evidence/measurements";
 import { OUTCOME_WORDS, probeName, shortResult } from "../../evidence/words";
 import type { Evidence } from "../../model/report";
 import { listed } from "../../text";
@@ -17,7 +17,7 @@ export function resultText({ outcome, detail, latencyMs }: ProbeResult): string 
   return outcome === "passed" ? `passed in ${latencyMs ?? 0} ms` : `${shortResult({ outcome })}: ${detail}`;
 }
 
-export function probeEvidence({ source, link }: LinkPath, { hop, result }: Sighting): Evidence {
+export function probeEvidence({ source, link }: LinkPath, { hop, result }: Reading): Evidence {
   const field = `${hop}: ${probeName(result.target)}, from ${result.origin.label}`;
   return { ...evidence(source, link, field, resultText(result), "passed"), isProbe: true };
 }

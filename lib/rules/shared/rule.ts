@@ -2,7 +2,7 @@ import type { NonEmpty } from "../../collections";
 import type { ClusterView } from "../../cluster/view";
 import type { Kind, Service } from "../../model/objects";
 import type { ProbeOutcome, ProbeResult } from "../../model/probe";
-import type { Break, Cause } from "../../evidence/bracket";
+import type { Break, BreakCause } from "../../evidence/bracket";
 import type { Measurements } from "../../evidence/measurements";
 import type { Evidence, Fix, HopId, Lane } from "../../model/report";
 import type { ClusterPaths, LinkPath, MirrorPath, Route } from "../../trace/types";
@@ -55,7 +55,7 @@ export interface Fault {
 
 /** Reports the breaks of one cause that probes found, and that no fault in the configuration accounts for. */
 export interface MeasuredCheck {
-  cause: Cause;
+  cause: BreakCause;
   check: (path: LinkPath, breaks: NonEmpty<Break>) => Fault[];
 }
 
