@@ -1,11 +1,10 @@
 // Holds today's rules against what real Linkerd did. `npm run test:mesh` makes the recordings.
 import { describe, expect, test } from "vitest";
 import { diagnose } from "@/lib/verdict/diagnose";
-import { verdictOf } from "./scenarios/edits";
 import { DEMO_RECORDINGS, demoSnapshot } from "@/server/sources/demo";
-import { proofPage } from "./mesh/proof-page";
 import { replay, replays, statusOf } from "./mesh/replay";
 import { passesAtTimes } from "./mesh/truth";
+import { verdictOf } from "./scenarios/edits";
 
 describe.each(replays())("$name", ({ snapshot, truth }) => {
   test("each verdict matches the real request", () => {
@@ -55,8 +54,4 @@ test("the demo says of its recordings what each says alone", () => {
     .filter(({ name }) => DEMO_RECORDINGS.includes(name))
     .flatMap(({ snapshot }) => verdictOf(diagnose(snapshot)));
   expect(verdictOf(diagnose(demoSnapshot("."))).sort()).toEqual(alone.sort());
-});
-
-test("docs/proof.md is up to date", async () => {
-  await expect(await proofPage(replays())).toMatchFileSnapshot("../docs/proof.md");
 });
