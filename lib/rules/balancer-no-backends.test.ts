@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
 import { loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
+import { parseSnapshot } from "../ingest/parse-snapshot";
+import { diagnose } from "../verdict/diagnose";
 
 const FAILS = ["failing", "error balancer-no-backends traffic:loadbalancer>gateway"];
 
@@ -33,4 +35,15 @@ test("every node being excluded is a warning until a probe tells", () => {
 
 test("an excluded control-plane node, and a NodePort gateway, are fine", () => {
   expect([verdict(excluding(1)), verdict(excluding(2, nodePortPair()))]).toEqual([["untested"], ["untested"]]);
+});
+
+test("a 503 at the balancer is told by its status, which older snapshots have only in words", () => {
+  const codesWith = (answer, read = (snapshot) => snapshot) => {
+    const snapshot = probedSnapshot(loadBalancerPair(), { 4191: "bad-status", "east 31501": "passed" });
+    const probes = snapshot.probes.map((probe) => (probe.outcome === "bad-status" ? { ...probe, ...answer } : probe));
+    return diagnose(read({ ...snapshot, probes })).findings.map(({ code }) => code);
+  };
+  expect(codesWith({ httpStatus: 503 })).toEqual(["balancer-no-backends"]);
+  expect(codesWith({ httpStatus: 404, detail: "status 404 from node 503" })).toEqual(["gateway-foreign"]);
+  expect(codesWith({ detail: "status 503" }, (saved) => parseSnapshot(saved))).toEqual(["balancer-no-backends"]);
 });
