@@ -14,7 +14,11 @@ export default defineConfig({
   test: {
     chaiConfig: { truncateThreshold: 400 },
     projects: [
-      tier("unit", ["{lib,server}/**/*.test.ts", "e2e/*.test.ts"], { testTimeout: 60_000, isolate: false }),
+      tier("unit", ["{lib,server}/**/*.test.ts", "e2e/*.test.ts"], {
+        testTimeout: 60_000,
+        isolate: false,
+        setupFiles: ["e2e/support/rules-must-not-throw.ts"],
+      }),
       tier("cli", ["e2e/cli/*.test.ts"], { testTimeout: 60_000 }),
       tier("api", ["e2e/api/*.test.ts"], WITH_SERVERS),
       tier("faults", ["e2e/faults/*.test.ts"], WITH_SERVERS),

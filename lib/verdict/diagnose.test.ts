@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { RULES } from "../rules";
 import { diagnose } from "./diagnose";
 import { probedSnapshot, readWhole, reportOf, SAMPLE_TIME, snapshotOfPair, verdictOf } from "@/e2e/scenarios/edits";
@@ -22,6 +22,16 @@ test("a rule that throws is not evaluated, and the others still run", () => {
   const report = diagnose(readWhole(nodePortReport()), { rules: [broken, ...RULES] });
   expect(report.notEvaluated).toMatchObject([{ codes: ["broken"] }]);
   expect(report.mirrors[0].status).toBe("failing");
+});
+
+test("in tests, one of the product's own rules that throws does not pass for a healthy setup", () => {
+  const check = vi.spyOn(
+    RULES.find(({ code }) => code === "link-port-wrong"),
+    "check",
+  );
+  onTestFinished(() => check.mockRestore());
+  check.mockImplementation(() => JSON.parse("{"));
+  expect(() => reportOf(nodePortPair())).toThrow("The rule link-port-wrong threw.");
 });
 
 test("stale data is never working", () => {

@@ -45,10 +45,15 @@ export class RuleRunner {
         .filter(({ places }) => places.length > 0)
         .map((fault) => ({ ...fault, rule }));
     } catch (error) {
-      const reason = `the rule failed, which is a bug in mirrorpath: ${String(error)}`;
-      this.skip(rule, [{ cluster: cluster.name, kind: null, state: null, reason, permission: null }]);
+      this.skipCrashed(rule, cluster, error);
       return [];
     }
+  }
+
+  /** One rule's bug must not take the whole report with it. Tests make this throw instead. */
+  skipCrashed(rule: Rule, cluster: ClusterView, error: unknown): void {
+    const reason = `the rule failed, which is a bug in mirrorpath: ${String(error)}`;
+    this.skip(rule, [{ cluster: cluster.name, kind: null, state: null, reason, permission: null }]);
   }
 
   onConfiguration(rule: Rule, paths: ClusterPaths, measurements: Measurements): RuledFault[] {
