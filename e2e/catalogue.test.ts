@@ -6,7 +6,9 @@ import { recordings } from "./mesh/truth";
 const codes = RULES.map(({ code }) => code).sort();
 
 test("every rule file is registered, under the code that it is named after", () => {
-  const declaring = readdirSync("lib/rules").filter((name) => !/^(shared|index\.ts|rule\.ts)$|\.test\.ts$/.test(name));
+  const declaring = readdirSync("lib/rules").filter(
+    (name) => !/^(shared|inlets|index\.ts|kit\.ts)$|\.test\.ts$/.test(name),
+  );
   expect(declaring.map((name) => name.replace(/\.ts$/, "")).sort()).toEqual(codes);
 });
 

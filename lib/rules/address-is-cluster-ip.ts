@@ -1,20 +1,35 @@
-import { groupBy } from "../collections";
-import { dnsNameOf } from "../linkerd/dns";
-import { targetPortOf, tcpPorts } from "../cluster/services";
-import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
-import { create, describe, fix, inquiry, remove } from "../fixes/steps";
-import type { GatewayLane } from "../linkerd/gateway";
-import { isUnmeshed, linkPort } from "../linkerd/link";
-import { LONGEST_NAME } from "../linkerd/mirror";
-import type { Service } from "../model/objects";
-import { canonicalHost } from "../net/ip";
-import type { Fix } from "../model/report";
-import type { LinkPath, Route } from "../trace/types";
-import { workloadBehind } from "../linkerd/workloads";
-import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./shared/kube-proxy";
-import type { Effect, Fault, LinkRule } from "./shared/rule";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  canonicalHost,
+  create,
+  describe,
+  dnsNameOf,
+  editLink,
+  effectOfFailedForward,
+  evidence,
+  fix,
+  gatewayRoutes,
+  groupBy,
+  inquiry,
+  isUnmeshed,
+  LINK_EDIT_DISTURBS,
+  linkPort,
+  LONGEST_NAME,
+  MESHED_CALLERS_PASS,
+  onRoute,
+  remove,
+  subjectOf,
+  targetPortOf,
+  tcpPorts,
+  workloadBehind,
+  type Effect,
+  type Fault,
+  type Fix,
+  type GatewayLane,
+  type LinkPath,
+  type LinkRule,
+  type Route,
+  type Service,
+} from "./kit";
 
 const SUFFIX = "-headless";
 

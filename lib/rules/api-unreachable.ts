@@ -1,13 +1,19 @@
-import { controllerLogs } from "../fixes/controller";
-import { inquiry } from "../fixes/steps";
-import { credentialsRef, credentialsServer, targetNameOf } from "../linkerd/link";
-import { isLoopback } from "../net/ip";
-import type { LinkPath, Route } from "../trace/types";
-import { withoutController } from "./shared/controller";
-import { failedConnection } from "./shared/failed-probes";
-import type { Fault, LinkRule } from "./shared/rule";
-import { onRoute } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  controllerLogs,
+  credentialsRef,
+  credentialsServer,
+  evidence,
+  failedConnection,
+  inquiry,
+  isLoopback,
+  onRoute,
+  targetNameOf,
+  withoutController,
+  type Fault,
+  type LinkPath,
+  type LinkRule,
+  type Route,
+} from "./kit";
 
 function unreachable(path: LinkPath, route: Route, summary: string): Fault {
   const { source, link } = path;

@@ -1,14 +1,22 @@
-import { groupBy, present, unique } from "../collections";
-import { setMetadata } from "../fixes/metadata";
-import { fix } from "../fixes/steps";
-import { BALANCER_STREAM_ANNOTATION } from "../model/foreign-keys";
-import type { Service, ServicePort } from "../model/objects";
-import { splitList } from "../net/ip";
-import { listed } from "../text";
-import type { Route } from "../trace/types";
-import type { LinkRule } from "./shared/rule";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import { annotationField, evidence, subjectOf } from "./shared/evidence";
+import {
+  annotationField,
+  BALANCER_STREAM_ANNOTATION,
+  evidence,
+  fix,
+  gatewayRoutes,
+  groupBy,
+  listed,
+  onRoute,
+  present,
+  setMetadata,
+  splitList,
+  subjectOf,
+  unique,
+  type LinkRule,
+  type Route,
+  type Service,
+  type ServicePort,
+} from "./kit";
 
 interface Alteration {
   key: string;

@@ -1,16 +1,25 @@
-import { present } from "../collections";
-import { isNodeReady } from "../cluster/nodes";
-import { throughNodePorts } from "../fixes/gateway";
-import { setMetadata } from "../fixes/metadata";
-import { describe, fix, inquiry } from "../fixes/steps";
-import type { Gateway } from "../linkerd/gateway";
-import { NOT_BALANCED_LABEL } from "../model/foreign-keys";
-import type { Fix } from "../model/report";
-import type { LinkPath } from "../trace/types";
-import { failedConnection, placesOf } from "./shared/failed-probes";
-import type { Fault, LinkRule } from "./shared/rule";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import { evidence, labelField, subjectOf } from "./shared/evidence";
+import {
+  describe,
+  evidence,
+  failedConnection,
+  fix,
+  gatewayRoutes,
+  inquiry,
+  isNodeReady,
+  labelField,
+  NOT_BALANCED_LABEL,
+  onRoute,
+  placesOf,
+  present,
+  setMetadata,
+  subjectOf,
+  throughNodePorts,
+  type Fault,
+  type Fix,
+  type Gateway,
+  type LinkPath,
+  type LinkRule,
+} from "./kit";
 
 const MOST_NODES = 3;
 

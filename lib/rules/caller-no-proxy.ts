@@ -1,18 +1,28 @@
-import { groupBy, unique } from "../collections";
-import { workloadOf } from "../cluster/pods";
-import { tcpPortNumbers } from "../cluster/services";
-import type { ClusterView } from "../cluster/view";
-import { inject } from "../fixes/inject";
-import { annotatePods } from "../fixes/pod-annotation";
-import { SKIP_OUTBOUND_PORTS } from "../model/linkerd-keys";
-import { isMeshed, skippedOutboundPorts } from "../linkerd/proxy";
-import { qualifiedName, type Pod } from "../model/objects";
-import { listHasPort, withoutPorts } from "../net/ports";
-import { listed } from "../text";
-import type { MirrorPath } from "../trace/types";
-import type { ClusterRule, Fault } from "./shared/rule";
-import { onCallsTo } from "./shared/places";
-import { annotationField, evidence, noProxyEvidence, subjectOf } from "./shared/evidence";
+import {
+  annotatePods,
+  annotationField,
+  evidence,
+  groupBy,
+  inject,
+  isMeshed,
+  listed,
+  listHasPort,
+  noProxyEvidence,
+  onCallsTo,
+  qualifiedName,
+  SKIP_OUTBOUND_PORTS,
+  skippedOutboundPorts,
+  subjectOf,
+  tcpPortNumbers,
+  unique,
+  withoutPorts,
+  workloadOf,
+  type ClusterRule,
+  type ClusterView,
+  type Fault,
+  type MirrorPath,
+  type Pod,
+} from "./kit";
 
 const CONSEQUENCE =
   "Only a caller's proxy can open mTLS to a gateway, or find pods in another cluster. Without it the connection is closed, while Linkerd's check stays green.";

@@ -1,14 +1,24 @@
-import { groupBy, present, unique, uniqueBy } from "../collections";
-import { diallingsOf, isDialled } from "../cluster/dials";
-import { dnsNameOf } from "../linkerd/dns";
-import { workloadOf } from "../cluster/pods";
-import { create, describe, fix, inquiry, remove } from "../fixes/steps";
-import { federatedName } from "../linkerd/mirror";
-import { listed } from "../text";
-import type { MirrorPath } from "../trace/types";
-import type { ClusterRule } from "./shared/rule";
-import { onCallsTo } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  create,
+  describe,
+  diallingsOf,
+  dnsNameOf,
+  evidence,
+  federatedName,
+  fix,
+  groupBy,
+  inquiry,
+  isDialled,
+  listed,
+  onCallsTo,
+  present,
+  remove,
+  unique,
+  uniqueBy,
+  workloadOf,
+  type ClusterRule,
+  type MirrorPath,
+} from "./kit";
 
 const MOST_CALLERS = 3;
 

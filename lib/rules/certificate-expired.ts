@@ -1,22 +1,31 @@
-import { only, present, unique } from "../collections";
-import { isReady } from "../cluster/pods";
-import { objectSearch, type ClusterView } from "../cluster/view";
-import { inquiry, step } from "../fixes/steps";
-import { isIssuerRenewed, issuerOf } from "../linkerd/issuer";
-import { controlPlaneNamespace } from "../linkerd/mesh";
-import { isMeshed } from "../linkerd/proxy";
-import { trustBundleOf, type Root } from "../linkerd/roots";
-import type { Subject } from "../model/objects";
-import type { ProbeResult } from "../model/probe";
-import type { Measurements } from "../evidence/measurements";
-import type { Fix } from "../model/report";
-import { duration } from "../text";
-import { targetLabel } from "../trace/dial/far-end";
-import type { LinkPath } from "../trace/types";
-import { placesOf } from "./shared/failed-probes";
-import type { Fault, LinkRule } from "./shared/rule";
-import { onHandshakes } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  controlPlaneNamespace,
+  duration,
+  evidence,
+  inquiry,
+  isIssuerRenewed,
+  isMeshed,
+  isReady,
+  issuerOf,
+  objectSearch,
+  onHandshakes,
+  only,
+  placesOf,
+  present,
+  step,
+  targetLabel,
+  trustBundleOf,
+  unique,
+  type ClusterView,
+  type Fault,
+  type Fix,
+  type LinkPath,
+  type LinkRule,
+  type Measurements,
+  type ProbeResult,
+  type Root,
+  type Subject,
+} from "./kit";
 
 const DAY_MS = 86_400_000;
 const WARNING_MS = 60 * DAY_MS;

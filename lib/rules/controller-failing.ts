@@ -1,15 +1,22 @@
-import { isReady } from "../cluster/pods";
-import { CONTROLLER_RESTART_DISTURBS, controllerLogs, restartController } from "../fixes/controller";
-import { fix, inquiry } from "../fixes/steps";
-import { LEASE_PREFIX } from "../model/linkerd-keys";
-import { controllerVersion } from "../linkerd/link";
-import { CONTROLLER_HOLDS_LEASE, hasChange } from "../linkerd/version";
-import type { Measurements } from "../evidence/measurements";
-import type { LinkPath } from "../trace/types";
-import { withoutController } from "./shared/controller";
-import { notRunning } from "./shared/not-running";
-import type { Fault, LinkRule } from "./shared/rule";
-import { evidence } from "./shared/evidence";
+import {
+  CONTROLLER_HOLDS_LEASE,
+  CONTROLLER_RESTART_DISTURBS,
+  controllerLogs,
+  controllerVersion,
+  evidence,
+  fix,
+  hasChange,
+  inquiry,
+  isReady,
+  LEASE_PREFIX,
+  notRunning,
+  restartController,
+  withoutController,
+  type Fault,
+  type LinkPath,
+  type LinkRule,
+  type Measurements,
+} from "./kit";
 
 function noReadyPod(path: LinkPath): Fault[] {
   const { source, link, controller } = path;

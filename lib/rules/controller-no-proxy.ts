@@ -1,9 +1,4 @@
-import { inject } from "../fixes/inject";
-import { usesGateway } from "../linkerd/link";
-import { isMeshed } from "../linkerd/proxy";
-import type { LinkRule } from "./shared/rule";
-import { onLane } from "./shared/places";
-import { noProxyEvidence } from "./shared/evidence";
+import { inject, isMeshed, noProxyEvidence, onLane, usesGateway, type LinkRule } from "./kit";
 
 export const controllerNoProxy: LinkRule = {
   scope: "link",

@@ -1,14 +1,20 @@
-import { only, present } from "../collections";
-import { restoreCredentials } from "../fixes/credentials";
-import { editLink } from "../fixes/link";
-import { fix, inquiry, step } from "../fixes/steps";
-import { CREDENTIALS_TYPE } from "../model/linkerd-keys";
-import { targetNameOf, usualCredentialsName } from "../linkerd/link";
-import type { Secret } from "../model/objects";
-import type { LinkPath } from "../trace/types";
-import { withoutController } from "./shared/controller";
-import type { LinkRule } from "./shared/rule";
-import { evidence } from "./shared/evidence";
+import {
+  CREDENTIALS_TYPE,
+  editLink,
+  evidence,
+  fix,
+  inquiry,
+  only,
+  present,
+  restoreCredentials,
+  step,
+  targetNameOf,
+  usualCredentialsName,
+  withoutController,
+  type LinkPath,
+  type LinkRule,
+  type Secret,
+} from "./kit";
 
 /** Credentials beside the Link that no Link uses. */
 function spareSecrets({ source, link }: LinkPath): Secret[] {

@@ -1,16 +1,21 @@
-import { present } from "../collections";
-import { controllerLogs } from "../fixes/controller";
-import { renewCredentials } from "../fixes/credentials";
-import { inquiry } from "../fixes/steps";
-import { credentialsRef, credentialsServer, targetNameOf } from "../linkerd/link";
-import type { Rejection } from "../model/metrics";
-import type { Fix } from "../model/report";
-import { targetLabel } from "../trace/dial/far-end";
-import type { LinkPath } from "../trace/types";
-import { withoutController } from "./shared/controller";
-import type { Fault, LinkRule } from "./shared/rule";
-import { onLane } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  controllerLogs,
+  credentialsRef,
+  credentialsServer,
+  evidence,
+  inquiry,
+  onLane,
+  present,
+  renewCredentials,
+  targetLabel,
+  targetNameOf,
+  withoutController,
+  type Fault,
+  type Fix,
+  type LinkPath,
+  type LinkRule,
+  type Rejection,
+} from "./kit";
 
 const WORDS: Record<Rejection["reason"], [summary: string, observed: string]> = {
   unauthorized: ["no longer accepts the token of", "401 Unauthorized"],

@@ -1,16 +1,23 @@
-import { present, unique } from "../collections";
-import { isReady } from "../cluster/pods";
-import type { ClusterView } from "../cluster/view";
-import { describe, inquiry } from "../fixes/steps";
-import { destinationOf } from "../linkerd/mesh";
-import { refOf, type Pod } from "../model/objects";
-import type { Fix } from "../model/report";
-import { usesGatewayPath } from "../trace/paths";
-import type { MirrorPath } from "../trace/types";
-import { notRunning } from "./shared/not-running";
-import type { ClusterRule, Fault, Place } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  describe,
+  destinationOf,
+  evidence,
+  inquiry,
+  isReady,
+  notRunning,
+  onMirror,
+  present,
+  refOf,
+  unique,
+  usesGatewayPath,
+  type ClusterRule,
+  type ClusterView,
+  type Fault,
+  type Fix,
+  type MirrorPath,
+  type Place,
+  type Pod,
+} from "./kit";
 
 const OUT_OF_MEMORY = "OOMKilled";
 const REMEMBERED_MS = 60 * 60_000;

@@ -1,17 +1,33 @@
-import { present } from "../collections";
-import { clusterDomainOf } from "../linkerd/dns";
-import { fix, inquiry, kubectlOn, remove, step } from "../fixes/steps";
-import * as keys from "../model/linkerd-keys";
-import { credentialsRef, credentialsServer, targetNameOf, usualCredentialsName } from "../linkerd/link";
-import { controlPlaneNamespace, meshOf } from "../linkerd/mesh";
-import type { ObjectRef, Secret } from "../model/objects";
-import type { Fix } from "../model/report";
-import { listed } from "../text";
-import { flatMirrors } from "../trace/mirrors";
-import type { LinkPath } from "../trace/types";
-import type { LinkRule } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { annotationField, evidence, labelField } from "./shared/evidence";
+import {
+  annotationField,
+  clusterDomainOf,
+  controlPlaneNamespace,
+  CREDENTIALS_TYPE,
+  credentialsRef,
+  credentialsServer,
+  DISCOVERY_CLUSTER_DOMAIN,
+  DISCOVERY_CLUSTER_NAME,
+  DISCOVERY_TRUST_DOMAIN,
+  evidence,
+  fix,
+  flatMirrors,
+  inquiry,
+  kubectlOn,
+  labelField,
+  listed,
+  meshOf,
+  onMirror,
+  present,
+  remove,
+  step,
+  targetNameOf,
+  usualCredentialsName,
+  type Fix,
+  type LinkPath,
+  type LinkRule,
+  type ObjectRef,
+  type Secret,
+} from "./kit";
 
 type Flaw = [field: string, observed: string | undefined, expected: string];
 
@@ -21,10 +37,10 @@ function wantedMarks({ link, target }: LinkPath): {
 } {
   const domain = link.spec.targetClusterDomain ?? (target ? clusterDomainOf(target) : "cluster.local");
   return {
-    labels: { [keys.DISCOVERY_CLUSTER_NAME]: targetNameOf(link) },
+    labels: { [DISCOVERY_CLUSTER_NAME]: targetNameOf(link) },
     annotations: {
-      [keys.DISCOVERY_TRUST_DOMAIN]: (target && meshOf(target)?.trustDomain) ?? domain,
-      [keys.DISCOVERY_CLUSTER_DOMAIN]: domain,
+      [DISCOVERY_TRUST_DOMAIN]: (target && meshOf(target)?.trustDomain) ?? domain,
+      [DISCOVERY_CLUSTER_DOMAIN]: domain,
     },
   };
 }
@@ -32,7 +48,7 @@ function wantedMarks({ link, target }: LinkPath): {
 function flawsOf(path: LinkPath, { type, hasKubeconfig, metadata }: Secret): Flaw[] {
   const { labels, annotations } = wantedMarks(path);
   const flaws: (Flaw | false)[] = [
-    type !== keys.CREDENTIALS_TYPE && ["type", type, keys.CREDENTIALS_TYPE],
+    type !== CREDENTIALS_TYPE && ["type", type, CREDENTIALS_TYPE],
     ...Object.entries(labels).map(
       ([key, value]): Flaw | false =>
         metadata.labels?.[key] !== value && [labelField(key), metadata.labels?.[key], value],
@@ -61,7 +77,7 @@ function recreate(path: LinkPath, copy: ObjectRef, exists: boolean): Fix {
     );
   }
   const metadata = { name: copy.name, namespace: copy.namespace, ...wantedMarks(path) };
-  const head = JSON.stringify({ apiVersion: "v1", kind: "Secret", type: keys.CREDENTIALS_TYPE, metadata }).slice(0, -1);
+  const head = JSON.stringify({ apiVersion: "v1", kind: "Secret", type: CREDENTIALS_TYPE, metadata }).slice(0, -1);
   const template = `go-template={{${JSON.stringify(head)}}},"data":{"kubeconfig":"{{.data.kubeconfig}}"}}`;
   return fix(
     title,
@@ -76,7 +92,7 @@ function recreate(path: LinkPath, copy: ObjectRef, exists: boolean): Fix {
             [kubectlOn(original, ["get"], "-o", template), " | ", ["kubectl", "create", "-f", "-"]],
             {
               op: "create",
-              manifest: { apiVersion: "v1", kind: "Secret", type: keys.CREDENTIALS_TYPE, metadata },
+              manifest: { apiVersion: "v1", kind: "Secret", type: CREDENTIALS_TYPE, metadata },
             },
           ),
         ].filter(present),
@@ -101,7 +117,7 @@ export const discoverySecretInvalid: LinkRule = {
       .filter(
         ({ metadata }) =>
           metadata.name === usualCredentialsName(link) ||
-          metadata.labels?.[keys.DISCOVERY_CLUSTER_NAME] === targetNameOf(link),
+          metadata.labels?.[DISCOVERY_CLUSTER_NAME] === targetNameOf(link),
       );
     // Without a search of the whole namespace, a good copy may stand under another name.
     const isKnown =

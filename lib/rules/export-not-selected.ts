@@ -1,21 +1,39 @@
-import { present } from "../collections";
-import { memoize } from "../memo";
-import { isEmptySelector, linkSelects } from "../cluster/selectors";
-import type { ClusterView } from "../cluster/view";
-import { setMetadata } from "../fixes/metadata";
-import { ownerNotes } from "../fixes/ownership";
-import { describe, fix, inquiry, mergePatch } from "../fixes/steps";
-import { EXPORTED, FEDERATED } from "../model/linkerd-keys";
-import { controllerVersion, usesGateway } from "../linkerd/link";
-import { isMirror } from "../linkerd/mirror";
-import { hasChange, REMOTE_DISCOVERY_ADDED, FEDERATION_ADDED, type BehaviourChange } from "../linkerd/version";
-import { qualifiedName, refOf, type Link, type Service } from "../model/objects";
-import type { Fix } from "../model/report";
-import { lacksNamespace } from "../trace/exports";
-import type { LinkPath } from "../trace/types";
-import type { ClusterRule, Fault } from "./shared/rule";
-import { onExport } from "./shared/places";
-import { annotationField, evidence, labelField, subjectOf } from "./shared/evidence";
+import {
+  annotationField,
+  controllerVersion,
+  describe,
+  evidence,
+  EXPORTED,
+  FEDERATED,
+  FEDERATION_ADDED,
+  fix,
+  hasChange,
+  inquiry,
+  isEmptySelector,
+  isMirror,
+  labelField,
+  lacksNamespace,
+  linkSelects,
+  memoize,
+  mergePatch,
+  onExport,
+  ownerNotes,
+  present,
+  qualifiedName,
+  refOf,
+  REMOTE_DISCOVERY_ADDED,
+  setMetadata,
+  subjectOf,
+  usesGateway,
+  type BehaviourChange,
+  type ClusterRule,
+  type ClusterView,
+  type Fault,
+  type Fix,
+  type Link,
+  type LinkPath,
+  type Service,
+} from "./kit";
 
 interface Wish {
   field: "selector" | "remoteDiscoverySelector" | "federatedServiceSelector";

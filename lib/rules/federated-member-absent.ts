@@ -1,18 +1,39 @@
-import { concatenated, indexBy, present } from "../collections";
-import { isHeadless } from "../cluster/services";
-import type { ClusterView } from "../cluster/view";
-import { CONTROLLER_RESTART_DISTURBS, restartController } from "../fixes/controller";
-import { describe, fix, inquiry, restart } from "../fixes/steps";
-import { FEDERATED, LOCAL_DISCOVERY, REMOTE_DISCOVERY } from "../model/linkerd-keys";
-import { targetNameOf } from "../linkerd/link";
-import { federatedName, isMirror, LONGEST_NAME } from "../linkerd/mirror";
-import { qualifiedName, type Service } from "../model/objects";
-import type { Fix } from "../model/report";
-import { lacksNamespace } from "../trace/exports";
-import type { ClusterPaths, LinkPath, MirrorPath } from "../trace/types";
-import type { ClusterRule, Fault, Place } from "./shared/rule";
-import { effectOfNoMirror, onExport, onMirror } from "./shared/places";
-import { annotationField, evidence, subjectOf } from "./shared/evidence";
+import {
+  annotationField,
+  concatenated,
+  CONTROLLER_RESTART_DISTURBS,
+  describe,
+  effectOfNoMirror,
+  evidence,
+  FEDERATED,
+  federatedName,
+  fix,
+  indexBy,
+  inquiry,
+  isHeadless,
+  isMirror,
+  lacksNamespace,
+  LOCAL_DISCOVERY,
+  LONGEST_NAME,
+  onExport,
+  onMirror,
+  present,
+  qualifiedName,
+  REMOTE_DISCOVERY,
+  restart,
+  restartController,
+  subjectOf,
+  targetNameOf,
+  type ClusterPaths,
+  type ClusterRule,
+  type ClusterView,
+  type Fault,
+  type Fix,
+  type LinkPath,
+  type MirrorPath,
+  type Place,
+  type Service,
+} from "./kit";
 
 const LOCAL_CONTROLLER = "linkerd-local-service-mirror";
 

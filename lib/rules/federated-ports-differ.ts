@@ -1,14 +1,20 @@
-import { selectedPods } from "../cluster/pods";
-import { targetPortOf, tcpPortNumbers, tcpPorts } from "../cluster/services";
-import type { ClusterView } from "../cluster/view";
-import { addServicePorts } from "../fixes/service-ports";
-import { fix } from "../fixes/steps";
-import { qualifiedName, type Service } from "../model/objects";
-import { listed } from "../text";
-import { homeOf } from "../trace/mirrors";
-import type { ClusterRule } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  addServicePorts,
+  evidence,
+  fix,
+  homeOf,
+  listed,
+  onMirror,
+  qualifiedName,
+  selectedPods,
+  subjectOf,
+  targetPortOf,
+  tcpPortNumbers,
+  tcpPorts,
+  type ClusterRule,
+  type ClusterView,
+  type Service,
+} from "./kit";
 
 /** For a port that a member lacks, callers dial that same number on its pods. */
 function listensAnyway(cluster: ClusterView, member: Service, port: number): boolean {

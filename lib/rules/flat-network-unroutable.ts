@@ -1,16 +1,25 @@
-import { groupBy, present, unique, uniqueBy } from "../collections";
-import { policiesOn } from "../cluster/network-policy";
-import { inquiry, step } from "../fixes/steps";
-import { EXPORTED } from "../model/linkerd-keys";
-import type { ProbeOutcome } from "../model/probe";
-import type { Measurements, PodReading } from "../evidence/measurements";
-import { OUTCOME_WORDS } from "../evidence/words";
-import { listed } from "../text";
-import { flatMirrors } from "../trace/mirrors";
-import type { LinkPath, MirrorPath } from "../trace/types";
-import { probeEvidence } from "./shared/failed-probes";
-import type { Effect, LinkRule } from "./shared/rule";
-import { onMirror } from "./shared/places";
+import {
+  EXPORTED,
+  flatMirrors,
+  groupBy,
+  inquiry,
+  listed,
+  onMirror,
+  OUTCOME_WORDS,
+  policiesOn,
+  present,
+  probeEvidence,
+  step,
+  unique,
+  uniqueBy,
+  type Effect,
+  type LinkPath,
+  type LinkRule,
+  type Measurements,
+  type MirrorPath,
+  type PodReading,
+  type ProbeOutcome,
+} from "./kit";
 
 const NO_ROUTE: ProbeOutcome[] = ["timed-out", "unreachable"];
 /** Something else has the address, or a firewall speaks up. */

@@ -1,16 +1,24 @@
-import { present } from "../collections";
-import { workloadOf } from "../cluster/pods";
-import { annotatePods } from "../fixes/pod-annotation";
-import { describe, inquiry } from "../fixes/steps";
-import { isGatewayPod } from "../linkerd/gateway";
-import { ENABLE_GATEWAY } from "../model/linkerd-keys";
-import { isMeshed } from "../linkerd/proxy";
-import { usesGatewayPath } from "../trace/paths";
-import type { LinkPath } from "../trace/types";
-import { failedConnection, placesOf } from "./shared/failed-probes";
-import type { Fault, LinkRule } from "./shared/rule";
-import { onLane, onMirror } from "./shared/places";
-import { annotationField, evidence, subjectOf } from "./shared/evidence";
+import {
+  annotatePods,
+  annotationField,
+  describe,
+  ENABLE_GATEWAY,
+  evidence,
+  failedConnection,
+  inquiry,
+  isGatewayPod,
+  isMeshed,
+  onLane,
+  onMirror,
+  placesOf,
+  present,
+  subjectOf,
+  usesGatewayPath,
+  workloadOf,
+  type Fault,
+  type LinkPath,
+  type LinkRule,
+} from "./kit";
 
 /** Our handshake passes at any proxy with the right name, so only a real request could clear this. */
 function notInGatewayMode(path: LinkPath): Fault[] {

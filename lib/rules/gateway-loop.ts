@@ -1,15 +1,26 @@
-import { present, sortBy } from "../collections";
-import { setWeight } from "../fixes/split";
-import { describe, fix, inquiry } from "../fixes/steps";
-import type { Service } from "../model/objects";
-import { ROUTE_KINDS } from "../model/route-objects";
-import { listed, percent } from "../text";
-import { usesGatewayPath } from "../trace/paths";
-import { splitsInto, splitsOn, type Split, type SplitBackend } from "../trace/splits";
-import type { MirrorPath } from "../trace/types";
-import type { ClusterRule, Fault } from "./shared/rule";
-import { onCallsTo } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  describe,
+  evidence,
+  fix,
+  inquiry,
+  listed,
+  onCallsTo,
+  percent,
+  present,
+  ROUTE_KINDS,
+  setWeight,
+  sortBy,
+  splitsInto,
+  splitsOn,
+  subjectOf,
+  usesGatewayPath,
+  type ClusterRule,
+  type Fault,
+  type MirrorPath,
+  type Service,
+  type Split,
+  type SplitBackend,
+} from "./kit";
 
 /** A gateway calls the export as any caller would, so a split on it may send the call on to another mirror. */
 interface Turn {

@@ -1,18 +1,26 @@
-import { present } from "../collections";
-import { nodeWithAddress } from "../cluster/nodes";
-import { publishedAddresses } from "../cluster/services";
-import type { ClusterView } from "../cluster/view";
-import { throughNodePorts } from "../fixes/gateway";
-import { describe, inquiry } from "../fixes/steps";
-import { gatewaysOf, type Gateway } from "../linkerd/gateway";
-import { EXPORTED } from "../model/linkerd-keys";
-import type { Fix } from "../model/report";
-import { hostOf } from "../trace/dial/addresses";
-import { tunnelClients } from "../trace/flavours/inlets/ends";
-import type { LinkPath, Route } from "../trace/types";
-import type { Fault, LinkRule } from "./shared/rule";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  describe,
+  evidence,
+  EXPORTED,
+  gatewayRoutes,
+  gatewaysOf,
+  hostOf,
+  inquiry,
+  nodeWithAddress,
+  onRoute,
+  present,
+  publishedAddresses,
+  subjectOf,
+  throughNodePorts,
+  tunnelClients,
+  type ClusterView,
+  type Fault,
+  type Fix,
+  type Gateway,
+  type LinkPath,
+  type LinkRule,
+  type Route,
+} from "./kit";
 
 function notPublished(path: LinkPath, { cluster, service }: Gateway, routes: Route[]): Fault {
   const ports = `gateway.nodePort=${path.link.spec.gatewayPort ?? ""} and gateway.probe.nodePort=${path.link.spec.probeSpec.port ?? ""}`;

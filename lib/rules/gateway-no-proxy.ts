@@ -1,8 +1,4 @@
-import { inject } from "../fixes/inject";
-import { isMeshed } from "../linkerd/proxy";
-import type { LinkRule } from "./shared/rule";
-import { intoGateway } from "./shared/places";
-import { noProxyEvidence, subjectOf } from "./shared/evidence";
+import { inject, intoGateway, isMeshed, noProxyEvidence, subjectOf, type LinkRule } from "./kit";
 
 export const gatewayNoProxy: LinkRule = {
   scope: "link",

@@ -1,9 +1,4 @@
-import { backendsOf } from "../cluster/endpoints";
-import { refOf } from "../model/objects";
-import { deploymentBehind, notRunning } from "./shared/not-running";
-import type { LinkRule } from "./shared/rule";
-import { intoGateway } from "./shared/places";
-import { subjectOf } from "./shared/evidence";
+import { backendsOf, deploymentBehind, intoGateway, notRunning, refOf, subjectOf, type LinkRule } from "./kit";
 
 export const gatewayNotReady: LinkRule = {
   scope: "link",

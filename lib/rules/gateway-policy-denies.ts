@@ -1,19 +1,32 @@
-import { isReady, podIps } from "../cluster/pods";
-import { groupBy, present, unique } from "../collections";
-import { authorize } from "../fixes/authorize";
-import { proxyPort, type Gateway } from "../linkerd/gateway";
-import { denialOf, type Client, type Denial } from "../linkerd/policy";
-import { memoize } from "../memo";
-import type { Pod } from "../model/objects";
-import { isIp } from "../net/ip";
-import { listed } from "../text";
-import { usesGatewayPath } from "../trace/paths";
-import { controlledLeg } from "../trace/relays/relay";
-import type { LinkPath } from "../trace/types";
-import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./shared/denials";
-import { subjectOf } from "./shared/evidence";
-import { onCallsTo } from "./shared/places";
-import type { LinkRule } from "./shared/rule";
+import {
+  authorize,
+  clientsAmong,
+  controlledLeg,
+  denialEvidence,
+  denialOf,
+  deniedIdentities,
+  doubtOf,
+  effectOf,
+  groupBy,
+  isIp,
+  isReady,
+  listed,
+  memoize,
+  onCallsTo,
+  podIps,
+  present,
+  proxyPort,
+  subjectOf,
+  unique,
+  usesGatewayPath,
+  type Attempt,
+  type Client,
+  type Denial,
+  type Gateway,
+  type LinkPath,
+  type LinkRule,
+  type Pod,
+} from "./kit";
 
 /** Where a call may seem to come from. With a Local policy the gateway sees the caller's NAT address, which no object has. */
 function possibleAddresses({ source, controller, routes }: LinkPath, gateway: Gateway): string[] {

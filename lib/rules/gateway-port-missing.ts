@@ -1,16 +1,28 @@
-import { groupBy, present, unique } from "../collections";
-import { reinject } from "../fixes/callers";
-import { ownerNotes } from "../fixes/ownership";
-import { fix, mergePatch } from "../fixes/steps";
-import { gatewayPodPort, proxyPort, type Gateway, type GatewayLane } from "../linkerd/gateway";
-import { DATA_PORT_NAME, PROBE_PORT_NAME } from "../model/linkerd-keys";
-import { refOf } from "../model/objects";
-import { listed } from "../text";
-import { controlledLeg } from "../trace/relays/relay";
-import type { Route } from "../trace/types";
-import { evidence, PORT_WORDS, subjectOf } from "./shared/evidence";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import type { LinkRule } from "./shared/rule";
+import {
+  controlledLeg,
+  DATA_PORT_NAME,
+  evidence,
+  fix,
+  gatewayPodPort,
+  gatewayRoutes,
+  groupBy,
+  listed,
+  mergePatch,
+  onRoute,
+  ownerNotes,
+  PORT_WORDS,
+  present,
+  PROBE_PORT_NAME,
+  proxyPort,
+  refOf,
+  reinject,
+  subjectOf,
+  unique,
+  type Gateway,
+  type GatewayLane,
+  type LinkRule,
+  type Route,
+} from "./kit";
 
 const PORT_NAMES = { traffic: DATA_PORT_NAME, probe: PROBE_PORT_NAME };
 

@@ -1,19 +1,28 @@
-import { groupBy } from "../collections";
-import { diallingsOf } from "../cluster/dials";
-import { isHeadless } from "../cluster/services";
-import { remakeMirrors } from "../fixes/controller";
-import { ownerNotes } from "../fixes/ownership";
-import { describe, fix, inquiry, jsonPatch, kubectlOn, step, type Edit } from "../fixes/steps";
-import { HEADLESS_FLAG } from "../model/linkerd-keys";
-import { hasFlag } from "../linkerd/link";
-import { refOf } from "../model/objects";
-import type { Fix } from "../model/report";
-import { listed } from "../text";
-import type { LinkPath, MirrorPath } from "../trace/types";
-import { headlessExports } from "./shared/headless";
-import type { LinkRule } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  describe,
+  diallingsOf,
+  evidence,
+  fix,
+  groupBy,
+  hasFlag,
+  HEADLESS_FLAG,
+  headlessExports,
+  inquiry,
+  isHeadless,
+  jsonPatch,
+  kubectlOn,
+  listed,
+  onMirror,
+  ownerNotes,
+  refOf,
+  remakeMirrors,
+  step,
+  type Edit,
+  type Fix,
+  type LinkPath,
+  type LinkRule,
+  type MirrorPath,
+} from "./kit";
 
 function usesOnlyServiceName({ source, service: { metadata } }: MirrorPath): boolean {
   const diallings = diallingsOf(source, metadata.namespace, metadata.name);

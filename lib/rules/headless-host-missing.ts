@@ -1,19 +1,28 @@
-import { present } from "../collections";
-import { endpointsOf } from "../cluster/endpoints";
-import { selectedPods } from "../cluster/pods";
-import { isHeadless } from "../cluster/services";
-import { remakeMirrors } from "../fixes/controller";
-import { describe, fix, inquiry } from "../fixes/steps";
-import { targetNameOf } from "../linkerd/link";
-import { LONGEST_NAME, mirrorNameOf } from "../linkerd/mirror";
-import type { Pod } from "../model/objects";
-import type { Measurements } from "../evidence/measurements";
-import { listed } from "../text";
-import type { LinkPath, MirrorPath } from "../trace/types";
-import { headlessExports, type HeadlessExport } from "./shared/headless";
-import type { Fault, LinkRule } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  describe,
+  endpointsOf,
+  evidence,
+  fix,
+  headlessExports,
+  inquiry,
+  isHeadless,
+  listed,
+  LONGEST_NAME,
+  mirrorNameOf,
+  onMirror,
+  present,
+  remakeMirrors,
+  selectedPods,
+  subjectOf,
+  targetNameOf,
+  type Fault,
+  type HeadlessExport,
+  type LinkPath,
+  type LinkRule,
+  type Measurements,
+  type MirrorPath,
+  type Pod,
+} from "./kit";
 
 interface Gap {
   hostname: string;

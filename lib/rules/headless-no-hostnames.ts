@@ -1,16 +1,26 @@
-import { only, present, unique } from "../collections";
-import { selectedPods, workloadOf } from "../cluster/pods";
-import { isHeadless } from "../cluster/services";
-import { setMetadata } from "../fixes/metadata";
-import { describe, fix, inquiry } from "../fixes/steps";
-import { HEADLESS_FLAG } from "../model/linkerd-keys";
-import { hasFlag } from "../linkerd/link";
-import { qualifiedName, type Pod } from "../model/objects";
-import type { Fix } from "../model/report";
-import { headlessExports, type HeadlessExport } from "./shared/headless";
-import type { LinkRule } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  describe,
+  evidence,
+  fix,
+  hasFlag,
+  HEADLESS_FLAG,
+  headlessExports,
+  inquiry,
+  isHeadless,
+  only,
+  onMirror,
+  present,
+  qualifiedName,
+  selectedPods,
+  setMetadata,
+  subjectOf,
+  unique,
+  workloadOf,
+  type Fix,
+  type HeadlessExport,
+  type LinkRule,
+  type Pod,
+} from "./kit";
 
 /** A StatefulSet's serviceName cannot be changed in place. */
 function fixesFor({ target, exported }: HeadlessExport, pod: Pod | undefined): Fix[] {

@@ -1,21 +1,35 @@
-import { groupBy, present, unique } from "../collections";
-import { controllerOfIngress, ingressesInto, type IngressController } from "../cluster/ingresses";
-import { workloadOf } from "../cluster/pods";
-import type { ClusterView } from "../cluster/view";
-import { inject } from "../fixes/inject";
-import { setMetadata } from "../fixes/metadata";
-import { describe, fix, inquiry } from "../fixes/steps";
-import { INJECT } from "../model/linkerd-keys";
-import { isMeshed } from "../linkerd/proxy";
-import { NGINX_GLOBAL_UPSTREAM, SERVICE_UPSTREAM } from "../model/foreign-keys";
-import type { Ingress, Pod } from "../model/objects";
-import { settingsOf } from "../model/references";
-import type { Fix } from "../model/report";
-import { listed } from "../text";
-import type { MirrorPath } from "../trace/types";
-import type { ClusterRule, Fault } from "./shared/rule";
-import { onCallsTo } from "./shared/places";
-import { annotationField, evidence, noProxyEvidence, subjectOf } from "./shared/evidence";
+import {
+  annotationField,
+  controllerOfIngress,
+  describe,
+  evidence,
+  fix,
+  groupBy,
+  ingressesInto,
+  inject,
+  INJECT,
+  inquiry,
+  isMeshed,
+  listed,
+  NGINX_GLOBAL_UPSTREAM,
+  noProxyEvidence,
+  onCallsTo,
+  present,
+  SERVICE_UPSTREAM,
+  setMetadata,
+  settingsOf,
+  subjectOf,
+  unique,
+  workloadOf,
+  type ClusterRule,
+  type ClusterView,
+  type Fault,
+  type Fix,
+  type Ingress,
+  type IngressController,
+  type MirrorPath,
+  type Pod,
+} from "./kit";
 
 /** These products take the option on the Service, and the others on the Ingress. */
 function isSetOnService({ product }: IngressController): boolean {

@@ -1,17 +1,22 @@
-import { unique } from "../collections";
-import { publishedAddresses } from "../cluster/services";
-import { currentGatewayValues } from "../fixes/gateway";
-import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
-import { fix } from "../fixes/steps";
-import type { Gateway } from "../linkerd/gateway";
-import { isIp } from "../net/ip";
-import { listed } from "../text";
-import { hostOf } from "../trace/dial/addresses";
-import { tunnelFor, vmAddress } from "../linkerd/inlets-operator";
-import type { Route } from "../trace/types";
-import type { LinkRule } from "./shared/rule";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  currentGatewayValues,
+  editLink,
+  evidence,
+  fix,
+  gatewayRoutes,
+  hostOf,
+  isIp,
+  LINK_EDIT_DISTURBS,
+  listed,
+  onRoute,
+  publishedAddresses,
+  tunnelFor,
+  unique,
+  vmAddress,
+  type Gateway,
+  type LinkRule,
+  type Route,
+} from "./kit";
 
 /** Names that a cloud makes for its balancers. Nobody can make one of these an alias of another. */
 const GENERATED_NAME = /\.(elb(\.[\w-]+)?\.amazonaws\.com(\.cn)?|lb\.appdomain\.cloud)$/;

@@ -1,17 +1,26 @@
-import { unique, type NonEmpty } from "../collections";
-import { currentGatewayValues } from "../fixes/gateway";
-import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
-import { describe, fix, inquiry } from "../fixes/steps";
-import { isHostName, isIp, splitList } from "../net/ip";
-import type { Break } from "../evidence/bracket";
-import type { Fix } from "../model/report";
-import { listed } from "../text";
-import { keepsOldEndpoints } from "../trace/paths";
-import type { LinkPath } from "../trace/types";
-import { placesOf } from "./shared/failed-probes";
-import type { Fault, LinkRule } from "./shared/rule";
-import { onLane } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  currentGatewayValues,
+  describe,
+  editLink,
+  evidence,
+  fix,
+  inquiry,
+  isHostName,
+  isIp,
+  keepsOldEndpoints,
+  LINK_EDIT_DISTURBS,
+  listed,
+  onLane,
+  placesOf,
+  splitList,
+  unique,
+  type Break,
+  type Fault,
+  type Fix,
+  type LinkPath,
+  type LinkRule,
+  type NonEmpty,
+} from "./kit";
 
 const EXPLANATION =
   "The controller skips an entry that it cannot resolve. When none resolves, the mirrors keep the Endpoints that were last written, if any.";

@@ -1,20 +1,29 @@
-import { present } from "../collections";
-import { memoizeByText } from "../memo";
-import { remakeMirrors } from "../fixes/controller";
-import { editLink } from "../fixes/link";
-import { fix, type Edit } from "../fixes/steps";
-import type { Gateway } from "../linkerd/gateway";
-import { GATEWAY_SUFFIXES_ENV, REMOTE_NAME } from "../model/linkerd-keys";
-import { meshOf } from "../linkerd/mesh";
-import { proxyEnv } from "../linkerd/proxy";
-import type { Subject } from "../model/objects";
-import { canonicalHost, splitList } from "../net/ip";
-import { usesGatewayPath } from "../trace/paths";
-import { mirrorFilter } from "../trace/mirror-filter";
-import type { LinkPath, MirrorPath } from "../trace/types";
-import type { Fault, LinkRule } from "./shared/rule";
-import { onLane, onMirror } from "./shared/places";
-import { annotationField, evidence } from "./shared/evidence";
+import {
+  annotationField,
+  canonicalHost,
+  editLink,
+  evidence,
+  fix,
+  GATEWAY_SUFFIXES_ENV,
+  memoizeByText,
+  meshOf,
+  mirrorFilter,
+  onLane,
+  onMirror,
+  present,
+  proxyEnv,
+  remakeMirrors,
+  REMOTE_NAME,
+  splitList,
+  usesGatewayPath,
+  type Edit,
+  type Fault,
+  type Gateway,
+  type LinkPath,
+  type LinkRule,
+  type MirrorPath,
+  type Subject,
+} from "./kit";
 
 const NAME_FIELD = annotationField(REMOTE_NAME);
 

@@ -1,13 +1,20 @@
-import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
-import { fix } from "../fixes/steps";
-import { gatewayIdentityOf, type Gateway } from "../linkerd/gateway";
-import { GATEWAY_IDENTITY, LOCAL_NAME_ENV } from "../model/linkerd-keys";
-import { identityIn, meshOf } from "../linkerd/mesh";
-import type { Subject } from "../model/objects";
-import { deploymentBehind } from "./shared/not-running";
-import type { LinkRule } from "./shared/rule";
-import { intoGateway } from "./shared/places";
-import { annotationField, evidence } from "./shared/evidence";
+import {
+  annotationField,
+  deploymentBehind,
+  editLink,
+  evidence,
+  fix,
+  GATEWAY_IDENTITY,
+  gatewayIdentityOf,
+  identityIn,
+  intoGateway,
+  LINK_EDIT_DISTURBS,
+  LOCAL_NAME_ENV,
+  meshOf,
+  type Gateway,
+  type LinkRule,
+  type Subject,
+} from "./kit";
 
 interface Known {
   identity: string;

@@ -1,18 +1,30 @@
-import { present, unique } from "../collections";
-import { currentGatewayValues } from "../fixes/gateway";
-import { editLink, LINK_EDIT_DISTURBS, type LinkChange } from "../fixes/link";
-import { describe, fix, inquiry } from "../fixes/steps";
-import { linkSelects } from "../cluster/selectors";
-import { clusterDomainOf } from "../linkerd/dns";
-import { gatewayIdentityOf } from "../linkerd/gateway";
-import { linkPort, targetNameOf, usesGateway, usualCredentialsName } from "../linkerd/link";
-import type { Fix, Lane } from "../model/report";
-import { listed } from "../text";
-import { keepsOldEndpoints, usesGatewayPath } from "../trace/paths";
-import type { LinkPath } from "../trace/types";
-import type { LinkRule } from "./shared/rule";
-import { onLane } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  clusterDomainOf,
+  currentGatewayValues,
+  describe,
+  editLink,
+  evidence,
+  fix,
+  gatewayIdentityOf,
+  inquiry,
+  keepsOldEndpoints,
+  LINK_EDIT_DISTURBS,
+  linkPort,
+  linkSelects,
+  listed,
+  onLane,
+  present,
+  targetNameOf,
+  unique,
+  usesGateway,
+  usesGatewayPath,
+  usualCredentialsName,
+  type Fix,
+  type Lane,
+  type LinkChange,
+  type LinkPath,
+  type LinkRule,
+} from "./kit";
 
 interface Gap {
   key: keyof LinkChange;

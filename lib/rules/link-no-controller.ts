@@ -1,10 +1,13 @@
-import type { ClusterView } from "../cluster/view";
-import { inquiry, step } from "../fixes/steps";
-import { CLUSTER_NAME } from "../model/linkerd-keys";
-import { targetNameOf } from "../linkerd/link";
-import { withoutController } from "./shared/controller";
-import type { LinkRule } from "./shared/rule";
-import { evidence } from "./shared/evidence";
+import {
+  CLUSTER_NAME,
+  evidence,
+  inquiry,
+  step,
+  targetNameOf,
+  withoutController,
+  type ClusterView,
+  type LinkRule,
+} from "./kit";
 
 /** Manifests tell only if they hold the multicluster chart, and not just the Link. */
 function showsDeployments(cluster: ClusterView, namespace: string): boolean {

@@ -1,14 +1,22 @@
-import { present, unique, uniqueBy } from "../collections";
-import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
-import { fix } from "../fixes/steps";
-import type { GatewayLane } from "../linkerd/gateway";
-import { LINK_PORT_FIELD } from "../linkerd/link";
-import { listed } from "../text";
-import type { Arrival } from "../trace/dial/dial";
-import type { LinkPath, Route } from "../trace/types";
-import { evidence, PORT_WORDS } from "./shared/evidence";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import type { LinkRule } from "./shared/rule";
+import {
+  editLink,
+  evidence,
+  fix,
+  gatewayRoutes,
+  LINK_EDIT_DISTURBS,
+  LINK_PORT_FIELD,
+  listed,
+  onRoute,
+  PORT_WORDS,
+  present,
+  unique,
+  uniqueBy,
+  type Arrival,
+  type GatewayLane,
+  type LinkPath,
+  type LinkRule,
+  type Route,
+} from "./kit";
 
 /** A route whose port is not the one that the gateway has at that address. */
 interface Miss {

@@ -1,8 +1,4 @@
-import { inquiry, step } from "../fixes/steps";
-import { listed } from "../text";
-import type { LinkRule } from "./shared/rule";
-import { onLane } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import { evidence, inquiry, listed, onLane, step, type LinkRule } from "./kit";
 
 export const linkTypeWrong: LinkRule = {
   scope: "link",

@@ -1,24 +1,31 @@
-import { present } from "../collections";
-import { isReady } from "../cluster/pods";
-import { ownerNotes } from "../fixes/ownership";
-import { describe, fix, inquiry, mergePatch } from "../fixes/steps";
-import { CONTROLLER_RESTART_DISTURBS, restartController } from "../fixes/controller";
-import { controllerVersion, targetNameOf, usesGateway } from "../linkerd/link";
 import {
+  CONTROLLER_RESTART_DISTURBS,
+  controllerVersion,
+  describe,
+  evidence,
+  fix,
   hasChange,
+  inquiry,
+  isReady,
   LINK_V1ALPHA2,
   LINK_V1ALPHA3,
+  listed,
+  mergePatch,
+  onLane,
+  ownerNotes,
+  present,
   PROBE_HAS_THRESHOLD,
   PROBE_THRESHOLD_DEFAULTED,
-} from "../linkerd/version";
-import { refOf } from "../model/objects";
-import type { Measurements } from "../evidence/measurements";
-import { listed } from "../text";
-import type { LinkPath } from "../trace/types";
-import { withoutController } from "./shared/controller";
-import type { Fault, LinkRule } from "./shared/rule";
-import { onLane } from "./shared/places";
-import { evidence } from "./shared/evidence";
+  refOf,
+  restartController,
+  targetNameOf,
+  usesGateway,
+  withoutController,
+  type Fault,
+  type LinkPath,
+  type LinkRule,
+  type Measurements,
+} from "./kit";
 
 const DURATION = /^\+?(?:0|(?:(?:\d+\.?\d*|\.\d+)(?:ns|us|µs|ms|s|m|h))+)$/;
 const FIELDS = [

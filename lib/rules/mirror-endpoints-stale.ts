@@ -1,16 +1,23 @@
-import { groupBy, present } from "../collections";
-import { isReady } from "../cluster/pods";
-import { CONTROLLER_RESTART_DISTURBS, restartController } from "../fixes/controller";
-import { fix } from "../fixes/steps";
-import { gatewayIdentityOf } from "../linkerd/gateway";
-import { REMOTE_GATEWAY_IDENTITY } from "../model/linkerd-keys";
-import type { Fix } from "../model/report";
-import { mirrorFilter } from "../trace/mirror-filter";
-import type { Drift, LinkPath, MirrorPath } from "../trace/types";
-import { notRunning } from "./shared/not-running";
-import type { Fault, LinkRule } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  CONTROLLER_RESTART_DISTURBS,
+  evidence,
+  fix,
+  gatewayIdentityOf,
+  groupBy,
+  isReady,
+  mirrorFilter,
+  notRunning,
+  onMirror,
+  present,
+  REMOTE_GATEWAY_IDENTITY,
+  restartController,
+  type Drift,
+  type Fault,
+  type Fix,
+  type LinkPath,
+  type LinkRule,
+  type MirrorPath,
+} from "./kit";
 
 type Staleness = "empty" | "identity" | "differ";
 

@@ -1,14 +1,24 @@
-import { present } from "../collections";
-import { isHeadless } from "../cluster/services";
-import { CONTROLLER_RESTART_DISTURBS, controllerLogs, restartController } from "../fixes/controller";
-import { describe, fix, inquiry } from "../fixes/steps";
-import { qualifiedName } from "../model/objects";
-import { backendsOf } from "../cluster/endpoints";
-import { unmirroredExports } from "../trace/exports";
-import type { Export, LinkPath } from "../trace/types";
-import type { Fault, LinkRule } from "./shared/rule";
-import { effectOfNoMirror, onExport } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  backendsOf,
+  CONTROLLER_RESTART_DISTURBS,
+  controllerLogs,
+  describe,
+  effectOfNoMirror,
+  evidence,
+  fix,
+  inquiry,
+  isHeadless,
+  onExport,
+  present,
+  qualifiedName,
+  restartController,
+  subjectOf,
+  unmirroredExports,
+  type Export,
+  type Fault,
+  type LinkPath,
+  type LinkRule,
+} from "./kit";
 
 type Reason = Pick<Fault, "summary" | "explanation" | "fixes">;
 

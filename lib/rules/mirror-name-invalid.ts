@@ -1,13 +1,22 @@
-import { present } from "../collections";
-import { setMetadata } from "../fixes/metadata";
-import { create, describe, fix, inquiry, remove } from "../fixes/steps";
-import { LONGEST_NAME } from "../linkerd/mirror";
-import type { Service } from "../model/objects";
-import type { Fix } from "../model/report";
-import type { Export, LinkPath } from "../trace/types";
-import type { LinkRule } from "./shared/rule";
-import { effectOfNoMirror, onExport } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  create,
+  describe,
+  effectOfNoMirror,
+  evidence,
+  fix,
+  inquiry,
+  LONGEST_NAME,
+  onExport,
+  present,
+  remove,
+  setMetadata,
+  subjectOf,
+  type Export,
+  type Fix,
+  type LinkPath,
+  type LinkRule,
+  type Service,
+} from "./kit";
 
 const SHORTEST_USEFUL = 8;
 

@@ -1,10 +1,17 @@
-import { groupBy, unique } from "../collections";
-import { fix, remove, step } from "../fixes/steps";
-import { listed } from "../text";
-import { lacksNamespace, unmirroredExports } from "../trace/exports";
-import type { LinkRule } from "./shared/rule";
-import { effectOfNoMirror, onExport } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  effectOfNoMirror,
+  evidence,
+  fix,
+  groupBy,
+  lacksNamespace,
+  listed,
+  onExport,
+  remove,
+  step,
+  unique,
+  unmirroredExports,
+  type LinkRule,
+} from "./kit";
 
 export const mirrorNoNamespace: LinkRule = {
   scope: "link",

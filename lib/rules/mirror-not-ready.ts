@@ -1,9 +1,4 @@
-import { controllerLogs } from "../fixes/controller";
-import { describe, inquiry } from "../fixes/steps";
-import { mirrorFilter } from "../trace/mirror-filter";
-import type { LinkRule } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import { controllerLogs, describe, evidence, inquiry, mirrorFilter, onMirror, type LinkRule } from "./kit";
 
 const markedNotReady = mirrorFilter(({ endpoints }) => endpoints?.ready.length === 0 && endpoints.notReady.length > 0);
 

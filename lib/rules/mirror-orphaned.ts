@@ -1,16 +1,25 @@
-import { groupBy } from "../collections";
-import { memoize } from "../memo";
-import type { ClusterView } from "../cluster/view";
-import { fix, inquiry, remove, step } from "../fixes/steps";
-import { CLUSTER_NAME, MIRRORED_SERVICE } from "../model/linkerd-keys";
-import { mirroredCluster } from "../linkerd/mirror";
-import { qualifiedName } from "../model/objects";
-import type { Fix } from "../model/report";
-import { listed } from "../text";
-import type { LinkPath, MirrorPath } from "../trace/types";
-import type { ClusterRule, Fault } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { evidence, labelField } from "./shared/evidence";
+import {
+  CLUSTER_NAME,
+  evidence,
+  fix,
+  groupBy,
+  inquiry,
+  labelField,
+  listed,
+  memoize,
+  MIRRORED_SERVICE,
+  mirroredCluster,
+  onMirror,
+  qualifiedName,
+  remove,
+  step,
+  type ClusterRule,
+  type ClusterView,
+  type Fault,
+  type Fix,
+  type LinkPath,
+  type MirrorPath,
+} from "./kit";
 
 const MOST_SHOWN = 3;
 

@@ -1,21 +1,39 @@
-import { isLive, podsRunning } from "../cluster/pods";
-import { objectSearch, type ClusterView } from "../cluster/view";
-import { groupBy, present, unique } from "../collections";
-import { remakeMirrors } from "../fixes/controller";
-import { ownerNotes } from "../fixes/ownership";
-import { describe, fix, inquiry, mergePatch } from "../fixes/steps";
-import { controllerVersion } from "../linkerd/link";
-import { hasChange, LINK_V1ALPHA3, tagOf } from "../linkerd/version";
-import { memoize } from "../memo";
-import { ARGO_INSTANCE, ARGO_TRACKING_ID, FLUX_LABELS, HELM_RELEASE } from "../model/foreign-keys";
-import { refOf, type Service } from "../model/objects";
-import type { Container } from "../model/pod-spec";
-import type { Fix } from "../model/report";
-import { listed } from "../text";
-import type { LinkPath, MirrorPath } from "../trace/types";
-import { annotationField, evidence, labelField } from "./shared/evidence";
-import { onMirror } from "./shared/places";
-import type { LinkRule } from "./shared/rule";
+import {
+  annotationField,
+  ARGO_INSTANCE,
+  ARGO_TRACKING_ID,
+  controllerVersion,
+  describe,
+  evidence,
+  fix,
+  FLUX_LABELS,
+  groupBy,
+  hasChange,
+  HELM_RELEASE,
+  inquiry,
+  isLive,
+  labelField,
+  LINK_V1ALPHA3,
+  listed,
+  memoize,
+  mergePatch,
+  objectSearch,
+  onMirror,
+  ownerNotes,
+  podsRunning,
+  present,
+  refOf,
+  remakeMirrors,
+  tagOf,
+  unique,
+  type ClusterView,
+  type Container,
+  type Fix,
+  type LinkPath,
+  type LinkRule,
+  type MirrorPath,
+  type Service,
+} from "./kit";
 
 interface Tracking {
   tool: "Argo CD" | "Flux";

@@ -1,8 +1,13 @@
-import { describe, inquiry, step } from "../fixes/steps";
-import { OUTCOME_WORDS } from "../evidence/words";
-import { placesOf } from "./shared/failed-probes";
-import { effectOfFailedForward, MESHED_CALLERS_PASS } from "./shared/kube-proxy";
-import type { ProbeRule } from "./shared/rule";
+import {
+  describe,
+  effectOfFailedForward,
+  inquiry,
+  MESHED_CALLERS_PASS,
+  OUTCOME_WORDS,
+  placesOf,
+  step,
+  type ProbeRule,
+} from "./kit";
 
 export const mirrorUnroutable: ProbeRule = {
   scope: "probe",

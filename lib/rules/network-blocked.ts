@@ -1,19 +1,33 @@
-import { isNodeReady } from "../cluster/nodes";
-import { present, unique } from "../collections";
-import type { Break } from "../evidence/bracket";
-import { resultAt } from "../evidence/measurements";
-import { editLink, LINK_EDIT_DISTURBS } from "../fixes/link";
-import { describe, fix, inquiry, logs, step } from "../fixes/steps";
-import type { ProbeOutcome } from "../model/probe";
-import type { Fix } from "../model/report";
-import { listed } from "../text";
-import { controlledLeg } from "../trace/relays/relay";
-import type { LinkPath, Route } from "../trace/types";
-import { evidence } from "./shared/evidence";
-import { failedConnection, placesOf } from "./shared/failed-probes";
-import { gatewayPolicyHint, mirrorPolicyHints, sourceRangesHint } from "./shared/network-hints";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import type { Fault, LinkRule } from "./shared/rule";
+import {
+  controlledLeg,
+  describe,
+  editLink,
+  evidence,
+  failedConnection,
+  fix,
+  gatewayPolicyHint,
+  gatewayRoutes,
+  inquiry,
+  isNodeReady,
+  LINK_EDIT_DISTURBS,
+  listed,
+  logs,
+  mirrorPolicyHints,
+  onRoute,
+  placesOf,
+  present,
+  resultAt,
+  sourceRangesHint,
+  step,
+  unique,
+  type Break,
+  type Fault,
+  type Fix,
+  type LinkPath,
+  type LinkRule,
+  type ProbeOutcome,
+  type Route,
+} from "./kit";
 
 const MEANINGS: Partial<Record<ProbeOutcome, string>> = {
   refused: "Nothing listens there, or a firewall rejects it.",

@@ -1,16 +1,26 @@
-import { groupBy, present, unique } from "../collections";
-import { widenByHand, widenClusterNetworks } from "../fixes/cluster-networks";
-import { PROFILE_NETWORKS_ENV } from "../model/linkerd-keys";
-import { meshOf } from "../linkerd/mesh";
-import { profileNetworks, proxyVersion } from "../linkerd/proxy";
-import type { Pod } from "../model/objects";
-import { usualServiceRange } from "../net/ip";
-import { listed } from "../text";
-import type { MirrorPath } from "../trace/types";
-import { blindCallers, CONSEQUENCES, gradeFor, leavesOut, mirrorIp } from "./shared/cluster-networks";
-import type { ClusterRule } from "./shared/rule";
-import { onCallsTo } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  blindCallers,
+  CONSEQUENCES,
+  evidence,
+  gradeFor,
+  groupBy,
+  leavesOut,
+  listed,
+  meshOf,
+  mirrorIp,
+  onCallsTo,
+  present,
+  PROFILE_NETWORKS_ENV,
+  profileNetworks,
+  proxyVersion,
+  unique,
+  usualServiceRange,
+  widenByHand,
+  widenClusterNetworks,
+  type ClusterRule,
+  type MirrorPath,
+  type Pod,
+} from "./kit";
 
 export const networksOmitServices: ClusterRule = {
   scope: "cluster",

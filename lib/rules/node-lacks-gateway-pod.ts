@@ -1,12 +1,18 @@
-import { present, unique } from "../collections";
-import { backendsOf } from "../cluster/endpoints";
-import { ownerNotes } from "../fixes/ownership";
-import { fix, mergePatch } from "../fixes/steps";
-import { refOf } from "../model/objects";
-import { listed } from "../text";
-import type { LinkRule } from "./shared/rule";
-import { gatewayRoutes, onRoute } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  backendsOf,
+  evidence,
+  fix,
+  gatewayRoutes,
+  listed,
+  mergePatch,
+  onRoute,
+  ownerNotes,
+  present,
+  refOf,
+  subjectOf,
+  unique,
+  type LinkRule,
+} from "./kit";
 
 export const nodeLacksGatewayPod: LinkRule = {
   scope: "link",

@@ -1,22 +1,31 @@
-import { present, unique } from "../collections";
-import { memoize } from "../memo";
-import { targetPortOf, tcpPorts } from "../cluster/services";
-import type { ClusterView } from "../cluster/view";
-import { setMetadata } from "../fixes/metadata";
-import { describe, fix, inquiry } from "../fixes/steps";
-import { OPAQUE_PORTS } from "../model/linkerd-keys";
-import { defaultOpaquePorts } from "../linkerd/mesh";
-import type { Service, ServicePort } from "../model/objects";
-import { splitList } from "../net/ip";
-import { listHasPort } from "../net/ports";
-import { listed } from "../text";
-import { homeLabel } from "../trace/mirrors";
-import { usesGatewayPath } from "../trace/paths";
-import { mirrorFilter } from "../trace/mirror-filter";
-import type { MirrorEnds, MirrorPath } from "../trace/types";
-import type { LinkRule } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { annotationField, evidence } from "./shared/evidence";
+import {
+  annotationField,
+  defaultOpaquePorts,
+  describe,
+  evidence,
+  fix,
+  homeLabel,
+  inquiry,
+  listed,
+  listHasPort,
+  memoize,
+  mirrorFilter,
+  onMirror,
+  OPAQUE_PORTS,
+  present,
+  setMetadata,
+  splitList,
+  targetPortOf,
+  tcpPorts,
+  unique,
+  usesGatewayPath,
+  type ClusterView,
+  type LinkRule,
+  type MirrorEnds,
+  type MirrorPath,
+  type Service,
+  type ServicePort,
+} from "./kit";
 
 /** Protocols in which the server speaks first, as a word in a port's name or appProtocol. */
 const SERVER_FIRST = /(?:^|[-/])(mysql|mariadb|galera|smtp|submission|ftp|sftp|ssh|nats|pop3|imap|vnc)(?:$|-)/;

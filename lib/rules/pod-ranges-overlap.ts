@@ -1,21 +1,36 @@
-import { groupBy, present, unique } from "../collections";
-import { memoize, memoizeByText } from "../memo";
-import { isLive, podIps } from "../cluster/pods";
-import { objectSearch, type ClusterView } from "../cluster/view";
-import { remakeMirrors } from "../fixes/controller";
-import { setMetadata } from "../fixes/metadata";
-import { describe, fix, inquiry } from "../fixes/steps";
-import { linkSelects } from "../cluster/selectors";
-import { EXPORTED } from "../model/linkerd-keys";
-import { usesGateway } from "../linkerd/link";
-import type { Node, Pod } from "../model/objects";
-import { inNetworks, overlap } from "../net/ip";
-import type { Evidence, Fix } from "../model/report";
-import { flatMirrors } from "../trace/mirrors";
-import type { LinkPath, MirrorPath } from "../trace/types";
-import type { ClusterRule, Effect, Fault } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  describe,
+  evidence,
+  EXPORTED,
+  fix,
+  flatMirrors,
+  groupBy,
+  inNetworks,
+  inquiry,
+  isLive,
+  linkSelects,
+  memoize,
+  memoizeByText,
+  objectSearch,
+  onMirror,
+  overlap,
+  podIps,
+  present,
+  remakeMirrors,
+  setMetadata,
+  unique,
+  usesGateway,
+  type ClusterRule,
+  type ClusterView,
+  type Effect,
+  type Evidence,
+  type Fault,
+  type Fix,
+  type LinkPath,
+  type MirrorPath,
+  type Node,
+  type Pod,
+} from "./kit";
 
 interface Range {
   node: Node;

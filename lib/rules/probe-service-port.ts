@@ -1,13 +1,18 @@
-import { restartController } from "../fixes/controller";
-import { setProbeServicePort } from "../fixes/link";
-import { fix } from "../fixes/steps";
-import { linkPort } from "../linkerd/link";
-import { isMeshed, proxyVersion } from "../linkerd/proxy";
-import { hasChange, UNDECLARED_PORTS_FORBIDDEN } from "../linkerd/version";
-import type { Pod } from "../model/objects";
-import type { LinkRule } from "./shared/rule";
-import { onLane } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  evidence,
+  fix,
+  hasChange,
+  isMeshed,
+  linkPort,
+  onLane,
+  proxyVersion,
+  restartController,
+  setProbeServicePort,
+  subjectOf,
+  UNDECLARED_PORTS_FORBIDDEN,
+  type LinkRule,
+  type Pod,
+} from "./kit";
 
 const CONSEQUENCES = {
   breaks: "Linkerd reports the gateway as dead, while traffic can flow.",

@@ -1,11 +1,15 @@
-import { ownerNotes } from "../fixes/ownership";
-import { fix, mergePatch } from "../fixes/steps";
-import { PROBE_PORT_NAME } from "../model/linkerd-keys";
-import { linkPort } from "../linkerd/link";
-import { refOf } from "../model/objects";
-import type { LinkRule } from "./shared/rule";
-import { onLane } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  evidence,
+  fix,
+  linkPort,
+  mergePatch,
+  onLane,
+  ownerNotes,
+  PROBE_PORT_NAME,
+  refOf,
+  subjectOf,
+  type LinkRule,
+} from "./kit";
 
 export const probeServiceReplaced: LinkRule = {
   scope: "link",

@@ -1,15 +1,21 @@
-import { groupBy, unique } from "../collections";
-import { workloadOf } from "../cluster/pods";
-import { reinject } from "../fixes/callers";
-import { fix } from "../fixes/steps";
-import { PROFILE_NETWORKS_ENV } from "../model/linkerd-keys";
-import { meshOf } from "../linkerd/mesh";
-import { profileNetworks } from "../linkerd/proxy";
-import { listed } from "../text";
-import { blindCallers, CONSEQUENCES, gradeFor, leavesOut } from "./shared/cluster-networks";
-import type { ClusterRule } from "./shared/rule";
-import { onCallsTo } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  blindCallers,
+  CONSEQUENCES,
+  evidence,
+  fix,
+  gradeFor,
+  groupBy,
+  leavesOut,
+  listed,
+  meshOf,
+  onCallsTo,
+  PROFILE_NETWORKS_ENV,
+  profileNetworks,
+  reinject,
+  unique,
+  workloadOf,
+  type ClusterRule,
+} from "./kit";
 
 const MOST_PODS = 3;
 

@@ -1,18 +1,31 @@
-import { groupBy, isNonEmpty, only, unique, type NonEmpty } from "../collections";
-import { memoize, memoizeByItems } from "../memo";
-import { isReady, workloadOf } from "../cluster/pods";
-import type { ClusterView } from "../cluster/view";
-import { reinject } from "../fixes/callers";
-import { fix } from "../fixes/steps";
-import { TRUST_ANCHORS_ENV } from "../model/linkerd-keys";
-import { keysOf, rootsOfPod, sharesRoot, trustBundleOf, type Root } from "../linkerd/roots";
-import type { Pod } from "../model/objects";
-import { listed } from "../text";
-import { peersOf } from "../trace/mirrors";
-import { usesGatewayPath } from "../trace/paths";
-import type { Effect, LinkRule } from "./shared/rule";
-import { onCallsTo } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  evidence,
+  fix,
+  groupBy,
+  isNonEmpty,
+  isReady,
+  keysOf,
+  listed,
+  memoize,
+  memoizeByItems,
+  onCallsTo,
+  only,
+  peersOf,
+  reinject,
+  rootsOfPod,
+  sharesRoot,
+  TRUST_ANCHORS_ENV,
+  trustBundleOf,
+  unique,
+  usesGatewayPath,
+  workloadOf,
+  type ClusterView,
+  type Effect,
+  type LinkRule,
+  type NonEmpty,
+  type Pod,
+  type Root,
+} from "./kit";
 
 const MOST_PODS = 3;
 

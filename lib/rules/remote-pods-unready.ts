@@ -1,14 +1,21 @@
-import { leadsNowhere } from "../cluster/target-ports";
-import { describe, inquiry } from "../fixes/steps";
-import { refOf } from "../model/objects";
-import { targetLabel } from "../trace/dial/far-end";
-import { homeLabel, homeOf, withMembers } from "../trace/mirrors";
-import { mirrorFilter } from "../trace/mirror-filter";
-import type { MirrorPath } from "../trace/types";
-import { deploymentBehind, notRunning } from "./shared/not-running";
-import type { Fault, ClusterRule } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  deploymentBehind,
+  describe,
+  evidence,
+  homeLabel,
+  homeOf,
+  inquiry,
+  leadsNowhere,
+  mirrorFilter,
+  notRunning,
+  onMirror,
+  refOf,
+  targetLabel,
+  withMembers,
+  type ClusterRule,
+  type Fault,
+  type MirrorPath,
+} from "./kit";
 
 const withNoneKnownReady = mirrorFilter(({ backends }) => !backends?.ready.length);
 

@@ -1,19 +1,38 @@
-import { only, present, uniqueBy } from "../collections";
-import { memoize, namedCache } from "../memo";
-import { isReady, podIps, workloadOf } from "../cluster/pods";
-import { targetPortOf, tcpPorts } from "../cluster/services";
-import type { ClusterView } from "../cluster/view";
-import { authorize } from "../fixes/authorize";
-import type { Gateway } from "../linkerd/gateway";
-import { denialOf, isOpenNamespace, isOpenToAll, type Client } from "../linkerd/policy";
-import { proxyIdentity } from "../linkerd/proxy";
-import { qualifiedName, type Pod } from "../model/objects";
-import { usesGatewayPath } from "../trace/paths";
-import type { LinkPath, MirrorPath } from "../trace/types";
-import { clientsAmong, denialEvidence, deniedIdentities, doubtOf, effectOf, type Attempt } from "./shared/denials";
-import type { Fault, LinkRule } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { subjectOf } from "./shared/evidence";
+import {
+  authorize,
+  clientsAmong,
+  denialEvidence,
+  denialOf,
+  deniedIdentities,
+  doubtOf,
+  effectOf,
+  isOpenNamespace,
+  isOpenToAll,
+  isReady,
+  memoize,
+  namedCache,
+  only,
+  onMirror,
+  podIps,
+  present,
+  proxyIdentity,
+  qualifiedName,
+  subjectOf,
+  targetPortOf,
+  tcpPorts,
+  uniqueBy,
+  usesGatewayPath,
+  workloadOf,
+  type Attempt,
+  type Client,
+  type ClusterView,
+  type Fault,
+  type Gateway,
+  type LinkPath,
+  type LinkRule,
+  type MirrorPath,
+  type Pod,
+} from "./kit";
 
 /** Behind a gateway, the pods see its identity and address in place of the caller's. */
 const clientsAt = memoize(({ pods }: Gateway): Client[] =>

@@ -1,18 +1,29 @@
-import { only, present } from "../collections";
-import { resolveService } from "../linkerd/dns";
-import { selectedPods } from "../cluster/pods";
-import { leadsNowhere, portsWithoutTarget } from "../cluster/target-ports";
-import type { ClusterView } from "../cluster/view";
-import { setTargetPort } from "../fixes/service-ports";
-import { describe, fix, inquiry } from "../fixes/steps";
-import { PROXY_CONTAINER } from "../model/linkerd-keys";
-import { qualifiedName, type Service, type ServicePort } from "../model/objects";
-import { listed } from "../text";
-import { homeOf, withMembers } from "../trace/mirrors";
-import { mirrorFilter } from "../trace/mirror-filter";
-import type { ClusterRule, Fault } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  describe,
+  evidence,
+  fix,
+  homeOf,
+  inquiry,
+  leadsNowhere,
+  listed,
+  mirrorFilter,
+  only,
+  onMirror,
+  portsWithoutTarget,
+  present,
+  PROXY_CONTAINER,
+  qualifiedName,
+  resolveService,
+  selectedPods,
+  setTargetPort,
+  subjectOf,
+  withMembers,
+  type ClusterRule,
+  type ClusterView,
+  type Fault,
+  type Service,
+  type ServicePort,
+} from "./kit";
 
 type Reason = Pick<Fault, "summary" | "explanation" | "evidence" | "fixes">;
 

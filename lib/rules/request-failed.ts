@@ -1,15 +1,21 @@
-import { present } from "../collections";
-import { workloadOf } from "../cluster/pods";
-import { describe, inquiry, logs } from "../fixes/steps";
-import { PROXY_CONTAINER } from "../model/linkerd-keys";
-import { qualifiedName } from "../model/objects";
-import { hasFailed } from "../model/probe";
-import { OUTCOME_WORDS, probeName } from "../evidence/words";
-import { usesGatewayPath } from "../trace/paths";
-import { resultText } from "./shared/failed-probes";
-import type { ClusterRule } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  describe,
+  evidence,
+  hasFailed,
+  inquiry,
+  logs,
+  onMirror,
+  OUTCOME_WORDS,
+  present,
+  probeName,
+  PROXY_CONTAINER,
+  qualifiedName,
+  resultText,
+  subjectOf,
+  usesGatewayPath,
+  workloadOf,
+  type ClusterRule,
+} from "./kit";
 
 export const requestFailed: ClusterRule = {
   scope: "cluster",

@@ -1,13 +1,20 @@
-import { unique } from "../collections";
-import { shareRoots, shareRootsByHand, type Side } from "../fixes/roots";
-import { keysOf, sharesRoot, trustBundleOf } from "../linkerd/roots";
-import { targetLabel } from "../trace/dial/far-end";
-import { peersOf } from "../trace/mirrors";
-import type { LinkPath } from "../trace/types";
-import { placesOf } from "./shared/failed-probes";
-import type { Fault, LinkRule } from "./shared/rule";
-import { onHandshakes } from "./shared/places";
-import { evidence } from "./shared/evidence";
+import {
+  evidence,
+  keysOf,
+  onHandshakes,
+  peersOf,
+  placesOf,
+  shareRoots,
+  shareRootsByHand,
+  sharesRoot,
+  targetLabel,
+  trustBundleOf,
+  unique,
+  type Fault,
+  type LinkPath,
+  type LinkRule,
+  type Side,
+} from "./kit";
 
 /** Our handshake shows that the source trusts the gateway, and nothing shows the reverse. */
 function trustedOneWay(path: LinkPath, ours: Omit<Side, "pods">, theirs: Omit<Side, "pods">): Fault[] {

@@ -1,11 +1,20 @@
-import { present } from "../collections";
-import { ownerNotes } from "../fixes/ownership";
-import { fix, kubectlOn, mergePatch, restart, step } from "../fixes/steps";
-import { CILIUM_CONFIG_MAP, CILIUM_SETTINGS } from "../model/foreign-keys";
-import { refOf, type ConfigMap } from "../model/objects";
-import type { ClusterRule } from "./shared/rule";
-import { onMirror } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  CILIUM_CONFIG_MAP,
+  CILIUM_SETTINGS,
+  evidence,
+  fix,
+  kubectlOn,
+  mergePatch,
+  onMirror,
+  ownerNotes,
+  present,
+  refOf,
+  restart,
+  step,
+  subjectOf,
+  type ClusterRule,
+  type ConfigMap,
+} from "./kit";
 
 const { replacement, socketBalancing, hostReachable, hostOnly } = CILIUM_SETTINGS;
 

@@ -1,16 +1,28 @@
-import { groupBy, present, unique } from "../collections";
-import { backendsOf } from "../cluster/endpoints";
-import { setWeight } from "../fixes/split";
-import { describe, fix, inquiry } from "../fixes/steps";
-import type { Service } from "../model/objects";
-import { ROUTE_KINDS } from "../model/route-objects";
-import { listed, percent } from "../text";
-import { usesGatewayPath } from "../trace/paths";
-import { splitsOf, type Split, type SplitBackend } from "../trace/splits";
-import type { MirrorPath } from "../trace/types";
-import type { ClusterRule, Fault, Place } from "./shared/rule";
-import { onCallsTo } from "./shared/places";
-import { evidence, subjectOf } from "./shared/evidence";
+import {
+  backendsOf,
+  describe,
+  evidence,
+  fix,
+  groupBy,
+  inquiry,
+  listed,
+  onCallsTo,
+  percent,
+  present,
+  ROUTE_KINDS,
+  setWeight,
+  splitsOf,
+  subjectOf,
+  unique,
+  usesGatewayPath,
+  type ClusterRule,
+  type Fault,
+  type MirrorPath,
+  type Place,
+  type Service,
+  type Split,
+  type SplitBackend,
+} from "./kit";
 
 type Mirrors = Map<Service | undefined, MirrorPath>;
 

@@ -1,20 +1,32 @@
-import { groupBy, present, unique, type NonEmpty } from "../collections";
-import { annotatePods } from "../fixes/pod-annotation";
-import { unmeshOperatorClient } from "../fixes/sidecar";
-import { gatewayPodPort, type Gateway } from "../linkerd/gateway";
-import { skippedOutboundPorts } from "../linkerd/proxy";
-import { podsWithSidecar, type Workload } from "../linkerd/workloads";
-import { SKIP_OUTBOUND_PORTS } from "../model/linkerd-keys";
-import type { Pod } from "../model/objects";
-import { splitList } from "../net/ip";
-import { listHasPort } from "../net/ports";
-import { rightUpstream } from "../trace/dial/direct-way";
-import type { LinkPath } from "../trace/types";
-import { hasInletsClient } from "./inlets/passages";
-import { annotationField, evidence, subjectOf } from "./shared/evidence";
-import { passagesOf, relayName, type Passage } from "./shared/passages";
-import { onRoute } from "./shared/places";
-import type { Fault, LinkRule } from "./shared/rule";
+import {
+  annotatePods,
+  annotationField,
+  evidence,
+  gatewayPodPort,
+  groupBy,
+  hasInletsClient,
+  listHasPort,
+  onRoute,
+  passagesOf,
+  podsWithSidecar,
+  present,
+  relayName,
+  rightUpstream,
+  SKIP_OUTBOUND_PORTS,
+  skippedOutboundPorts,
+  splitList,
+  subjectOf,
+  unique,
+  unmeshOperatorClient,
+  type Fault,
+  type Gateway,
+  type LinkPath,
+  type LinkRule,
+  type NonEmpty,
+  type Passage,
+  type Pod,
+  type Workload,
+} from "./kit";
 
 /** A workload beside the gateway that opens a passage's connections to it. */
 interface Dialler {

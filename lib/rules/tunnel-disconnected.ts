@@ -1,20 +1,28 @@
-import { rollsPods } from "../cluster/pods";
-import type { NonEmpty } from "../collections";
-import type { Break } from "../evidence/bracket";
-import { allRoutes } from "../evidence/checkpoints";
-import { resultAt } from "../evidence/measurements";
-import { fix, inquiry, logs, restart } from "../fixes/steps";
-import { isDown } from "../linkerd/workloads";
-import { hasFailed } from "../model/probe";
-import { hostPort } from "../net/ports";
-import { isInletsLeg } from "../trace/flavours/inlets";
-import { controlledLeg, type RelayLeg } from "../trace/relays/relay";
-import type { LinkPath, Route } from "../trace/types";
-import { inletsOutage } from "./inlets/disconnected";
-import { subjectOf } from "./shared/evidence";
-import { placesOf } from "./shared/failed-probes";
-import { carrierIsDown } from "./shared/passages";
-import type { Fault, LinkRule } from "./shared/rule";
+import {
+  allRoutes,
+  carrierIsDown,
+  controlledLeg,
+  fix,
+  hasFailed,
+  hostPort,
+  inletsOutage,
+  inquiry,
+  isDown,
+  isInletsLeg,
+  logs,
+  placesOf,
+  restart,
+  resultAt,
+  rollsPods,
+  subjectOf,
+  type Break,
+  type Fault,
+  type LinkPath,
+  type LinkRule,
+  type NonEmpty,
+  type RelayLeg,
+  type Route,
+} from "./kit";
 
 /** Of a tunnel's two ends only the first that is down is reported, since a client exits when its server is gone. */
 function endDown(path: LinkPath, route: Route, { relay, forward, last, hopIds }: RelayLeg): Fault | undefined {

@@ -1,14 +1,25 @@
-import { groupBy, unique } from "../collections";
-import { correctRelay, type Remedy } from "../fixes/relay";
-import { isUnmeshed } from "../linkerd/link";
-import { listed } from "../text";
-import type { LinkPath } from "../trace/types";
-import { carryAsTcp } from "./inlets/as-tcp";
-import { flagEvidence, hasInletsClient } from "./inlets/passages";
-import { PORT_WORDS, subjectOf } from "./shared/evidence";
-import { byRelay, effectIn, passagesOf, relayName, settingEvidence } from "./shared/passages";
-import { onRoute } from "./shared/places";
-import type { Fault, LinkRule } from "./shared/rule";
+import {
+  byRelay,
+  carryAsTcp,
+  correctRelay,
+  effectIn,
+  flagEvidence,
+  groupBy,
+  hasInletsClient,
+  isUnmeshed,
+  listed,
+  onRoute,
+  passagesOf,
+  PORT_WORDS,
+  relayName,
+  settingEvidence,
+  subjectOf,
+  unique,
+  type Fault,
+  type LinkPath,
+  type LinkRule,
+  type Remedy,
+} from "./kit";
 
 function probesInPlaintext({ controller }: LinkPath): boolean {
   return controller.probeService?.spec.type === "ExternalName" || isUnmeshed(controller);

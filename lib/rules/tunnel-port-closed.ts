@@ -1,19 +1,30 @@
-import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../fixes/inlets";
-import { annotatePods } from "../fixes/pod-annotation";
-import { unmeshUplinkServer } from "../fixes/sidecar";
-import { describe, fix, inquiry } from "../fixes/steps";
-import { podsWithSidecar } from "../linkerd/workloads";
-import { INJECT, PROXY_ADMIN_PORT, PROXY_CONTAINER, PROXY_INBOUND_PORT } from "../model/linkerd-keys";
-import { isLoopback } from "../net/ip";
-import { isInletsLeg } from "../trace/flavours/inlets";
-import { EDITION_NAMES, lastFlag } from "../trace/flavours/inlets/config";
-import type { InletsTunnel } from "../trace/flavours/inlets/find-tunnel";
-import type { TunnelServer } from "../trace/flavours/inlets/tunnel-end";
-import { flagEvidence } from "./inlets/passages";
-import { evidence, subjectOf } from "./shared/evidence";
-import { passagesOf } from "./shared/passages";
-import { onRoute } from "./shared/places";
-import type { Fault, LinkRule } from "./shared/rule";
+import {
+  annotatePods,
+  describe,
+  editCommandLine,
+  EDITION_NAMES,
+  evidence,
+  fix,
+  flagEvidence,
+  INJECT,
+  inquiry,
+  isInletsLeg,
+  isLoopback,
+  lastFlag,
+  onRoute,
+  passagesOf,
+  podsWithSidecar,
+  PROXY_ADMIN_PORT,
+  PROXY_CONTAINER,
+  PROXY_INBOUND_PORT,
+  subjectOf,
+  TUNNEL_RESTART_DISTURBS,
+  unmeshUplinkServer,
+  type Fault,
+  type InletsTunnel,
+  type LinkRule,
+  type TunnelServer,
+} from "./kit";
 
 type Reason = Pick<Fault, "explanation" | "evidence" | "fixes">;
 

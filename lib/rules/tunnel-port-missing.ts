@@ -1,33 +1,45 @@
-import { targetPortOf, tcpPorts } from "../cluster/services";
-import { present, unique, uniqueBy, type NonEmpty } from "../collections";
-import { ADDED_PORT_DISTURBS } from "../fixes/inlets";
-import { LINK_EDIT_DISTURBS } from "../fixes/link";
-import { correctRelay, type Remedy } from "../fixes/relay";
-import { addServicePorts } from "../fixes/service-ports";
-import { describe, fix, inquiry, type Edit } from "../fixes/steps";
-import { LINK_PORT_FIELD } from "../linkerd/link";
-import { refOf } from "../model/objects";
-import type { Fix } from "../model/report";
-import { listed } from "../text";
-import { rightUpstream } from "../trace/dial/direct-way";
-import { isInletsLeg } from "../trace/flavours/inlets";
-import { forwardsToLane, landingOf, lastEndOf } from "../trace/relays/landing";
-import type { GatewayTarget } from "../trace/relays/relay";
-import type { LinkPath } from "../trace/types";
-import { portsMissingFromInlets } from "./inlets/missing-ports";
-import { evidence, PORT_WORDS } from "./shared/evidence";
 import {
+  ADDED_PORT_DISTURBS,
+  addServicePorts,
   byRelay,
+  correctRelay,
+  describe,
   dialInstead,
   effectIn,
+  evidence,
+  fix,
+  forwardsToLane,
+  inquiry,
+  isInletsLeg,
   lacksPort,
+  landingOf,
+  lastEndOf,
+  LINK_EDIT_DISTURBS,
+  LINK_PORT_FIELD,
+  listed,
+  onRoute,
   passagesOf,
+  PORT_WORDS,
+  portsMissingFromInlets,
+  present,
+  refOf,
   relayName,
+  rightUpstream,
   settingEvidence,
+  targetPortOf,
+  tcpPorts,
+  unique,
+  uniqueBy,
+  type Edit,
+  type Fault,
+  type Fix,
+  type GatewayTarget,
+  type LinkPath,
+  type LinkRule,
+  type NonEmpty,
   type Passage,
-} from "./shared/passages";
-import { onRoute } from "./shared/places";
-import type { Fault, LinkRule } from "./shared/rule";
+  type Remedy,
+} from "./kit";
 
 /** The port on which the relay already carries this lane. */
 function offeredPort(path: LinkPath, { relay, lane }: Passage): number | undefined {

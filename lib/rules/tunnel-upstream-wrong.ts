@@ -1,15 +1,27 @@
-import { isNonEmpty, type NonEmpty } from "../collections";
-import type { Break } from "../evidence/bracket";
-import { correctRelay, type Remedy } from "../fixes/relay";
-import { inquiry, logs } from "../fixes/steps";
-import { upstreamText } from "../trace/relays/landing";
-import type { LinkPath } from "../trace/types";
-import { hasInletsClient } from "./inlets/passages";
-import { deniedUpstreams, redirectClient } from "./inlets/upstreams";
-import { placesOf } from "./shared/failed-probes";
-import { byRelay, effectIn, passagesOf, relayName, settingEvidence, type Passage } from "./shared/passages";
-import { onRoute } from "./shared/places";
-import type { Fault, LinkRule } from "./shared/rule";
+import {
+  byRelay,
+  correctRelay,
+  deniedUpstreams,
+  effectIn,
+  hasInletsClient,
+  inquiry,
+  isNonEmpty,
+  logs,
+  onRoute,
+  passagesOf,
+  placesOf,
+  redirectClient,
+  relayName,
+  settingEvidence,
+  upstreamText,
+  type Break,
+  type Fault,
+  type LinkPath,
+  type LinkRule,
+  type NonEmpty,
+  type Passage,
+  type Remedy,
+} from "./kit";
 
 function redirection({ gateway }: LinkPath, passages: Passage[]): Pick<Fault, "evidence" | "fixes"> | undefined {
   const throughInlets = passages.filter(hasInletsClient);

@@ -71,6 +71,7 @@ interface RuleBase {
   reads: Reads;
   /** Without these it still runs, and is listed as not evaluated, since it may miss something. */
   alsoReads?: Partial<Reads>;
+  // The next five say how its faults are weighed against probes and other faults. docs/rules.md has examples.
   /** The probe failures that this fault accounts for, so that they are not reported a second time. */
   explains?: readonly ProbeOutcome[] | "any";
   /** The fault would stop a handshake, so one that passes outranks it. */
