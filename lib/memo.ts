@@ -51,8 +51,8 @@ export function memoizeByText<V>(most: number, compute: (text: string) => V): (t
 }
 
 /**
- * Computes once for a list and for each later one with the same items, until another list starts as it does. One of
- * under half its length is taken for an excerpt, and is remembered beside it.
+ * Computes once for a list, and reuses the result for a later list with the same items. A new list with the same first
+ * item replaces the old one. A short list is usually a filtered copy of the long one, so both results are kept then.
  */
 export function memoizeByItems<T extends object, V>(compute: (items: NonEmpty<T>) => V): (items: NonEmpty<T>) => V {
   const byFirst = new WeakMap<T, { items: T[]; result: V }[]>();

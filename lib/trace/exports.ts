@@ -1,9 +1,9 @@
 // The target's Services that a Link selects, each with the mirror that it should have.
-import { indexBy, only, sortBy, unique } from "../collections";
-import { memoize, memoizeByInputs } from "../memo";
 import { candidatesFor } from "../cluster/by-label";
 import { isEmptySelector, linkSelects } from "../cluster/selectors";
+import { indexBy, only, sortBy, unique } from "../collections";
 import { federatedName, isMirror, mirrorNameOf } from "../linkerd/mirror";
+import { memoize } from "../memo";
 import { objectKey, type Link, type Service } from "../model/objects";
 import type { Export, LinkPath } from "./types";
 
@@ -38,21 +38,14 @@ const selectionsAmong = memoize((services: Service[]) =>
   }),
 );
 
-/** For each of a Link's exports, the Service in the calling cluster that has its mirror's name. */
-const lastNamesakes = memoizeByInputs<(Service | undefined)[]>();
-
 export function traceExports({ source, link, target, mirrors }: LinkPath): Export[] {
   if (!target) return [];
   const byService = indexBy(mirrors, ({ service }): Service | undefined => service);
-  const selections = selectionsAmong(target.all("Service"))(link);
-  const namesakes = lastNamesakes(selections, [source.all("Service")], () =>
-    selections.map(({ service, mirrorName }) => source.get("Service", service.metadata.namespace, mirrorName)),
-  );
-  return selections.map(({ service, mode, mirrorName }, index) => ({
+  return selectionsAmong(target.all("Service"))(link).map(({ service, mode, mirrorName }) => ({
     service,
     mode,
     mirrorName,
-    mirror: byService.get(namesakes[index]),
+    mirror: byService.get(source.get("Service", service.metadata.namespace, mirrorName)),
   }));
 }
 

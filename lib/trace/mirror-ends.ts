@@ -105,7 +105,7 @@ const mirrorsAmong = memoize((services: Service[]) => {
   return { mirrors, clusterNames: unique(clusterNames) };
 });
 
-const remembered = memoizeByInputs<MirrorEnds[]>();
+const lastEnds = memoizeByInputs<MirrorEnds[]>();
 
 function endsInNamespace(source: ClusterView, services: Service[], homes: Homes): MirrorEnds[] {
   const { mirrors, clusterNames } = mirrorsAmong(services);
@@ -117,7 +117,7 @@ function endsInNamespace(source: ClusterView, services: Service[], homes: Homes)
     inputs.push(expectedText);
     for (const kind of FAR_KINDS) inputs.push(cluster?.inNamespace(kind, namespace));
   }
-  return remembered(services, inputs, () =>
+  return lastEnds(services, inputs, () =>
     mirrors.map((mirror) => {
       const naming = { clusterName: mirroredCluster(mirror), exportName: exportNameOf(mirror), mode: modeOf(mirror) };
       return endsOf(source, mirror, naming, homes);

@@ -1,10 +1,10 @@
 // Completes a Link's route into a mirror's traffic lane, from its callers to the exported pods.
-import { only, present, unique } from "../collections";
-import { memoize, memoizeByInputs } from "../memo";
 import { workloadOf } from "../cluster/pods";
 import { clusterIps, isHeadless, targetPortOf, tcpPorts } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
+import { only, present, unique } from "../collections";
 import { mirroredCluster } from "../linkerd/mirror";
+import { memoize } from "../memo";
 import type { ObjectRef, Pod } from "../model/objects";
 import type { Hop } from "../model/report";
 import { listed, plural } from "../text";
@@ -127,29 +127,4 @@ export function trafficLane(mirror: MirrorPath, middle: Hop[]): Hop[] {
     note: isHeadless(service) ? "headless" : service.spec.clusterIP,
   });
   return chained([callersHop(mirror), mirrorHop, ...hopsPastMirror(mirror, middle)]);
-}
-
-const lastLanes = memoizeByInputs<Hop[]>();
-
-/**
- * As `trafficLane`, but gives the hops of an earlier snapshot where nothing that they are drawn from has changed. Hops
- * are most of a report, so this saves most of its garbage. `inputs` must name all that the hops of such a mirror read.
- */
-export function lastingTrafficLane(mirror: MirrorPath, middle: Hop[]): Hop[] {
-  const { source, service, link, callers, namedCaller, endpoints, drift, exported, backends } = mirror;
-  if (!link?.target || !exported || mirror.memberOf || namedCaller.length > 0) return trafficLane(mirror, middle);
-  const inputs = [
-    source.name,
-    source.hasRead("Pod"),
-    source.hasRead("Endpoints"),
-    callers,
-    endpoints,
-    drift.length,
-    middle,
-    link.target.name,
-    exported,
-    backends,
-    mirror.exportedPods[0],
-  ];
-  return lastLanes(service, inputs, () => trafficLane(mirror, middle));
 }

@@ -3,12 +3,12 @@ import { tcpPortNumbers } from "../cluster/services";
 import { NONE, present } from "../collections";
 import type { Measurements } from "../evidence/measurements";
 import { mirroredCluster } from "../linkerd/mirror";
-import { memoize, memoizeByInputs, memoizeByText } from "../memo";
+import { memoize, memoizeByInputs } from "../memo";
 import type { ProbeResult } from "../model/probe";
 import type { Finding, Hop, Lane, MemberReport, MirrorReport } from "../model/report";
 import { homeLabel } from "../trace/mirrors";
 import { usesGatewayPath } from "../trace/paths";
-import { lastingTrafficLane } from "../trace/traffic-lane";
+import { trafficLane } from "../trace/traffic-lane";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import { mirroredCondition } from "./beliefs";
 import { portStatusOf, trafficStatusOf, type LinkLanes } from "./end-to-end";
@@ -25,9 +25,6 @@ const BELIEVED_DEAD: Verdict = {
 };
 
 const lastReports = memoizeByInputs<MirrorReport>();
-/** Gives the very same string for equal ones, which is then quick to compare. */
-const interned = memoizeByText(1000, (text) => text);
-
 /** For a federated Service, those of the member that its hops show. */
 function exportedPortsOf(mirror: MirrorPath, hops: Hop[]): number[] {
   const shown = mirror.members.find((member) =>
@@ -38,18 +35,21 @@ function exportedPortsOf(mirror: MirrorPath, hops: Hop[]): number[] {
 }
 
 export class MirrorVerdicts {
-  /** All that the report of a mirror behind a Link's gateway reads of the Link, its clusters and its probes. */
-  private readonly standingOf = memoize((link: LinkPath): string => {
-    const { source, target } = link;
+  /** All that the report of an unharmed mirror reads of its Link, the two clusters and the probes. */
+  private readonly linkInputs = memoize((link: LinkPath): string => {
+    const { id, source, target } = link;
     const { measurements } = this;
-    const standing = [
-      [link.id, source.hasRead("Pod"), source.hasRead("Endpoints"), source.isStale, target?.name, target?.isStale],
+    return JSON.stringify([
+      [id, source.hasRead("Pod"), source.hasRead("Endpoints"), source.isStale, target?.name, target?.isStale],
       this.probedHops.middleOf(link),
       measurements.seen(link).map((reading) => [reading, measurements.counts(reading.result)]),
       measurements.proofs(link, "traffic")?.[0],
-    ];
-    return interned(JSON.stringify(standing));
+    ]);
   });
+
+  private readonly isUnharmed = memoize(
+    (link: LinkPath) => this.impact.onAllMirrors(link).length === 0 && this.measurements.belief(link)?.alive !== false,
+  );
 
   constructor(
     private readonly order: FindingOrder,
@@ -59,15 +59,17 @@ export class MirrorVerdicts {
     private readonly lanesOf: (link: LinkPath) => LinkLanes,
   ) {}
 
-  /** Most mirrors fare as their Link does, and keep their report until that or their own objects change. */
+  /**
+   * A mirror behind a gateway, with no finding, keeps its report until its objects or `inputs` change. Whatever else
+   * `newReport` comes to read must be added to them, or it will show an old verdict.
+   */
   report(mirror: MirrorPath): MirrorReport {
     const { ends, link, exported, callers, namedCaller } = mirror;
     const { measurements } = this;
     const isSingledOut = namedCaller.length > 0 || this.impact.singlesOut(mirror) || measurements.request(mirror);
-    if (!link || !exported || !usesGatewayPath(mirror) || isSingledOut) return this.newReport(mirror);
-    if (this.impact.onAllMirrors(link).length > 0 || measurements.belief(link)?.alive === false)
+    if (!link || !exported || !usesGatewayPath(mirror) || isSingledOut || !this.isUnharmed(link))
       return this.newReport(mirror);
-    const inputs = [this.standingOf(link), link.conditions, callers, measurements.traffic(mirror), entrancesOf(mirror)];
+    const inputs = [this.linkInputs(link), link.conditions, callers, measurements.traffic(mirror), entrancesOf(mirror)];
     return lastReports(ends, inputs, () => this.newReport(mirror));
   }
 
@@ -126,10 +128,7 @@ export class MirrorVerdicts {
     const { measurements } = this;
     const isGatewayed = link && usesGatewayPath(mirror);
     const readings = isGatewayed ? measurements.seen(link) : measurements.atPodsOf(mirror);
-    const hops = this.probedHops.withResults(
-      lastingTrafficLane(mirror, link ? this.probedHops.middleOf(link) : []),
-      readings,
-    );
+    const hops = this.probedHops.withResults(trafficLane(mirror, link ? this.probedHops.middleOf(link) : []), readings);
     const marks = this.impact.onMirror(mirror);
     const isBelievedDead = isGatewayed && measurements.belief(link)?.alive === false;
     const verdict =

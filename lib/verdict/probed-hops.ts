@@ -1,20 +1,15 @@
 // Chooses the route that stands for each lane of a Link, and writes the probes' results on its hops.
 import { hasSameItems } from "../collections";
-import { memoize, memoizeByText } from "../memo";
 import type { Measurements, Reading } from "../evidence/measurements";
+import { memoize } from "../memo";
+import type { Hop, Lane } from "../model/report";
 import { routeHops } from "../trace/link-lanes";
 import type { LinkPath, Route } from "../trace/types";
 import type { Impact } from "./impact";
-import type { Hop, Lane } from "../model/report";
-
-/** Gives the very same list for equal hops, so that the lanes through them last from one report to the next. */
-const hopsIn = memoizeByText(1000, (json) => JSON.parse(json) as Hop[]);
 
 export class ProbedHops {
   /** The hops that all of a Link's mirrors share. */
-  readonly middleOf = memoize((path: LinkPath) =>
-    hopsIn(JSON.stringify(routeHops(path, "traffic", this.drawn(path, "traffic")))),
-  );
+  readonly middleOf = memoize((path: LinkPath) => routeHops(path, "traffic", this.drawn(path, "traffic")));
 
   constructor(
     private readonly impact: Impact,
