@@ -11,13 +11,14 @@ import { measureCold } from "./measures/cold";
 import { measureFreshness } from "./measures/freshness";
 import { peakRow } from "./measures/memory";
 import { measurePages } from "./measures/pages";
+import { measureRediagnosis } from "./measures/rediagnosis";
 import { measureScaling } from "./measures/scaling";
 import { measureSoak } from "./measures/soak";
 import { withServer } from "./processes";
 import { HEADING, markdownOf, type Row } from "./rows";
 import { load, setStage } from "./stage";
 
-const PARTS = ["scaling", "cold", "dashboard", "soak"] as const;
+const PARTS = ["scaling", "rediagnosis", "cold", "dashboard", "soak"] as const;
 
 interface Options extends Shape {
   only: (typeof PARTS)[number][];
@@ -76,7 +77,9 @@ try {
   const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
   console.log(`Node.js ${process.version} on ${machine}.\n\n${HEADING}`);
   if (options.only.includes("scaling")) show(...(await measureScaling(options, folder)));
-  if (options.only.some((part) => part !== "scaling")) await measureLive();
+  if (options.only.some((part) => part !== "scaling" && part !== "rediagnosis")) await measureLive();
+  // Last, since it changes the settings of V8 in this process.
+  if (options.only.includes("rediagnosis")) show(...(await measureRediagnosis(options)));
 } finally {
   await cleanUp();
 }

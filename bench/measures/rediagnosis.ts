@@ -1,4 +1,5 @@
 // What one more diagnosis costs after a change, which is what the caches in lib/ are for. No server takes part.
+import { setImmediate } from "node:timers/promises";
 import { planProbes } from "@/lib/evidence/plan";
 import { clusterFromObjects } from "@/lib/ingest/dump";
 import { ingest } from "@/lib/ingest/ingest";
@@ -47,7 +48,7 @@ const CHANGES: [what: string, Change][] = [
   ["every probe has a new result", probed],
 ];
 
-export function measureRediagnosis(shape: Shape): Row[] {
+export async function measureRediagnosis(shape: Shape): Promise<Row[]> {
   optimiseOnlyHotCode();
   const clusters = new Fleet(shape).clusters.map(({ name, objects }) => clusterFromObjects(name, objects));
   let snapshot = probed(
@@ -57,9 +58,12 @@ export function measureRediagnosis(shape: Shape): Row[] {
     ),
     1,
   );
-  return CHANGES.map(([what, change]) => {
+  const rows: Row[] = [];
+  for (const [what, change] of CHANGES) {
     let microseconds = 0;
     for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
+      // Weak references are let go only between turns of the event loop.
+      await setImmediate();
       snapshot = change(snapshot, round);
       const before = process.cpuUsage();
       const { headline } = diagnose(snapshot);
@@ -67,9 +71,10 @@ export function measureRediagnosis(shape: Shape): Row[] {
       if (headline.status !== "working") throw new Error(`The fleet should be healthy: ${headline.text}`);
       if (round >= WARM_UP_ROUNDS) microseconds += user + system;
     }
-    return {
+    rows.push({
       measure: `Processor time of a diagnosis after ${what}`,
       figure: `${Math.round(microseconds / ROUNDS / 1000)} ms`,
-    };
-  });
+    });
+  }
+  return rows;
 }
