@@ -3,6 +3,7 @@ import reactHooks from "eslint-plugin-react-hooks";
 import { defineConfig, globalIgnores } from "eslint/config";
 import { builtinModules } from "node:module";
 import tseslint from "typescript-eslint";
+import { oneWay } from "./scripts/lint/layers.js";
 
 const SOURCE = ["{app,components,lib,server}/**/*.{ts,tsx}"];
 const TESTS = ["**/*.test.ts"];
@@ -66,7 +67,23 @@ export default defineConfig(
       ],
     },
   },
+  {
+    files: ["{components,lib,server}/**/*.{ts,tsx}"],
+    ignores: TESTS,
+    plugins: { layers: { rules: { "one-way": oneWay } } },
+    rules: { "layers/one-way": "error" },
+  },
+  {
+    files: ["lib/rules/*.ts"],
+    ignores: [...TESTS, "lib/rules/{index,kit}.ts"],
+    rules: mayNotImport({ regex: "^(?!\\./kit$)", message: "A rule imports only ./kit. Export it from there." }),
+  },
+  {
+    files: ["lib/**/*.test.ts"],
+    rules: mayNotImport(folders("app", "components", "server"), nodeModules, userInterface),
+  },
   { files: ["server/**"], rules: mayNotImport(folders("app", "components", "e2e")) },
+  { files: ["server/**/*.test.ts"], rules: mayNotImport(folders("app", "components")) },
   { files: ["components/**"], rules: mayNotImport(folders("app", "server", "e2e"), nodeModules) },
   { files: ["app/**"], rules: mayNotImport(folders("e2e")) },
 );
