@@ -139,7 +139,7 @@ describe("a cluster that cannot be read", () => {
       /plugin failed with exit code 3/,
     ],
     ["a plugin that prints a bare token", () => westAs(plugin('echo "$GIVEN"')), /printed no ExecCredential/],
-    ["a plugin that hangs", () => westAs(plugin("exec sleep 600")), /gave no answer within 2 s/],
+    ["a plugin that hangs", () => westAs(plugin("exec sleep 600")), /gave no answer within 2 s/, ["--timeout", "2"]],
     [
       "a closed port",
       async () => westAs({}, { server: `https://127.0.0.1:${await freePort()}` }),
@@ -154,11 +154,8 @@ describe("a cluster that cannot be read", () => {
         ),
       /does not answer as a Kubernetes API server/,
     ],
-  ])("%s is named with its next step", async (_, makeEnv, message) => {
-    const { status, stdout, stderr } = await mirrorpath(
-      ["diagnose", "--probes", "off", "--timeout", "2"],
-      await makeEnv(),
-    );
+  ])("%s is named with its next step", async (_, makeEnv, message, flags = []) => {
+    const { status, stdout, stderr } = await mirrorpath(["diagnose", "--probes", "off", ...flags], await makeEnv());
     expect(stderr).toMatch(message);
     expect(stdout + stderr).not.toMatch(/never-shown|\n\s+at /);
     expect(status).toBe(2);
@@ -178,7 +175,7 @@ describe("a cluster that cannot be read", () => {
       .poll(async () => statesOf(await dashboard.report()))
       .toEqual({ hung: "loading", west: "ready", east: "ready" });
 
-    const { report, status } = await servers.diagnose([...all, "--timeout", "3"], env);
+    const { report, status } = await servers.diagnose(all, env);
     expect(statesOf(report)).toEqual({ hung: "unreachable", west: "ready", east: "ready" });
     expect([status, report.headline.status, ...verdictOf(report)]).toEqual([0, "unknown", "untested"]);
   });

@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type Server } from "node:net";
 
@@ -24,8 +25,19 @@ export async function listen(server: Server, host = "127.0.0.1", port = 0): Prom
   };
 }
 
+/**
+ * Each Vitest worker has 1,000 ports of its own, below those that the system hands out. So no other test can take a
+ * port before its server has started, or while that is down.
+ */
+let lastPort = 10_000 + 1000 * Number(process.env.VITEST_POOL_ID ?? 0) + randomInt(500);
+
 export async function freePort(): Promise<number> {
-  const { port, close } = await listen(createServer());
-  await close();
-  return port;
+  try {
+    const { port, close } = await listen(createServer(), "127.0.0.1", ++lastPort);
+    await close();
+    return port;
+  } catch (error) {
+    if (error.code !== "EADDRINUSE") throw error;
+    return freePort();
+  }
 }
