@@ -63,7 +63,8 @@ test("lines that are planted in a trust bundle stay text when its fix is pasted"
   const [{ steps, undo }] = (await diagnoseJson(flagsFor(pair))).report.findings[0].fixes;
   const commands = [...steps, ...undo].map(({ command }) => command).join("\n");
   expect(commands).toContain("echo PLANTED");
-  const ran = await runProgram("sh", ["-ec", `kubectl() { :; }; linkerd() { cat >/dev/null; }\n${commands}`]);
+  const standIns = "kubectl() { :; }; sleep() { :; }; linkerd() { cat >/dev/null; }";
+  const ran = await runProgram("sh", ["-ec", `${standIns}\n${commands}`]);
   expect([ran.status, ran.stdout]).toEqual([0, ""]);
 });
 

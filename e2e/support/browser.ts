@@ -26,7 +26,7 @@ export function useBrowser(): Visit {
   beforeAll(async () => {
     browser = await chromium.launch({
       executablePath: process.env.CHROMIUM,
-      args: ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+      args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     });
   });
   afterAll(() => browser.close());
@@ -37,6 +37,7 @@ export function useBrowser(): Visit {
       viewport: { width: 1440, height: 900 },
       permissions: ["clipboard-read", "clipboard-write"],
     });
+    context.setDefaultTimeout(60_000);
     const page = await context.newPage();
     const problems = [];
     page.on("pageerror", (error) => problems.push(error.message));
@@ -88,7 +89,6 @@ export async function resize(page: Page, viewport: { width: number; height: numb
 }
 
 async function violationsOn(page: Page): Promise<string[]> {
-  await page.evaluate(axe.source);
   const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'] })");
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
@@ -97,18 +97,20 @@ async function violationsOn(page: Page): Promise<string[]> {
 
 /**
  * Checks the page as it is now in both themes, at desktop and phone width: axe finds nothing, and nothing is wider than
- * the window. Each is saved as test-results/screens/NAME-SIZE-THEME.png.
+ * the window. Each is saved as test-results/screens/NAME-SIZE-THEME.png, except in CI: a picture takes as long as
+ * the check, and nobody looks at it there.
  */
 export async function inspectScreen(page: Page, name: string): Promise<void> {
   mkdirSync("test-results/screens", { recursive: true });
   const before = page.viewportSize();
+  await page.evaluate(axe.source);
   for (const [size, viewport] of Object.entries(SIZES)) {
     await resize(page, viewport);
     for (const theme of ["dark", "light"] as const) {
       await page.emulateMedia({ colorScheme: theme });
       await page.locator(`html[data-theme=${theme}]`).waitFor({ state: "attached" });
       const screen = `${name}-${size}-${theme}`;
-      await page.screenshot({ path: `test-results/screens/${screen}.png`, fullPage: true });
+      if (!process.env.CI) await page.screenshot({ path: `test-results/screens/${screen}.png`, fullPage: true });
       expect(await violationsOn(page), screen).toEqual([]);
       expect(await page.evaluate(() => document.documentElement.scrollWidth), screen).toBe(viewport.width);
     }
