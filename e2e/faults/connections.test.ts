@@ -10,7 +10,7 @@ import { TOKENS } from "../support/api-server";
 import { writeKubeconfig } from "../support/kubeconfig";
 import { runProgram } from "../support/programs";
 import { ServerPair } from "../support/server-pair";
-import { Drill, DRILL } from "./drill";
+import { Drill, DRILL, LONG_DRILL } from "./drill";
 import { pass, type Exchange } from "./tls-pass-through";
 
 const servers = new ServerPair();
@@ -32,7 +32,7 @@ function adminBinding(name, subject) {
 }
 
 describe.concurrent("faults", DRILL, () => {
-  test("a role is revoked, and granted again", async (context) => {
+  test("a role is revoked, and granted again", LONG_DRILL, async (context) => {
     const drill = new Drill(servers, context, "east");
     const binding = adminBinding("revoked", { kind: "Group", name: "readers" });
     await drill.server.api.create(binding);
@@ -44,7 +44,7 @@ describe.concurrent("faults", DRILL, () => {
     await drill.expectRecovery();
   });
 
-  test("a token is revoked, and its file gets a new one", async (context) => {
+  test("a token is revoked, and its file gets a new one", LONG_DRILL, async (context) => {
     const drill = new Drill(servers, context);
     const { api } = drill.server;
     const account = (name) => ({ apiVersion: "v1", kind: "ServiceAccount", metadata: { name, namespace: "test" } });
@@ -82,7 +82,7 @@ describe.concurrent("faults", DRILL, () => {
     return { user, started, running };
   }
 
-  test("an exec plugin begins to fail", async (context) => {
+  test("an exec plugin begins to fail", LONG_DRILL, async (context) => {
     const drill = new Drill(servers, context);
     await drill.start({ user: plugin(drill) });
     plugin(drill, `echo ${TOKENS.admin}; exit 3`);
@@ -92,7 +92,7 @@ describe.concurrent("faults", DRILL, () => {
     await drill.expectRecovery();
   });
 
-  test("an exec plugin begins to hang, and is ended with what it started", async (context) => {
+  test("an exec plugin begins to hang, and is ended with what it started", LONG_DRILL, async (context) => {
     const drill = new Drill(servers, context, "east");
     await drill.start({ user: plugin(drill) });
     const { started, running } = hang(drill);
@@ -104,7 +104,7 @@ describe.concurrent("faults", DRILL, () => {
     await context.expect.poll(running).toEqual([]);
   });
 
-  test("one watch goes silent, on a server that answers all else", async (context) => {
+  test("one watch goes silent, on a server that answers all else", LONG_DRILL, async (context) => {
     const drill = new Drill(servers, context);
     const front = await drill.passThrough();
     await drill.start({ cluster: front.entry });

@@ -13,6 +13,8 @@ import { TlsPassThrough } from "./tls-pass-through";
 type Side = "west" | "east";
 
 export const DRILL = { timeout: 300_000 };
+/** For a fault that shows only when open watches are renewed, which takes up to half a minute each time. */
+export const LONG_DRILL = { ...DRILL, tags: ["slow"] };
 const PATIENCE = { timeout: 90_000, interval: 200 };
 const MIRROR_LABELS = { "mirror.linkerd.io/mirrored-service": "true", "mirror.linkerd.io/cluster-name": "elsewhere" };
 const BEFORE = { edited: [80], deleted: [80] };

@@ -6,7 +6,7 @@ import { nodePortPair } from "../scenarios/pairs";
 import { TOKENS } from "../support/api-server";
 import { linkCrd } from "../support/crds";
 import { installLinkCrd, ServerPair } from "../support/server-pair";
-import { Drill, DRILL } from "./drill";
+import { Drill, DRILL, LONG_DRILL } from "./drill";
 import { pass } from "./tls-pass-through";
 
 const servers = new ServerPair();
@@ -87,7 +87,7 @@ test("searches end with the Links that called for them", DRILL, async (context) 
   await drill.expectCurrent();
 });
 
-test("the Link CRD is removed, installed and upgraded", DRILL, async (context) => {
+test("the Link CRD is removed, installed and upgraded", LONG_DRILL, async (context) => {
   const drill = new Drill(servers, context);
   const { api } = drill.server;
   const front = await drill.passThrough();

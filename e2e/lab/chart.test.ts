@@ -6,8 +6,9 @@ import { chromium, type Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { PRODUCT_ARCHIVE, PRODUCT_IMAGE } from "../../scripts/lab/product-image.js";
 import { headline, markedEdges } from "../support/browser";
+import { diagnoseJson } from "../support/programs";
 import { Lab } from "./lab";
-import { DATA_NODE_PORT, nodePort } from "./setups";
+import { DATA_NODE_PORT, loadBalancer, nodePort, tunnel, UPSTREAMS } from "./setups";
 import { until } from "./until";
 
 const lab = new Lab();
@@ -62,11 +63,11 @@ beforeAll(async () => {
   await lab.startBare([PRODUCT_ARCHIVE]);
   await lab.podsReady(PATIENCE);
   await lab.setUp(nodePort());
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+  browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu"] });
 }, 600_000);
 afterAll(() => browser?.close());
 
-describe("mirrorpath install, with its defaults", () => {
+describe("mirrorpath install, with its defaults", { tags: ["smoke"] }, () => {
   beforeAll(async () => {
     await lab.paste(
       `node bin/mirrorpath.js install --image ${PRODUCT_IMAGE} --set clusterName=west | kubectl --context west apply -f -`,
@@ -122,6 +123,29 @@ describe("mirrorpath install, with its defaults", () => {
     expect(await dashboardPods()).toMatchObject([
       { metadata: { uid: before.metadata.uid }, status: { containerStatuses: [{ restartCount: 0 }] } },
     ]);
+  });
+
+  const withLinkPort = (setup, port) => ({ ...setup, link: { ...setup.link, port } });
+
+  // The NodePort comes last, because the tests that follow use it.
+  test.each([
+    ["LoadBalancer", "link-port-wrong", withLinkPort(loadBalancer(), 4144)],
+    ["tunnel", "tunnel-upstream-wrong", tunnel({ upstreams: ["tcp:6143=podinfo.test:9898", UPSTREAMS.probe] })],
+    ["NodePort", "link-port-wrong", withLinkPort(nodePort(), 4143)],
+  ])("behind a %s it finds %s, and the printed fix makes real requests pass", async (_, code, setup) => {
+    await lab.setUp(setup);
+    const url = await portForward("deployment/mirrorpath");
+    const verdictIn = ({ mirrors, findings }) => [mirrors[0].status, ...findings.map((finding) => finding.code)];
+    await until(async () => expect(verdictIn(await reportAt(url))).toEqual(["failing", code]), PATIENCE);
+    expect(await lab.requests(1)).not.toContain("200");
+    // The pod does not know the user's kubectl contexts, so the fix is taken from the command line.
+    const { report } = await diagnoseJson(["--probes", "off"], lab.env);
+    const [{ steps }] = report.findings.find((finding) => finding.code === code).fixes;
+    await lab.paste(steps.map(({ command }) => command).join("\n"));
+    await until(async () => {
+      expect(verdictIn(await reportAt(url))).toEqual(["working"]);
+      expect(await lab.requests(3)).toEqual(["200", "200", "200"]);
+    }, PATIENCE);
   });
 
   test("the browser is led to an edge that a firewall breaks, as measured from that pod", async () => {
