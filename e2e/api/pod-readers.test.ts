@@ -1,14 +1,11 @@
 // A controller's metrics and log, read through a real API server from a kubelet that drips or floods.
 import { createServer } from "node:https";
-import { join } from "node:path";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { WebSocketServer } from "ws";
-import { openSource } from "@/server/sources/open";
-import { ApiServer, TOKENS } from "../support/api-server";
+import { ApiServer } from "../support/api-server";
 import { certify } from "../support/certificates";
-import { writeKubeconfig } from "../support/kubeconfig";
+import { podOnKubelet } from "../support/pod-on-kubelet";
 import { scratchFolder } from "../support/programs";
-import { listen } from "../support/sockets";
 
 const folder = scratchFolder();
 const server = new ApiServer(folder);
@@ -36,25 +33,7 @@ async function endlessKubelet(head, piece) {
     send("\0\0");
     socket.once("message", () => keepSending(socket, send));
   });
-  const { port, close } = await listen(kubelet);
-  onTestFinished(close);
-
-  const name = `on-${port}`;
-  const status = {
-    addresses: [{ type: "InternalIP", address: "127.0.0.1" }],
-    daemonEndpoints: { kubeletEndpoint: { Port: port } },
-  };
-  await server.api.create({ apiVersion: "v1", kind: "Node", metadata: { name }, status });
-  const spec = { nodeName: name, containers: [{ name: "controller", image: "none" }] };
-  const pod = { apiVersion: "v1", kind: "Pod", metadata: { namespace: "default", name }, spec };
-  await server.api.create(pod);
-  const { KUBECONFIG: kubeconfig } = writeKubeconfig(join(folder, "kubeconfig"), {
-    west: { cluster: server.entry, user: { token: TOKENS.admin } },
-  });
-  const options = { kubeconfig, context: ["west"], target: {}, from: [], clusterName: "west", timeout: 30 };
-  const source = await openSource(options, { watch: false, readsEvents: false });
-  onTestFinished(() => source.stop());
-  await source.settled();
+  const { source, pod } = await podOnKubelet(server, kubelet, folder);
   const expectHungUp = () => expect.poll(() => streams).toEqual({ opened: 1, closed: 1 });
   return { source, pod, expectHungUp };
 }

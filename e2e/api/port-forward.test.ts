@@ -1,14 +1,11 @@
 // Port-forwards through a real API server.
 import { createServer } from "node:https";
-import { join } from "node:path";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { WebSocketServer } from "ws";
-import { openSource } from "@/server/sources/open";
 import { ApiServer, TOKENS } from "../support/api-server";
 import { certify } from "../support/certificates";
-import { writeKubeconfig } from "../support/kubeconfig";
+import { podOnKubelet } from "../support/pod-on-kubelet";
 import { scratchFolder } from "../support/programs";
-import { listen } from "../support/sockets";
 
 const folder = scratchFolder();
 const server = new ApiServer(folder);
@@ -28,23 +25,7 @@ async function podWith(onOpen, token = TOKENS.admin) {
     for (const channel of [DATA, ERROR]) send(`${channel}\0\0`);
     onOpen(socket, send);
   });
-  const { port, close } = await listen(kubelet);
-  onTestFinished(close);
-
-  const name = `on-${port}`;
-  const status = {
-    addresses: [{ type: "InternalIP", address: "127.0.0.1" }],
-    daemonEndpoints: { kubeletEndpoint: { Port: port } },
-  };
-  await server.api.create({ apiVersion: "v1", kind: "Node", metadata: { name }, status });
-  const spec = { nodeName: name, containers: [{ name: "main", image: "none" }] };
-  const pod = { apiVersion: "v1", kind: "Pod", metadata: { namespace: "default", name }, spec };
-  await server.api.create(pod);
-  const west = { cluster: server.entry, user: { token } };
-  const { KUBECONFIG: kubeconfig } = writeKubeconfig(join(folder, "kubeconfig"), { west });
-  const options = { kubeconfig, context: ["west"], target: {}, from: [], clusterName: "west", timeout: 30 };
-  const source = await openSource(options, { watch: false, readsEvents: false });
-  onTestFinished(() => source.stop());
+  const { source, pod } = await podOnKubelet(server, kubelet, folder, token);
   return { sockets, source, call: () => source.callPod("west", pod, { port: 80, path: "/", timeoutMs: 20_000 }) };
 }
 
