@@ -25,6 +25,9 @@ export function concatenated<T>(lists: Iterable<readonly T[]>): T[] {
 
 export type NonEmpty<T> = [T, ...T[]];
 
+/** Read-only at every depth. */
+export type Immutable<T> = T extends object ? { readonly [Key in keyof T]: Immutable<T[Key]> } : T;
+
 export function isNonEmpty<T>(items: T[]): items is NonEmpty<T> {
   return items.length > 0;
 }

@@ -20,7 +20,7 @@ const ICONS: Partial<Record<ClusterReport["state"], LucideIcon>> = {
 };
 
 /** In a pod, the viewer's names for contexts are not known. */
-function NoticeCommand({ text, clusters }: { text: string; clusters: ClusterReport[] }): ReactNode {
+function NoticeCommand({ text, clusters }: { text: string; clusters: readonly ClusterReport[] }): ReactNode {
   const contexts = useContexts();
   const unnamed = clusters.filter(({ source, context }) => source === "live" && context === null);
   const { command, used } = withContexts(text, new Map(unnamed.map(({ name }) => [name, contexts.get(name)])));
@@ -34,7 +34,13 @@ function NoticeCommand({ text, clusters }: { text: string; clusters: ClusterRepo
   );
 }
 
-function ClusterNotice({ cluster, clusters }: { cluster: ClusterReport; clusters: ClusterReport[] }): ReactNode {
+function ClusterNotice({
+  cluster,
+  clusters,
+}: {
+  cluster: ClusterReport;
+  clusters: readonly ClusterReport[];
+}): ReactNode {
   const { name, source, state, notice, reads, staleSince } = cluster;
   if (state === "loading") {
     const states = Object.values(reads);
@@ -92,11 +98,11 @@ function ClusterNotice({ cluster, clusters }: { cluster: ClusterReport; clusters
   );
 }
 
-export function ClusterNotices({ clusters }: { clusters: ClusterReport[] }): ReactNode {
+export function ClusterNotices({ clusters }: { clusters: readonly ClusterReport[] }): ReactNode {
   return clusters.map((cluster) => <ClusterNotice key={cluster.name} cluster={cluster} clusters={clusters} />);
 }
 
-export function NotChecked({ gaps }: { gaps: NotEvaluated[] }): ReactNode {
+export function NotChecked({ gaps }: { gaps: readonly NotEvaluated[] }): ReactNode {
   if (gaps.length === 0) return null;
   const alike = groupBy(gapLinesOf(gaps), ({ reason, permission }) => JSON.stringify([reason, permission]));
   return (

@@ -50,7 +50,7 @@ export function FindingCard({
 }: {
   finding: Finding;
   number?: number;
-  clusters: ClusterReport[];
+  clusters: readonly ClusterReport[];
   mirror?: MirrorId;
   /** How many mirrors it lies on. */
   reach?: number;

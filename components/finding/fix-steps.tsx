@@ -7,7 +7,7 @@ import { ContextQuestion } from "../common/context-question";
 import { lacksContext, useCommands } from "./use-commands";
 import { useContexts } from "../common/use-contexts";
 
-function Steps({ steps, commandOf }: { steps: Step[]; commandOf: (step: Step) => string }): ReactNode {
+function Steps({ steps, commandOf }: { steps: readonly Step[]; commandOf: (step: Step) => string }): ReactNode {
   return (
     <ol className="space-y-2">
       {steps.map((step, index) => (
@@ -38,7 +38,7 @@ export function FixSteps({
   onPreview,
 }: {
   fix: Fix;
-  clusters: ClusterReport[];
+  clusters: readonly ClusterReport[];
   isPreviewed?: boolean;
   onPreview?: (button: HTMLElement) => void;
 }): ReactNode {

@@ -26,7 +26,7 @@ function labelled({ edges }: PathLayout): PlacedEdge[] {
   );
 }
 
-export function flowNodes(layout: PathLayout, clusters: ClusterReport[]): GraphNode[] {
+export function flowNodes(layout: PathLayout, clusters: readonly ClusterReport[]): GraphNode[] {
   const { bands, lanes, hops, edges } = layout;
   const named = labelled(layout);
   const besideError = edges

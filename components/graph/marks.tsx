@@ -60,7 +60,7 @@ export function BandTitle({
   isFirst,
 }: {
   name: string | null;
-  clusters: ClusterReport[];
+  clusters: readonly ClusterReport[];
   isFirst: boolean;
 }): ReactNode {
   const cluster = clusters.find((one) => one.name === name);

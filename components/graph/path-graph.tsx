@@ -15,7 +15,7 @@ import { EDGE_TYPES } from "./wire";
 const NARROWEST_GRAPH = 700;
 const ROOM_AFTER = 180;
 
-function Drawing({ layout, clusters }: { layout: PathLayout; clusters: ClusterReport[] }): ReactNode {
+function Drawing({ layout, clusters }: { layout: PathLayout; clusters: readonly ClusterReport[] }): ReactNode {
   return (
     <div data-picture style={{ width: layout.width, height: layout.height }}>
       <ReactFlow
@@ -61,7 +61,7 @@ function Scroller({
 
 export interface PathGraphProps {
   lanes: MarkedLane[];
-  clusters: ClusterReport[];
+  clusters: readonly ClusterReport[];
   /** Lets hops and edges be selected. `detail` is what is shown of the selected one. */
   selection?: Omit<Selection, "entry"> & { detail: ReactNode };
 }

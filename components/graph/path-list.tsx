@@ -12,7 +12,7 @@ import { PartButton, partName, SelectionContext } from "./part-button";
 
 export interface PathListProps {
   lanes: MarkedLane[];
-  clusters: ClusterReport[];
+  clusters: readonly ClusterReport[];
   /** Stands under the selected part. */
   detailOf: (id: string) => ReactNode;
 }

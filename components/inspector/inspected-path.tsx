@@ -18,7 +18,7 @@ export function InspectedPath({
   view,
 }: {
   lanes: MarkedLane[];
-  probes: ProbeReport[];
+  probes: readonly ProbeReport[];
   view: ViewBase;
 }): ReactNode {
   const { select: selected } = useQuery();

@@ -3,7 +3,7 @@ import { memberPath } from "@/lib/display/lanes";
 import type { MemberReport } from "@/lib/model/report";
 import { StateBadge } from "../common/state";
 
-export function MemberTable({ members }: { members: MemberReport[] }): ReactNode {
+export function MemberTable({ members }: { members: readonly MemberReport[] }): ReactNode {
   if (members.length === 0) return null;
   return (
     <section aria-label="Members" className="card overflow-x-auto">

@@ -40,7 +40,7 @@ export function PortPicker({ mirror: { ports, hops } }: { mirror: MirrorReport }
   );
 }
 
-export function useCallers(cluster: string): string[] {
+export function useCallers(cluster: string): readonly string[] {
   const { at } = useQuery();
   return useView("callers", { cluster, at }, { keepPreviousData: true }).view?.callers ?? [];
 }

@@ -54,7 +54,7 @@ function choicesOf({ clusters, links, namespaces }: OverviewView, fleet: Fleet):
   ];
 }
 
-function Notices({ clusters, canFold }: { clusters: ClusterReport[]; canFold: boolean }): ReactNode {
+function Notices({ clusters, canFold }: { clusters: readonly ClusterReport[]; canFold: boolean }): ReactNode {
   const noticed = clusters.filter(({ notice, state }) => notice ?? state === "loading");
   if (!canFold || noticed.length <= MOST_OPEN_NOTICES) return <ClusterNotices clusters={clusters} />;
   return (

@@ -14,7 +14,7 @@ export function ProbeTable({
   isLive,
   linkId,
 }: {
-  probes: ProbeReport[];
+  probes: readonly ProbeReport[];
   takenAt: string;
   isLive: boolean;
   /** The Link that "Probe now" is for. */

@@ -11,11 +11,11 @@ interface Labelled {
 const SHORT_LIST = 8;
 
 /** By a label's key, and then by its value. A key is indexed when it is first asked for. */
-const indexesOf = memoize<Labelled[], Map<string, Map<string | undefined, Labelled[]>>>(() => new Map());
+const indexesOf = memoize<readonly Labelled[], Map<string, Map<string | undefined, Labelled[]>>>(() => new Map());
 
 /** The objects that have the rarest of some labels, or all of a short list. Those with every label are among these. */
-export function candidatesFor<T extends Labelled>(objects: T[], wanted: Labels): T[] {
-  let rarest: Labelled[] = objects;
+export function candidatesFor<T extends Labelled>(objects: readonly T[], wanted: Labels): T[] {
+  let rarest: readonly Labelled[] = objects;
   for (const [key, value] of Object.entries(wanted ?? {})) {
     if (rarest.length <= SHORT_LIST) break;
     const indexes = indexesOf(objects);

@@ -29,7 +29,7 @@ function diallingsBy(pod: Pod): (Dialling & { service: string })[] {
 }
 
 /** A workload's pods share their containers, so one speaks for all. */
-const servicesDialledBy = memoize((pods: Pod[]): string[] =>
+const servicesDialledBy = memoize((pods: readonly Pod[]): string[] =>
   unique(
     uniqueBy(pods, ({ spec }) => spec.containers)
       .flatMap(diallingsBy)
@@ -45,7 +45,9 @@ const namespacesDialling = memoize((cluster: ClusterView) =>
   ),
 );
 
-const byService = memoize((pods: Pod[]) => groupBy(pods.filter(isLive).flatMap(diallingsBy), ({ service }) => service));
+const byService = memoize((pods: readonly Pod[]) =>
+  groupBy(pods.filter(isLive).flatMap(diallingsBy), ({ service }) => service),
+);
 
 /** Quick, and true too when only pods that are not live name it. */
 export function isDialled(cluster: ClusterView, namespace: string, name: string): boolean {

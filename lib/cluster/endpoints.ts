@@ -22,7 +22,7 @@ export interface Backends {
   annotations: Record<string, string> | undefined;
 }
 
-const byService = memoize((slices: EndpointSlice[]) =>
+const byService = memoize((slices: readonly EndpointSlice[]) =>
   groupBy(slices, ({ metadata }) => metadata.labels?.["kubernetes.io/service-name"] ?? ""),
 );
 
@@ -37,7 +37,7 @@ function distinct(backends: Backend[]): Backend[] {
   );
 }
 
-function portNumbers(holders: { ports: { port?: number }[] }[]): number[] {
+function portNumbers(holders: readonly { ports: readonly { port?: number }[] }[]): number[] {
   return unique(
     concatenated(holders.map(({ ports }) => ports))
       .map(({ port }) => port)

@@ -61,7 +61,7 @@ export function blockingPolicies(cluster: ClusterView, pod: Pod, connection: Con
   const { direction, party } = connection;
   const policies = policiesOn(cluster, pod, direction);
   const listener = direction === "Ingress" ? pod : party !== "anyone" && "pod" in party ? party.pod : undefined;
-  const allows = (peers: NetworkPeer[], ports: NetworkPort[]): boolean =>
+  const allows = (peers: readonly NetworkPeer[], ports: readonly NetworkPort[]): boolean =>
     (peers.length === 0 || peers.some((peer) => isPeer(cluster, pod.metadata.namespace, peer, party))) &&
     (ports.length === 0 || ports.some((port) => isPort(port, connection, listener)));
   const isAllowed = policies.some(({ spec }) =>

@@ -21,7 +21,7 @@ export function podIps({ status }: Pod): string[] {
   return unique([status.podIP, ...status.podIPs.map(({ ip }) => ip)].filter(present).map(canonicalHost));
 }
 
-const ipsAmong = memoize((pods: Pod[]): Set<string> => {
+const ipsAmong = memoize((pods: readonly Pod[]): Set<string> => {
   const ips = new Set<string>();
   for (const { status } of pods) {
     if (status.podIP !== undefined) ips.add(canonicalHost(status.podIP));
@@ -43,12 +43,12 @@ export function podsWithIp(cluster: ClusterView, ip: string): Pod[] {
 }
 
 /** Makes a search for the pods that have some container. A workload's pods share theirs, so these are tested once. */
-export function podsRunning(fits: (container: Container) => unknown): (cluster: ClusterView) => Pod[] {
-  const hasOne = memoize((containers: Container[]) => containers.some(fits));
+export function podsRunning(fits: (container: Container) => unknown): (cluster: ClusterView) => readonly Pod[] {
+  const hasOne = memoize((containers: readonly Container[]) => containers.some(fits));
   return objectSearch("Pod", (pods) => pods.filter((pod) => hasOne(pod.spec.containers) && isLive(pod)));
 }
 
-const selectionsAmong = memoize((pods: Pod[]) =>
+const selectionsAmong = memoize((pods: readonly Pod[]) =>
   memoize((selector: Record<string, string>) =>
     candidatesFor(pods, selector).filter((pod) => isLive(pod) && selects(selector, pod.metadata.labels)),
   ),

@@ -10,7 +10,7 @@ export function isHeadless({ spec }: Service): boolean {
   return spec.clusterIP === "None";
 }
 
-export function clusterIps({ spec: { clusterIP, clusterIPs } }: Service): string[] {
+export function clusterIps({ spec: { clusterIP, clusterIPs } }: Service): readonly string[] {
   const isSingle = clusterIPs.length === 1 && clusterIPs[0] === clusterIP;
   if (isSingle && clusterIP !== undefined && isIpv4(clusterIP)) return clusterIPs;
   return unique([clusterIP, ...clusterIPs].filter(present).filter(isIp).map(canonicalHost));
@@ -34,7 +34,7 @@ function isTcp({ protocol = "TCP" }: ServicePort): boolean {
   return protocol === "TCP";
 }
 
-export function tcpPorts({ spec: { ports } }: Service): ServicePort[] {
+export function tcpPorts({ spec: { ports } }: Service): readonly ServicePort[] {
   return ports.every(isTcp) ? ports : ports.filter(isTcp);
 }
 
@@ -44,7 +44,7 @@ export function tcpPortNumbers(service: Service): number[] {
     .filter(present);
 }
 
-const portsOf = memoize((containers: Container[]) => containers.flatMap(({ ports }) => ports));
+const portsOf = memoize((containers: readonly Container[]) => containers.flatMap(({ ports }) => ports));
 
 export function containerPortsNamed(pod: PodSpec | undefined, wanted: string): (number | undefined)[] {
   const declared = pod ? [...portsOf(pod.containers), ...portsOf(pod.initContainers)] : [];
@@ -56,7 +56,7 @@ export function targetPortOf({ port, targetPort }: ServicePort, pod: PodSpec | u
   return typeof targetPort === "string" ? containerPortsNamed(pod, targetPort)[0] : (targetPort ?? port);
 }
 
-const byClusterIp = memoize((services: Service[]) => {
+const byClusterIp = memoize((services: readonly Service[]) => {
   const index = new Map<string, Service>();
   for (const service of services) for (const ip of clusterIps(service)) index.set(ip, service);
   return index;

@@ -49,7 +49,7 @@ const kindIndexOf = memoizeByItems((objects: NonEmpty<ClusterObject>) => new Kin
 
 /**
  * One cluster's objects, indexed and in a fixed order. A list that it gives is the very same in the next snapshot unless
- * one of its objects has changed, so what is memoized on such a list outlasts changes elsewhere. Never alter one.
+ * one of its objects has changed, so what is memoized on such a list outlasts changes elsewhere.
  */
 export class ClusterView {
   /** Everything that looks at one snapshot shares its view, and so whatever is memoized on that. */
@@ -68,16 +68,16 @@ export class ClusterView {
     this.kinds = new Map([...byKind].map(([kind, objects]) => [kind, kindIndexOf(objects)]));
   }
 
-  all<K extends Kind>(kind: K): ObjectOf<K>[] {
+  all<K extends Kind>(kind: K): readonly ObjectOf<K>[] {
     return (this.kinds.get(kind)?.all ?? NONE) as ObjectOf<K>[];
   }
 
   /** `all`, as a list for each namespace. */
-  byNamespace<K extends Kind>(kind: K): ObjectOf<K>[][] {
+  byNamespace<K extends Kind>(kind: K): readonly (readonly ObjectOf<K>[])[] {
     return (this.kinds.get(kind)?.lists ?? NONE) as ObjectOf<K>[][];
   }
 
-  inNamespace<K extends Kind>(kind: K, namespace: string): ObjectOf<K>[] {
+  inNamespace<K extends Kind>(kind: K, namespace: string): readonly ObjectOf<K>[] {
     return (this.kinds.get(kind)?.namespaces.get(namespace)?.all ?? NONE) as ObjectOf<K>[];
   }
 
@@ -127,9 +127,9 @@ export class ClusterView {
  */
 export function objectSearch<K extends Kind, T>(
   kind: K,
-  find: (objects: ObjectOf<K>[]) => T[],
-): (cluster: ClusterView) => T[] {
+  find: (objects: readonly ObjectOf<K>[]) => readonly T[],
+): (cluster: ClusterView) => readonly T[] {
   const inNamespace = memoize(find);
-  const inAll = memoize((lists: ObjectOf<K>[][]) => concatenated(lists.map(inNamespace)));
+  const inAll = memoize((lists: readonly (readonly ObjectOf<K>[])[]) => concatenated(lists.map(inNamespace)));
   return (cluster) => inAll(cluster.byNamespace(kind));
 }

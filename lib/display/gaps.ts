@@ -10,7 +10,7 @@ export type GapLine = Omit<NotEvaluated, "kind" | "state">;
 const MOST_KINDS = 12;
 
 /** Kinds that a cluster lacks for one reason, and that one grant would bring, share a line. */
-export function gapLinesOf(gaps: NotEvaluated[]): GapLine[] {
+export function gapLinesOf(gaps: readonly NotEvaluated[]): GapLine[] {
   const groups = groupBy(gaps, ({ cluster, kind, state, reason, permission }) =>
     JSON.stringify([cluster, isKind(kind) ? [state, permission && rightsScope(kind)] : reason]),
   );

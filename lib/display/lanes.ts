@@ -67,7 +67,7 @@ export function findingsOf({ findings }: Pick<Report, "findings">, mirror: Mirro
     .map((finding, index) => ({ number: index + 1, finding }));
 }
 
-function marked(lane: Lane, hops: Hop[], findings: NumberedFinding[]): MarkedHop[] {
+function marked(lane: Lane, hops: readonly Hop[], findings: NumberedFinding[]): MarkedHop[] {
   const leadsInto = ({ id }: Hop, edge: Edge): boolean => edge.lane === lane && edge.into === id && id !== "client";
   return hops.map((hop) => ({
     hop,
@@ -78,7 +78,7 @@ function marked(lane: Lane, hops: Hop[], findings: NumberedFinding[]): MarkedHop
 interface Way extends Pick<Branch, "name" | "status"> {
   /** From the caller to the pods. */
   hops: Hop[];
-  findings: string[];
+  findings: readonly string[];
 }
 
 /** Draws whole ways as one lane, which parts where they differ. */

@@ -36,8 +36,8 @@ export class Measurements {
   private readonly decisiveAmong = memoize((readings: Reading[]) => readings.filter(this.isDecisive));
   private readonly isDecisive = ({ result }: Reading): boolean =>
     this.counts(result) && result.outcome !== "inconclusive";
-  private readonly beliefs: Belief[];
-  private readonly rejections: Rejection[];
+  private readonly beliefs: readonly Belief[];
+  private readonly rejections: readonly Rejection[];
 
   constructor({ probes, beliefs, rejections, traffic, takenAt }: Snapshot) {
     this.beliefs = beliefs;

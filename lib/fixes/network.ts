@@ -58,7 +58,7 @@ export function allowConnections(cluster: ClusterView, pod: Pod, connections: Co
 
 export function widenSourceRanges(cluster: ClusterView, service: Service, addresses: string[], whose: string): Fix {
   const before = service.spec.loadBalancerSourceRanges;
-  const ranges = (loadBalancerSourceRanges: string[]): object => ({ spec: { loadBalancerSourceRanges } });
+  const ranges = (loadBalancerSourceRanges: readonly string[]): object => ({ spec: { loadBalancerSourceRanges } });
   return fix(
     `Open both gateway ports to ${whose}`,
     "Those addresses can reach the gateway, which still demands mTLS.",

@@ -84,9 +84,9 @@ export function restart(cluster: ClusterView, text: string, subject: Subject): S
 
 /** Steps, the steps that take them back, and what to change as well so that they last. */
 export interface Edit {
-  steps: Step[];
-  undo: Step[];
-  notes: string[];
+  steps: readonly Step[];
+  undo: readonly Step[];
+  notes: readonly string[];
 }
 
 export function fix(title: string, disturbs: string, edits: Partial<Edit>[], guesses: string[] = []): Fix {

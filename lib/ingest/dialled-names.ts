@@ -31,7 +31,10 @@ function namesIn(setting: string, value = ""): DialledName[] {
     .filter((name) => name.host !== "localhost" && isDialledName(name));
 }
 
-export function dialledNames(env: { name: string; value?: string }[], words: string[]): DialledName[] {
+export function dialledNames(
+  env: readonly { name: string; value?: string }[],
+  words: readonly string[],
+): DialledName[] {
   const settings = env.filter(({ name }) => holdsAddress(name));
   for (const [index, word] of words.entries()) {
     const flag = /^(--?[\w.-]+)(?:=(.*))?$/.exec(word);

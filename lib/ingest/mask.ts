@@ -70,8 +70,7 @@ function maskContainer(given: Container): Container {
     env: name === keys.PROXY_CONTAINER ? keptProxyEnv(env) : [],
     ports,
   };
-  if (dials.length > 0) kept.dials = dials;
-  return kept;
+  return dials.length > 0 ? { ...kept, dials } : kept;
 }
 
 function certificatesIn(pem: unknown): string {
@@ -131,8 +130,8 @@ function maskPodSpec({ volumes, hostAliases, ...spec }: PodSpec): PodSpec {
     .map((one) => (aliases?.length ? withoutAliased(one, aliases) : one));
   const masked: PodSpec = { ...spec, containers, initContainers: spec.initContainers.map(maskContainer) };
   const mounts = concatenated(containers.map(({ volumeMounts = [] }) => volumeMounts));
-  if (mounts.length > 0) masked.volumes = volumes?.filter(({ name }) => mounts.some((mount) => mount.name === name));
-  return masked;
+  if (mounts.length === 0) return masked;
+  return { ...masked, volumes: volumes?.filter(({ name }) => mounts.some((mount) => mount.name === name)) };
 }
 
 export function maskObject(object: ClusterObject): ClusterObject {

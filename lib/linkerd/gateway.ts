@@ -45,7 +45,7 @@ function describe(cluster: ClusterView, service: Service): Gateway {
 }
 
 const gatewayPodsOf = objectSearch("Pod", (pods) => pods.filter(isGatewayPod));
-const markedAmong = memoize((services: Service[]) => services.filter(hasChartMarks));
+const markedAmong = memoize((services: readonly Service[]) => services.filter(hasChartMarks));
 
 /** The chart's gateway Services, and hand-made ones that select a gateway pod. */
 export const gatewaysOf = memoize((cluster: ClusterView): Gateway[] => {

@@ -27,7 +27,7 @@ export function federatedName(member: string): string {
 /** The longest name that a Service may have. The controller never shortens one. */
 export const LONGEST_NAME = 63;
 
-const mirrorsByTarget = memoize((mirrors: Service[]) => groupBy(mirrors, mirroredCluster));
+const mirrorsByTarget = memoize((mirrors: readonly Service[]) => groupBy(mirrors, mirroredCluster));
 
 export function mirroredCluster({ metadata }: Service): string | undefined {
   return metadata.labels?.[keys.CLUSTER_NAME];

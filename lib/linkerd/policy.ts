@@ -148,7 +148,7 @@ export function isOpenToAll(cluster: ClusterView, pod: Pod, port: number): boole
 }
 
 const haveOpenDefaults = memoize((cluster: ClusterView) =>
-  memoize((pods: Pod[]) => pods.every((pod) => hasOpenDefault(cluster, pod))),
+  memoize((pods: readonly Pod[]) => pods.every((pod) => hasOpenDefault(cluster, pod))),
 );
 
 /** Whether every port of every pod in a namespace is open to all. */

@@ -20,7 +20,7 @@ export function isMeshed(pod: Pod): boolean {
   return proxyOf(pod) !== undefined;
 }
 
-const meshedAmong = memoize((pods: Pod[]) => pods.filter((pod) => isLive(pod) && isMeshed(pod)));
+const meshedAmong = memoize((pods: readonly Pod[]) => pods.filter((pod) => isLive(pod) && isMeshed(pod)));
 
 export function meshedPods(cluster: ClusterView, namespace: string): Pod[] {
   return meshedAmong(cluster.inNamespace("Pod", namespace));

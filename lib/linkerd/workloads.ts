@@ -25,7 +25,11 @@ function representative(pods: NonEmpty<Pod>): Pod {
   return byAge.findLast(isReady) ?? byAge.at(-1) ?? pods[0];
 }
 
-export function workloadsAmong(cluster: ClusterView, pods: Pod[], deployments: Deployment[]): Workload[] {
+export function workloadsAmong(
+  cluster: ClusterView,
+  pods: readonly Pod[],
+  deployments: readonly Deployment[],
+): Workload[] {
   const running = groupBy(pods.filter(isLive), (pod) => subjectKey(workloadOf(pod)));
   const fromPods = [...running.values()].map((own): Workload => {
     const pod = representative(own);

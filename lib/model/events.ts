@@ -3,13 +3,13 @@ import { sortBy } from "../collections";
 import type { ObjectRef } from "./qualified-name";
 
 export interface ClusterEvent {
-  about: ObjectRef;
-  type: string;
-  reason: string;
-  message: string;
-  count: number;
+  readonly about: ObjectRef;
+  readonly type: string;
+  readonly reason: string;
+  readonly message: string;
+  readonly count: number;
   /** When it was last seen. Empty if that is not known. */
-  at: string;
+  readonly at: string;
 }
 
 export function newestFirst(events: Iterable<ClusterEvent>): ClusterEvent[] {

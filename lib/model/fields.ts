@@ -18,7 +18,7 @@ export type Output<F> = F extends Field<infer T> ? T : never;
 type Shape = Record<string, { parse: (value: unknown) => unknown }>;
 type Parsed<S extends Shape> = { [Key in keyof S]: ReturnType<S[Key]["parse"]> };
 type MayBeAbsent<T> = { [Key in keyof T]: undefined extends T[Key] ? Key : never }[keyof T];
-type Flat<T> = { [Key in keyof T]: T[Key] };
+type Flat<T> = { readonly [Key in keyof T]: T[Key] };
 type Section<S extends Shape, T = Parsed<S>> = Flat<Omit<T, MayBeAbsent<T>> & Partial<Pick<T, MayBeAbsent<T>>>>;
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -30,7 +30,7 @@ function scalarText(value: unknown): string | undefined {
   return typeof value === "number" || typeof value === "boolean" ? String(value) : undefined;
 }
 
-function textEntries(value: unknown): Record<string, string> | undefined {
+function textEntries(value: unknown): Readonly<Record<string, string>> | undefined {
   if (!isRecord(value)) return undefined;
   const entries = { ...value };
   for (const key in entries) if (typeof entries[key] !== "string") entries[key] = scalarText(entries[key]) ?? "";
@@ -79,11 +79,11 @@ export function optionalSection<S extends Shape>(shape: S): Field<Section<S> | u
 }
 
 /** Keeps every position, because fixes patch containers and arguments by index. */
-export function list<Item>({ parse }: Field<Item>): Field<Item[]> {
+export function list<Item>({ parse }: Field<Item>): Field<readonly Item[]> {
   return new Field((value) => (Array.isArray(value) ? value.map(parse) : NONE));
 }
 
 /** For a list that few objects have, so that the rest do not each carry an empty one. */
-export function optionalList<Item>({ parse }: Field<Item>): Field<Item[] | undefined> {
+export function optionalList<Item>({ parse }: Field<Item>): Field<readonly Item[] | undefined> {
   return new Field((value) => (Array.isArray(value) ? value.map(parse) : undefined));
 }

@@ -1,5 +1,6 @@
 // What is read from Linkerd's own metrics and logs.
 import * as z from "zod";
+import type { Immutable } from "../collections";
 
 /** What a Link's controller believes of its gateway. */
 export const beliefSchema = z.object({
@@ -31,6 +32,6 @@ export const trafficSchema = z.object({
   at: z.iso.datetime(),
 });
 
-export type Belief = z.infer<typeof beliefSchema>;
-export type Rejection = z.infer<typeof rejectionSchema>;
-export type Traffic = z.infer<typeof trafficSchema>;
+export type Belief = Immutable<z.infer<typeof beliefSchema>>;
+export type Rejection = Immutable<z.infer<typeof rejectionSchema>>;
+export type Traffic = Immutable<z.infer<typeof trafficSchema>>;

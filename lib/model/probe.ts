@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Immutable } from "../collections";
 
 export const probeTargetSchema = z.object({
   /**
@@ -60,10 +61,10 @@ export const probeResultSchema = observationSchema.extend({
   }),
 });
 
-export type ProbeTarget = z.infer<typeof probeTargetSchema>;
-export type Observation = z.infer<typeof observationSchema>;
+export type ProbeTarget = Immutable<z.infer<typeof probeTargetSchema>>;
+export type Observation = Immutable<z.infer<typeof observationSchema>>;
 export type ProbeOutcome = Observation["outcome"];
-export type ProbeResult = z.infer<typeof probeResultSchema>;
+export type ProbeResult = Immutable<z.infer<typeof probeResultSchema>>;
 export type ProbeOrigin = ProbeResult["origin"];
 
 export function probeKey({ type, cluster, host, port, identity, path, method }: ProbeTarget): string {

@@ -2,9 +2,9 @@
 
 /** Names an object of any kind, read or not. Cluster-scoped objects have an empty namespace. */
 export interface ObjectRef {
-  kind: string;
-  namespace: string;
-  name: string;
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
 }
 
 type Name = Omit<ObjectRef, "kind">;

@@ -1,5 +1,6 @@
 // The report, version 1. Fields may be added; none is renamed or removed. docs/report.md describes them.
 import * as z from "zod";
+import type { Immutable } from "../collections";
 import { beliefSchema, trafficSchema } from "./metrics";
 import { probeResultSchema } from "./probe";
 import { readStateSchema } from "./snapshot";
@@ -237,28 +238,28 @@ export const reportSchema = z.object({
 export { LANES, STATUSES };
 export const HOP_KINDS = hopKind.options;
 
-export type Report = z.infer<typeof reportSchema>;
+export type Report = Immutable<z.infer<typeof reportSchema>>;
 export type Lane = z.infer<typeof lane>;
 export type Status = z.infer<typeof status>;
 export type Severity = z.infer<typeof severity>;
 export type HopKind = z.infer<typeof hopKind>;
 /** The first hop of a kind has the kind as its id. */
 export type HopId = HopKind | "second-relay";
-export type Hop = z.infer<typeof hop>;
-export type EdgeKinds = z.infer<typeof edgeKinds>;
-export type Edge = z.infer<typeof edge>;
-export type Evidence = z.infer<typeof evidence>;
-export type Change = z.infer<typeof change>;
-export type Step = z.infer<typeof step>;
-export type Fix = z.infer<typeof fix>;
-export type Finding = z.infer<typeof finding>;
-export type MirrorReport = z.infer<typeof mirror>;
-export type PortStatus = z.infer<typeof portStatus>;
-export type MemberReport = z.infer<typeof member>;
-export type ExportReport = z.infer<typeof unmirrored>;
-export type LaneReport = z.infer<typeof laneReport>;
-export type LinkReport = z.infer<typeof link>;
-export type Notice = z.infer<typeof notice>;
-export type ClusterReport = z.infer<typeof cluster>;
-export type NotEvaluated = z.infer<typeof notEvaluated>;
-export type ProbeReport = z.infer<typeof probe>;
+export type Hop = Immutable<z.infer<typeof hop>>;
+export type EdgeKinds = Immutable<z.infer<typeof edgeKinds>>;
+export type Edge = Immutable<z.infer<typeof edge>>;
+export type Evidence = Immutable<z.infer<typeof evidence>>;
+export type Change = Immutable<z.infer<typeof change>>;
+export type Step = Immutable<z.infer<typeof step>>;
+export type Fix = Immutable<z.infer<typeof fix>>;
+export type Finding = Immutable<z.infer<typeof finding>>;
+export type MirrorReport = Immutable<z.infer<typeof mirror>>;
+export type PortStatus = Immutable<z.infer<typeof portStatus>>;
+export type MemberReport = Immutable<z.infer<typeof member>>;
+export type ExportReport = Immutable<z.infer<typeof unmirrored>>;
+export type LaneReport = Immutable<z.infer<typeof laneReport>>;
+export type LinkReport = Immutable<z.infer<typeof link>>;
+export type Notice = Immutable<z.infer<typeof notice>>;
+export type ClusterReport = Immutable<z.infer<typeof cluster>>;
+export type NotEvaluated = Immutable<z.infer<typeof notEvaluated>>;
+export type ProbeReport = Immutable<z.infer<typeof probe>>;

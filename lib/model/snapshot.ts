@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Immutable } from "../collections";
 import type { ClusterEvent } from "./events";
 import { ALL_KINDS } from "./kinds";
 import { beliefSchema, rejectionSchema, trafficSchema } from "./metrics";
@@ -72,8 +73,8 @@ export const snapshotShape = z.object({
 });
 
 export type ReadState = z.infer<typeof readStateSchema>;
-export type FarSide = z.infer<typeof farSideSchema>;
-export type Read = z.infer<typeof readSchema>;
+export type FarSide = Immutable<z.infer<typeof farSideSchema>>;
+export type Read = Immutable<z.infer<typeof readSchema>>;
 
 /** How this user's kubectl reaches a cluster. It is left out of snapshot files, which change hands. */
 export interface Access {
@@ -81,8 +82,12 @@ export interface Access {
   kubeconfig?: string;
 }
 
-export type ClusterSnapshot = z.output<typeof clusterShape> & { access?: Access };
-export type Snapshot = Omit<z.output<typeof snapshotShape>, "clusters"> & { clusters: ClusterSnapshot[] };
+export type ClusterSnapshot = Immutable<Omit<z.output<typeof clusterShape>, "objects"> & { access?: Access }> & {
+  readonly objects: readonly ClusterObject[];
+};
+export type Snapshot = Immutable<Omit<z.output<typeof snapshotShape>, "clusters">> & {
+  readonly clusters: readonly ClusterSnapshot[];
+};
 
 export function snapshotOf(
   clusters: ClusterSnapshot[],

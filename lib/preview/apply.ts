@@ -98,7 +98,7 @@ export function applyStep(draft: Draft, rollouts: Rollouts, { change, text }: St
 }
 
 /** Says which steps write something that they do not carry as data, such as new credentials. */
-export function unforeseeableSteps(steps: Step[]): string | undefined {
+export function unforeseeableSteps(steps: readonly Step[]): string | undefined {
   const numbers = steps.flatMap(({ change, isReadOnly }, index) => (change || isReadOnly ? [] : [index + 1]));
   if (numbers.length === 1) return `What step ${listed(numbers)} makes, which is known only once it runs.`;
   if (numbers.length > 1) return `What steps ${listed(numbers, 8)} make, which is known only once they run.`;

@@ -51,7 +51,7 @@ function proxyFor(cluster: ClusterView, annotations: Annotations, old: Pod | und
   return { name: keys.PROXY_CONTAINER, ports, ...proxy, env: [...new Map(env.map((one) => [one.name, one])).values()] };
 }
 
-function withFlag(args: string[], flag: string, value: string): string[] {
+function withFlag(args: readonly string[], flag: string, value: string): string[] {
   const at = args.findIndex((word) => word === flag || word.startsWith(`${flag}=`));
   const words = value === "" ? [] : [flag, value];
   return at < 0 ? [...args, ...words] : args.toSpliced(at, args[at] === flag ? 2 : 1, ...words);

@@ -59,7 +59,7 @@ export const gatewayPortMissing: LinkRule = {
       const isMisled = lanes.some((lane) => gateway.ports[lane]);
       const others = service.spec.ports.filter(({ name }) => !mended.some((one) => one.name === name));
       const described = (
-        ports: { name?: string; protocol?: string; port?: number; targetPort?: number | string }[],
+        ports: readonly { name?: string; protocol?: string; port?: number; targetPort?: number | string }[],
       ): string =>
         ports
           .map((one) =>

@@ -18,7 +18,7 @@ export function modesSelecting({ spec }: Link, service: Service): Export["mode"]
   return linkSelects(spec.federatedServiceSelector, labels) ? [...own, "federated"] : [...own];
 }
 
-const selectionsAmong = memoize((services: Service[]) =>
+const selectionsAmong = memoize((services: readonly Service[]) =>
   memoize((link: Link): Omit<Export, "mirror">[] => {
     const { selector, remoteDiscoverySelector, federatedServiceSelector } = link.spec;
     const lists = [selector, remoteDiscoverySelector, federatedServiceSelector]

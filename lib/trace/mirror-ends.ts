@@ -97,7 +97,7 @@ function endsOf(
   };
 }
 
-const mirrorsAmong = memoize((services: Service[]) => {
+const mirrorsAmong = memoize((services: readonly Service[]) => {
   const mirrors = services.filter(isMirror);
   const clusterNames = mirrors.flatMap((mirror) =>
     modeOf(mirror) === "federated" ? membersOf(mirror).map(({ cluster }) => cluster) : [mirroredCluster(mirror)],
@@ -107,7 +107,7 @@ const mirrorsAmong = memoize((services: Service[]) => {
 
 const lastEnds = memoizeByInputs<MirrorEnds[]>();
 
-function endsInNamespace(source: ClusterView, services: Service[], homes: Homes): MirrorEnds[] {
+function endsInNamespace(source: ClusterView, services: readonly Service[], homes: Homes): MirrorEnds[] {
   const { mirrors, clusterNames } = mirrorsAmong(services);
   const namespace = mirrors[0]?.metadata.namespace;
   if (namespace === undefined) return NONE;

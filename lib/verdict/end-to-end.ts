@@ -11,7 +11,12 @@ function isDown(lane: LaneReport | null | undefined): boolean {
 }
 
 /** A mirror is also degraded by its probe lane alone, which says nothing against its traffic. */
-export function trafficStatusOf(status: Status, hops: Hop[], findings: Finding[], link: LinkLanes | undefined): Status {
+export function trafficStatusOf(
+  status: Status,
+  hops: readonly Hop[],
+  findings: Finding[],
+  link: LinkLanes | undefined,
+): Status {
   const { traffic, probe } = link?.lanes ?? {};
   const harmsTraffic = ({ severity, edges }: Finding): boolean =>
     severity !== "info" && edges.some(({ lane }) => lane === "traffic");
@@ -46,8 +51,8 @@ export function mirrorsByLink({
   links,
   mirrors,
 }: {
-  links: { id: string }[];
-  mirrors: MirrorReport[];
+  links: readonly { id: string }[];
+  mirrors: readonly MirrorReport[];
 }): Map<string, MirrorReport[]> {
   const byLink = new Map(links.map(({ id }): [string, MirrorReport[]] => [id, []]));
   for (const mirror of mirrors) for (const id of linkIdsOf(mirror)) byLink.get(id)?.push(mirror);

@@ -26,7 +26,7 @@ const BELIEVED_DEAD: Verdict = {
 
 const lastReports = memoizeByInputs<MirrorReport>();
 /** For a federated Service, those of the member that its hops show. */
-function exportedPortsOf(mirror: MirrorPath, hops: Hop[]): number[] {
+function exportedPortsOf(mirror: MirrorPath, hops: readonly Hop[]): number[] {
   const shown = mirror.members.find((member) =>
     hops.some(({ id, cluster, object }) => id === "service" && object && cluster === homeLabel(member)),
   );

@@ -6,7 +6,7 @@ import { headlineOf } from "./headline";
 
 const REASON = "No fault is predicted. Only a probe after the fix can confirm it.";
 
-function unproved<Part extends { status: Status; hops: Hop[] }>(part: Part): Part {
+function unproved<Part extends { status: Status; hops: readonly Hop[] }>(part: Part): Part {
   const hops = part.hops.map((hop) => (hop.probe && !hasFailed(hop.probe) ? { ...hop, probe: null } : hop));
   if (part.status !== "working") return { ...part, hops };
   return { ...part, hops, status: "untested", ...("reason" in part && { reason: REASON }) };

@@ -19,7 +19,7 @@ const workloadsIn = objectSearch("Pod", (pods) =>
   unique(pods.filter(isLive).map(workloadOf).map(qualifiedName)).sort(),
 );
 
-export function callersView(moment: Moment, query: Query): { callers: string[] } {
+export function callersView(moment: Moment, query: Query): { callers: readonly string[] } {
   const cluster = clusterOf(moment, query.cluster);
   return { callers: cluster ? workloadsIn(cluster) : [] };
 }

@@ -31,7 +31,11 @@ function isOf({ lane, hop, branch }: HopPart, probe: ProbeReport): boolean {
   return (!branch && hop.kind !== "mirror") || probe.target.host === hop.in.address;
 }
 
-export function inspect(lanes: MarkedLane[], probes: ProbeReport[], id: string | undefined): Inspection | undefined {
+export function inspect(
+  lanes: MarkedLane[],
+  probes: readonly ProbeReport[],
+  id: string | undefined,
+): Inspection | undefined {
   const runs = lanes.flatMap(runsOf);
   const edges = edgesOf(runs);
   const part = [...hopsOf(runs), ...edges].find((one) => one.id === id);

@@ -6,7 +6,7 @@ import { chained } from "../trace/dial/hop";
 import { clusterOf } from "./clusters";
 import type { Moment } from "./view";
 
-function hopsOnPort(moment: Moment, { mode }: MirrorReport, hops: Hop[], port: number): Hop[] {
+function hopsOnPort(moment: Moment, { mode }: MirrorReport, hops: readonly Hop[], port: number): Hop[] {
   const { cluster: homeName, object } = hops.find(({ id }) => id === "service") ?? {};
   const home = clusterOf(moment, homeName);
   const exported = object ? home?.get("Service", object.namespace, object.name) : undefined;

@@ -6,7 +6,7 @@ import { mirrorsByLink } from "../verdict/end-to-end";
 
 export type StatusCounts = Partial<Record<Status, number>>;
 
-export function countStatuses(mirrors: MirrorReport[]): StatusCounts {
+export function countStatuses(mirrors: readonly MirrorReport[]): StatusCounts {
   const counts: StatusCounts = {};
   for (const { status } of mirrors) counts[status] = (counts[status] ?? 0) + 1;
   return counts;

@@ -31,6 +31,6 @@ export interface Excerpt<Item> {
   total: number;
 }
 
-export function firstOf<Item>(items: Item[], most: number): Excerpt<Item> {
+export function firstOf<Item>(items: readonly Item[], most: number): Excerpt<Item> {
   return { items: items.slice(0, most), total: items.length };
 }

@@ -30,7 +30,7 @@ function byFindings({ findings }: Report, severity: Severity): string[] {
 function byStatus({ mirrors, findings }: Report, status: (typeof DOUBTS)[number]): string[] {
   const excused = new Set(findings.filter((one) => one.acknowledged || one.severity === "info").map(({ id }) => id));
   // Acknowledging accepts a known fault. It makes nothing known that was not.
-  const isAccepted = (ids: string[]): boolean =>
+  const isAccepted = (ids: readonly string[]): boolean =>
     status === "degraded" &&
     ids.every((id) => excused.has(id)) &&
     findings.some(({ id, acknowledged }) => acknowledged && ids.includes(id));

@@ -11,7 +11,7 @@ const BYTES_PER_PART = 120;
 interface Part {
   item: object;
   /** The list that it belongs in. */
-  shelf: string;
+  list: string;
   from: number;
   bytes: number;
 }
@@ -30,10 +30,10 @@ function outlineOf(snapshot: Snapshot): Snapshot {
   return { ...snapshot, takenAt: "", clusters, probes: [], beliefs: [], rejections: [], traffic: [] };
 }
 
-function shelvesOf(snapshot: Snapshot): [shelf: string, items: object[]][] {
+function listsOf(snapshot: Snapshot): [list: string, items: readonly object[]][] {
   return [
-    ...MEASURED.map((name): [string, object[]] => [name, snapshot[name]]),
-    ...snapshot.clusters.flatMap(({ name, objects, events = [] }): [string, object[]][] => [
+    ...MEASURED.map((name): [string, readonly object[]] => [name, snapshot[name]]),
+    ...snapshot.clusters.flatMap(({ name, objects, events = [] }): [string, readonly object[]][] => [
       [`objects/${name}`, objects],
       [`events/${name}`, events],
     ]),
@@ -52,12 +52,12 @@ export class Frames {
     const value = outlineOf(snapshot);
     const text = JSON.stringify(value);
     if (this.outline?.text !== text) this.outline = { value, text };
-    const shelves: [string, object[]][] = [["outline", [this.outline.value]], ...shelvesOf(snapshot)];
-    for (const [shelf, items] of shelves) {
+    const lists: [string, readonly object[]][] = [["outline", [this.outline.value]], ...listsOf(snapshot)];
+    for (const [list, items] of lists) {
       for (const item of items) {
         const part = this.present.get(item);
         if (part) part.seenAt = at;
-        else this.present.set(item, { item, shelf, from: at, bytes: 0, seenAt: at });
+        else this.present.set(item, { item, list, from: at, bytes: 0, seenAt: at });
       }
     }
     for (const part of this.present.values()) if (part.seenAt !== at) this.retire(part);
@@ -88,11 +88,11 @@ export class Frames {
       ...this.present.values(),
       ...this.all.flatMap((frame) => (frame.at >= at ? frame.lastHeld : [])),
     ];
-    const shelves = groupBy(
+    const lists = groupBy(
       candidates.filter(({ from }) => from <= at),
-      ({ shelf }) => shelf,
+      ({ list }) => list,
     );
-    const on = (shelf: string): object[] => shelves.get(shelf)?.map(({ item }) => item) ?? [];
+    const on = (list: string): object[] => lists.get(list)?.map(({ item }) => item) ?? [];
     const outline = on("outline")[0] as Snapshot;
     return {
       ...outline,

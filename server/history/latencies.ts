@@ -23,7 +23,7 @@ function coarsen(samples: LatencySample[]): void {
 export class Latencies {
   private readonly series = new Map<string, Series>();
 
-  record(links: LinkReport[]): void {
+  record(links: readonly LinkReport[]): void {
     for (const link of links) {
       const probes = link.probes.filter(({ lane, outcome }) => lane === "traffic" && outcome !== "inconclusive");
       const samples = this.series.get(link.id)?.samples ?? [];

@@ -19,14 +19,14 @@ function keyOf({ cluster, namespace, name }: MirrorId): string {
 export class StatusRuns {
   private readonly tracks = new Map<string, Track>();
   private runCount = 0;
-  private last: { mirrors: MirrorReport[]; tracks: Track[] } = { mirrors: [], tracks: [] };
+  private last: { mirrors: readonly MirrorReport[]; tracks: Track[] } = { mirrors: [], tracks: [] };
 
   get bytes(): number {
     return this.runCount * BYTES_PER_RUN + this.tracks.size * BYTES_PER_MIRROR;
   }
 
   /** Says whether any status changed. */
-  record(at: number, mirrors: MirrorReport[]): boolean {
+  record(at: number, mirrors: readonly MirrorReport[]): boolean {
     const countBefore = this.runCount;
     const { last } = this;
     const tracks = mirrors.map(

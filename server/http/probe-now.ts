@@ -7,7 +7,7 @@ import type { Query } from "@/lib/views/view";
 import type { Engine } from "../engine";
 import { jsonResponse, textResponse } from "./json";
 
-function linksNamedBy(query: Query, report: Report): LinkReport[] {
+function linksNamedBy(query: Query, report: Report): readonly LinkReport[] {
   if (query.link !== undefined) return report.links.filter(({ id }) => id === query.link);
   return narrowed(report, (mirror) => isNamedBy(query, mirror)).links;
 }

@@ -99,7 +99,7 @@ export class ProbeScheduler {
   }
 
   /** The rounds that hold these Links' probes, which Links with one endpoint share. Never a request to an application. */
-  roundsOf(links: Pick<LinkReport, "id" | "probes">[]): string[] {
+  roundsOf(links: readonly Pick<LinkReport, "id" | "probes">[]): string[] {
     const keys = new Set(links.flatMap(({ probes }) => probes.map(({ target }) => probeKey(target))));
     const isTheirs = ({ planned: { round, target } }: Task): boolean =>
       target.type !== "request" && (keys.has(probeKey(target)) || links.some(({ id }) => id === round));

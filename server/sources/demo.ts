@@ -10,7 +10,7 @@ export function demoSnapshot(packageRoot: string): Snapshot {
   const recorded = DEMO_RECORDINGS.map((name) => readSnapshot(join(packageRoot, "demo", `${name}.json`)));
   const takenAt = recorded.map((one) => one.takenAt).reduce((a, b) => (a > b ? a : b));
   // A measurement counts only while it is fresh, so each keeps the age that it had in its own recording.
-  const shifted = <T extends { at: string }>(pick: (snapshot: Snapshot) => T[]): T[] =>
+  const shifted = <T extends { at: string }>(pick: (snapshot: Snapshot) => readonly T[]): T[] =>
     recorded.flatMap((snapshot) =>
       pick(snapshot).map((item) => {
         const age = Date.parse(snapshot.takenAt) - Date.parse(item.at);

@@ -23,7 +23,7 @@ function whyDead(source: ClusterView, link: Link, entry: string): string | undef
 }
 
 /** Undefined for a name that only outside DNS knows. */
-export function knownIps(source: ClusterView, link: Link, entry: string): string[] | undefined {
+export function knownIps(source: ClusterView, link: Link, entry: string): readonly string[] | undefined {
   if (isIp(entry)) return [entry];
   const service = resolveService(source, entry, link.metadata.namespace);
   if (!service) return undefined;

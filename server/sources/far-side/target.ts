@@ -14,7 +14,8 @@ interface LoginOption {
   vetted: Vetted;
 }
 
-export interface TargetSpec extends Pick<FarSide, "credentials" | "caller" | "links"> {
+export interface TargetSpec extends Pick<FarSide, "credentials" | "caller"> {
+  links: string[];
   name: string;
   logins: NonEmpty<LoginOption>;
 }

@@ -22,7 +22,7 @@ const groupList = section({
 const resourceList = section({ resources: list(section({ name: requiredText })) });
 
 /** By group, each with its preferred version first. Where the plurals are missing, they have to be asked for. */
-type Groups = Map<string, { version: string; plurals?: string[] }[]>;
+type Groups = Map<string, readonly { version: string; plurals?: string[] }[]>;
 
 function groupsIn(document: unknown): Groups {
   const { items, groups } = groupList.parse(document);
