@@ -20,7 +20,8 @@ export class KubeApi {
     ca: string,
     private readonly token: string,
   ) {
-    this.agent = new Agent({ ca, keepAlive: true, maxSockets: 8 });
+    // An API server closes a connection that is idle for 90 s, which would fail a request sent at that moment.
+    this.agent = new Agent({ ca, keepAlive: true, maxSockets: 8, timeout: 20_000 });
   }
 
   async call(method: string, path: string, body?: unknown, tolerated: number[] = []) {
