@@ -69,6 +69,11 @@ test("an appended EndpointSlice keeps the key that sorts before its apiVersion",
   expect(read([pod("a"), slice, slice].map((one) => yamlOf(one)).join(""))).toEqual([pod("a"), slice, slice]);
 });
 
+test.each(["\n", "\r\n", "\r"])("loses no document where lines end in %j", (lineEnd) => {
+  const text = `${yamlOf(pod("a"))}---\n${yamlOf(listOf([pod("b")]))}${yamlOf(pod("c"))}`;
+  expect(read(text.replaceAll("\n", lineEnd))).toEqual(["a", "b", "c"].map(pod));
+});
+
 test.each([
   ["flow style", "---\n{\n  apiVersion: 'v1', # a \" and a }\n  kind: Pod, metadata: {name: a},\n}\n"],
   ["a directive and an end mark", `%YAML 1.2\n---\n${yamlOf(pod("a"))}...\n`],
@@ -84,7 +89,6 @@ test.each([
   ["an object cut before its name", "apiVersion: v1\nkind: Pod\nmetadata:\n", /cut off at line 3/],
   ["a key given twice", `${yamlOf(pod("a"))}metadata: {}\n`, /line 5: duplicated/],
   ["an alias of itself", "a: &a [*a]\n", /aliases, from line 1,/],
-  ["documents whose lines end in CR alone", "a: 1\r---\rb: 2\r", /end in CR alone, from line 1/],
   ["deep YAML", `a: ${"[".repeat(5000)}`, /limit of 200 levels at line 1/],
   ["a tag that holds a secret", "a: !hunter2{ b\n", /^(?!.*hunter2).*line 1/],
   [

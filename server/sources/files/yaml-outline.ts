@@ -10,7 +10,8 @@ export interface Outline {
 const BATCH_SIZE = 100_000;
 
 const MARKER = /(?:---|\.\.\.)(?!\S)/y;
-const UNINDENTED_LINE = /\n(?=[^\s#])(?!-\s)/g;
+/** In YAML, CR ends a line as LF does. */
+const UNINDENTED_LINE = /[\r\n](?=[^\s#])(?!-\s)/g;
 const KEY = /\w+(?=:(?!\S))/y;
 const FIRST_ENTRY = /(items:[ \t]*\r?\n)?(?:[ \t]*(?:#.*)?\r?\n){0,1000}(?=( *)-\s)/y;
 

@@ -55,14 +55,7 @@ export function parseYaml(source: string, lineOf: (position: number) => number):
   }
   try {
     const events = parseEvents(source, { maxDepth: MOST_NESTING });
-    const [value, ...others] = constructFromEvents(events, {
-      source,
-      schema: SCHEMA,
-      maxTotalMergeKeys: MOST_MERGED_KEYS,
-    });
-    // Files are split into documents at LF, so those that follow a lone CR arrive here together.
-    if (others.length > 0 && /\r(?!\n)/.test(source))
-      throw new FileError(`has lines that end in CR alone, from line ${lineOf(0)} on: save it with LF or CRLF`);
+    const [value] = constructFromEvents(events, { source, schema: SCHEMA, maxTotalMergeKeys: MOST_MERGED_KEYS });
     const alias = events.find((event) => event.type === EVENT_ID.ALIAS);
     // Its texts are slices, and any that is kept would hold the whole source in memory.
     if (!alias) return structuredClone(value);
