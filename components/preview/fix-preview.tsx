@@ -1,6 +1,5 @@
 import { FlaskConical, X } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
-import { section } from "@/lib/model/fields";
 import type { MirrorId } from "@/lib/model/mirror-id";
 import type { Preview } from "@/lib/views/preview";
 import { useQuery } from "../data/use-query";

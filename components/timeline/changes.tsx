@@ -1,9 +1,7 @@
 import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
-import { code } from "@/lib/formats/markdown";
 import type { FieldChange } from "@/lib/history/field-changes";
 import type { Outage } from "@/lib/history/timeline";
-import { section } from "@/lib/model/fields";
 import type { MirrorId } from "@/lib/model/mirror-id";
 import { qualifiedName } from "@/lib/model/qualified-name";
 import { duration, plural } from "@/lib/text";

@@ -3,7 +3,6 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { runAt } from "@/lib/history/timeline";
-import { section } from "@/lib/model/fields";
 import type { MirrorId } from "@/lib/model/mirror-id";
 import { duration } from "@/lib/text";
 import { setQuery, useQuery } from "../data/use-query";

@@ -1,7 +1,6 @@
 // Sizes are in em, and the wall sets its font size from the screen's, so the same panels fill any screen.
 import { Unplug } from "lucide-react";
 import type { ReactNode } from "react";
-import { section } from "@/lib/model/fields";
 import { LANES, STATUSES } from "@/lib/model/vocabulary";
 import { plural } from "@/lib/text";
 import type { LinkSummary, OverviewView } from "@/lib/views/overview";

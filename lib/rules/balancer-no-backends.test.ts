@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import { fixOf, probedSnapshot, reportOf, verdict } from "@/e2e/scenarios/edits";
 import { loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 import { parseSnapshot } from "../ingest/parse-snapshot";
 import { diagnose } from "../verdict/diagnose";

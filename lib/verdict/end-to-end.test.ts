@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { crash, reportOf } from "@/e2e/scenarios/edits";
+import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { withoutProofs } from "./unproved";
 
 const statusesOf = ({ links: [link] }) => ({

@@ -93,9 +93,9 @@ test("callers are the calling cluster's workloads", () => {
 });
 
 test("a request proves only its own port, and a port that the export lacks is unknown", () => {
-  const moment = momentOf(probedSnapshot(nodePortPair()));
-  const [mirror] = moment.report.mirrors;
-  mirror.request = { counts: true, outcome: "passed", target: { port: 9898 } };
+  const snapshot = probedSnapshot(nodePortPair());
+  const target = { type: "request", cluster: "west", host: "podinfo-east", port: 9898, mirror: "test/podinfo-east" };
+  const moment = momentOf({ ...snapshot, probes: [...snapshot.probes, { ...snapshot.probes[0], target }] });
   const statusOn = (at, port) => mirrorView(at, { ...MIRROR, port }).mirrors[0].status;
   expect([statusOn(moment, "9898"), statusOn(moment, "9999")]).toEqual(["working", "untested"]);
 
