@@ -15,7 +15,9 @@ type Side = "west" | "east";
 export const DRILL = { timeout: 300_000 };
 /** For a fault that shows only when open watches are renewed, which takes up to half a minute each time. */
 export const LONG_DRILL = { ...DRILL, tags: ["slow"] };
-const PATIENCE = { timeout: 90_000, interval: 200 };
+const PATIENCE_MS = 90_000;
+/** Many dashboards are asked at once, so only a wait for a brief state asks often. */
+const [OFTEN_MS, SELDOM_MS] = [200, 700];
 const MIRROR_LABELS = { "mirror.linkerd.io/mirrored-service": "true", "mirror.linkerd.io/cluster-name": "elsewhere" };
 const BEFORE = { edited: [80], deleted: [80] };
 const AFTER = { edited: [81], added: [80] };
@@ -89,8 +91,8 @@ export class Drill {
     return (await this.dashboard.report()) as Report;
   }
 
-  poll<T>(read: (report: Report) => T) {
-    return this.test.expect.poll(async () => read(await this.report()), PATIENCE);
+  poll<T>(read: (report: Report) => T, interval = SELDOM_MS) {
+    return this.test.expect.poll(async () => read(await this.report()), { timeout: PATIENCE_MS, interval });
   }
 
   clusterIn({ clusters }: Report, side = this.faulty) {
@@ -122,14 +124,16 @@ export class Drill {
       expect(report.mirrors.filter(({ status }) => ["working", "untested"].includes(status))).toEqual([]);
       expect(["working", "untested"]).not.toContain(report.headline.status);
       expect(JSON.stringify(report)).not.toContain("never-shown");
-      await sleep(PATIENCE.interval);
+      await sleep(OFTEN_MS);
     } while (performance.now() < until);
   }
 
   /** The very first report that calls the cluster current has all that changed meanwhile. */
   async expectRecovery(marks: object = AFTER): Promise<void> {
     let first: Report;
-    await this.poll((report) => this.clusterIn((first = report))).toMatchObject({ reads: { Service: "read" } });
+    await this.poll((report) => this.clusterIn((first = report)), OFTEN_MS).toMatchObject({
+      reads: { Service: "read" },
+    });
     this.test.expect(this.marksIn(first, this.faulty)).toEqual(marks);
     await this.expectCurrent(marks);
     // A list alone could have brought it this far.

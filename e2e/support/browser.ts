@@ -88,8 +88,14 @@ export async function resize(page: Page, viewport: { width: number; height: numb
   await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
 }
 
-async function violationsOn(page: Page): Promise<string[]> {
-  const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'] })");
+/** The only rules of axe whose result depends on the theme. */
+const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
+
+async function violationsOn(page: Page, runOnly?: string[]): Promise<string[]> {
+  const options = JSON.stringify({ resultTypes: ["violations"], runOnly });
+  const { violations } = await page.evaluate<axe.AxeResults>(
+    `axe.run(${options}).then(({ violations }) => ({ violations }))`,
+  );
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
   );
@@ -111,7 +117,8 @@ export async function inspectScreen(page: Page, name: string): Promise<void> {
       await page.locator(`html[data-theme=${theme}]`).waitFor({ state: "attached" });
       const screen = `${name}-${size}-${theme}`;
       if (!process.env.CI) await page.screenshot({ path: `test-results/screens/${screen}.png`, fullPage: true });
-      expect(await violationsOn(page), screen).toEqual([]);
+      const isCheckedWhole = (size === "desktop") === (theme === "light");
+      expect(await violationsOn(page, isCheckedWhole ? undefined : COLOUR_RULES), screen).toEqual([]);
       expect(await page.evaluate(() => document.documentElement.scrollWidth), screen).toBe(viewport.width);
     }
   }

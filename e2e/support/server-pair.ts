@@ -10,19 +10,24 @@ import { linkCrd, policyCrds } from "./crds";
 import { diagnoseJson, runProgram, scratchFolder } from "./programs";
 import { loadedObjects, runStandInControllers } from "./stand-in-controllers";
 
-export async function installLinkCrd(api: KubeApi, versions?: string[]): Promise<void> {
-  await vi.waitFor(() => api.create(linkCrd(versions)), { timeout: 30_000 });
-  await vi.waitFor(() => api.call("GET", `/apis/multicluster.linkerd.io/${versions?.[0] ?? "v1alpha1"}/links`), {
-    timeout: 30_000,
+async function installCrd(api: KubeApi, crd: ReturnType<typeof linkCrd>): Promise<void> {
+  const { group, versions, names } = crd.spec;
+  const served = (timeout: number) =>
+    vi.waitFor(() => api.call("GET", `/apis/${group}/${versions[0].name}/${names.plural}`), { timeout });
+  await vi.waitFor(() => api.create(crd), { timeout: 30_000 });
+  await served(15_000).catch(async () => {
+    // On busy cores a new CRD can stay unserved. An edit has the server's controllers look at it again.
+    await api.patch(crd, { metadata: { annotations: { edited: "true" } } });
+    await served(60_000);
   });
 }
 
+export function installLinkCrd(api: KubeApi, versions?: string[]): Promise<void> {
+  return installCrd(api, linkCrd(versions));
+}
+
 async function installPolicyCrds(api: KubeApi): Promise<void> {
-  for (const crd of policyCrds()) {
-    await vi.waitFor(() => api.create(crd), { timeout: 30_000 });
-    const { group, versions, names } = crd.spec;
-    await vi.waitFor(() => api.call("GET", `/apis/${group}/${versions[0].name}/${names.plural}`), { timeout: 30_000 });
-  }
+  for (const crd of policyCrds()) await installCrd(api, crd);
 }
 
 async function load(api: KubeApi, { serviceRange, objects }: SampleCluster): Promise<void> {

@@ -28,17 +28,27 @@ export async function loadedObjects(api: KubeApi): Promise<Manifest[]> {
 
 const keyOf = ({ kind, metadata }: Manifest): string => `${kind}/${metadata.namespace}/${metadata.name}`;
 
+/** The version that each patch led to. Sending it again to that version would cost the server much and change nothing. */
+const lastPatches = new Map<string, string>();
+
+async function patchOnce(api: KubeApi, object: Manifest, patch: object, subresource?: string): Promise<void> {
+  const stateOf = ({ metadata }: Manifest): string => JSON.stringify([metadata.resourceVersion, patch]);
+  if (lastPatches.get(object.metadata.uid) === stateOf(object)) return;
+  lastPatches.set(object.metadata.uid, stateOf(await api.patch(object, patch, subresource)));
+}
+
 export async function runStandInControllers(api: KubeApi): Promise<void> {
   const objects = await loadedObjects(api);
-  const existing = new Set(objects.map(keyOf));
+  const existing = new Map(objects.map((object) => [keyOf(object), object]));
   const wanted = standInControllers(objects);
   const wantedKeys = new Set(wanted.map(keyOf));
   await Promise.all(
     wanted.map(async (object) => {
-      if (!existing.has(keyOf(object))) await api.create(object);
-      else if (object.kind === "Lease") await api.patch(object, { spec: object.spec });
+      const held = existing.get(keyOf(object));
+      if (!held) await api.create(object);
+      else if (object.kind === "Lease") await patchOnce(api, held, { spec: object.spec });
       else if (object.kind === "Endpoints")
-        await api.patch(object, { metadata: { annotations: object.metadata.annotations }, subsets: object.subsets });
+        await patchOnce(api, held, { metadata: { annotations: object.metadata.annotations }, subsets: object.subsets });
     }),
   );
   for (const object of objects) {
@@ -52,6 +62,6 @@ export async function runStandInControllers(api: KubeApi): Promise<void> {
       readyReplicas: replicas,
       availableReplicas: replicas,
     };
-    await api.patch(object, { status }, "/status");
+    await patchOnce(api, object, { status }, "/status");
   }
 }
