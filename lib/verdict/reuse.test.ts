@@ -9,8 +9,13 @@ import { inletsReport, loadBalancerPair, nodePortReport } from "@/e2e/scenarios/
 import { server } from "@/e2e/scenarios/policies";
 
 function frozen(value) {
-  if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(frozen);
+  if (!Object.isFrozen(value)) Object.values(Object.freeze(value)).forEach(frozen);
   return value;
+}
+
+/** Thousands of reports are compared, and `toEqual` takes longer than making one. */
+function expectSame(report, expected) {
+  if (JSON.stringify(report) !== JSON.stringify(expected)) expect(report).toEqual(expected);
 }
 
 const relabelled = (object) => ingest({ ...object, metadata: { ...object.metadata, labels: {}, annotations: {} } });
@@ -124,8 +129,8 @@ test.each([uncalledPair, slicedPair, splitPair, nodePortReport, inletsReport, he
     );
     for (const change of [...changes, ...newMeasurementsOf(snapshot, first)]) {
       const changed = { ...snapshot, ...change };
-      expect(frozen(diagnose(snapshot))).toEqual(first);
-      expect(frozen(diagnose(changed))).toEqual(diagnose(structuredClone(changed)));
+      expectSame(frozen(diagnose(snapshot)), first);
+      expectSame(frozen(diagnose(changed)), diagnose(structuredClone(changed)));
     }
   },
   120_000,
