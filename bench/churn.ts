@@ -46,7 +46,7 @@ export function pageOf({ fleet }: Stage, mirror: number): string {
   return `/mirrors/${CALLER}/${namespace}/${name}`;
 }
 
-/** Breaks a mirror by taking the ready pods from its export's Endpoints, or mends it. */
+/** Breaks a mirror by taking the ready pods from its export's Endpoints, or fixes it. */
 export async function setBackend({ fleet, apis }: Stage, mirror: number, isReady: boolean): Promise<void> {
   const { namespace, service, target } = placeOf(fleet.shape, mirror);
   const endpoints = fleet.targets[target]?.objects.find(

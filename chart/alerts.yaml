@@ -3,7 +3,7 @@
 groups:
   - name: mirrorpath
     rules:
-      # One alert for each kind of fault on a Link, however many mirrors it lies on and however many replicas report it.
+      # One alert for each kind of fault on a Link, however many mirrors it affects and however many replicas report it.
       - alert: MirrorpathTrafficBroken
         expr: max by (cluster, link, code) (mirrorpath_finding_mirrors{severity="error", acknowledged="false"})
         for: 2m

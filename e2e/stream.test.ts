@@ -104,6 +104,17 @@ test("a costly view skips moments, says how old that makes it, and holds up no o
   await until(() => heartbeats.some(({ ages }) => ages[0] - ages[1] >= 1000)).toBe(true);
 });
 
+test("pages that are rendered one after another share the time that costly views may take", async () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  spyOnView("mirror").mockImplementation(() => (vi.advanceTimersByTime(1000), {}));
+  const hub = new Hub((await served()).engine);
+  const isAnswered = (query) => hub.firstAnswer(`mirror?${MIRROR}${query}`) !== undefined;
+  expect(["&caller=test/frontend", "&caller=test/other", ""].map(isAnswered)).toEqual([true, false, true]);
+  vi.advanceTimersByTime(2000);
+  expect(isAnswered("&caller=test/other")).toBe(true);
+});
+
 test("a mirror is sent before its timeline is made, whichever was asked for first", async () => {
   const { url, engine, responses } = await served();
   const writes = [];

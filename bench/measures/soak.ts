@@ -1,4 +1,4 @@
-// Churn for a long time, while viewers come and go and mirrors and gateways break and mend.
+// Churn for a long time, while viewers come and go and mirrors and gateways break and recover.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { TimelineView } from "@/lib/history/timeline";
 import { setBackend, underChurn } from "../churn";

@@ -2,9 +2,9 @@
 import { CircleOff, EyeOff, KeyRound, Link2Off, LoaderCircle, Lock, Unplug, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { groupBy, unique } from "@/lib/collections";
-import { withContexts } from "@/lib/fixes/contexts";
+import { commandForContext } from "@/lib/fixes/shell";
 import { gapLinesOf } from "@/lib/display/gaps";
-import type { ClusterReport, NotEvaluated } from "@/lib/model/report";
+import type { ClusterReport, NotEvaluated, Notice } from "@/lib/model/report";
 import { listed, plural } from "@/lib/text";
 import { ClockTime } from "./clock";
 import { Command } from "./command";
@@ -20,16 +20,23 @@ const ICONS: Partial<Record<ClusterReport["state"], LucideIcon>> = {
 };
 
 /** In a pod, the viewer's names for contexts are not known. */
-function NoticeCommand({ text, clusters }: { text: string; clusters: readonly ClusterReport[] }): ReactNode {
+function NoticeCommand({ notice, clusters }: { notice: Notice; clusters: readonly ClusterReport[] }): ReactNode {
   const contexts = useContexts();
   const unnamed = clusters.filter(({ source, context }) => source === "live" && context === null);
-  const { command, used } = withContexts(text, new Map(unnamed.map(({ name }) => [name, contexts.get(name)])));
+  const open = notice.commandParts.filter(
+    ({ cluster, aroundContext }) => aroundContext.length > 1 && unnamed.some(({ name }) => name === cluster),
+  );
+  const texts = notice.commandParts.map((part) =>
+    open.includes(part)
+      ? commandForContext(part.aroundContext, contexts.get(part.cluster) ?? part.cluster)
+      : part.command,
+  );
   return (
     <>
-      {used.map((name) => (
+      {unique(open.map(({ cluster }) => cluster)).map((name) => (
         <ContextQuestion key={name} cluster={name} answer={contexts.get(name)} />
       ))}
-      <Command text={command} />
+      <Command text={texts.join("")} />
     </>
   );
 }
@@ -62,7 +69,7 @@ function ClusterNotice({
     );
   }
   if (!notice) return null;
-  const command = notice.command && <NoticeCommand text={notice.command} clusters={clusters} />;
+  const command = notice.command && <NoticeCommand notice={notice} clusters={clusters} />;
   // A view that is partial by choice stays so for good, and must not outshout the faults.
   if (state === "ready" && source === "live") {
     return (

@@ -52,7 +52,7 @@ export function FindingCard({
   number?: number;
   clusters: readonly ClusterReport[];
   mirror?: MirrorId;
-  /** How many mirrors it lies on. */
+  /** How many mirrors it affects. */
   reach?: number;
   takenAt?: string;
 }): ReactNode {

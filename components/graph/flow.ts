@@ -18,7 +18,7 @@ function onEdge(type: NonNullable<EdgeNode["type"]>, placed: PlacedEdge, box: Bo
   return { id: `${type}:${placed.id}`, type, ...boxed(box), zIndex: 3, data: { placed } };
 }
 
-/** A fault that lies on every branch is named once. */
+/** A fault that affects every branch is named once. */
 function labelled({ edges }: PathLayout): PlacedEdge[] {
   return uniqueBy(
     edges.filter(({ findings }) => findings.length > 0),

@@ -36,7 +36,7 @@ function Findings({ title, rows, none }: { title: string; rows: Row[]; none?: st
 }
 
 export function PredictedOutcome({ predicted }: { predicted: NonNullable<Preview["predicted"]> }): ReactNode {
-  const { report, findingOrder, mended, doubtful, remaining, brought } = predicted;
+  const { report, findingOrder, fixed, doubtful, remaining, brought } = predicted;
   const [mirror] = report.mirrors;
   const numbered = (mirror ? findingsOf(report, mirror) : []).map(({ finding }) => ({
     finding,
@@ -64,7 +64,7 @@ export function PredictedOutcome({ predicted }: { predicted: NonNullable<Preview
           rows={left}
           none="Nothing that is known. Only a probe after the fix can confirm it."
         />
-        <Findings title="Would be mended" rows={mended.map((one) => ({ ...one, state: "working" }))} />
+        <Findings title="Would be fixed" rows={fixed.map((one) => ({ ...one, state: "working" }))} />
         <Findings title="Only trying will tell" rows={doubtful.map((one) => ({ ...one, state: "unknown" }))} />
       </div>
     </>

@@ -21,7 +21,7 @@ test("a keyboard opens a preview, which has a URL, and closes it again", async (
   const { page } = await visit(recording("nodeports-reassigned"), {}, MIRROR);
   const [button, prediction] = [previewButton(page, "link-port-wrong"), predictionOn(page)];
   await button.press("Enter");
-  await prediction.getByText("This would mend the fault, and 1 mirror would stop failing.").waitFor();
+  await prediction.getByText("This would fix the fault, and 1 mirror would stop failing.").waitFor();
   expect(page.url()).toMatch(/\?preview=link-port-wrong.*&fix=0$/);
   const added = (title: string): Promise<string[]> =>
     prediction.getByRole("list", { name: title }).locator("[data-mark=added]").allInnerTexts();

@@ -1,6 +1,6 @@
 import { KINDS } from "@/lib/model/kinds";
 import type { Kind } from "@/lib/model/objects";
-import { POLICY_KINDS } from "@/lib/model/policy-objects";
+import { POLICY_FIELDS } from "@/lib/model/policy-objects";
 
 /** Like Linkerd's own, it requires no field. */
 function crd(kind: Kind, versions: string[], group = KINDS[kind].group) {
@@ -31,7 +31,7 @@ export function linkCrd(versions = ["v1alpha1", "v1alpha2", "v1alpha3"]) {
 export function policyCrds() {
   const versions = { Server: ["v1beta1", "v1beta3"], ServerAuthorization: ["v1beta1"] };
   return [
-    ...POLICY_KINDS.map((kind) => crd(kind, versions[kind] ?? ["v1alpha1"])),
+    ...Object.keys(POLICY_FIELDS).map((kind: Kind) => crd(kind, versions[kind] ?? ["v1alpha1"])),
     crd("HTTPRoute", ["v1beta3"], KINDS.Server.group),
     crd("ServiceProfile", ["v1alpha2"]),
   ];

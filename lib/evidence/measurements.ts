@@ -118,7 +118,7 @@ export class Measurements {
     return result && this.counts(result) && result.outcome === "passed" ? result : undefined;
   }
 
-  /** A controller that is turned down starts over every few seconds, so its word on the gateway flaps and means nothing. */
+  /** A controller that is rejected starts over every few seconds, so its word on the gateway flaps and means nothing. */
   belief(path: LinkPath): Belief | undefined {
     if (this.rejection(path)) return undefined;
     return this.beliefs.find((one) => one.link === path.id && this.isFresh(one));

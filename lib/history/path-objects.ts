@@ -29,7 +29,7 @@ function objectsIn(report: Report, id: MirrorId): PlacedRef[] {
   ];
 }
 
-/** The objects that lie on a mirror's path, or in its findings' evidence, in any of these reports. */
+/** The objects that are on a mirror's path, or in its findings' evidence, in any of these reports. */
 export function pathObjects(reports: Report[], id: MirrorId): PlacedRef[] {
   return uniqueBy(
     reports.flatMap((report) => objectsIn(report, id)),

@@ -7,7 +7,7 @@ const MOST_NAMES = 32;
 const LABEL = "[a-z](?:[a-z0-9-]{0,61}[a-z0-9])?";
 /** `web`, `web.shop`, `web-0.web`, and these under `.svc`. */
 const SERVICE_NAME = `${LABEL}(?:\\.${LABEL})?|${LABEL}(?:\\.${LABEL}){1,2}\\.svc(?:\\.${LABEL}){0,4}`;
-/** A value with a user or password in it is passed over whole. */
+/** A value with a user or password in it is skipped whole. */
 const ADDRESS = new RegExp(`^(?:[a-z][a-z0-9+]*:///?)?(${SERVICE_NAME})\\.?(?::\\d{1,5})?(?:/[^@]*)?$`);
 const HOLDS_ADDRESS = /^[\w.-]*(?:host|hostname|addr|address|url|uri|endpoint|upstream|backend|server|service)e?s?$/i;
 /** These as often hold a tag or the name of a driver, as in `DD_SERVICE=web` and `CACHE_BACKEND=redis`. */

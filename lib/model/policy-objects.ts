@@ -50,7 +50,5 @@ export const POLICY_FIELDS = {
   }),
 };
 
-export const POLICY_KINDS = Object.keys(POLICY_FIELDS) as (keyof typeof POLICY_FIELDS)[];
-
 export type PolicyReference = Output<typeof reference>;
 export type PolicyNetworks = Output<typeof networks>;

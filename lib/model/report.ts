@@ -97,7 +97,7 @@ const finding = edgeKinds.extend({
   id: z.string(),
   code: z.string(),
   severity,
-  /** Every edge that the fault lies on; the first is `lane`, `from` and `to`. */
+  /** Every edge that the fault affects; the first is `lane`, `from` and `to`. */
   edges: z.array(edge),
   title: z.string(),
   summary: z.string(),
@@ -186,7 +186,14 @@ const link = z.object({
   findings: z.array(z.string()),
 });
 
-const notice = z.object({ title: z.string(), cause: z.string(), nextStep: z.string(), command: z.string().nullable() });
+const notice = z.object({
+  title: z.string(),
+  cause: z.string(),
+  nextStep: z.string(),
+  command: z.string().nullable(),
+  /** Joined, they are the command. Each names at most one cluster's context. */
+  commandParts: z.array(step.pick({ cluster: true, command: true, aroundContext: true })),
+});
 
 const cluster = z.object({
   name: z.string(),

@@ -6,7 +6,7 @@ import type { Prediction } from "./predict";
 export type FindingSummary = Pick<Finding, "id" | "code" | "severity" | "title" | "summary">;
 
 export interface Outcome {
-  mended: FindingSummary[];
+  fixed: FindingSummary[];
   /** Found by measuring, or with no known cause: only trying the fix will tell. */
   doubtful: FindingSummary[];
   remaining: FindingSummary[];
@@ -37,7 +37,7 @@ export function outcomeOf(
     mirror.status !== "failing" &&
     (failing.get(keyOf(mirror))?.findings.every((id) => !doubtful.includes(id)) ?? false);
   return {
-    mended: gone.filter(({ id }) => !doubtful.includes(id)),
+    fixed: gone.filter(({ id }) => !doubtful.includes(id)),
     doubtful: gone.filter(({ id }) => doubtful.includes(id)),
     remaining: report.findings.filter(({ id }) => was?.has(id) && isShown(id)).map(summaryOf),
     brought: report.findings.filter(({ id }) => !was?.has(id)).map(summaryOf),
@@ -46,9 +46,9 @@ export function outcomeOf(
   };
 }
 
-function fateOf({ mended, doubtful }: Outcome, fixedId: string): string {
-  if (doubtful.some(({ id }) => id === fixedId)) return "This may mend the fault, which only trying it can show";
-  return mended.some(({ id }) => id === fixedId) ? "This would mend the fault" : "This alone would not mend the fault";
+function fateOf({ fixed, doubtful }: Outcome, fixedId: string): string {
+  if (doubtful.some(({ id }) => id === fixedId)) return "This may fix the fault, which only trying it can show";
+  return fixed.some(({ id }) => id === fixedId) ? "This would fix the fault" : "This alone would not fix the fault";
 }
 
 function caveatOf(outcome: Outcome, fixedId: string, mirror: MirrorReport | undefined): string {

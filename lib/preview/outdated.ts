@@ -41,9 +41,9 @@ export function withoutOutdated(
   { before, gone, after, brought }: Shift,
   probedAfresh: string[],
 ): Snapshot {
-  const mended = gone.flatMap(({ places }) => places);
+  const fixed = gone.flatMap(({ places }) => places);
   const outdated = new Set([
-    ...mended.flatMap((place) => [...failuresAt(before, place), ...requestsThrough(before, place)]),
+    ...fixed.flatMap((place) => [...failuresAt(before, place), ...requestsThrough(before, place)]),
     // A probe that passed before the fix must not refute a fault that the fix brings.
     ...brought
       .flatMap(({ places }) => places)
@@ -53,7 +53,7 @@ export function withoutOutdated(
       ]),
   ]);
   // The controller takes the mirrors out of service for a dead probe lane, so requests had failed for that too.
-  for (const { link } of mended.filter(({ lane }) => lane === "probe")) {
+  for (const { link } of fixed.filter(({ lane }) => lane === "probe")) {
     const idle = link?.mirrors.filter(({ endpoints }) => !!endpoints?.notReady.length) ?? [];
     for (const mirror of idle) outdated.add(before.measurements.request(mirror));
   }

@@ -99,7 +99,7 @@ describe("measurements", () => {
     expect(prediction.report.mirrors[0].status).toBe("failing");
   });
 
-  test("that no longer apply leave their fault in doubt, not mended", () => {
+  test("that no longer apply leave their fault in doubt, not fixed", () => {
     const snapshot = probedSnapshot(nodePortPair(), { [dataPort]: "timed-out" });
     const { id } = diagnose(snapshot).findings.find(({ code }) => code === "network-blocked");
     const { doubtful } = afterStep(snapshot, (source) =>

@@ -21,7 +21,7 @@ export interface Prediction {
   report: Report;
   revisions: (Revision & { cluster: string })[];
   unknowns: Unknown[];
-  /** The ids of findings that the report has lost, though nothing that was read shows them mended. */
+  /** The ids of findings that the report has lost, though nothing that was read shows them fixed. */
   doubtful: string[];
 }
 
@@ -42,7 +42,7 @@ function shiftOf(before: Examination, after: Examination, fixedId: string): Shif
   return { before, gone: before.faults.filter(isGone), after, brought };
 }
 
-/** Faults whose cause was never read. The fix's own is mended for sure only if what failed is dialled no more. */
+/** Faults whose cause was never read. The fix's own fault is surely gone only if what failed is dialled no more. */
 function doubtfulOf({ before, after }: Shift, fixedId: string, report: Report): string[] {
   const [configured, left] = [idsOf(before.ruled), new Set(report.findings.map(({ id }) => id))];
   const stillFailing = new Set(

@@ -73,7 +73,7 @@ export const gatewayPolicyDenies: LinkRule = {
     // The mirrors of a namespace share their callers.
     const attemptsBy = memoize((callers: Pod[]) => attemptsAt(gateway, callers, addresses));
     const effectFor = memoize((callers: Pod[]) => effectOf(attemptsBy(callers)));
-    // An error fails every mirror that it lies on, so mirrors that fare differently get findings of their own.
+    // An error fails every mirror that it affects, so mirrors that fare differently get findings of their own.
     return [...groupBy(mirrors.filter(usesGatewayPath), ({ callers }) => effectFor(callers))].flatMap(
       ([effect, alike]) => {
         const attempts = unique(alike.map(({ callers }) => callers)).flatMap(attemptsBy);

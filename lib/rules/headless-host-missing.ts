@@ -133,7 +133,7 @@ export const headlessHostMissing: LinkRule = {
               ),
         ],
       };
-      // An error fails every mirror that it lies on, so the per-pod mirrors get a finding of their own.
+      // An error fails every mirror that it affects, so the per-pod mirrors get a finding of their own.
       const places = empty.map((own) => onMirror(own, "endpoints"));
       const summary = `the per-pod mirror ${listed(empty.map((own) => own.service.metadata.name))} has no Endpoints`;
       return [fault, { ...fault, subject: `${fault.subject}/pods`, effect: "breaks" as const, places, summary }];

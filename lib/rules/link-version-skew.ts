@@ -34,7 +34,7 @@ const FIELDS = [
   { key: "failureThreshold", form: /^\d{1,9}$/, usual: "3", expected: "a whole number" },
 ] as const;
 
-/** Until 2.17 a controller turned down the whole Link. Since then only its probe does not start. */
+/** Until 2.17 a controller rejected the whole Link. Since then only its probe does not start. */
 function harmOf(path: LinkPath): Pick<Fault, "effect" | "places" | "explanation"> {
   if (hasChange(controllerVersion(path.controller), LINK_V1ALPHA2) === false) {
     const harm = withoutController(path);

@@ -39,7 +39,7 @@ interface Tracking {
   tool: "Argo CD" | "Flux";
   field: "labels" | "annotations";
   key: string;
-  /** Flux prunes by its own inventory, and Argo CD passes over a tracking id that names another object. */
+  /** Flux prunes by its own inventory, and Argo CD skips a tracking id that names another object. */
   prunes: boolean;
 }
 

@@ -39,7 +39,7 @@ export const networksOmitServices: ClusterRule = {
     const fixes =
       mesh && installed ? widenClusterNetworks(cluster, mesh, ranges, callers) : [widenByHand(cluster, ranges)];
 
-    // An error fails every mirror that it lies on, so mirrors that fare differently get findings of their own.
+    // An error fails every mirror that it affects, so mirrors that fare differently get findings of their own.
     return [...groupBy(omitted, (mirror) => gradeFor(mirror, blindTo(mirror)))].map(([grade, graded]) => {
       const [mirror] = graded;
       const [caller] = blindTo(mirror);

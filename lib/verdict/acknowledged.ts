@@ -46,7 +46,7 @@ export function acknowledgement(
   };
   const named = evidence.flatMap((item) => {
     const cluster = clusters.find(({ name }) => name === item.cluster);
-    // A finding can lie on several Links, and the evidence names the first.
+    // A finding can affect several Links, and the evidence names the first.
     return cluster && (item.kind !== "Link" || unique(places.map(({ link }) => link)).length === 1)
       ? holdersOf(cluster, item)
       : [];

@@ -1,6 +1,7 @@
 // Says what state each cluster is in, and what to do about one that shows nothing.
 import { present } from "../collections";
 import type { ClusterView } from "../cluster/view";
+import { commandOfParts } from "../fixes/shell";
 import { step, type Stage } from "../fixes/steps";
 import { meshOf } from "../linkerd/mesh";
 import { ALL_KINDS, DUMP_COMMAND, resourceName } from "../model/kinds";
@@ -14,7 +15,7 @@ import type { ClusterReport, Notice } from "../model/report";
 const ESSENTIAL: Kind[] = ["Link", "Service"];
 
 function notice(cluster: ClusterView, title: string, cause: string, nextStep: string, command?: Stage): Notice {
-  return { title, cause, nextStep, command: command ? step(cluster, "", [command]).command : null };
+  return { title, cause, nextStep, ...commandOfParts(command ? [step(cluster, "", [command])] : []) };
 }
 
 function troubleReading(cluster: ClusterView, isTarget: boolean): StateAndNotice | undefined {

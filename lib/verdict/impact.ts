@@ -46,12 +46,12 @@ export class Impact {
     return !route || link?.routes[lane].every((one) => this.brokenRoutes.has(one)) ? "down" : "partial";
   }
 
-  /** The marks that lie on a Link's lanes themselves, and so on every mirror that uses them. */
+  /** The marks on a Link's lanes themselves, which affect every mirror that uses them. */
   onAllMirrors(link: LinkPath): Mark[] {
     return this.shared.get(link) ?? [];
   }
 
-  /** Whether a mark lies on this mirror in particular. */
+  /** Whether a mark affects this mirror in particular. */
   singlesOut(mirror: MirrorPath): boolean {
     return this.byMirror.has(mirror);
   }

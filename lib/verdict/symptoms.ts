@@ -40,7 +40,7 @@ const MOST_FOLLOWERS_TOLD = 3;
 
 function withFollowers(cause: WeighedFault, followers: WeighedFault[]): WeighedFault {
   const told = followers.slice(0, MOST_FOLLOWERS_TOLD);
-  // The places stay the cause's own: an error must not lie on a mirror that still answers.
+  // The places stay the cause's own: an error must not affect a mirror that still answers.
   return {
     ...cause,
     explanation: [cause.explanation, ...told.map(({ summary }) => `Meanwhile ${summary}.`)].join(" "),

@@ -38,7 +38,10 @@ export function inspect(
 ): Inspection | undefined {
   const runs = lanes.flatMap(runsOf);
   const edges = edgesOf(runs);
-  const part = [...hopsOf(runs), ...edges].find((one) => one.id === id);
+  // Links from release 0.1.0 call a second relay by its kind.
+  const part = [...hopsOf(runs), ...edges].find(
+    (one) => one.id === id || one.id.replace("second-relay", "ingress") === id,
+  );
   if (!part) return undefined;
   const isHop = "hop" in part;
   const hops = isHop ? [part] : [part.from, part.to];

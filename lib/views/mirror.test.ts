@@ -5,6 +5,7 @@ import { findingsOf, linkOf, markedLanes } from "../display/lanes";
 import { editLink, probedSnapshot, readWhole, scale, snapshotOfPair } from "@/e2e/scenarios/edits";
 import { federatedPair } from "@/e2e/scenarios/modes";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
+import { chainedPair } from "@/e2e/scenarios/relays";
 import { callersView } from "./callers";
 import { inspect } from "./inspect";
 import { linkView } from "./link";
@@ -35,6 +36,14 @@ test("a port that the export lacks is not drawn as another", () => {
 test.each(["1", "http", ""])("the port %j, which the mirror lacks, draws its first", (port) => {
   const moment = momentOf(snapshotOfPair(nodePortPair()));
   expect(mirrorView(moment, { ...MIRROR, port }).mirrors).toEqual(moment.report.mirrors);
+});
+
+test("a link of release 0.1.0 still selects a second relay", () => {
+  const snapshot = snapshotOfPair(chainedPair());
+  const [{ cluster, namespace, name }] = diagnose(snapshot).mirrors;
+  const selected = (id) => inspect(lanesOf(snapshot, { cluster, namespace, name }), [], id)?.part.id;
+  expect(selected("traffic:ingress")).toBe("traffic:second-relay");
+  expect(selected("traffic:loadbalancer>ingress")).toBe("traffic:loadbalancer>second-relay");
 });
 
 test("each address has a status of its own", () => {

@@ -6,7 +6,7 @@ import { onPort } from "./ports";
 import type { Moment, Query, ViewBase } from "./view";
 
 export interface MirrorView extends Report, ViewBase {
-  /** How many mirrors each finding lies on, this one included. */
+  /** How many mirrors each finding affects, this one included. */
   reach: Record<string, number>;
   /** As it was asked for. `caller` is null if it has no pod. */
   askedCaller: string | undefined;

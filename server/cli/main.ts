@@ -23,7 +23,7 @@ export async function main(args: string[], packageRoot: string, calledAs: string
   optimiseOnlyHotCode();
   setProgramName(calledAs);
   const program = new Command(calledAs)
-    .description("Finds out why a Linkerd mirrored Service does not answer, and what to type to mend it.")
+    .description("Finds out why a Linkerd mirrored Service does not answer, and what to type to fix it.")
     .version(packageVersion(packageRoot))
     .showHelpAfterError(`See ${ownCommand("--help")}.`)
     .configureHelp({ styleDescriptionText: withOwnName })

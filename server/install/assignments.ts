@@ -1,6 +1,7 @@
 // Helm's --set: a.b=1,c={x,y},d[0].e=true, where a backslash takes the next character as it is.
+import { isRecord } from "@/lib/model/fields";
 import { InputError } from "../input-error";
-import { isMap, type Values } from "./values";
+import { type Values } from "./values";
 
 const ASSIGNMENT = /((?:\\.|[^\\=,])+)=(?:\{((?:\\.|[^\\}])*)\}|((?!\{)(?:\\.|[^\\,])*))(?:,|$)/gsy;
 const STEP = /((?:\\.|[^\\.[])+)((?:\[\d{1,3}\])*)(?:\.(?!$)|$)/gsy;
@@ -25,7 +26,7 @@ function partsOf(text: string, pattern: RegExp): RegExpExecArray[] {
 function withValue(within: unknown, [step, ...rest]: (string | number)[], value: unknown): unknown {
   if (step === undefined) return value;
   if (typeof step === "string") {
-    const map = isMap(within) ? within : {};
+    const map = isRecord(within) ? within : {};
     return { ...map, [step]: withValue(map[step], rest, value) };
   }
   const list: unknown[] = Array.isArray(within) ? within : [];

@@ -3,9 +3,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv, type ErrorObject } from "ajv";
 import { loadAll } from "js-yaml";
+import { isRecord } from "@/lib/model/fields";
 import { InputError } from "../input-error";
 import { Templates } from "./templates";
-import { isMap, merged, readValues, withoutNulls, type Values } from "./values";
+import { merged, readValues, withoutNulls, type Values } from "./values";
 
 export interface KubeObject {
   apiVersion: string;
@@ -56,7 +57,7 @@ export class Chart {
     return files
       .filter((file) => file.endsWith(".yaml"))
       .flatMap((file) => loadAll(templates.render(file, data)))
-      .filter((document): document is KubeObject => isMap(document));
+      .filter((document): document is KubeObject => isRecord(document));
   }
 
   private file(path: string): string {

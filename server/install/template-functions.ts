@@ -1,7 +1,7 @@
 // Those of Go's, Sprig's and Helm's template functions that the chart calls.
 import { dump } from "js-yaml";
+import { isRecord } from "@/lib/model/fields";
 import { InputError } from "../input-error";
-import { isMap } from "./values";
 
 export type TemplateFunction = (...args: unknown[]) => unknown;
 
@@ -16,7 +16,7 @@ export function textOf(value: unknown): string {
 }
 
 export function fieldOf(value: unknown, name: string): unknown {
-  if (!isMap(value)) throw new Error(`${JSON.stringify(value)} has no field ${name}`);
+  if (!isRecord(value)) throw new Error(`${JSON.stringify(value)} has no field ${name}`);
   return Object.hasOwn(value, name) ? value[name] : undefined;
 }
 
@@ -29,7 +29,7 @@ function printf(format: unknown, ...args: unknown[]): string {
 
 function dig(...args: unknown[]): unknown {
   const [fallback, map] = args.splice(-2);
-  return args.reduce((value, key) => (isMap(value) ? fieldOf(value, textOf(key)) : undefined), map) ?? fallback;
+  return args.reduce((value, key) => (isRecord(value) ? fieldOf(value, textOf(key)) : undefined), map) ?? fallback;
 }
 
 export const FUNCTIONS: Record<string, TemplateFunction> = {

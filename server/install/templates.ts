@@ -1,6 +1,6 @@
+import { isRecord } from "@/lib/model/fields";
 import { fieldOf, FUNCTIONS, isTrue, textOf, type TemplateFunction } from "./template-functions";
 import { parseTemplate, type Command, type Definitions, type TemplateNode, type Term } from "./template-syntax";
-import { isMap } from "./values";
 
 /** The variables in reach, and "." as one of them. */
 type Scope = Record<string, unknown>;
@@ -8,7 +8,7 @@ type Scope = Record<string, unknown>;
 /** Go ranges over a map in the order of its keys. */
 function entriesOf(value: unknown): [unknown, unknown][] {
   if (Array.isArray(value)) return [...value.entries()];
-  if (!isMap(value)) throw new Error(`${JSON.stringify(value)} cannot be ranged over`);
+  if (!isRecord(value)) throw new Error(`${JSON.stringify(value)} cannot be ranged over`);
   return Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
 }
 

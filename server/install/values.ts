@@ -1,19 +1,16 @@
 // Reads and merges chart values as Helm does.
+import { isRecord } from "@/lib/model/fields";
 import { readText } from "../sources/files/text";
 import { asInputError, lineAt, FileError } from "../sources/files/file-error";
 import { parseYaml } from "../sources/files/yaml";
 
 export type Values = Record<string, unknown>;
 
-export function isMap(value: unknown): value is Values {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** Maps are merged key by key, and anything else is replaced. */
 export function merged(base: Values, overrides: Values): Values {
   const entries = Object.entries(overrides).map(([key, value]): [string, unknown] => {
     const earlier = base[key];
-    return [key, isMap(earlier) && isMap(value) ? merged(earlier, value) : value];
+    return [key, isRecord(earlier) && isRecord(value) ? merged(earlier, value) : value];
   });
   return { ...base, ...Object.fromEntries(entries) };
 }
@@ -21,7 +18,7 @@ export function merged(base: Values, overrides: Values): Values {
 /** A null takes a default away. */
 export function withoutNulls(values: Values): Values {
   const kept = Object.entries(values).filter(([, value]) => value !== null);
-  return Object.fromEntries(kept.map(([key, value]) => [key, isMap(value) ? withoutNulls(value) : value]));
+  return Object.fromEntries(kept.map(([key, value]) => [key, isRecord(value) ? withoutNulls(value) : value]));
 }
 
 function documentsIn(text: string): unknown[] {
@@ -35,7 +32,7 @@ function documentsIn(text: string): unknown[] {
 export function readValues(path: string): Values {
   try {
     const documents = documentsIn(readText(path).text).map((document) => document ?? {});
-    if (!documents.every(isMap)) throw new FileError("is not a YAML map");
+    if (!documents.every(isRecord)) throw new FileError("is not a YAML map");
     return documents.reduce(merged, {});
   } catch (error) {
     throw asInputError(error, { what: "The values file", nextStep: "Write it like chart/values.yaml." }, path);

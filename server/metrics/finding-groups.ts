@@ -11,7 +11,7 @@ export interface LabelledCause extends Cause {
   labels: { cluster: string; link: string; code: string };
 }
 
-/** Worst first. A finding that lies on several Links names none, so that it is still counted once. */
+/** Worst first. A finding that affects several Links names none, so that it is still counted once. */
 export const labelledCauses = memoize((report: Report): LabelledCause[] => {
   const links = new Map(report.links.map((link) => [link.id, link]));
   const holders = [

@@ -18,6 +18,7 @@ export const LONGEST_PROBE_MS = 2 * (2 * REQUEST_TIMEOUT_MS + LAST_DNS_TRY_MS) +
 
 /** To an address that keeps silent, twice. */
 export const SILENT_PROBE_MS = 2 * TIMEOUT_MS + CONFIRM_AFTER_MS;
+export const NOT_DIALLED = "not dialled: ";
 export const AT_SECOND_ATTEMPT = ", at the second attempt";
 
 export interface ProbeSettings {
@@ -28,7 +29,7 @@ export interface ProbeSettings {
 }
 
 export function notDialled(why: string): Observation {
-  return { outcome: "inconclusive", detail: `not dialled: ${why}`, skipped: true };
+  return { outcome: "inconclusive", detail: `${NOT_DIALLED}${why}`, skipped: true };
 }
 
 async function addressOf(host: string, timeoutMs: number): Promise<string> {

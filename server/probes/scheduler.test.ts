@@ -92,6 +92,16 @@ test("a prober that is busy is asked again", async () => {
   expect(new Set(scheduler.results.map(({ outcome }) => outcome))).toEqual(new Set(["refused"]));
 });
 
+test.each([
+  ["inconclusive", "not dialled: it would lead to this machine", { skipped: true }],
+  ["passed", "status 200, at the second attempt", { retried: true }],
+  ["bad-status", "status 503", { httpStatus: 503 }],
+])("a prober of release 0.1.0 that answers %s, %s is understood", async (outcome, detail, fields) => {
+  const scheduler = scheduled("mirrorpath", async () => JSON.stringify({ outcome, detail }), 1);
+  await scheduler.runDue();
+  expect(scheduler.results[0]).toMatchObject(fields);
+});
+
 const ENGINE_TICK_MS = 500;
 
 test.each([

@@ -11,7 +11,7 @@ import type { ClusterSnapshot } from "@/lib/model/snapshot";
 import { errorMessage } from "../input-error";
 import { PodReplyError, type Source } from "../source";
 import { originIn, thisMachine } from "./origin";
-import { AT_SECOND_ATTEMPT, LONGEST_PROBE_MS, notDialled, probe, SILENT_PROBE_MS } from "./probe";
+import { AT_SECOND_ATTEMPT, LONGEST_PROBE_MS, NOT_DIALLED, notDialled, probe, SILENT_PROBE_MS } from "./probe";
 import { BUSY_STATUS, PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "./prober-protocol";
 
 const BUSY_PAUSE_MS = 250;
@@ -51,9 +51,10 @@ async function askProber(source: Source, cluster: string, pod: Pod, body: object
   }
 }
 
-/** A prober may be older than this program. That of version 0.1 has no `retried`, and says so only in `detail`. */
+/** A prober may be older than this program. That of version 0.1 has no `retried` or `skipped`, and says so only in `detail`. */
 function observationIn(reply: string): Observation {
   const observation = withHttpStatus(observationSchema.parse(JSON.parse(reply)));
+  if (observation.detail.startsWith(NOT_DIALLED)) return { ...observation, skipped: true };
   return observation.detail.endsWith(AT_SECOND_ATTEMPT) ? { ...observation, retried: true } : observation;
 }
 

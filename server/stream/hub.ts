@@ -84,7 +84,8 @@ export class Hub {
     }
     const view = this.viewFor(request);
     if (this.running && view.dueAt(this.running.moment) <= performance.now()) {
-      view.make(this.engine, this.running.moment);
+      if (view.isCostly && performance.now() < this.costlyRestUntil) return undefined;
+      this.make(view, this.running.moment);
       // Tabs that already read this view get the new version too.
       this.workIn(0);
     }
@@ -96,6 +97,12 @@ export class Hub {
     const view = this.views.get(request.key) ?? new SharedView(request);
     this.views.set(request.key, view);
     return view;
+  }
+
+  private make(view: SharedView, moment: Moment): void {
+    const startedAt = performance.now();
+    view.make(this.engine, moment);
+    if (view.isCostly) this.costlyRestUntil = startedAt + (view.madeAt - startedAt) * COSTLY_TIME_SHARE;
   }
 
   private workIn(ms: number): void {
@@ -113,12 +120,9 @@ export class Hub {
     const due = read.filter((view) => dueAt(view) <= startedAt).sort((a, b) => a.madeAt - b.madeAt);
     const plain = due.filter(({ isCostly, isTimeline }) => !isCostly && !isTimeline);
     const cheap = plain.length > 0 ? plain : due.filter(({ isTimeline }) => isTimeline);
-    for (const view of cheap) if (performance.now() - startedAt < SLICE_MS) view.make(this.engine, moment);
+    for (const view of cheap) if (performance.now() - startedAt < SLICE_MS) this.make(view, moment);
     const [costly] = cheap.length > 0 ? [] : due;
-    if (costly) {
-      costly.make(this.engine, moment);
-      this.costlyRestUntil = startedAt + (costly.madeAt - startedAt) * COSTLY_TIME_SHARE;
-    }
+    if (costly) this.make(costly, moment);
     for (const subscriber of this.subscribers) subscriber.sendNews();
     this.workIn(Math.max(0, Math.min(...read.map(dueAt)) - performance.now()));
   }

@@ -36,7 +36,7 @@ export function relayName({ relay, last }: RelayLeg): string {
   return last.object ? `${what} ${refOf(last.object).name}` : what;
 }
 
-/** Faults in one relay make one finding, whichever lanes they lie on. */
+/** Faults in one relay make one finding, whichever lanes they affect. */
 export function byRelay<Item extends RelayLeg>(items: Item[]): [subject: string, items: NonEmpty<Item>][] {
   return [...groupBy(items, ({ last }) => subjectOfEnd(last))];
 }

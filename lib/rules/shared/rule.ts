@@ -26,7 +26,7 @@ export interface Place {
   link: LinkPath | undefined;
   route?: Route;
   mirror?: MirrorPath;
-  /** It concerns an export that has no mirror, so it lies on no mirror's path. */
+  /** It concerns an export that has no mirror, so it affects no mirror's path. */
   offPath?: boolean;
   exported?: Service;
   /** It depends on who calls, so a request from the prober says nothing of it. */
