@@ -5,7 +5,7 @@ import { indexBy, only, sortBy, unique } from "../collections";
 import { federatedName, isMirror, mirrorNameOf } from "../linkerd/mirror";
 import { memoize } from "../memo";
 import { objectKey, type Link, type Service } from "../model/objects";
-import type { Export, LinkPath } from "./types";
+import type { Export, LinkPath, MirrorPath } from "./types";
 
 export function modesSelecting({ spec }: Link, service: Service): Export["mode"][] {
   const { labels } = service.metadata;
@@ -40,12 +40,20 @@ const selectionsAmong = memoize((services: readonly Service[]) =>
 
 export function traceExports({ source, link, target, mirrors }: LinkPath): Export[] {
   if (!target) return [];
-  const byService = indexBy(mirrors, ({ service }): Service | undefined => service);
+  const byExport = indexBy(mirrors, ({ exported }): Service | undefined => exported);
+  let byService: Map<Service | undefined, MirrorPath> | undefined;
+  const mirrorOf = (service: Service, name: string): MirrorPath | undefined => {
+    // Nearly every mirror names its export, which saves thousands of look-ups.
+    const likely = byExport.get(service);
+    if (likely?.service.metadata.name === name) return likely;
+    byService ??= indexBy(mirrors, (mirror): Service | undefined => mirror.service);
+    return byService.get(source.get("Service", service.metadata.namespace, name));
+  };
   return selectionsAmong(target.all("Service"))(link).map(({ service, mode, mirrorName }) => ({
     service,
     mode,
     mirrorName,
-    mirror: byService.get(source.get("Service", service.metadata.namespace, mirrorName)),
+    mirror: mirrorOf(service, mirrorName),
   }));
 }
 

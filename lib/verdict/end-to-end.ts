@@ -55,12 +55,16 @@ export function mirrorsByLink({
   mirrors: readonly MirrorReport[];
 }): Map<string, MirrorReport[]> {
   const byLink = new Map(links.map(({ id }): [string, MirrorReport[]] => [id, []]));
-  for (const mirror of mirrors) for (const id of linkIdsOf(mirror)) byLink.get(id)?.push(mirror);
+  for (const mirror of mirrors) {
+    if (mirror.members.length > 0) for (const id of linkIdsOf(mirror)) byLink.get(id)?.push(mirror);
+    else if (mirror.linkId !== null) byLink.get(mirror.linkId)?.push(mirror);
+  }
   return byLink;
 }
 
 function worstOf(parts: ({ status: Status } | null)[]): Status {
-  return STATUSES.find((status) => parts.some((part) => part?.status === status)) ?? "unknown";
+  const seen = new Set(parts.map((part) => part?.status));
+  return STATUSES.find((status) => seen.has(status)) ?? "unknown";
 }
 
 /** The lane ends at the gateway, and mirrors can fail beyond it. Without a gateway, only they can speak for the Link. */
