@@ -3,7 +3,7 @@ import { CircleOff, EyeOff, KeyRound, Link2Off, LoaderCircle, Lock, Unplug, type
 import type { ReactNode } from "react";
 import { groupBy, unique } from "@/lib/collections";
 import { commandForContext } from "@/lib/fixes/shell";
-import { gapLinesOf } from "@/lib/display/gaps";
+import { gapLinesOf } from "@/lib/verdict/gap-lines";
 import type { ClusterReport, NotEvaluated, Notice } from "@/lib/model/report";
 import { listed, plural } from "@/lib/text";
 import { ClockTime } from "./clock";

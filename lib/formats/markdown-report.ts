@@ -2,7 +2,7 @@
 import { groupBy, present, sortBy } from "../collections";
 import { listed, plural } from "../text";
 import { rankedCauses, type Cause } from "../verdict/causes";
-import { gapLinesOf } from "../display/gaps";
+import { gapLinesOf } from "../verdict/gap-lines";
 import { acknowledgedText } from "../display/lanes";
 import { code, findingMarkdown, prose } from "./markdown";
 import { STATUSES, type Report, type Status } from "../model/report";

@@ -1,7 +1,7 @@
 // A report as the checks of a Linkerd extension.
 import { present } from "@/lib/collections";
 import { isUnreadable, rankedCauses, type Cause } from "@/lib/verdict/causes";
-import { gapLinesOf } from "@/lib/display/gaps";
+import { gapLinesOf } from "@/lib/verdict/gap-lines";
 import type { ClusterReport, MirrorReport, Report, Status } from "@/lib/model/report";
 import { listed, plural } from "@/lib/text";
 import { ownCommand } from "../program-name";

@@ -2,7 +2,7 @@
 import { groupBy, present, sortBy } from "@/lib/collections";
 import { qualifiedName } from "@/lib/model/objects";
 import { OUTCOME_WORDS, probeName, shortResult } from "@/lib/evidence/words";
-import { gapLinesOf } from "@/lib/display/gaps";
+import { gapLinesOf } from "@/lib/verdict/gap-lines";
 import {
   acknowledgedText,
   LANE_NAMES,

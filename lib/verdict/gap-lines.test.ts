@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { diagnose } from "../verdict/diagnose";
 import { readWhole } from "@/e2e/scenarios/edits";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";
-import { gapLinesOf } from "./gaps";
+import { gapLinesOf } from "./gap-lines";
 
 test("Secrets are asked for in the Links' namespace alone, whatever else is refused", () => {
   const snapshot = readWhole(loadBalancerPair());

@@ -3,7 +3,7 @@ import { groupBy, isNonEmpty, unique } from "../collections";
 import { isKind, KINDS } from "../model/kinds";
 import type { NotEvaluated } from "../model/report";
 import { listed } from "../text";
-import { gapReason, permissionToRead, rightsScope } from "../verdict/gap-words";
+import { gapReason, permissionToRead, rightsScope } from "./gap-words";
 
 export type GapLine = Omit<NotEvaluated, "kind" | "state">;
 
