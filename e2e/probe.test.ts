@@ -43,6 +43,19 @@ test.each([0, 1])("of two roots with one subject, either may have signed: %d", a
   );
 });
 
+test("a trust anchor need not be self-signed, and vouches only for what it signed itself", async () => {
+  const [anchor, sibling] = await Promise.all(
+    ["CN=mesh", "CN=other"].map((name) => certify(name, { issuer: root, isAuthority: true })),
+  );
+  const outcomeWith = async (signer) =>
+    (await probeOf(await standInDataPort(signer), {}, { roots: anchor.cert })).outcome;
+  expect([await outcomeWith(anchor), await outcomeWith(sibling), await outcomeWith(root)]).toEqual([
+    "passed",
+    "other-root",
+    "other-root",
+  ]);
+});
+
 test("a handshake that passes says which root vouched", async () => {
   const other = await certify("CN=other");
   const listener = await listen(await standInDataPort(root));

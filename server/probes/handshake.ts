@@ -13,7 +13,10 @@ const LONGEST_CHAIN = 8;
 const KEY_END_BYTES = 32;
 const MOST_BUNDLES = 100;
 
-const contextTrusting = memoizeByText(MOST_BUNDLES, (roots) => createSecureContext({ ca: roots || [] }));
+/** Linkerd takes any certificate as a trust anchor, such as an intermediate from Vault. */
+const contextTrusting = memoizeByText(MOST_BUNDLES, (roots) =>
+  createSecureContext({ ca: roots || [], allowPartialTrustChain: true }),
+);
 
 function rootOf(leaf: X509Certificate, roots: string): string | undefined {
   const chain: X509Certificate[] = [];
