@@ -235,3 +235,9 @@ test("--probes pod with no prober dials nothing, and says what is missing", asyn
   expect([...verdictOf(report), data.connections()]).toEqual(["untested", 0]);
   expect(stderr).toMatch(/west has no ready unmeshed prober.*mirrorpath prober manifest/);
 });
+
+test("a request that could not be sent is exit 2", async () => {
+  const args = ["diagnose", "test/podinfo-east", "--probes", "pod", "--request", "/"];
+  const { status, stderr } = await mirrorpath(args, servers.env);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/No request was sent.*no ready meshed prober/)]);
+});

@@ -1,4 +1,5 @@
 import { Option, type Command } from "commander";
+import { present } from "@/lib/collections";
 import { diagnose } from "@/lib/verdict/diagnose";
 import type { Snapshot } from "@/lib/model/snapshot";
 import type { AskedRequest } from "@/lib/evidence/plan";
@@ -82,7 +83,9 @@ function judge(snapshot: Snapshot, question: Question): Judged {
 }
 
 function checkRequestWasSent({ mirrors }: Report, { mirror }: AskedRequest): void {
-  if (mirrors.some(({ request }) => request !== null)) return;
+  const requests = mirrors.map(({ request }) => request).filter(present);
+  if (requests.some(({ skipped }) => !skipped)) return;
+  if (requests[0]) throw new InputError(`No request was sent. It was ${requests[0].detail}`);
   const own = mirrors.find(({ namespace, name }) => `${namespace}/${name}` === mirror);
   const hint = own ? `Choose a port that the mirror has: ${listed(own.ports)}.` : "Name a mirror that exists.";
   throw new InputError(`No request was sent. ${hint}`);
