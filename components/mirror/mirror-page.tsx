@@ -82,7 +82,9 @@ function NoSuchMirror({ view, id }: { view: MirrorView; id: MirrorId }): ReactNo
 }
 
 export function MirrorPage({ id }: { id: MirrorId }): ReactNode {
-  const live = useView("mirror", mirrorQuery(id, useQuery()), { keepPreviousData: true });
+  const kept = useView("mirror", mirrorQuery(id, useQuery()), { keepPreviousData: true });
+  // Without the server, the verdict for the previous caller or port would stay under the new one's name.
+  const live = kept.isPrevious && kept.isDisconnected ? { isDisconnected: true } : kept;
   // Subscribe now, so that these share the first request with the mirror.
   useTimeline(id);
   useCallers(id.cluster);

@@ -149,6 +149,10 @@ test("a caller can be picked, and one that has no pod is said to have none", asy
   await page.goto(`${dashboard.url}${EAST}?caller=test/gone`);
   await page.getByText("No running pod of test/gone was found in west").waitFor();
   expect(await headline(page)).toContain("untested");
+
+  await dashboard.stop();
+  await page.getByRole("combobox", { name: "Caller" }).selectOption("test/batch");
+  await expect.poll(() => headline(page)).toBe("No data yet");
 });
 
 test("on a phone the path is a list from top to bottom, with the selection under its hop", async () => {
