@@ -18,7 +18,7 @@ const TIERS = [
   tier("cli", ["e2e/cli/*.test.ts"]),
   tier("unit", ["{lib,server}/**/*.test.ts", "e2e/*.test.ts"], {
     isolate: false,
-    setupFiles: ["e2e/support/rules-must-not-throw.ts"],
+    setupFiles: ["e2e/support/rules-must-declare-reads.ts", "e2e/support/rules-must-not-throw.ts"],
   }),
   tier("network", ["e2e/network/*.test.ts"], WITH_SERVERS),
   tier("lab", ["e2e/lab/*.test.ts"], WITH_SERVERS),

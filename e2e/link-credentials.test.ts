@@ -1,35 +1,12 @@
 // The recordings of real Linkerd and the healthy samples, with their targets cut down to what a Link's credentials show of them.
 import { describe, expect, test } from "vitest";
-import { LINK_READABLE_KINDS, withOtherKindsUnread } from "@/lib/model/link-credentials";
-import type { Kind } from "@/lib/model/objects";
-import type { Snapshot } from "@/lib/model/snapshot";
+import { LINK_READABLE_KINDS } from "@/lib/model/link-credentials";
 import { probedSnapshot } from "./scenarios/edits";
 import { federatedPair, headlessPair } from "./scenarios/modes";
 import { flatPair, inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "./scenarios/pairs";
+import { seenWith } from "./scenarios/refusals";
 import { RELAY_PAIRS } from "./scenarios/relays";
 import { replay, replays, statusOf } from "./mesh/replay";
-
-function seenWith(kinds: Kind[], snapshot: Snapshot): Snapshot {
-  const [caller, ...others] = snapshot.clusters;
-  const { links } = replay(snapshot);
-  const targets = others.map(({ name, server, reads, objects }) => ({
-    name,
-    server,
-    source: "live" as const,
-    searched: [],
-    objects: objects.filter(({ kind }) => kinds.includes(kind)),
-    reads: withOtherKindsUnread(Object.fromEntries(Object.entries(reads).filter(([kind]) => kinds.includes(kind))), {
-      state: "forbidden",
-    }),
-    farSide: {
-      credentials: "link" as const,
-      origin: "a Secret",
-      caller: caller.name,
-      links: links.filter(({ target }) => target.cluster === name).map(({ id }) => id),
-    },
-  }));
-  return { ...snapshot, clusters: [caller, ...targets] };
-}
 
 /** These say that a hop fails and leave open why, which is all that can be said when the cause is out of sight. */
 const SYMPTOMS = ["network-blocked", "mirror-not-ready", "remote-pods-unready"];
@@ -57,13 +34,7 @@ describe.each([
         const status = statusOf(part, request);
         if (status === statusOf(whole, request)) continue;
         if (request.ok) expect(status).not.toBe("failing");
-        else if (status === "working") {
-          // A fault that a handshake does not meet. The mirror says how far its proof goes, and the rule is listed.
-          const { reason } = part.mirrors.find(({ namespace, name }) => `${namespace}/${name}` === request.mirror);
-          expect(reason).toContain("does not cover policy or the backend");
-          const unchecked = part.notEvaluated.flatMap(({ codes }) => codes);
-          expect(known.filter((code) => unchecked.includes(code))).not.toEqual([]);
-        }
+        else expect(status).not.toBe("working");
       }
     });
 

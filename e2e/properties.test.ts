@@ -24,6 +24,7 @@ import {
   nodePortPair,
   nodePortReport,
 } from "./scenarios/pairs";
+import { refusing } from "./scenarios/refusals";
 import { RELAY_PAIRS } from "./scenarios/relays";
 
 const HEALTHY = [
@@ -131,15 +132,6 @@ test("adding unrelated objects changes no verdict", () => {
   );
 });
 
-function without(snapshot, index: number, dropped: string) {
-  const cut = ({ objects, reads, searched }) => ({
-    objects: objects.filter(({ kind }) => kind !== dropped),
-    reads: { ...reads, [dropped]: { state: "forbidden" } },
-    searched: searched?.filter(({ kind }) => kind !== dropped),
-  });
-  return withClusters(snapshot, (cluster) => (cluster === snapshot.clusters[index] ? cut(cluster) : {}));
-}
-
 /** With a cause unread, what it does to a mirror's Endpoints or a caller's proxy is still to be seen, and stands for it. */
 const STAND_FOR_A_CAUSE = ["mirror-not-ready", "remote-pods-unready", "networks-omit-services"];
 
@@ -157,7 +149,10 @@ test("dropping a whole kind never adds an error", () => {
       // A probe that failed is an error under whichever name.
       const snapshot = { ...SNAPSHOTS.get(name), probes: [] };
       const kinds = unique(snapshot.clusters[index].objects.map(({ kind }) => kind));
-      const [before, after] = [snapshot, without(snapshot, index, kinds[drawn % kinds.length])].map(harmIn);
+      const [before, after] = [
+        snapshot,
+        refusing(snapshot, snapshot.clusters[index].name, kinds[drawn % kinds.length]),
+      ].map(harmIn);
       expect(before.failing).toEqual(expect.arrayContaining(after.failing));
       expect([...before.errors, ...STAND_FOR_A_CAUSE]).toEqual(expect.arrayContaining(after.errors));
       expect(after.errors.length).toBeLessThanOrEqual(before.errors.length);

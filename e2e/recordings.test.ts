@@ -44,6 +44,15 @@ describe.each(replays())("$name", ({ snapshot, truth }) => {
     }
   });
 
+  test("the headline is green only with no failing lane and no warning, and otherwise names a cause", () => {
+    const { headline, findings, links } = replay(snapshot);
+    const faults = findings.filter(({ severity }) => severity !== "info");
+    const lanes = links.flatMap((link) => Object.values(link.lanes).map((lane) => lane?.status));
+    if (faults.length > 0 || lanes.includes("failing")) expect(headline.status).not.toBe("working");
+    const namesCause = faults.some(({ summary }) => headline.text.includes(summary.slice(1, -1)));
+    expect(namesCause, headline.text).toBe(headline.status === "failing" || headline.status === "degraded");
+  });
+
   test("it holds no secret", () => {
     expect(JSON.stringify([snapshot, truth])).not.toMatch(/PRIVATE KEY|eyJ[\w-]{20}|lab-admin|lab-tunnel-token/);
   });

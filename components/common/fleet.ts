@@ -27,16 +27,16 @@ const TROUBLES: Partial<Record<ClusterReport["state"], string>> = {
   forbidden: "forbidden",
 };
 
-export function clusterTrouble({ state }: Pick<ClusterReport, "state">): string | undefined {
-  return TROUBLES[state];
+export function clusterTrouble({ state, isOldFile }: ClusterReport): string | undefined {
+  return isOldFile ? "old file" : TROUBLES[state];
 }
 
 export function fleetOf({ clusters, links }: Pick<OverviewView, "clusters" | "links">): Fleet {
-  const states = new Map(clusters.map(({ name, state }) => [name, state]));
-  const shorten = shortNames([...states.keys(), ...links.map(({ target }) => target)]);
+  const byName = new Map(clusters.map((one) => [one.name, one]));
+  const shorten = shortNames([...byName.keys(), ...links.map(({ target }) => target)]);
   const cluster = (name: string): FleetCluster => {
-    const state = states.get(name);
-    return { name, shortName: shorten(name), trouble: state ? clusterTrouble({ state }) : NOT_READ };
+    const read = byName.get(name);
+    return { name, shortName: shorten(name), trouble: read ? clusterTrouble(read) : NOT_READ };
   };
   return {
     cluster,

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from "react";
 import { acknowledgedText } from "@/lib/display/lanes";
+import { dataDates } from "@/lib/display/data-dates";
 import { findingMarkdown } from "@/lib/formats/markdown";
 import { idOf, type MirrorId } from "@/lib/model/mirror-id";
 import { qualifiedName } from "@/lib/model/qualified-name";
@@ -116,7 +117,12 @@ export function FindingCard({
           <CopyButton
             look="plain"
             label="Copy as Markdown"
-            text={findingMarkdown(finding, { mirror, takenAt, edge: edgeName(finding), commandOf })}
+            text={findingMarkdown(finding, {
+              mirror,
+              takenAt: takenAt && dataDates(takenAt, clusters),
+              edge: edgeName(finding),
+              commandOf,
+            })}
           />
         </div>
         <div id={number === undefined ? undefined : `fix-${number}`} className="min-w-0 scroll-mt-20 space-y-2">

@@ -83,6 +83,9 @@ export function DataAge(live: Live<ViewBase>): ReactNode {
   return (
     <Age icon={hasGap ? TriangleAlert : Radio} look={hasGap ? "warn" : "plain"}>
       {hasGap ? "Not all clusters are current" : "Live"} · {updated}
+      {view.clusters.map(
+        ({ name, savedAt }) => savedAt && ` · ${name} is from a file saved ${duration(now - Date.parse(savedAt))} ago`,
+      )}
     </Age>
   );
 }

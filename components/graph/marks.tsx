@@ -39,16 +39,16 @@ export function FindingLabel({
 }): ReactNode {
   const [worst, ...others] = worstFirst(findings);
   if (!worst) return null;
-  const { number, finding } = worst;
+  const { number, finding, title = finding.title } = worst;
   const { text, fill, border } = LOOKS[finding.severity];
   const look =
     finding.severity === "error" && lane === "traffic"
       ? "bg-bad text-on-fill px-2.5 py-1.5 text-sm leading-4 font-bold shadow-md"
       : `border px-1.5 py-0.5 text-xs leading-3.5 font-medium ${text} ${fill} ${border}`;
   return (
-    <span title={finding.title} className={`rounded-md ${look} ${className}`}>
+    <span title={title} className={`rounded-md ${look} ${className}`}>
       <span className="sr-only">{finding.severity} </span>
-      {number}. {finding.title}
+      {number}. {title}
       {others.length > 0 && ` +${others.length}`}
     </span>
   );

@@ -25,7 +25,12 @@ function EdgeRow({ edge }: { edge: EdgePart }): ReactNode {
         {severity ? (
           <StateIcon state={severity} size={20} />
         ) : (
-          <ArrowDown aria-hidden size={14} className="text-wire mx-[3px]" />
+          <ArrowDown
+            aria-hidden
+            size={14}
+            strokeWidth={edge.isConfirmed ? 4 : 2}
+            className={`mx-[3px] ${edge.isConfirmed ? "text-good" : "text-wire"}`}
+          />
         )}
         <span className="sr-only">{partName(edge)}</span>
         <FindingLabel {...edge} className="my-1.5" />

@@ -42,7 +42,7 @@ function arrowUp({ to }: PlacedEdge): string {
 function Wire({ data }: EdgeProps<WireEdge>): ReactNode {
   if (!data) return null;
   const { placed, severity, isLabelled } = data;
-  const { from, to, lane, label, middle } = placed;
+  const { from, to, lane, label, middle, isConfirmed } = placed;
   const [end, y] = [to.x, to.y + to.height / 2];
   const isLoud = severity === "error" && lane === "traffic";
   const isGuess = !from.hop.resolved || !to.hop.resolved;
@@ -50,9 +50,10 @@ function Wire({ data }: EdgeProps<WireEdge>): ReactNode {
     <g
       data-edge={placed.id}
       data-severity={severity}
+      data-confirmed={isConfirmed || undefined}
       fill="none"
-      stroke={COLOURS[severity ?? "info"]}
-      strokeWidth={isLoud ? 4 : lane === "traffic" ? 2 : 1.25}
+      stroke={isConfirmed && !severity ? "var(--color-good)" : COLOURS[severity ?? "info"]}
+      strokeWidth={isLoud ? 4 : isConfirmed ? 3.5 : lane === "traffic" ? 2 : 1.25}
     >
       <path d={courseOf(placed)} strokeDasharray={isGuess && !severity ? "4 4" : undefined} />
       {severity ? (

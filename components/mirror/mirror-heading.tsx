@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { dataDates } from "@/lib/display/data-dates";
 import { qualifiedName } from "@/lib/model/qualified-name";
 import { findingsOf, worstFirst } from "@/lib/display/lanes";
 import { remarksOn, type Remark } from "@/lib/display/remarks";
@@ -85,7 +86,7 @@ export function MirrorHeading({
             caption={[
               `${name} in ${cluster}: ${status}${forCaller}`,
               reason,
-              `As of ${new Date(view.takenAt).toUTCString()}`,
+              `As of ${dataDates(view.takenAt, view.clusters)}`,
             ]}
           />
         </div>

@@ -225,7 +225,8 @@ describe("helm install, shared by two replicas", () => {
       const url = await portForward(`pod/${metadata.name}`);
       await until(async () => {
         const { mirrors, links, findings } = await reportAt(url, bearer);
-        expect(mirrors).toMatchObject([{ status: "working" }]);
+        // These credentials cannot read the target's policies, so a handshake is not enough.
+        expect(mirrors).toMatchObject([{ status: "untested", confirmedTo: "gateway" }]);
         expect(links[0]).toMatchObject({
           lanes: { probe: { status: "working" }, api: { status: "working" } },
           linkerd: { alive: true },

@@ -84,7 +84,7 @@ test("the meshed prober's request goes through a real proxy, and fails when the 
   await lab.change(portTo(9000), portTo(9898));
   await lab.record("nothing-listens", {
     fault: "The pods do not listen on the Service's target port",
-    codes: ["request-failed"],
+    codes: ["request-failed", "remote-service-unroutable"],
     requests: "fail",
   });
 });

@@ -1,5 +1,7 @@
 // What keeps a Service from leading to its own pods.
+import { PROXY_CONTAINER } from "../model/linkerd-keys";
 import type { Pod, Service, ServicePort } from "../model/objects";
+import type { Container } from "../model/pod-spec";
 import { containerPortsNamed, tcpPorts } from "./services";
 
 /** The ports whose named target none of the Service's pods declares. A number needs no declaration. */
@@ -14,4 +16,27 @@ export function portsWithoutTarget(service: Service, pods: Pod[]): ServicePort[]
 export function leadsNowhere(service: Service, pods: Pod[]): boolean {
   const lost = portsWithoutTarget(service, pods).length;
   return service.spec.type === "ExternalName" || (lost > 0 && lost === tcpPorts(service).length);
+}
+
+function knownPortsOf({ ports, readinessProbe, livenessProbe, startupProbe }: Container): (number | undefined)[] {
+  const probed = [readinessProbe, livenessProbe, startupProbe].map(
+    (probe) => (probe?.httpGet ?? probe?.tcpSocket ?? probe?.grpc)?.port,
+  );
+  return [...ports.map(({ containerPort }) => containerPort), ...probed];
+}
+
+/**
+ * The ports whose numbered target the pods neither declare nor probe, although they declare others. A pod may listen
+ * there all the same. Many pods declare no port at all, which says nothing.
+ */
+export function portsWithUnlikelyTarget(service: Service, pods: Pod[]): ServicePort[] {
+  const omits = ({ spec }: Pod, number: number): boolean => {
+    const containers = [...spec.containers, ...spec.initContainers];
+    const declaresAny = containers.some(({ name, ports }) => name !== PROXY_CONTAINER && ports.length > 0);
+    return declaresAny && !containers.some((container) => knownPortsOf(container).includes(number));
+  };
+  return tcpPorts(service).filter(({ port, targetPort }) => {
+    const number = Number(targetPort || port);
+    return number > 0 && pods.length > 0 && pods.every((pod) => omits(pod, number));
+  });
 }

@@ -25,6 +25,8 @@ export interface NumberedFinding {
   /** Its place among the mirror's findings, in path order, from 1. */
   number: number;
   finding: Finding;
+  /** On an edge: what the fault does there. */
+  title?: string;
 }
 
 export interface MarkedHop {
@@ -55,6 +57,7 @@ export interface MarkedLane {
   /** With a fork, the hops that all its branches share. */
   hops: MarkedHop[];
   fork?: Fork;
+  confirmedTo?: MirrorReport["confirmedTo"];
 }
 
 export function linkOf({ links }: Pick<Report, "links">, { linkId }: MirrorReport): LinkReport | undefined {
@@ -71,7 +74,10 @@ function marked(lane: Lane, hops: readonly Hop[], findings: NumberedFinding[]): 
   const leadsInto = ({ id }: Hop, edge: Edge): boolean => edge.lane === lane && edge.into === id && id !== "client";
   return hops.map((hop) => ({
     hop,
-    findings: findings.filter(({ finding }) => finding.edges.some((edge) => leadsInto(hop, edge))),
+    findings: findings.flatMap((numbered) => {
+      const edge = numbered.finding.edges.find((one) => leadsInto(hop, one));
+      return edge ? { ...numbered, title: edge.title } : [];
+    }),
   }));
 }
 
@@ -105,7 +111,8 @@ function forked(of: Fork["of"], status: Status, ways: NonEmpty<Way>, findings: N
   return { lane: "traffic", status, hops: [...all.slice(0, before), ...tail], fork: { of, at: before, branches } };
 }
 
-type Traffic = Pick<MirrorReport, "trafficStatus" | "hops" | "members" | "mode" | "findings">;
+type Traffic = Pick<MirrorReport, "trafficStatus" | "hops" | "members" | "mode" | "findings"> &
+  Pick<MarkedLane, "confirmedTo">;
 
 function waysOf(link: LinkReport | undefined, { hops, members, mode, findings }: Traffic): Way[] {
   const isNear = ({ id }: Hop): boolean => id === "client" || id === "mirror" || id === "endpoints";
@@ -136,10 +143,12 @@ export function markedLanes(link: LinkReport | undefined, mirror: Traffic, findi
   const status = mirror.trafficStatus;
   const [first, ...others] = waysOf(link, mirror);
   const probe = mirror.mode === "remote-discovery" ? undefined : link?.lanes.probe;
-  return [
+  const traffic =
     first && others.length > 0
       ? forked(mirror.mode === "federated" ? "members" : "addresses", status, [first, ...others], findings)
-      : plain("traffic", { status, hops: mirror.hops }),
+      : plain("traffic", { status, hops: mirror.hops });
+  return [
+    { ...traffic, confirmedTo: mirror.confirmedTo },
     probe && plain("probe", probe),
     link && plain("api", link.lanes.api),
   ].filter(present);

@@ -2,6 +2,7 @@
 import { groupBy, present, sortBy } from "../collections";
 import { listed, plural } from "../text";
 import { rankedCauses, type Cause } from "../verdict/causes";
+import { dataDates } from "../display/data-dates";
 import { gapLinesOf } from "../verdict/gap-lines";
 import { acknowledgedText } from "../display/lanes";
 import { code, findingMarkdown, prose } from "./markdown";
@@ -110,10 +111,10 @@ function gapSection({ clusters, notEvaluated }: Report): string[] {
 
 /** `diagnoseCommand` is named as the way to what does not fit. */
 export function reportMarkdown(report: Report, diagnoseCommand: string): string {
-  const { headline, takenAt } = report;
+  const { headline, takenAt, clusters } = report;
   const blocks = [
     `## ${MARKS[headline.status]} mirrorpath: ${headline.status}`,
-    `${sentence(headline.text)} Seen at ${sentence(takenAt)}.`,
+    `${sentence(headline.text)} Seen at ${sentence(dataDates(takenAt, clusters))}.`,
     ...tally(report),
     ...mirrorSection(report),
     ...findingSections(report, diagnoseCommand),

@@ -58,7 +58,7 @@ function maskContainer(given: Container): Container {
   // Mounts lead to the ConfigMap that holds a relay's configuration file.
   if (program)
     return maskRelay({ ...given, volumeMounts: program.readsFile ? given.volumeMounts : undefined }, program);
-  const { name, image, command, args, env, ports } = given;
+  const { name, image, command, args, env, ports, readinessProbe, livenessProbe, startupProbe } = given;
   const words = command.length > 0 ? [...command, ...args] : args;
   const isLinkerds = name === keys.PROXY_CONTAINER || name === keys.INIT_CONTAINER;
   const dials = given.dials?.filter(isDialledName) ?? (isLinkerds ? [] : dialledNames(env, words));
@@ -69,6 +69,7 @@ function maskContainer(given: Container): Container {
     args: name === keys.INIT_CONTAINER ? args : words.filter((word) => KEPT_WORDS.some((one) => one.test(word))),
     env: name === keys.PROXY_CONTAINER ? keptProxyEnv(env) : [],
     ports,
+    ...(!isLinkerds && { readinessProbe, livenessProbe, startupProbe }),
   };
   return dials.length > 0 ? { ...kept, dials } : kept;
 }

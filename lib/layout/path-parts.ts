@@ -16,6 +16,8 @@ export interface EdgePart<End extends HopPart = HopPart> {
   from: End;
   to: End;
   findings: NumberedFinding[];
+  /** A fresh probe got at least this far. */
+  isConfirmed: boolean;
   branch: Branch | undefined;
 }
 
@@ -28,7 +30,7 @@ export interface Run {
 }
 
 /** In order: the hops before a fork, each branch, and the hops after it. A lane with no fork is one run. */
-export function runsOf({ lane, hops, fork }: MarkedLane): Run[] {
+export function runsOf({ lane, hops, fork, confirmedTo }: MarkedLane): Run[] {
   const suffix = (branch: Branch | undefined): string => (branch ? `@${branch.name}` : "");
   // Two members can be in one cluster, and so have one name.
   const taken = new Set<string>();
@@ -44,6 +46,8 @@ export function runsOf({ lane, hops, fork }: MarkedLane): Run[] {
     from,
     to,
     findings,
+    isConfirmed:
+      confirmedTo === "pods" || (confirmedTo === "gateway" && to.hop.id !== "service" && to.hop.id !== "pods"),
     branch,
   });
   const run = (own: MarkedHop[], start?: HopPart, branch?: Branch): Run => {

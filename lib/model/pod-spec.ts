@@ -21,6 +21,10 @@ const variable = new Field((raw): { name: string; value?: string } =>
 /** A Service that a container is set up to call, and the variable or flag that names it. */
 const dialledName = section({ setting: requiredText, host: requiredText });
 
+/** Only the port: a probe's command, path and headers can hold secrets. */
+const probedPort = optionalSection({ port: integer });
+const probe = optionalSection({ httpGet: probedPort, tcpSocket: probedPort, grpc: probedPort });
+
 const container = section({
   name: requiredText,
   image: requiredText,
@@ -28,6 +32,9 @@ const container = section({
   args: list(requiredText),
   env: list(variable),
   ports: list(section({ name: text, containerPort: integer, hostPort: integer })),
+  readinessProbe: probe,
+  livenessProbe: probe,
+  startupProbe: probe,
   volumeMounts: optionalList(section({ name: requiredText, mountPath: requiredText, subPath: text })),
   dials: optionalList(dialledName),
 });

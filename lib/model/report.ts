@@ -90,8 +90,8 @@ const fix = z.object({
 });
 
 const edgeKinds = z.object({ lane, from: hopKind, to: hopKind });
-/** `into` is the hop that it leads into. */
-const edge = edgeKinds.extend({ id: z.string(), into: hopId });
+/** `into` is the hop that it leads into, and `title` says what the fault does there. */
+const edge = edgeKinds.extend({ id: z.string(), into: hopId, title: z.string() });
 
 const finding = edgeKinds.extend({
   id: z.string(),
@@ -138,6 +138,10 @@ const mirror = z.object({
   reason: z.string(),
   /** The finding that gives it a `failing` or `degraded` status. */
   cause: z.string().nullable(),
+  /** What makes it `working`. */
+  confirmedBy: z.enum(["traffic", "request", "handshake"]).nullable(),
+  /** The last hop that a fresh probe reached, unless traffic is known to fail. */
+  confirmedTo: z.enum(["gateway", "pods"]).nullable(),
   /** Of the traffic lane alone. It is better than `status` when only the probe lane is down. */
   trafficStatus: status,
   ports: z.array(z.number()),
@@ -216,6 +220,9 @@ const cluster = z.object({
   ]),
   notice: notice.nullable(),
   staleSince: z.string().nullable(),
+  /** For a dump beside a live cluster: when it was saved, and whether that is too long ago to confirm anything. */
+  savedAt: z.string().nullable(),
+  isOldFile: z.boolean(),
   reads: z.record(z.string(), readStateSchema),
 });
 

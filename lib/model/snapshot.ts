@@ -49,6 +49,8 @@ export const clusterShape = z.object({
   reads: z.partialRecord(z.enum(ALL_KINDS), readSchema),
   /** Manifests that were never applied, so that nothing which controllers make can be missing from them. */
   isRendered: z.boolean().optional(),
+  /** For a dump beside a live cluster: when its oldest file was written. */
+  savedAt: z.iso.datetime().optional(),
   /** Where objects of the picked kinds were looked for. An empty name stands for a whole namespace. */
   searched: z.array(z.object({ kind: z.string(), namespace: z.string(), name: z.string() })).optional(),
   objects: z.array(z.custom<ClusterObject>()),

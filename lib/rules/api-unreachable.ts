@@ -51,6 +51,7 @@ export const apiUnreachable: LinkRule = {
   code: "api-unreachable",
   title: "API server is out of reach",
   reads: { source: [] },
+  couldFail: "no mirror",
   explains: "any",
   check: (path) =>
     path.routes.api

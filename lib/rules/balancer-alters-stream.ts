@@ -74,6 +74,7 @@ export const balancerAltersStream: LinkRule = {
   code: "balancer-alters-stream",
   title: "Balancer does not pass raw TCP",
   reads: { source: [], target: ["Service"] },
+  couldFail: "no mirror",
   explains: ["reset", "not-tls", "tls-rejected", "tls-terminated", "other-identity", "not-http", "bad-status"],
   check: (path) => {
     const altered = gatewayRoutes(path).filter((route) => alterationsOn(route).length > 0);

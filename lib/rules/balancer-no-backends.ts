@@ -73,6 +73,7 @@ export const balancerNoBackends: LinkRule = {
   code: "balancer-no-backends",
   title: "Balancer has no backend",
   reads: { source: [], target: ["Service", "Node"] },
+  couldFail: "no mirror",
   explains: ["refused", "timed-out", "unreachable", "reset", "bad-status"],
   check: everyNodeExcluded,
   measured: {

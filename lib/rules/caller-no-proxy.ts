@@ -67,6 +67,7 @@ export const callerNoProxy: ClusterRule = {
   code: "caller-no-proxy",
   title: "Call bypasses the proxy",
   reads: { source: ["Service", "Pod"] },
+  alsoReads: { source: ["ConfigMap", "Namespace"] },
   check: ({ cluster, mirrors }) =>
     [
       ...groupBy(

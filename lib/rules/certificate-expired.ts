@@ -155,7 +155,7 @@ export const certificateExpired: LinkRule = {
   code: "certificate-expired",
   title: "Certificate has expired",
   reads: { source: [] },
-  alsoReads: { source: ["ConfigMap"], target: ["ConfigMap"] },
+  alsoReads: { source: ["ConfigMap", "Pod"], target: ["ConfigMap", "Endpoints", "Node", "Pod"] },
   explains: ["expired"],
   yieldsToHandshake: true,
   check: byDates,

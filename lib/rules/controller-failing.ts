@@ -86,6 +86,7 @@ export const controllerFailing: LinkRule = {
   code: "controller-failing",
   title: "Controller is down",
   reads: { source: ["Pod", "Service"] },
-  alsoReads: { source: ["Lease"] },
+  alsoReads: { source: ["Lease", "Deployment"] },
+  couldFail: "no mirror",
   check: (path, measurements) => (path.controller.pods.some(isReady) ? noLeader(path, measurements) : noReadyPod(path)),
 };

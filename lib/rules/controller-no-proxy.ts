@@ -5,6 +5,7 @@ export const controllerNoProxy: LinkRule = {
   code: "controller-no-proxy",
   title: "Controller has no proxy",
   reads: { source: ["Pod"] },
+  couldFail: "no mirror",
   check: (path) => {
     const { source, link, controller } = path;
     const pod = controller.pods.find((one) => !isMeshed(one));

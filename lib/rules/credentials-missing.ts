@@ -41,6 +41,7 @@ export const credentialsMissing: LinkRule = {
   code: "credentials-missing",
   title: "Link has no credentials",
   reads: { source: ["Secret"] },
+  couldFail: "no mirror",
   check: (path) => {
     const { source, link } = path;
     const { namespace } = link.metadata;

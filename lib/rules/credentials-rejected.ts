@@ -62,6 +62,8 @@ export const credentialsRejected: LinkRule = {
   code: "credentials-rejected",
   title: "Credentials are rejected",
   reads: { source: [] },
+  alsoReads: { source: ["Pod", "Secret"] },
+  couldFail: "no mirror",
   check: (path, measurements) => {
     const rejection = measurements.rejection(path);
     if (!rejection) return throughManagementProxy(path);

@@ -75,7 +75,7 @@ export const destinationFailing: ClusterRule = {
   code: "destination-failing",
   title: "Discovery is down",
   reads: { source: ["Service", "Pod"] },
-  alsoReads: { target: ["Pod", "Deployment"] },
+  alsoReads: { source: ["ConfigMap", "Deployment"], target: ["Pod", "Deployment", "ConfigMap"] },
   check: ({ cluster, links, mirrors }, { now }) =>
     [
       faultIn(cluster, () => mirrors.map((mirror) => onMirror(mirror, "mirror")), now),

@@ -108,6 +108,18 @@ export const discoverySecretInvalid: LinkRule = {
   code: "discovery-secret-invalid",
   title: "Control plane cannot read the target",
   reads: { source: ["Service", "Secret"] },
+  alsoReads: { source: ["ConfigMap"], target: ["ConfigMap"] },
+  couldFail: "flat mirrors",
+  lacks: (path) => {
+    const { source } = path;
+    const namespace = controlPlaneNamespace(source);
+    // The chart grants Secrets in the Links' namespace only.
+    const isLive = source.snapshot.source === "live" && source.snapshot.searched !== undefined;
+    const isRefused = isLive && source.hasRead("Secret") && !source.wasSearchedFor("Secret", namespace);
+    return isRefused && flatMirrors(path).length > 0
+      ? { reason: `secrets in ${namespace} were not read`, permission: `get, list and watch secrets in ${namespace}` }
+      : undefined;
+  },
   check: (path) => {
     const { source, link } = path;
     const flat = flatMirrors(path);

@@ -172,6 +172,7 @@ export const exportNotSelected: ClusterRule = {
   title: "No selector matches the export",
   reads: { source: ["Link"] },
   alsoReads: { target: ["Service"] },
+  couldFail: "no mirror",
   check: ({ links, fleet }) => {
     const passedOverIn = memoize((target: ClusterView) => {
       const siblings = fleet.flatMap((paths) => paths.links).filter((path) => path.target === target);

@@ -134,7 +134,8 @@ export const federatedMemberAbsent: ClusterRule = {
   code: "federated-member-absent",
   title: "Member is left out",
   reads: { source: ["Service"] },
-  alsoReads: { target: ["Service"] },
+  alsoReads: { source: ["Namespace"], target: ["Service"] },
+  couldFail: "no mirror",
   check: (paths, measurements) => {
     const candidates = candidatesOf(paths);
     if (candidates.length === 0) return [];

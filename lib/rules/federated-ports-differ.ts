@@ -28,6 +28,7 @@ export const federatedPortsDiffer: ClusterRule = {
   title: "Member lacks the port",
   reads: { source: ["Service"] },
   alsoReads: { target: ["Service"] },
+  couldFail: "flat mirrors",
   check: ({ cluster, mirrors }) =>
     mirrors
       .flatMap(({ members }) => members)

@@ -31,7 +31,9 @@ test("a refusal, a NetworkPolicy on the pod, and policies that were not read lea
 });
 
 test("a handshake that passes is proof, and one from outside is none", () => {
-  expect(reportOf(flatPair(), {}).mirrors).toMatchObject([
+  const pair = flatPair();
+  pair.source.remove("Secret");
+  expect(reportOf(pair, {}).mirrors).toMatchObject([
     { status: "working", reason: expect.stringContaining("a pod's proxy") },
   ]);
   expect(

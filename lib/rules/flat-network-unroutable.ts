@@ -47,6 +47,8 @@ export const flatNetworkUnroutable: LinkRule = {
   code: "flat-network-unroutable",
   title: "No route to the pods",
   reads: { source: [] },
+  alsoReads: { source: ["Pod"], target: ["Pod"] },
+  couldFail: "flat mirrors",
   isLastResort: true,
   check: (path, measurements) =>
     [...groupBy(flatMirrors(path), (mirror) => gradeOf(path, mirror, measurements))].flatMap(([effect, mirrors]) => {

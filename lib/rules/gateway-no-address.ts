@@ -77,6 +77,8 @@ export const gatewayNoAddress: LinkRule = {
   code: "gateway-no-address",
   title: "Gateway has no address",
   reads: { source: [], target: ["Service", "Node"] },
+  alsoReads: { source: ["Pod"] },
+  couldFail: "no mirror",
   explains: "any",
   doubtsAddress: true,
   checkUnlinked: cannotBeLinked,

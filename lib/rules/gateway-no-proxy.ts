@@ -5,6 +5,7 @@ export const gatewayNoProxy: LinkRule = {
   code: "gateway-no-proxy",
   title: "Gateway has no proxy",
   reads: { source: [], target: ["Service", "Pod"] },
+  couldFail: "no mirror",
   explains: ["refused", "reset"],
   yieldsToHandshake: true,
   check: (path) => {

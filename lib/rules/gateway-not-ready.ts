@@ -5,6 +5,8 @@ export const gatewayNotReady: LinkRule = {
   code: "gateway-not-ready",
   title: "Gateway has no ready pod",
   reads: { source: [], target: ["Service", "Endpoints"] },
+  alsoReads: { target: ["Deployment", "Pod"] },
+  couldFail: "no mirror",
   explains: ["refused", "timed-out", "unreachable", "reset", "bad-status"],
   yieldsToHandshake: true,
   check: (path) => {

@@ -61,6 +61,10 @@ export const gatewayPolicyDenies: LinkRule = {
   code: "gateway-policy-denies",
   title: "Gateway's policy denies the caller",
   reads: { source: [], target: ["Service", "Pod", "Server", "AuthorizationPolicy"] },
+  alsoReads: {
+    source: ["Node", "Pod"],
+    target: ["ConfigMap", "MeshTLSAuthentication", "Namespace", "NetworkAuthentication", "Node", "ServerAuthorization"],
+  },
   check: (path) => {
     const { id, source, gateway, mirrors } = path;
     if (!gateway) return [];

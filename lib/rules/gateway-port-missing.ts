@@ -40,6 +40,7 @@ export const gatewayPortMissing: LinkRule = {
   code: "gateway-port-missing",
   title: "Gateway Service lacks the port",
   reads: { source: [], target: ["Service"] },
+  couldFail: "no mirror",
   explains: "any",
   yieldsToHandshake: true,
   check: (path) =>

@@ -79,6 +79,7 @@ export const headlessFlattened: LinkRule = {
   code: "headless-flattened",
   title: "Headless export has a ClusterIP mirror",
   reads: { source: ["Service"], target: ["Service", "Endpoints"] },
+  couldFail: "no mirror",
   check: (path) => {
     const { source, controller } = path;
     const flattened = headlessExports(path).filter(

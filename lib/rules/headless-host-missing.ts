@@ -66,6 +66,7 @@ export const headlessHostMissing: LinkRule = {
   code: "headless-host-missing",
   title: "A pod has no mirror",
   reads: { source: ["Service", "Endpoints"], target: ["Service", "Endpoints"] },
+  alsoReads: { target: ["Pod"] },
   check: (path, measurements) =>
     headlessExports(path).flatMap((one) => {
       const { mirror, target, exported } = one;

@@ -60,6 +60,7 @@ export const headlessNoHostnames: LinkRule = {
   title: "Headless export names no pod",
   reads: { source: ["Service"], target: ["Service", "Endpoints"] },
   alsoReads: { target: ["Pod"] },
+  couldFail: "no mirror",
   check: (path) =>
     headlessExports(path).flatMap((one) => {
       const { mirror, target, exported, hostnames } = one;

@@ -161,7 +161,7 @@ export const ingressBypassesService: ClusterRule = {
   code: "ingress-bypasses-service",
   title: "Ingress skips the ClusterIP",
   reads: { source: ["Service", "Ingress"] },
-  alsoReads: { source: ["Pod", "ConfigMap"] },
+  alsoReads: { source: ["Pod", "ConfigMap", "Namespace"] },
   check: ({ cluster, mirrors }) => {
     const routes = mirrors.flatMap((mirror) =>
       ingressesInto(cluster, mirror.service).map((ingress) => ({ ingress, mirror })),

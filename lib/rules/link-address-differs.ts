@@ -34,6 +34,8 @@ export const linkAddressDiffers: LinkRule = {
   code: "link-address-differs",
   title: "Address is not the gateway's",
   reads: { source: [], target: ["Service", "Node"] },
+  alsoReads: { target: ["Tunnel"] },
+  couldFail: "no mirror",
   explains: "any",
   doubtsAddress: true,
   check: (path) => {

@@ -76,7 +76,7 @@ export const linkDomainWrong: LinkRule = {
   code: "link-domain-wrong",
   title: "Wrong cluster domain",
   reads: { source: [], target: ["Service"] },
-  alsoReads: { target: ["Pod"] },
+  alsoReads: { source: ["Endpoints"], target: ["Pod", "ConfigMap"] },
   check: (path): Fault[] => {
     const { source, link, gateway } = path;
     const served = gateway && servedSuffixes(gateway);

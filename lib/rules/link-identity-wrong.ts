@@ -57,7 +57,8 @@ export const linkIdentityWrong: LinkRule = {
   code: "link-identity-wrong",
   title: "Wrong gateway identity",
   reads: { source: [], target: ["Service"] },
-  alsoReads: { target: ["Pod"] },
+  alsoReads: { target: ["Pod", "ConfigMap", "Deployment"] },
+  couldFail: "no mirror",
   explains: ["reset", "other-identity", "tls-rejected"],
   yieldsToHandshake: true,
   check: (path) => {

@@ -115,6 +115,7 @@ export const linkIncomplete: LinkRule = {
   code: "link-incomplete",
   title: "Link is half-written",
   reads: { source: [] },
+  alsoReads: { target: ["Service"] },
   check: (path) => {
     const gaps = gapsOf(path);
     if (gaps.length === 0) return [];

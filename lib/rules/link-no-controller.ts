@@ -27,6 +27,8 @@ export const linkNoController: LinkRule = {
   code: "link-no-controller",
   title: "Link has no controller",
   reads: { source: ["Deployment"] },
+  alsoReads: { source: ["Namespace"] },
+  couldFail: "no mirror",
   check: (path) => {
     const { source, link } = path;
     const { namespace, name } = link.metadata;

@@ -50,6 +50,8 @@ export const linkPortWrong: LinkRule = {
   code: "link-port-wrong",
   title: "Link has the wrong port",
   reads: { source: [], target: ["Service"] },
+  alsoReads: { target: ["Node"] },
+  couldFail: "no mirror",
   explains: "any",
   yieldsToHandshake: true,
   check: (path) => {

@@ -44,7 +44,7 @@ function harmOf(path: LinkPath): Pick<Fault, "effect" | "places" | "explanation"
     effect: "breaks",
     places: [onLane(path, "probe", "mirror")],
     explanation:
-      "The controller logs that it could not parse it, and never probes. Linkerd reports the gateway as dead, while traffic can flow.",
+      "The controller logs that it could not parse it, and never probes. Linkerd reports the gateway as dead, even if its data port answers.",
   };
 }
 
@@ -141,5 +141,6 @@ export const linkVersionSkew: LinkRule = {
   code: "link-version-skew",
   title: "Link does not fit its controller",
   reads: { source: [] },
+  couldFail: "no mirror",
   check: (path, measurements) => [unparsed(path), olderCrd(path, measurements)].filter(present),
 };

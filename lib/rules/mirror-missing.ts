@@ -65,6 +65,7 @@ export const mirrorMissing: LinkRule = {
   code: "mirror-missing",
   title: "Export has no mirror",
   reads: { source: ["Namespace", "Service"], target: ["Service"] },
+  couldFail: "no mirror",
   isLastResort: true,
   check: (path, measurements) => {
     const { source, link, target, controller } = path;

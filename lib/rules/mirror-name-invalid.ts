@@ -72,6 +72,7 @@ export const mirrorNameInvalid: LinkRule = {
   code: "mirror-name-invalid",
   title: "Mirror's name is too long",
   reads: { source: [], target: ["Service"] },
+  couldFail: "no mirror",
   check: (path) => {
     const { source, link, target } = path;
     if (!target) return [];

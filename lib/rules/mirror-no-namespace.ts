@@ -18,6 +18,7 @@ export const mirrorNoNamespace: LinkRule = {
   code: "mirror-no-namespace",
   title: "Export has no mirror",
   reads: { source: ["Namespace", "Service"], target: ["Service"] },
+  couldFail: "no mirror",
   check: (path) => {
     const { source, target } = path;
     if (!target) return [];

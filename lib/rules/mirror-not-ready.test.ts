@@ -31,5 +31,14 @@ test("under a gateway that is down, it is no second cause", () => {
 test("a fault of the probe lane alone becomes the error", () => {
   const report = reportOf(takenOutOfService(nodePortPair()), { 31501: "timed-out" });
   expect(verdictOf(report)).toEqual(["failing", "error network-blocked traffic:mirror>endpoints"]);
-  expect(report.findings[0].edges[1]).toEqual({ lane: "probe", from: "endpoints", to: "nodeport", id: "probe:endpoints>nodeport", into: "nodeport" });
+  // The data port does answer, so the traffic lane must not say otherwise.
+  expect(report.findings[0].edges[0]).toMatchObject({ lane: "traffic", title: "Endpoints marked not ready" });
+  expect(report.findings[0].edges[1]).toEqual({
+    lane: "probe",
+    from: "endpoints",
+    to: "nodeport",
+    id: "probe:endpoints>nodeport",
+    into: "nodeport",
+    title: "Port does not answer",
+  });
 });

@@ -151,7 +151,8 @@ export const mirrorPruned: LinkRule = {
   code: "mirror-pruned",
   title: "GitOps claims the mirror",
   reads: { source: ["Service"] },
-  alsoReads: { source: ["Pod"] },
+  alsoReads: { source: ["Pod", "Deployment"] },
+  couldFail: "no mirror",
   check: (path) => {
     const { source, link } = path;
     if (markedServices(source).length === 0) return [];

@@ -14,6 +14,7 @@ export const mirrorUnroutable: ProbeRule = {
   code: "mirror-unroutable",
   title: "kube-proxy does not forward",
   reads: { source: [] },
+  alsoReads: { source: ["Endpoints"] },
   measured: {
     cause: "kube-proxy",
     check: (path, breaks) => {

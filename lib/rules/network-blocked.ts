@@ -108,7 +108,10 @@ export const networkBlocked: LinkRule = {
   code: "network-blocked",
   title: "Port does not answer",
   reads: { source: [] },
-  alsoReads: { source: ["NetworkPolicy"], target: ["NetworkPolicy"] },
+  alsoReads: {
+    source: ["NetworkPolicy", "ConfigMap", "Deployment", "Namespace", "Node", "Pod"],
+    target: ["NetworkPolicy", "Namespace", "Pod"],
+  },
   explains: ["refused", "timed-out", "unreachable"],
   check: (path) =>
     [nodesNotReady, sourceRangesHint, gatewayPolicyHint, mirrorPolicyHints].flatMap((hint) => hint(path)),

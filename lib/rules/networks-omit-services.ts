@@ -27,7 +27,7 @@ export const networksOmitServices: ClusterRule = {
   code: "networks-omit-services",
   title: "Mirror is outside clusterNetworks",
   reads: { source: ["Service"] },
-  alsoReads: { source: ["ConfigMap", "Pod"] },
+  alsoReads: { source: ["ConfigMap", "Pod", "Deployment"] },
   check: ({ cluster, mirrors }) => {
     const mesh = meshOf(cluster);
     const installed = mesh?.clusterNetworks;

@@ -19,6 +19,7 @@ export const nodeLacksGatewayPod: LinkRule = {
   code: "node-lacks-gateway-pod",
   title: "No gateway pod on this node",
   reads: { source: [], target: ["Service", "Node", "Endpoints"] },
+  couldFail: "no mirror",
   explains: ["timed-out", "refused", "unreachable"],
   yieldsToHandshake: true,
   check: (path) => {

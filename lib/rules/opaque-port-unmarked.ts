@@ -75,6 +75,8 @@ export const opaquePortUnmarked: LinkRule = {
   code: "opaque-port-unmarked",
   title: "Port is not marked opaque",
   reads: { source: ["Service"] },
+  alsoReads: { source: ["ConfigMap"] },
+  couldFail: "no mirror",
   check: ({ source, target, mirrors }) =>
     withSigns(mirrors).flatMap((mirror) => {
       const { service, exported, exportName, ends } = mirror;

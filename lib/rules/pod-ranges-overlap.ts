@@ -149,6 +149,7 @@ export const podRangesOverlap: ClusterRule = {
   title: "Pod ranges overlap",
   reads: { source: ["Service", "Pod"] },
   alsoReads: { source: ["Node"], target: ["Pod", "Node"] },
+  couldFail: "flat mirrors",
   check: ({ cluster, links, fleet }) => {
     const backFrom = (far: ClusterView): LinkPath[] =>
       fleet.flatMap((paths) => paths.links).filter(({ source, target }) => source === far && target === cluster);

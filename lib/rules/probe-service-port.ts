@@ -15,7 +15,7 @@ import {
 } from "./kit";
 
 const CONSEQUENCES = {
-  breaks: "Linkerd reports the gateway as dead, while traffic can flow.",
+  breaks: "Linkerd reports the gateway as dead, even if its data port answers.",
   risk: "From edge-25.7.1 (2.19) on, that makes Linkerd report the gateway as dead. This controller's version is not known.",
   advice:
     "This controller's proxy lets that pass. From edge-25.7.1 (2.19) on, Linkerd will report the gateway as dead.",
@@ -34,6 +34,7 @@ export const probeServicePort: LinkRule = {
   code: "probe-service-port",
   title: "Probe Service lacks the port",
   reads: { source: ["Service"] },
+  couldFail: "no mirror",
   check: (path, measurements) => {
     const { source, link, controller } = path;
     const service = controller.probeService;

@@ -16,6 +16,7 @@ export const probeServiceReplaced: LinkRule = {
   code: "probe-service-replaced",
   title: "Linkerd's check is a false green",
   reads: { source: ["Service"] },
+  couldFail: "no mirror",
   check: (path) => {
     const { source, link } = path;
     const service = path.controller.probeService;

@@ -41,6 +41,7 @@ export const remotePodsUnready: ClusterRule = {
   code: "remote-pods-unready",
   title: "No ready pod",
   reads: { source: ["Service"] },
+  alsoReads: { source: ["Endpoints"], target: ["Endpoints", "Pod", "Service"] },
   check: ({ mirrors }) =>
     withNoneKnownReady(withMembers(mirrors)).flatMap((mirror) => {
       const proof = proofOf(mirror);

@@ -102,5 +102,9 @@ export const remotePolicyDenies: LinkRule = {
   code: "remote-policy-denies",
   title: "Pods' policy denies the call",
   reads: { source: [], target: ["Service", "Pod", "Server", "AuthorizationPolicy"] },
+  alsoReads: {
+    source: ["Pod"],
+    target: ["ConfigMap", "MeshTLSAuthentication", "Namespace", "NetworkAuthentication", "ServerAuthorization"],
+  },
   check: (path) => path.mirrors.map((mirror) => faultOf(path, mirror)).filter(present),
 };

@@ -1,6 +1,15 @@
 import { expect, test } from "vitest";
-import { editDeployment, editService, fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
+import {
+  editDeployment,
+  editService,
+  fixOf,
+  probedSnapshot,
+  reportOf,
+  verdict,
+  verdictOf,
+} from "@/e2e/scenarios/edits";
 import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
+import { diagnose } from "../verdict/diagnose";
 
 const FAILS = ["failing", "error remote-service-unroutable traffic:service>pods"];
 
@@ -44,9 +53,41 @@ test("an ExternalName fails, and the fix names the Service behind it", () => {
   expect(reportOf(pair).findings[0].fixes[0].steps[0].text).toContain("Export test/real");
 });
 
-test("a declared name, an undeclared number, and pods that were not read are fine", () => {
-  expect(verdict(targeting(["web", 7000]))).toEqual(["untested"]);
+test("a declared name, a declared number, and pods that were not read are fine", () => {
+  expect(verdict(targeting(["web", 8080]))).toEqual(["untested"]);
   const pair = targeting(["http"]);
   pair.target.remove("Pod");
   expect(verdict(pair)).toEqual(["untested"]);
+});
+
+const SUSPECTED = ["untested", "warning remote-service-unroutable traffic:service>pods"];
+
+test("a number that the pods neither declare nor probe is not confirmed by a handshake", () => {
+  const report = reportOf(targeting([7000]), {});
+  expect(verdictOf(report)).toEqual(SUSPECTED);
+  expect(report.mirrors[0]).toMatchObject({ confirmedBy: null, confirmedTo: "gateway" });
+  expect(fixOf(report, "remote-service-unroutable")).toContain('"path":"/spec/ports/0/targetPort","value":8080');
+});
+
+test("without a targetPort, the Service's own port is the one in doubt", () => {
+  expect(verdict(targeting([undefined]), {})).toEqual(SUSPECTED);
+});
+
+test("a real request that passes clears the doubt", () => {
+  const snapshot = probedSnapshot(targeting([7000]));
+  const target = { type: "request", cluster: "west", host: "podinfo-east", port: 9898, mirror: "test/podinfo-east" };
+  const report = diagnose({ ...snapshot, probes: [...snapshot.probes, { ...snapshot.probes[0], target }] });
+  expect(verdictOf(report)).toEqual(["working"]);
+});
+
+test.each([
+  ["declare no port at all", { ports: [] }],
+  ["probe it over HTTP", { readinessProbe: { httpGet: { port: 7000, path: "/?token=hunter2" } } }],
+  ["probe it over TCP", { livenessProbe: { tcpSocket: { port: 7000 } } }],
+  ["probe it over gRPC", { startupProbe: { grpc: { port: 7000 } } }],
+])("an undeclared number is fine where the pods %s", (_, fields) => {
+  const pair = targeting([7000]);
+  editDeployment(pair.target, "podinfo", (_, container) => Object.assign(container, fields));
+  expect(verdict(pair, {})).toEqual(["working"]);
+  expect(JSON.stringify(probedSnapshot(pair))).not.toContain("hunter2");
 });

@@ -10,6 +10,7 @@ import {
   only,
   onMirror,
   portsWithoutTarget,
+  portsWithUnlikelyTarget,
   present,
   PROXY_CONTAINER,
   qualifiedName,
@@ -21,6 +22,7 @@ import {
   type ClusterRule,
   type ClusterView,
   type Fault,
+  type MirrorPath,
   type Service,
   type ServicePort,
 } from "./kit";
@@ -42,7 +44,7 @@ function isAlias(cluster: ClusterView, service: Service): Reason {
   };
 }
 
-function lacksTarget(cluster: ClusterView, service: Service, ports: ServicePort[]): Reason {
+function lacksTarget(cluster: ClusterView, service: Service, ports: ServicePort[], isCertain: boolean): Reason {
   const [pod] = selectedPods(cluster, service);
   const declared =
     pod?.spec.containers.filter(({ name }) => name !== PROXY_CONTAINER).flatMap((container) => container.ports) ?? [];
@@ -52,28 +54,42 @@ function lacksTarget(cluster: ClusterView, service: Service, ports: ServicePort[
   );
   const likely = (port: ServicePort): number =>
     (declared.find(({ containerPort }) => containerPort === port.port) ?? only(free))?.containerPort ?? port.port ?? 0;
-  const names = listed(ports.map(({ targetPort }) => String(targetPort)));
+  const names = listed(ports.map(({ targetPort, port }) => String(targetPort ?? port)));
   return {
     summary: `the exported Service ${qualifiedName(service)} in ${cluster.name} has the targetPort ${names}, which none of its pods declares`,
-    explanation: "Kubernetes leaves such a port out of the Endpoints, so calls to it fail although the pods are ready.",
+    explanation: isCertain
+      ? "Kubernetes leaves such a port out of the Endpoints, so calls to it fail although the pods are ready."
+      : "The pods declare other ports, and do not probe this one. If they listen on it all the same, this is no fault: declare it, or confirm it with a real request.",
     evidence: [
-      evidence(cluster, service, "spec.ports[].targetPort", names, "a port that the pods declare, or a number"),
+      evidence(
+        cluster,
+        service,
+        "spec.ports[].targetPort",
+        names,
+        isCertain ? "a port that the pods declare, or a number" : "a port that the pods listen on",
+      ),
       pod &&
         evidence(
           cluster,
           pod,
           "spec.containers[].ports",
           declared.map(({ name = "", containerPort }) => `${name}:${String(containerPort)}`).join(","),
-          `one named ${names}`,
+          isCertain ? `one named ${names}` : `also ${names}`,
         ),
     ].filter(present),
     fixes: [
-      fix(
-        "Give the Service a targetPort that exists",
-        "Nothing: that port leads nowhere now.",
-        ports.map((port) => setTargetPort({ cluster, service }, port, likely(port))),
-        ports.map((port) => `That the pods listen on ${likely(port)}.`),
-      ),
+      ports.some((port) => likely(port) === Number(port.targetPort ?? port.port))
+        ? inquiry("Find the port that the pods listen on", [
+            describe(cluster, "Compare its target ports with the pods' ports.", service),
+          ])
+        : fix(
+            "Give the Service a targetPort that exists",
+            isCertain
+              ? "Nothing: that port leads nowhere now."
+              : "Every call to that port, from any cluster, goes to the new target port.",
+            ports.map((port) => setTargetPort({ cluster, service }, port, likely(port))),
+            ports.map((port) => `That the pods listen on ${likely(port)}.`),
+          ),
     ],
   };
 }
@@ -82,6 +98,33 @@ const unroutable = mirrorFilter(
   ({ exported, exportedPods }) =>
     exported && (exported.spec.type === "ExternalName" || portsWithoutTarget(exported, exportedPods).length > 0),
 );
+const withUnlikelyTarget = mirrorFilter(
+  ({ exported, exportedPods }) => exported && portsWithUnlikelyTarget(exported, exportedPods).length > 0,
+);
+
+function certainFault(mirror: MirrorPath): Fault | undefined {
+  const [home, { exported, exportedPods }] = [homeOf(mirror), mirror];
+  if (!home || !exported) return undefined;
+  const ports = portsWithoutTarget(exported, exportedPods);
+  return {
+    subject: subjectOf(home, exported),
+    effect: leadsNowhere(exported, exportedPods) ? "breaks" : "degrades",
+    places: [onMirror(mirror, "pods")],
+    ...(exported.spec.type === "ExternalName" ? isAlias(home, exported) : lacksTarget(home, exported, ports, true)),
+  };
+}
+
+function suspectedFault(mirror: MirrorPath): Fault | undefined {
+  const [home, { exported, exportedPods }] = [homeOf(mirror), mirror];
+  if (!home || !exported || exported.spec.type === "ExternalName") return undefined;
+  return {
+    subject: `${subjectOf(home, exported)}/undeclared`,
+    title: "Target port is not declared",
+    effect: "suspect",
+    places: [onMirror(mirror, "pods")],
+    ...lacksTarget(home, exported, portsWithUnlikelyTarget(exported, exportedPods), false),
+  };
+}
 
 export const remoteServiceUnroutable: ClusterRule = {
   scope: "cluster",
@@ -89,16 +132,8 @@ export const remoteServiceUnroutable: ClusterRule = {
   title: "Export leads to no port",
   reads: { source: ["Service"] },
   alsoReads: { target: ["Service", "Pod"] },
-  check: ({ mirrors }) =>
-    unroutable(withMembers(mirrors)).flatMap((mirror) => {
-      const [home, { exported, exportedPods }] = [homeOf(mirror), mirror];
-      if (!home || !exported) return [];
-      const ports = portsWithoutTarget(exported, exportedPods);
-      return {
-        subject: subjectOf(home, exported),
-        effect: leadsNowhere(exported, exportedPods) ? "breaks" : "degrades",
-        places: [onMirror(mirror, "pods")],
-        ...(exported.spec.type === "ExternalName" ? isAlias(home, exported) : lacksTarget(home, exported, ports)),
-      };
-    }),
+  check: ({ mirrors }) => {
+    const all = withMembers(mirrors);
+    return [...unroutable(all).map(certainFault), ...withUnlikelyTarget(all).map(suspectedFault)].filter(present);
+  },
 };

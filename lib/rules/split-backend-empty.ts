@@ -101,7 +101,7 @@ export const splitBackendEmpty: ClusterRule = {
   code: "split-backend-empty",
   title: "Split sends calls to an empty backend",
   reads: { source: ["Service"] },
-  alsoReads: { source: ["Endpoints", ...ROUTE_KINDS] },
+  alsoReads: { source: ["Endpoints", ...ROUTE_KINDS, "ConfigMap", "Pod"] },
   check: ({ cluster, mirrors }) => {
     if (splitsOf(cluster).length === 0) return [];
     const byService: Mirrors = new Map(mirrors.map((mirror) => [mirror.service, mirror]));

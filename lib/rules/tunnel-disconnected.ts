@@ -81,6 +81,8 @@ export const tunnelDisconnected: LinkRule = {
   code: "tunnel-disconnected",
   title: "Tunnel is down",
   reads: { source: ["Service"] },
+  alsoReads: { source: ["Deployment", "Pod"], target: ["Deployment", "Pod", "Service", "Tunnel"] },
+  couldFail: "no mirror",
   explains: ["refused", "timed-out", "unreachable", "reset", "bad-status", "no-dns"],
   yieldsToHandshake: true,
   check: (path) =>

@@ -82,6 +82,8 @@ export const tunnelPortClosed: LinkRule = {
   code: "tunnel-port-closed",
   title: "Server cannot open the port",
   reads: { source: ["Service"] },
+  alsoReads: { source: ["Deployment", "Pod"] },
+  couldFail: "no mirror",
   explains: "any",
   yieldsToHandshake: true,
   check: (path) =>

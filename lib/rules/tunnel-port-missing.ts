@@ -145,6 +145,7 @@ export const tunnelPortMissing: LinkRule = {
   code: "tunnel-port-missing",
   title: "Port not tunnelled",
   reads: { source: ["Service"] },
+  couldFail: "no mirror",
   explains: ["refused", "timed-out", "unreachable", "reset"],
   yieldsToHandshake: true,
   check: (path) => {

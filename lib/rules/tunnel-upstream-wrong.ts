@@ -84,6 +84,7 @@ export const tunnelUpstreamWrong: LinkRule = {
   title: "Upstream misses the gateway",
   reads: { source: ["Service"], target: ["Service"] },
   alsoReads: { target: ["Pod"] },
+  couldFail: "no mirror",
   explains: "any",
   yieldsToHandshake: true,
   measured: { cause: "upstream", check: deadUpstream },

@@ -28,7 +28,7 @@ test("dead over a data port that answers degrades the mirror", () => {
   expect(verdictOf(report)).toEqual(["degraded"]);
   expect(report.links[0]).toMatchObject({
     lanes: { probe: { status: "failing" } },
-    linkerd: { latencyMs: null, disagreement: expect.stringContaining("traffic can flow") },
+    linkerd: { latencyMs: null, disagreement: expect.stringContaining("although its data port answers") },
   });
 });
 

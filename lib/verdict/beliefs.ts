@@ -9,10 +9,7 @@ function disagreement(
   { traffic, probe }: LinkReport["lanes"],
   dataPortAnswers: boolean,
 ): string | null {
-  if (!alive)
-    return dataPortAnswers
-      ? "Linkerd reports the gateway as dead, but its data port answers, so traffic can flow."
-      : null;
+  if (!alive) return dataPortAnswers ? "Linkerd reports the gateway as dead, although its data port answers." : null;
   if (traffic?.status === "failing" || traffic?.status === "degraded") {
     return `Linkerd reports the gateway as alive, but the traffic lane is ${traffic.status}. Its check tests only the probe port.`;
   }

@@ -8,6 +8,7 @@ import { ALL_KINDS, DUMP_COMMAND, resourceName } from "../model/kinds";
 import type { Kind } from "../model/objects";
 import type { Read, ReadState } from "../model/snapshot";
 import type { ClusterPaths } from "../trace/types";
+import { isOldFile } from "./doubts";
 import { farSideState, type StateAndNotice } from "./far-side";
 import type { ClusterReport, Notice } from "../model/report";
 
@@ -169,7 +170,7 @@ function stateOf({ cluster, links }: ClusterPaths, all: ClusterPaths[]): StateAn
   );
 }
 
-export function clusterReport(paths: ClusterPaths, all: ClusterPaths[]): ClusterReport {
+export function clusterReport(paths: ClusterPaths, all: ClusterPaths[], now: number): ClusterReport {
   const { cluster } = paths;
   const { snapshot } = cluster;
   const [state, notice] = stateOf(paths, all);
@@ -187,6 +188,8 @@ export function clusterReport(paths: ClusterPaths, all: ClusterPaths[]): Cluster
         .map(([, read]) => (read.state === "stale" ? read.since : undefined))
         .filter(present)
         .sort()[0] ?? null,
+    savedAt: snapshot.savedAt ?? null,
+    isOldFile: isOldFile(cluster, now),
     reads: Object.fromEntries(reads.map(([kind, read]) => [kind, read.state])),
   };
 }

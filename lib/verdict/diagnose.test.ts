@@ -53,5 +53,17 @@ test("Services that were not read are not said to be absent", () => {
 test("a target is readable without its Links", () => {
   const snapshot = probedSnapshot(nodePortPair());
   snapshot.clusters[1].reads.Link = { state: "forbidden" };
-  expect(diagnose(snapshot).headline.status).toBe("working");
+  const { clusters, mirrors, notEvaluated } = diagnose(snapshot);
+  expect(clusters[1]).toMatchObject({ state: "ready", notice: null });
+  expect(mirrors[0]).toMatchObject({ status: "untested", confirmedTo: "gateway" });
+  expect(notEvaluated.find(({ kind }) => kind === "Link").codes).toEqual(["gateway-loop"]);
+});
+
+test("a dump with mirrors and no Link says so first", () => {
+  const pair = nodePortPair();
+  pair.source.remove("Link");
+  expect(reportOf(pair).headline).toEqual({
+    status: "unknown",
+    text: "No Links in the dump of west, so the path of 1 mirror is not known.",
+  });
 });

@@ -7,6 +7,7 @@ import type { Caller } from "../trace/callers";
 import { tracePaths } from "../trace/paths";
 import type { ClusterPaths } from "../trace/types";
 import { clusterReport } from "./clusters";
+import { Doubts } from "./doubts";
 import { withLinkStatuses } from "./end-to-end";
 import { exportReports } from "./exports";
 import { FindingOrder } from "./finding-order";
@@ -61,10 +62,11 @@ export function diagnose(snapshot: Snapshot, question: Question = {}): Report {
   );
   const [order, probedHops] = [new FindingOrder(findings), new ProbedHops(impact, measurements)];
   const linkVerdicts = new LinkVerdicts(order, impact, measurements, probedHops);
-  const mirrorVerdicts = new MirrorVerdicts(order, impact, measurements, probedHops, linkVerdicts.lanesOf);
+  const doubts = new Doubts(runner.skips, measurements.now);
+  const mirrorVerdicts = new MirrorVerdicts(order, impact, measurements, probedHops, doubts, linkVerdicts.lanesOf);
   const mirrors = traced.flatMap((paths) => paths.mirrors).map((mirror) => mirrorVerdicts.report(mirror));
   const parts = {
-    clusters: traced.map((paths) => clusterReport(paths, traced)),
+    clusters: traced.map((paths) => clusterReport(paths, traced, measurements.now)),
     links: withLinkStatuses(links.map(linkVerdicts.lanesOf), mirrors),
     mirrors,
     unmirrored: links.flatMap((path) => exportReports(path, impact, order)),

@@ -16,12 +16,14 @@ export function trafficStatusOf(
   hops: readonly Hop[],
   findings: Finding[],
   link: LinkLanes | undefined,
+  isInDoubt: boolean,
 ): Status {
   const { traffic, probe } = link?.lanes ?? {};
   const harmsTraffic = ({ severity, edges }: Finding): boolean =>
     severity !== "info" && edges.some(({ lane }) => lane === "traffic");
   if (status !== "degraded" || !traffic || !isDown(probe) || findings.some(harmsTraffic)) return status;
-  return hops.every(({ resolved }) => resolved) ? traffic.status : "unknown";
+  if (!hops.every(({ resolved }) => resolved)) return "unknown";
+  return isInDoubt && traffic.status === "working" ? "untested" : traffic.status;
 }
 
 /** What proved one port does not prove another. `exportedPorts` is empty when they are not known. */
@@ -71,6 +73,9 @@ function worstOf(parts: ({ status: Status } | null)[]): Status {
 function linkTrafficStatus({ id, lanes: { traffic } }: LinkLanes, mirrors: MirrorReport[]): Status {
   const own = traffic ? mirrors.filter(({ linkId, mode }) => linkId === id && mode !== "remote-discovery") : mirrors;
   const failing = own.filter(({ status }) => status === "failing").length;
+  const isUnconfirmed = ({ trafficStatus }: MirrorReport): boolean =>
+    trafficStatus === "untested" || trafficStatus === "unknown";
+  if (traffic?.status === "working" && own.length > 0 && own.every(isUnconfirmed)) return "untested";
   if (failing === 0 || traffic?.status === "failing") return traffic?.status ?? worstOf(own);
   return failing === own.length ? "failing" : "degraded";
 }

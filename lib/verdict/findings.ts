@@ -18,11 +18,11 @@ function hopIdsAround({ lane, link, route, mirror }: WeighedPlace, impact: Impac
   return ["client", "mirror", "endpoints", ...(link ? idsOf(middle) : ["loadbalancer" as const]), "service", "pods"];
 }
 
-function edgeOf(place: WeighedPlace, impact: Impact): Edge {
-  const { lane, into } = place;
+function edgeOf(place: WeighedPlace, impact: Impact, faultTitle: string): Edge {
+  const { lane, into, title = faultTitle } = place;
   const ids = hopIdsAround(place, impact);
   const from = ids[ids.indexOf(into) - 1] ?? "client";
-  return { lane, from: hopKindOf(from), to: hopKindOf(into), id: edgeId(lane, from, into), into };
+  return { lane, from: hopKindOf(from), to: hopKindOf(into), id: edgeId(lane, from, into), into, title };
 }
 
 function severityOf(places: WeighedPlace[], impact: Impact): Severity {
@@ -40,7 +40,7 @@ function toFinding(
   const places = faults
     .flatMap((fault) => fault.places)
     .toSorted((a, b) => LANES.indexOf(a.lane) - LANES.indexOf(b.lane));
-  const edges = uniqueBy(places, ({ lane, into }) => `${lane}/${into}`).map((place) => edgeOf(place, impact));
+  const edges = uniqueBy(places, ({ lane, into }) => `${lane}/${into}`).map((place) => edgeOf(place, impact, title));
   if (!edges[0]) return undefined;
   const measuredFrom =
     places.map(({ confirmedBy }) => confirmedBy?.origin.label).find(present) ?? faults[0].measuredFrom;

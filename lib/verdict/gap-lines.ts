@@ -16,7 +16,7 @@ export function gapLinesOf(gaps: readonly NotEvaluated[]): GapLine[] {
   );
   return [...groups.values()].map((alike) => {
     const [{ cluster, state, reason, permission }] = alike;
-    const kinds = alike.map(({ kind }) => kind).filter(isKind);
+    const kinds = unique(alike.map(({ kind }) => kind)).filter(isKind);
     const codes = unique(alike.flatMap((gap) => gap.codes));
     if (!state || !isNonEmpty(kinds)) return { cluster, reason, permission, codes };
     const plurals = listed(

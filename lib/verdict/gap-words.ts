@@ -6,7 +6,7 @@ import type { ReadState } from "../model/snapshot";
 
 const REASONS: Record<ReadState, string> = {
   read: "",
-  stale: "",
+  stale: "are stale",
   loading: "are still being read",
   forbidden: "may not be listed with these credentials",
   unauthorized: "were not read, because the credentials are rejected",

@@ -1,6 +1,6 @@
 import { listed, plural } from "../text";
-import { isUnreadable, rankedCauses } from "./causes";
-import type { Finding, Report, Status } from "../model/report";
+import { isUnreadable, rankedCauses, type Cause } from "./causes";
+import { LANES, type Finding, type Lane, type Report, type Status } from "../model/report";
 
 type Parts = Pick<Report, "clusters" | "links" | "mirrors" | "unmirrored" | "findings">;
 
@@ -36,6 +36,25 @@ function withoutMirrors({ clusters, links, unmirrored }: Parts, warnings: number
     : `${plural(links.length, "Link")} found, and no mirrored Service`;
 }
 
+const LANE_TROUBLES: Record<Lane, string> = {
+  traffic: "does not reach its gateway",
+  probe: "fails Linkerd's probe",
+  api: "is not syncing",
+};
+
+/** A lane can be down while every mirror still answers. */
+function aboutBrokenLane({ links }: Parts, causes: Cause[]): string | undefined {
+  for (const lane of LANES) {
+    const link = links.find(({ lanes }) => lanes[lane]?.status === "failing" || lanes[lane]?.status === "degraded");
+    if (!link) continue;
+    const cause = causes.find(
+      ({ finding }) => link.findings.includes(finding.id) && finding.edges.some((edge) => edge.lane === lane),
+    );
+    return `Link ${link.name} ${LANE_TROUBLES[lane]}${cause ? `: ${asClause(cause.finding.summary)}` : ""}`;
+  }
+  return undefined;
+}
+
 function aboutMirrors(parts: Parts): [Status, string] {
   const { mirrors } = parts;
   const count = (status: Status): number => mirrors.filter((mirror) => mirror.status === status).length;
@@ -55,13 +74,25 @@ function aboutMirrors(parts: Parts): [Status, string] {
       `${share(count("degraded"), mirrors.length)} degraded${fromCauses(degrading.map(({ finding }) => finding))}`,
     ];
   }
+  const brokenLane = mirrors.length > 0 && aboutBrokenLane(parts, causes);
+  if (brokenLane) return ["degraded", brokenLane];
   const warnings = causes.filter(({ finding }) => finding.severity === "warning").length;
   if (mirrors.length === 0) return ["unknown", withoutMirrors(parts, warnings)];
+  const withoutLinks = parts.clusters.find(
+    ({ name, reads }) => reads.Link === "not-in-dump" && mirrors.some(({ cluster }) => cluster === name),
+  );
+  if (withoutLinks && parts.links.length === 0)
+    return [
+      "unknown",
+      `No Links in the dump of ${withoutLinks.name}, so the path of ${plural(mirrors.length, "mirror")} is not known`,
+    ];
   const lead = warnings > 0 ? `Nothing is known to fail, with ${plural(warnings, "warning")}` : "No fault found";
   if (count("unknown") > 0)
     return ["unknown", `${lead}, but ${share(count("unknown"), mirrors.length)} not fully known`];
   if (count("untested") > 0)
     return ["untested", `${lead}; ${share(count("untested"), mirrors.length)} not confirmed by a probe`];
+  const standing = causes.find(({ finding }) => finding.severity === "warning" && !finding.acknowledged);
+  if (standing) return ["degraded", `No mirror is known to fail, but ${asClause(standing.finding.summary)}`];
   return [
     "working",
     `${lead}: ${share(mirrors.length, mirrors.length)} confirmed ${mirrors.every(({ request }) => request?.outcome === "passed") ? "by a real request" : mirrors.some(({ mode }) => mode === "remote-discovery" || mode === "federated") ? "by a handshake" : "as far as the gateway"}`,

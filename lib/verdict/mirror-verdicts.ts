@@ -11,6 +11,7 @@ import { usesGatewayPath } from "../trace/paths";
 import { trafficLane } from "../trace/traffic-lane";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import { mirroredCondition } from "./beliefs";
+import type { Doubts } from "./doubts";
 import { portStatusOf, trafficStatusOf, type LinkLanes } from "./end-to-end";
 import { entrancesOf } from "./entrances";
 import type { FindingOrder } from "./finding-order";
@@ -44,6 +45,7 @@ export class MirrorVerdicts {
       this.probedHops.middleOf(link),
       measurements.seen(link).map((reading) => [reading, measurements.counts(reading.result)]),
       measurements.proofs(link, "traffic")?.[0],
+      this.doubts.behindGateway(link),
     ]);
   });
 
@@ -56,6 +58,7 @@ export class MirrorVerdicts {
     private readonly impact: Impact,
     private readonly measurements: Measurements,
     private readonly probedHops: ProbedHops,
+    private readonly doubts: Doubts,
     private readonly lanesOf: (link: LinkPath) => LinkLanes,
   ) {}
 
@@ -76,9 +79,23 @@ export class MirrorVerdicts {
   private newReport(mirror: MirrorPath): MirrorReport {
     const { source, service, link, mode } = mirror;
     const { measurements } = this;
-    const { status, reason, cause = null, hops, findings } = this.judged(mirror);
+    const {
+      status,
+      reason,
+      cause = null,
+      confirmedBy = null,
+      confirmedTo = null,
+      hops,
+      findings,
+    } = this.judged(mirror);
     const own = findings.map((id) => this.order.get(id)).filter(present);
-    const trafficStatus = trafficStatusOf(status, hops, own, link && this.lanesOf(link));
+    const trafficStatus = trafficStatusOf(
+      status,
+      hops,
+      own,
+      link && this.lanesOf(link),
+      this.doubts.about(mirror) !== undefined,
+    );
     const result = measurements.request(mirror);
     const request: MirrorReport["request"] = result
       ? { ...result, lane: "traffic", hop: "client", counts: measurements.counts(result) }
@@ -95,6 +112,8 @@ export class MirrorVerdicts {
       status,
       reason,
       cause,
+      confirmedBy,
+      confirmedTo,
       trafficStatus,
       ports,
       portStatuses: ports.map((port) => portStatusOf(port, { status, reason, trafficStatus, request }, exportedPorts)),
@@ -133,15 +152,29 @@ export class MirrorVerdicts {
     const isBelievedDead = isGatewayed && measurements.belief(link)?.alive === false;
     const verdict =
       this.harmed(mirror, marks) ??
-      (isBelievedDead ? this.believedDead(marks) : unharmed(mirror, hops, this.proofOf(mirror)));
-    const { status, reason, cause } = this.doubted(verdict, marks);
-    return { status, reason, cause, hops, findings: this.order.sorted(marks.map(({ id }) => id)) };
+      (isBelievedDead
+        ? this.believedDead(marks)
+        : unharmed(mirror, hops, this.proofOf(mirror), this.doubts.about(mirror)));
+    const { status, reason, cause, confirmedBy, confirmedTo } = this.doubted(verdict, marks);
+    return {
+      status,
+      reason,
+      cause,
+      confirmedBy,
+      confirmedTo,
+      hops,
+      findings: this.order.sorted(marks.map(({ id }) => id)),
+    };
   }
 
   private believedDead(marks: Mark[]): Verdict {
     const trouble = this.order.firstOf(marks.filter(({ place }) => place.lane === "api" && place.effect !== "advice"));
     return trouble
-      ? { status: "degraded", reason: `${trouble.summary} Linkerd's own probe of the gateway is failing too.` }
+      ? {
+          status: "degraded",
+          reason: `${trouble.summary} Linkerd's own probe of the gateway is failing too.`,
+          cause: trouble.id,
+        }
       : BELIEVED_DEAD;
   }
 
@@ -163,7 +196,11 @@ export class MirrorVerdicts {
       marks.filter(({ place }) => place.lane === "traffic" && place.effect === "suspect"),
     );
     return doubt && verdict.status === "working"
-      ? { status: "untested", reason: `A probe passed, but it does not cover this: ${doubt.summary}` }
+      ? {
+          status: "untested",
+          reason: `A probe passed, but it does not cover this: ${doubt.summary}`,
+          confirmedTo: verdict.confirmedTo,
+        }
       : verdict;
   }
 

@@ -13,33 +13,51 @@ export interface RuledFault extends Fault {
   rule: Rule;
 }
 
+type Side = keyof Reads;
 type Gap = Omit<NotEvaluated, "codes">;
 
-function kindGaps(cluster: ClusterView, kinds: Kind[]): Gap[] {
+/** A rule that could not run, or only in part, for want of something on one side of a Link. */
+export interface Skip {
+  rule: Rule;
+  side: Side;
+  gap: Gap;
+}
+
+type Want = Omit<Skip, "rule">;
+
+function kindGaps(cluster: ClusterView, kinds: Kind[], side: Side = "source"): Want[] {
   return kinds
-    .filter((kind) => !cluster.hasRead(kind))
+    .filter((kind) => !cluster.hasRead(kind) || cluster.snapshot.reads[kind]?.state === "stale")
     .map((kind) => {
       const state = cluster.snapshot.reads[kind]?.state ?? "not-in-dump";
       // With a Link's credentials other kinds are never asked for, so a wider role would not help.
       const wouldHelp = state === "forbidden" && cluster.snapshot.farSide?.credentials !== "link";
       const permission = wouldHelp ? permissionToRead([kind]) : null;
-      return { cluster: cluster.name, kind, state, reason: gapReason(resourceName(kind), state), permission };
+      return {
+        side,
+        gap: { cluster: cluster.name, kind, state, reason: gapReason(resourceName(kind), state), permission },
+      };
     });
 }
 
-function linkGaps(path: LinkPath, { source = [], target }: Partial<Reads>): Gap[] {
+function linkGaps(path: LinkPath, { source = [], target }: Partial<Reads>): Want[] {
   const unmatched = { cluster: targetLabel(path), kind: null, state: null, reason: path.targetNote, permission: null };
-  const far = target ? (path.target ? kindGaps(path.target, target) : [unmatched]) : [];
+  const far: Want[] = target
+    ? path.target
+      ? kindGaps(path.target, target, "target")
+      : [{ side: "target", gap: unmatched }]
+    : [];
   return [...kindGaps(path.source, source), ...far];
 }
 
 /** Runs rules where what they read was read, and keeps a list of where they could not run. */
 export class RuleRunner {
-  private readonly skipped: { gap: Gap; code: string }[] = [];
+  readonly skips: Skip[] = [];
 
-  run(rule: Rule, cluster: ClusterView, gaps: Gap[], check: () => Fault[]): RuledFault[] {
+  run(rule: Rule, cluster: ClusterView, gaps: Want[], check: () => Fault[]): RuledFault[] {
     this.skip(rule, gaps);
-    if (gaps.length > 0) return [];
+    // Stale data still shows a fault, but it proves no absence, so the rule runs and is listed.
+    if (gaps.some(({ gap }) => gap.state !== "stale")) return [];
     try {
       return check()
         .filter(({ places }) => places.length > 0)
@@ -53,7 +71,9 @@ export class RuleRunner {
   /** One rule's bug must not take the whole report with it. Tests make this throw instead. */
   skipCrashed(rule: Rule, cluster: ClusterView, error: unknown): void {
     const reason = `the rule failed, which is a bug in mirrorpath: ${String(error)}`;
-    this.skip(rule, [{ cluster: cluster.name, kind: null, state: null, reason, permission: null }]);
+    this.skip(rule, [
+      { side: "source", gap: { cluster: cluster.name, kind: null, state: null, reason, permission: null } },
+    ]);
   }
 
   onConfiguration(rule: Rule, paths: ClusterPaths, measurements: Measurements): RuledFault[] {
@@ -64,28 +84,34 @@ export class RuleRunner {
       return [
         ...links.flatMap((path) => {
           this.skip(rule, linkGaps(path, alsoReads));
+          const lacking = rule.lacks?.(path);
+          if (lacking)
+            this.skip(rule, [
+              { side: "source", gap: { cluster: cluster.name, kind: null, state: "forbidden", ...lacking } },
+            ]);
           return this.run(rule, cluster, linkGaps(path, reads), () => rule.check(path, measurements));
         }),
         ...this.run(rule, cluster, [], () => (isLinkedTo ? [] : (rule.checkUnlinked?.(cluster) ?? []))),
       ];
     }
-    if (rule.scope === "probe" || mirrors.length + links.length === 0) return [];
+    if (mirrors.length + links.length === 0) return [];
     this.skip(rule, [
       ...kindGaps(cluster, alsoReads.source ?? []),
       ...links.flatMap((path) => linkGaps(path, { target: alsoReads.target })),
     ]);
+    if (rule.scope === "probe") return [];
     return this.run(rule, cluster, kindGaps(cluster, reads.source), () => rule.check(paths, measurements));
   }
 
   get notEvaluated(): NotEvaluated[] {
-    const groups = groupBy(this.skipped, ({ gap }) => `${gap.cluster}\n${gap.reason}`);
+    const groups = groupBy(this.skips, ({ gap }) => `${gap.cluster}\n${gap.reason}`);
     return sortBy(groups, ([key]) => key).map(([, group]) => ({
       ...group[0].gap,
-      codes: unique(group.map(({ code }) => code)),
+      codes: unique(group.map(({ rule }) => rule.code)),
     }));
   }
 
-  private skip({ code }: Rule, gaps: Gap[]): void {
-    for (const gap of gaps) this.skipped.push({ gap, code });
+  private skip(rule: Rule, wants: Want[]): void {
+    for (const want of wants) this.skips.push({ ...want, rule });
   }
 }

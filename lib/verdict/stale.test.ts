@@ -36,8 +36,10 @@ test("a namespace is not called missing because stale data lacks it", () => {
   const pair = loadBalancerPair();
   pair.target.withApp("billing", "invoices", [{ port: 80 }], true).settle();
   expect(diagnose(readWhole(pair)).findings).toMatchObject([{ code: "mirror-no-namespace" }]);
-  const { unmirrored, findings } = diagnose(withStale(readWhole(pair), 0));
+  const { unmirrored, findings, notEvaluated } = diagnose(withStale(readWhole(pair), 0));
   expect([unmirrored, findings]).toEqual([[], []]);
+  const gap = notEvaluated.find(({ kind }) => kind === "Namespace");
+  expect(gap).toMatchObject({ reason: "namespaces are stale", codes: expect.arrayContaining(["mirror-no-namespace"]) });
 });
 
 test("the notice's command fails for a role that was taken away, too", () => {

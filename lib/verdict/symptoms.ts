@@ -28,7 +28,7 @@ export function withSymptomsFolded(faults: WeighedFault[]): WeighedFault[] {
     if (isTrafficDown) continue;
     folded.set(cause, {
       ...cause,
-      places: [...cause.places, ...symptom.places],
+      places: [...cause.places, ...symptom.places.map((place) => ({ ...place, title: symptom.rule.title }))],
       evidence: [...cause.evidence, ...symptom.evidence],
       explanation: `${cause.explanation} As its probe stopped passing, the controller has taken the mirrors out of service.`,
     });

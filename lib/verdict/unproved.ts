@@ -18,6 +18,8 @@ function unprovedMirror(proved: MirrorReport): MirrorReport {
   const withoutProof = (own: Status): Status => (own === "working" ? "untested" : own);
   return {
     ...mirror,
+    confirmedBy: null,
+    confirmedTo: null,
     trafficStatus: withoutProof(mirror.trafficStatus),
     portStatuses: mirror.portStatuses.map((port) => ({
       ...port,

@@ -44,6 +44,7 @@ export function onPort(moment: Moment, mirror: MirrorReport, port: number): Mirr
     status,
     reason,
     trafficStatus,
+    ...(status !== mirror.status && { confirmedBy: null, confirmedTo: null }),
     hops: hopsOnPort(moment, mirror, mirror.hops, port),
     members: mirror.members.map((member) => ({ ...member, hops: hopsOnPort(moment, mirror, member.hops, port) })),
   };

@@ -2,6 +2,7 @@
 import { groupBy, present, sortBy } from "@/lib/collections";
 import { qualifiedName } from "@/lib/model/objects";
 import { OUTCOME_WORDS, probeName, shortResult } from "@/lib/evidence/words";
+import { dataDates } from "@/lib/display/data-dates";
 import { gapLinesOf } from "@/lib/verdict/gap-lines";
 import {
   acknowledgedText,
@@ -203,6 +204,7 @@ export function textReport(report: Report, isColoured: boolean): string {
   });
   const lines: Line[] = [
     marked(report.headline.status, report.headline.text),
+    `  Seen at ${dataDates(report.takenAt, report.clusters)}.`,
     ...[...groups.values()].flatMap((mirrors) => pathLines(report, mirrors, numbered)),
     ...unmirroredLines(report),
     ...numbered.flatMap(findingLines),

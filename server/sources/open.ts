@@ -125,11 +125,17 @@ export async function openSource(options: SourceOptions, reading: Reading): Prom
   }
 
   const dumps = files.map(({ name = "", path }) => readDump(name, path));
-  const saved = dumps.map(({ cluster }) => cluster);
-  if (saved.length > 0 && options.context.length === 0) {
+  if (dumps.length > 0 && options.context.length === 0) {
     const savedAt = new Date(Math.min(...dumps.map((dump) => dump.savedAt)));
-    return checked(snapshotOf(saved, savedAt.toISOString(), { targets }));
+    return checked(
+      snapshotOf(
+        dumps.map(({ cluster }) => cluster),
+        savedAt.toISOString(),
+        { targets },
+      ),
+    );
   }
+  const saved = dumps.map(({ cluster, savedAt }) => ({ ...cluster, savedAt: new Date(savedAt).toISOString() }));
 
   for (const path of targetKubeconfig.filter((one) => !existsSync(one)))
     warn(`--target-kubeconfig ${path} does not exist${reading.watch ? " yet. It is read once it does" : ""}.`);

@@ -31,6 +31,8 @@ export interface Place {
   exported?: Service;
   /** It depends on who calls, so a request from the prober says nothing of it. */
   concernsCallers?: boolean;
+  /** Stands on this edge in place of the fault's title. */
+  title?: string;
   /** The failed probe that shows the fault here. */
   confirmedBy?: ProbeResult;
 }
@@ -71,6 +73,8 @@ interface RuleBase {
   reads: Reads;
   /** Without these it still runs, and is listed as not evaluated, since it may miss something. */
   alsoReads?: Partial<Reads>;
+  /** Which mirrors it could show to be failing although their handshake passes. By default, any. */
+  couldFail?: "no mirror" | "flat mirrors";
   // The next five say how its faults are weighed against probes and other faults. docs/rules.md has examples.
   /** The probe failures that this fault accounts for, so that they are not reported a second time. */
   explains?: readonly ProbeOutcome[] | "any";
@@ -88,6 +92,8 @@ interface RuleBase {
 export interface LinkRule extends RuleBase {
   scope: "link";
   check: (path: LinkPath, measurements: Measurements) => Fault[];
+  /** What it needs from the calling cluster and could not read, although the kind itself was read. */
+  lacks?: (path: LinkPath) => { reason: string; permission: string } | undefined;
   /** For a fault that keeps a Link from being made at all. It is given each cluster that no Link leads to. */
   checkUnlinked?: (cluster: ClusterView) => Fault[];
 }

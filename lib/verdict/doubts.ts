@@ -1,0 +1,48 @@
+// A handshake ends at the gateway. It makes a mirror `working` only while all else that could fail was checked.
+import type { ClusterView } from "../cluster/view";
+import { present } from "../collections";
+import { gapLinesOf } from "./gap-lines";
+import { memoize } from "../memo";
+import type { ReadState } from "../model/snapshot";
+import { duration } from "../text";
+import type { LinkPath, MirrorPath } from "../trace/types";
+import type { Skip } from "./run-rules";
+
+const FILE_GOOD_FOR_MS = 10 * 60_000;
+
+/** A dump has no object of a kind that the cluster does not use, so what a dump lacks raises no doubt. */
+const UNUSED: (ReadState | null)[] = ["not-in-dump", "not-served"];
+
+export function isOldFile({ snapshot: { savedAt } }: ClusterView, now: number): boolean {
+  return savedAt !== undefined && now - Date.parse(savedAt) > FILE_GOOD_FOR_MS;
+}
+
+export class Doubts {
+  /** Why a handshake is not enough for the mirrors behind a Link's gateway, as a clause. */
+  readonly behindGateway = memoize((link: LinkPath) => this.on(link, false));
+  private readonly onFlatNetwork = memoize((link: LinkPath) => this.on(link, true));
+
+  constructor(
+    private readonly skips: readonly Skip[],
+    private readonly now: number,
+  ) {}
+
+  about({ link, mode, members }: MirrorPath): string | undefined {
+    if (members.length > 0) return members.map((member) => this.about(member)).find(present);
+    return link && (mode === "remote-discovery" ? this.onFlatNetwork(link) : this.behindGateway(link));
+  }
+
+  private on({ source, target }: LinkPath, isFlat: boolean): string | undefined {
+    const old = [target, source].find((cluster) => cluster && isOldFile(cluster, this.now));
+    if (old?.snapshot.savedAt)
+      return `${old.name} is read from a file that was saved at ${old.snapshot.savedAt}, more than ${duration(FILE_GOOD_FOR_MS)} ago`;
+    const relevant = this.skips.filter(
+      ({ rule: { couldFail }, side, gap }) =>
+        (couldFail === undefined || (couldFail === "flat mirrors" && isFlat)) &&
+        gap.cluster === (side === "source" ? source : target)?.name &&
+        !UNUSED.includes(gap.state),
+    );
+    const [gap] = gapLinesOf(relevant.map(({ gap, rule }) => ({ ...gap, codes: [rule.code] })));
+    return gap && `not every rule could be checked in ${gap.cluster}: ${gap.reason}`;
+  }
+}
