@@ -8,7 +8,7 @@ export * from "./shared/evidence";
 export * from "./shared/failed-probes";
 export * from "./shared/headless";
 export * from "./shared/kube-proxy";
-export * from "./shared/network-hints";
+export * from "./shared/network-policies";
 export * from "./shared/not-running";
 export * from "./shared/passages";
 export * from "./shared/places";
