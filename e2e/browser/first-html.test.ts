@@ -70,8 +70,9 @@ test("the first HTML is for the caller and the moment in the link, and opens cle
   const at = new Date().toISOString();
   await scaleToZero();
   await expect.poll(async () => statusIn(await htmlOf(url))).toBe("failing");
-  expect(statusIn(await htmlOf(`${url}?at=${at}`))).toBe("untested");
-  expect(await htmlOf(`${url}?at=2001-01-01T00:00:00Z`)).toMatch(/<h1[^>]*>That moment cannot be shown/);
+  // Views of the past get a bounded share of the time, so one straight after another is left to the stream.
+  await expect.poll(async () => statusIn(await htmlOf(`${url}?at=${at}`))).toBe("untested");
+  await expect.poll(() => htmlOf(`${url}?at=2001-01-01T00:00:00Z`)).toMatch(/<h1[^>]*>That moment cannot be shown/);
 
   const abroad = await newPage(page, { timezoneId: "Asia/Kathmandu", locale: "de-DE", colorScheme: "dark" });
   const problems = [];

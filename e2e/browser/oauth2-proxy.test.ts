@@ -47,7 +47,10 @@ async function signedInBehindProxy() {
 
   const [proxy, page] = [await startProxy(dashboard.url), await direct.context().newPage()];
   await page.goto(proxy + LINK);
+  // The first HTML has the path, so the page's own stream opens only after it is seen.
+  const streaming = page.waitForResponse((response) => response.url().includes("/api/ui/stream"));
   await signIn(page);
+  await streaming;
   return { proxy, page };
 }
 

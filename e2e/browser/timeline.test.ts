@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { nodePortPair } from "../scenarios/pairs";
-import { inspectScreen, markedEdges, useBrowser } from "../support/browser";
+import { hydrated, inspectScreen, markedEdges, useBrowser } from "../support/browser";
 import { ServerPair } from "../support/server-pair";
 import { runStandInControllers } from "../support/stand-in-controllers";
 
@@ -68,6 +68,7 @@ test("a broken Link shows on the strip, with the path as it was and the field th
 
   await page.goto(`${dashboard.url}${PATH}?at=2001-01-01T00:00:00Z`);
   await page.getByText("no longer in the history").waitFor();
+  await hydrated(page);
   await page.getByRole("button", { name: "Back to now" }).press("Enter");
   await expect.poll(() => statusOn(page)).toBe("failing");
 });

@@ -151,7 +151,7 @@ test("an export with no mirror can be named by either name, and a split Service 
   for (const name of ["test/later", "test/later-east"]) {
     const { stdout } = await mirrorpath(["diagnose", name, ...missing]);
     expect(stdout).toMatch(
-      /^\? 1 export has no mirror\.\n\n\? test\/later in east has no mirror in west\n.*exported=yes/,
+      /^\? 1 export has no mirror\.\n {2}Seen at .*\n\n\? test\/later in east has no mirror in west\n.*exported=yes/,
     );
   }
   const { stdout } = await mirrorpath([

@@ -51,8 +51,8 @@ export class KubeApi {
     if (created && object.status) await this.patch(object, { status: object.status }, "/status");
   }
 
-  patch(object: Named, patch: object, subresource = ""): Promise<Manifest> {
-    return this.call("PATCH", pathOf(object, true) + subresource, patch);
+  patch(object: Named, patch: object, subresource = "", tolerated: number[] = []): Promise<Manifest> {
+    return this.call("PATCH", pathOf(object, true) + subresource, patch, tolerated);
   }
 
   async delete(object: Named): Promise<void> {

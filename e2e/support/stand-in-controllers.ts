@@ -34,7 +34,9 @@ const lastPatches = new Map<string, string>();
 async function patchOnce(api: KubeApi, object: Manifest, patch: object, subresource?: string): Promise<void> {
   const stateOf = ({ metadata }: Manifest): string => JSON.stringify([metadata.resourceVersion, patch]);
   if (lastPatches.get(object.metadata.uid) === stateOf(object)) return;
-  lastPatches.set(object.metadata.uid, stateOf(await api.patch(object, patch, subresource)));
+  // A fix that runs meanwhile may have deleted it.
+  const patched = await api.patch(object, patch, subresource, [404]);
+  if (patched) lastPatches.set(object.metadata.uid, stateOf(patched));
 }
 
 export async function runStandInControllers(api: KubeApi): Promise<void> {
