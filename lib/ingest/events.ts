@@ -3,7 +3,7 @@ import { groupBy, sortBy } from "../collections";
 import { newestFirst, type ClusterEvent } from "../model/events";
 import { integer, isRecord, optionalSection, requiredText, section, text } from "../model/fields";
 import { groupIn, isKind } from "../model/kinds";
-import { maskMessage } from "./mask-message";
+import { keptMessage } from "./event-message";
 
 export const MOST_EVENTS_PER_OBJECT = 10;
 export const MOST_EVENTS = 2000;
@@ -18,10 +18,10 @@ const keptEvent = section({
   about: section(reference),
   type: word,
   reason: word,
-  message: requiredText.transform(maskMessage),
+  message: requiredText,
   count: integer.transform((count) => count ?? 1),
   at: time.transform((at) => at ?? ""),
-});
+}).transform((event) => ({ ...event, message: keptMessage(event.reason, event.message) }));
 
 /** The core API and events.k8s.io give the same Event under different field names. */
 const servedEvent = section({

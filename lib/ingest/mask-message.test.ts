@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { LONGEST_MESSAGE, maskMessage } from "./mask-message";
+import { LONGEST_MESSAGE, maskMessage, withoutTokens } from "./mask-message";
 
 test.each([
   'Get "https://admin:hunter2@db.example/health": refused',
@@ -29,4 +29,15 @@ test.each([
 test("a long message is cut", () => {
   const masked = maskMessage("word ".repeat(100_000));
   expect([masked.length <= LONGEST_MESSAGE, masked.endsWith("word …")]).toEqual([true, true]);
+});
+
+test.each([
+  ["To sign in, open https://login.example/device?user_code=WDJB-MJHT&state=Zx81Kq0PmN4vB7cD2eF5gH8j", undefined],
+  ["WDJB-MJHT", undefined],
+  ["Error loading SSO Token: Token for prod has expired", undefined],
+  ["a-bare-token-on-its-own", "<masked>"],
+  ['got {"refresh_token": "abc"}', 'got {"refresh_token": <masked>'],
+  ["using eyJhbGciOiJSUzI1NiJ9.e30.c2ln", "using <masked>"],
+])("of a plugin's line %j a person can still act on what is left", (line, kept = line) => {
+  expect(withoutTokens(line)).toBe(kept);
 });

@@ -1,23 +1,39 @@
-// An Event's message is prose, which no allow-list can describe. Whatever has the shape of a secret is masked.
+// Masks whatever has the shape of a secret in prose. It is a second line of defence: no list of shapes is complete.
 import { MASKED } from "../model/container-words";
 
 export const LONGEST_MESSAGE = 400;
 /** Bounds the work of matching. */
-const LONGEST_READ = 2000;
+export const LONGEST_READ = 2000;
 
 const SECRET_NAME = String.raw`(?:token|passw(?:or)?d|passphrase|pwd|secret|credentials?|key|auth|authorization|cookie)`;
 const VALUE = String.raw`(?!${MASKED}[}\],])(?:\\?"[^"]*"?|'[^']*'?|\S+)`;
 
 /** Each keeps its first group, and masks the rest of its match. */
-const SECRET_SHAPES = [
+const TOKEN_SHAPES = [
   /()-----BEGIN [\s\S]*/g,
   /(:\/\/)[^\s/]*(?=@)/g,
-  /(:\/\/[^\s?"]*\?)[^\s"]+/g,
   /(\b(?:Bearer|Basic) )\S+/gi,
+  /()\b(?:eyJ|k8s-aws-v1\.|ya29\.)[\w.-]{10,}/g,
+];
+const NAMED_TOKEN = /((?:token|secret|passw(?:or)?d)(?:=|"\s?:\s?))\S+/gi;
+const SECRET_SHAPES = [
+  ...TOKEN_SHAPES,
+  /(:\/\/[^\s?"]*\?)[^\s"]+/g,
   new RegExp(String.raw`(${SECRET_NAME}\\?["']?(?:\s?=|:)\s?)${VALUE}`, "gi"),
   new RegExp(String.raw`((?:^|[\s"'\[])--?[\w-]{0,40}${SECRET_NAME} )${VALUE}`, "gi"),
-  /()\beyJ[\w.-]{10,}/g,
 ];
+
+function without(shapes: RegExp[], message: string): string {
+  return shapes.reduce((rest, shape) => rest.replace(shape, (_match, kept: string) => kept + MASKED), message);
+}
+
+/** For a line that a person must be able to act on: a sign-in URL keeps its query, and a device code stays. */
+export function withoutTokens(line: string): string {
+  if (/^\s*\S{16,}\s*$/.test(line) && !line.includes("://")) return MASKED;
+  return without([...TOKEN_SHAPES, NAMED_TOKEN], line).replace(/\S+/g, (word) =>
+    word.includes("://") ? word : withoutRandomRuns(word),
+  );
+}
 
 /** Names are short runs between hyphens, and reasons have no digits. */
 function withoutRandomRuns(message: string): string {
@@ -33,9 +49,6 @@ function cut(message: string, length: number): string {
 }
 
 export function maskMessage(message: string): string {
-  const masked = SECRET_SHAPES.reduce(
-    (rest, shape) => rest.replace(shape, (_match, kept: string) => kept + MASKED),
-    cut(message, LONGEST_READ),
-  );
+  const masked = without(SECRET_SHAPES, cut(message, LONGEST_READ));
   return cut(withoutRandomRuns(masked), LONGEST_MESSAGE);
 }

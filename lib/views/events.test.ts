@@ -6,6 +6,7 @@ import { snapshotSchema } from "../ingest/parse-snapshot";
 import { snapshotOf } from "../model/snapshot";
 import { diagnose } from "../verdict/diagnose";
 import { eventsOf } from "./events";
+import { MASKED } from "../model/container-words";
 
 const at = (second) => new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString();
 const event = (kind, name, second, more = {}) => ({
@@ -83,7 +84,7 @@ test("a snapshot file keeps its Events, and masks them again", () => {
   const snapshot = dumped([event("Service", "web", 1)]);
   const file = JSON.stringify(snapshot).replace("Something happened", "password=hunter2");
   const { events } = eventsOf(snapshotSchema.parse(JSON.parse(file)), ref("Service", "web"));
-  expect(events).toMatchObject([{ at: at(1), message: expect.stringMatching(/^password=(?!hunter2)/) }]);
+  expect(events).toMatchObject([{ at: at(1), message: MASKED }]);
 });
 
 test("Events change no report", () => {
