@@ -1,9 +1,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Option, type Command } from "commander";
+import { InvalidArgumentError, Option, type Command } from "commander";
 import { proberManifest, type ManifestOptions } from "../prober/manifest";
 import { PROBER_NAMESPACE } from "../probes/prober-protocol";
 import { print } from "./output";
+
+function parseUser(text: string): ManifestOptions["runAsUser"] {
+  if (text === "none") return text;
+  if (/^[1-9]\d{0,9}$/.test(text) && Number(text) < 2 ** 31) return Number(text);
+  throw new InvalidArgumentError("Give a user ID other than 0, or none.");
+}
 
 export function addProberCommand(program: Command, packageRoot: string): void {
   program
@@ -13,6 +19,7 @@ export function addProberCommand(program: Command, packageRoot: string): void {
     .description("print it, for: kubectl --context NAME apply --server-side -f -")
     .option("--namespace <name>", "where it runs", PROBER_NAMESPACE)
     .option("--image <image>", "any image with Node.js 20.20 or later", "node:22-alpine")
+    .option("--run-as-user <uid>", "its user, by default 65534; none lets OpenShift choose", parseUser)
     .option("--meshed", "the second kind of prober, which sends real requests through mirrors")
     .addOption(
       new Option("--link-credentials [namespace]", "let it read the Secrets beside the Links, to probe the API lane")

@@ -10,6 +10,8 @@ export interface ManifestOptions {
   namespace: string;
   image: string;
   meshed?: boolean;
+  /** With `none` the platform chooses, as OpenShift insists. */
+  runAsUser?: number | "none";
   /** The Links' namespace, if the prober may read their credentials. */
   linkCredentials?: string;
 }
@@ -41,7 +43,7 @@ function grant(account: { name: string; namespace: string }, kinds: Kind[], name
 function deployment(
   name: string,
   program: string,
-  { namespace, image, meshed = false, linkCredentials }: ManifestOptions,
+  { namespace, image, meshed = false, linkCredentials, runAsUser = NOBODY }: ManifestOptions,
 ): object {
   const labels = { ...PROBER_LABELS, "app.kubernetes.io/instance": name };
   const annotations = {
@@ -62,7 +64,7 @@ function deployment(
     resources: { requests: { cpu: "10m", memory: "96Mi" }, limits: { memory: "512Mi" } },
     securityContext: {
       runAsNonRoot: true,
-      runAsUser: NOBODY,
+      ...(runAsUser !== "none" && { runAsUser }),
       allowPrivilegeEscalation: false,
       readOnlyRootFilesystem: true,
       capabilities: { drop: ["ALL"] },
