@@ -12,6 +12,8 @@ import {
 import { GATEWAY_HOST, inletsPair, inletsProPair, loadBalancerPair, nodePortPair } from "../scenarios/pairs";
 import { server } from "../scenarios/policies";
 import { ServerPair } from "../support/server-pair";
+import { federatedPair, splitPair } from "../scenarios/modes";
+import { SAMPLE_ROOT, UNRELATED_ROOT } from "../scenarios/roots";
 
 const servers = new ServerPair();
 const CLIENT = "linkerd-tunnel-client";
@@ -82,6 +84,47 @@ const FAULTS = [
     ({ source }) => annotatePods(source, "controller-east", { "linkerd.io/inject": "disabled" }),
   ],
   ["gateway-not-ready", "no replicas", nodePortPair, ({ target }) => scale(target, "linkerd-gateway", 0)],
+  [
+    "remote-pods-unready",
+    "a selector that misses its namesake",
+    nodePortPair,
+    ({ target }) => editService(target, "podinfo", { selector: { app: "podinfo-v2" } }),
+  ],
+  [
+    "gateway-no-address",
+    "a ClusterIP gateway on NodePorts",
+    nodePortPair,
+    ({ target }) => {
+      const ports = target
+        .find("Service", "linkerd-gateway")
+        .spec.ports.map((port) => ({ ...port, nodePort: undefined }));
+      editService(target, "linkerd-gateway", { type: "ClusterIP", ports });
+    },
+  ],
+  [
+    "split-port-undefined",
+    "a route to port 80",
+    splitPair,
+    ({ source }) => (source.find("HTTPRoute", "podinfo-split").spec.rules[0].backendRefs[1].port = 80),
+  ],
+  [
+    "split-not-in-effect",
+    "a route on port 80",
+    splitPair,
+    ({ source }) => (source.find("HTTPRoute", "podinfo-split").spec.parentRefs[0].port = 80),
+  ],
+  [
+    "tunnel-disconnected",
+    "a control Service that selects nothing",
+    inletsPair,
+    ({ source }) => editService(source, "linkerd-tunnel-control", { selector: { app: "tunnel-v2" } }),
+  ],
+  [
+    "tunnel-disconnected",
+    "a control Service that leads to the data port",
+    inletsPair,
+    ({ source }) => (source.find("Service", "linkerd-tunnel-control").spec.ports[0].targetPort = 6143),
+  ],
   ["tunnel-disconnected", "no client", inletsPair, ({ target }) => scale(target, CLIENT, 0)],
   [
     "tunnel-port-missing",
@@ -164,4 +207,44 @@ test("a patch by index refuses to run once the arguments have moved", async () =
   );
   await expect(servers.run(report.findings[0].fixes[0].steps)).rejects.toThrow();
   expect(verdictOf((await servers.diagnose()).report)).toEqual(verdictOf(report));
+});
+
+async function firstFixOf(pair, code) {
+  await servers.load(pair);
+  const { report } = await servers.diagnose();
+  return report.findings.find((finding) => finding.code === code).fixes[0];
+}
+
+test("a headless member is made anew with a ClusterIP and all its other fields, and the undo takes that off again", async () => {
+  const pair = federatedPair();
+  editService(pair.source, "podinfo", { clusterIP: "None", internalTrafficPolicy: "Local" });
+  delete pair.source.find("Service", "podinfo-federated").metadata.annotations[
+    "multicluster.linkerd.io/local-discovery"
+  ];
+  const fix = await firstFixOf(pair, "federated-member-absent");
+  const spec = async () =>
+    (await servers.source.api.list("v1", "Service")).find(({ metadata }) => metadata.name === "podinfo").spec;
+  await servers.run(fix.steps);
+  expect(await spec()).toMatchObject({ clusterIP: expect.stringMatching(/^\d/), internalTrafficPolicy: "Local" });
+  await servers.run(fix.undo);
+  expect(await spec()).toMatchObject({ clusterIP: "None" });
+});
+
+test("installs that were rendered from the chart get both roots with kubectl alone", async () => {
+  const pair = loadBalancerPair({}, { roots: UNRELATED_ROOT });
+  for (const [cluster, root] of [
+    [pair.source, SAMPLE_ROOT],
+    [pair.target, UNRELATED_ROOT],
+  ]) {
+    const config = cluster.find("ConfigMap", "linkerd-config");
+    config.metadata.annotations = { "linkerd.io/created-by": "linkerd/helm edge-26.8.3" };
+    config.data.values += `identityTrustAnchorsPEM: ${JSON.stringify(root)}\n`;
+  }
+  const fix = await firstFixOf(pair, "roots-not-shared");
+  // The stand-in injector is ready at once.
+  const run = (steps) => servers.run(steps.filter(({ isReadOnly }) => !isReadOnly));
+  await run(fix.steps);
+  expect(verdictOf((await servers.diagnose()).report)).toEqual(["untested"]);
+  await run(fix.undo);
+  expect((await servers.diagnose()).report.findings).toMatchObject([{ code: "roots-not-shared" }]);
 });

@@ -56,7 +56,7 @@ export class SampleCluster {
     });
     this.add(
       ...nodes.map((address, index) => node(`${name}-node-${index + 1}`, address, `${pods}.${index}.0/24`)),
-      ...["default", "linkerd", MULTICLUSTER].map(namespace),
+      ...["default", "kube-system", "linkerd", MULTICLUSTER].map(namespace),
       service("default", "kubernetes", {
         clusterIP: `${services}.0.1`,
         ports: [{ name: "https", port: 443, targetPort: 6443 }],

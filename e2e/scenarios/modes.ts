@@ -157,3 +157,37 @@ export function networkPolicy(namespace: string, spec: Record<string, unknown>, 
     spec: { podSelector: {}, ...spec },
   };
 }
+
+export const ENVOY_GATEWAY = "gateway.envoyproxy.io/gatewayclass-controller";
+
+/** A Gateway of some implementation, with pods of its own and a route to the mirror. */
+export function edgePair(
+  controllerName = ENVOY_GATEWAY,
+  { meshed = true, image = "envoyproxy/envoy:v1.35.0" } = {},
+): Pair {
+  const pair = loadBalancerPair();
+  const apiVersion = "gateway.networking.k8s.io/v1";
+  const labels =
+    controllerName === ENVOY_GATEWAY
+      ? {
+          "gateway.envoyproxy.io/owning-gateway-name": "public",
+          "gateway.envoyproxy.io/owning-gateway-namespace": "edge",
+        }
+      : { "gateway.networking.k8s.io/gateway-name": "public" };
+  const route = {
+    parentRefs: [{ name: "public", namespace: "edge" }],
+    rules: [{ backendRefs: [{ name: "podinfo-east", port: 9898 }] }],
+  };
+  pair.source.add(
+    deployment("edge", "proxy", { name: "proxy", image }, { labels, meshed }),
+    { apiVersion, kind: "GatewayClass", metadata: { name: "edge" }, spec: { controllerName } },
+    {
+      apiVersion,
+      kind: "Gateway",
+      metadata: { name: "public", namespace: "edge" },
+      spec: { gatewayClassName: "edge" },
+    },
+    { apiVersion, kind: "HTTPRoute", metadata: { name: "shop", namespace: "test" }, spec: route },
+  );
+  return settled(pair);
+}

@@ -63,6 +63,10 @@ const controllersOf = memoize((cluster: ClusterView): IngressController[] => {
   }));
 });
 
+export function onlyController(cluster: ClusterView, product: IngressProduct): IngressController | undefined {
+  return only(controllersOf(cluster).filter((controller) => controller.product === product));
+}
+
 /** Undefined for a product that is not known, or when several could be meant. */
 export function controllerOfIngress(cluster: ClusterView, { metadata, spec }: Ingress): IngressController | undefined {
   const className = spec.ingressClassName ?? metadata.annotations?.[INGRESS_CLASS];

@@ -1,9 +1,12 @@
 // Whether NetworkPolicies shut a connection out. Whatever cannot be told counts as allowed.
+import { groupBy, NONE } from "../collections";
+import { memoize } from "../memo";
 import type { NetworkPeer, NetworkPort } from "../model/network-policy";
 import type { NetworkPolicy, Pod } from "../model/objects";
 import { inNetworks } from "../net/ip";
+import { candidatesFor } from "./by-label";
 import { podIps } from "./pods";
-import { matches } from "./selectors";
+import { isEmptySelector, matches } from "./selectors";
 import { containerPortsNamed } from "./services";
 import type { ClusterView } from "./view";
 
@@ -19,16 +22,40 @@ export interface Connection {
   protocol?: "UDP";
 }
 
-function isolates({ spec }: NetworkPolicy, pod: Pod, direction: Direction): boolean {
-  const implied = spec.egress.length > 0 ? ["Ingress", "Egress"] : ["Ingress"];
-  const selectsPod = spec.podSelector === undefined || matches(spec.podSelector, pod.metadata.labels);
-  return selectsPod && (spec.policyTypes.length > 0 ? spec.policyTypes : implied).includes(direction);
+function directionsOf({ spec }: NetworkPolicy): readonly string[] {
+  if (spec.policyTypes.length > 0) return spec.policyTypes;
+  return spec.egress.length > 0 ? ["Ingress", "Egress"] : ["Ingress"];
 }
 
+/** A namespace can have a policy for each of its pods, so they are matched through the index of labels. */
+const policiesAmong = memoize((policies: readonly NetworkPolicy[]) =>
+  memoize((pods: readonly Pod[]) => {
+    const selective = policies.filter(({ spec }) => !isEmptySelector(spec.podSelector));
+    const pairs = selective.flatMap((policy) =>
+      candidatesFor(pods, policy.spec.podSelector?.matchLabels)
+        .filter((pod) => matches(policy.spec.podSelector, pod.metadata.labels))
+        .map((pod) => ({ pod, policy })),
+    );
+    return {
+      onAll: policies.filter(({ spec }) => isEmptySelector(spec.podSelector)),
+      byPod: groupBy(pairs, ({ pod }) => pod),
+    };
+  }),
+);
+
 export function policiesOn(cluster: ClusterView, pod: Pod, direction: Direction): NetworkPolicy[] {
-  if (pod.spec.hostNetwork) return [];
-  return cluster.inNamespace("NetworkPolicy", pod.metadata.namespace).filter((one) => isolates(one, pod, direction));
+  const { namespace } = pod.metadata;
+  const policies = cluster.inNamespace("NetworkPolicy", namespace);
+  if (pod.spec.hostNetwork || policies.length === 0) return NONE;
+  const { onAll, byPod } = policiesAmong(policies)(cluster.inNamespace("Pod", namespace));
+  const own = byPod.get(pod)?.map(({ policy }) => policy) ?? NONE;
+  return [...onAll, ...own].filter((policy) => directionsOf(policy).includes(direction));
 }
+
+/** Whether the address that is dialled can make a difference to a namespace's pods. */
+export const namesAddresses = memoize((policies: readonly NetworkPolicy[]) =>
+  policies.some(({ spec }) => spec.egress.some(({ to }) => to.some(({ ipBlock }) => ipBlock))),
+);
 
 function isPeer(cluster: ClusterView, home: string, peer: NetworkPeer, party: Party): boolean {
   const { ipBlock, namespaceSelector, podSelector } = peer;

@@ -64,22 +64,51 @@ export function podsMatching(cluster: ClusterView, namespace: string, selector: 
   return candidates.filter((pod) => matches(selector, pod.metadata.labels));
 }
 
+/** ReplicaSets are not read. The label that holds the end of one's name says what owns it. */
+const REPLICA_SET_OWNERS = [
+  ["pod-template-hash", "Deployment"],
+  ["rollouts-pod-template-hash", "Rollout"],
+] as const;
+
 /** The object whose template made a pod, or the pod itself. */
 export function workloadOf(pod: Pod): ObjectRef {
   const { namespace, labels, ownerReferences } = pod.metadata;
   const [owner] = ownerReferences;
   if (!owner) return refOf(pod);
-  const hash = labels?.["pod-template-hash"];
-  if (owner.kind === "ReplicaSet" && hash && owner.name.endsWith(`-${hash}`)) {
-    return { kind: "Deployment", namespace, name: owner.name.slice(0, -hash.length - 1) };
+  for (const [label, kind] of REPLICA_SET_OWNERS) {
+    const hash = labels?.[label];
+    if (owner.kind === "ReplicaSet" && hash && owner.name.endsWith(`-${hash}`))
+      return { kind, namespace, name: owner.name.slice(0, -hash.length - 1) };
   }
+  if (owner.kind === "ReplicationController" && labels?.deploymentconfig)
+    return { kind: "DeploymentConfig", namespace, name: labels.deploymentconfig };
   return { kind: owner.kind, namespace, name: owner.name };
 }
 
+type ContainerStatus = Pod["status"]["containerStatuses"][number];
+
+/** Init containers first, since the others wait for them. A native sidecar is one. */
+export function containerStatusesOf({ status }: Pod): ContainerStatus[] {
+  return [...(status.initContainerStatuses ?? []), ...status.containerStatuses];
+}
+
+/** The container that keeps a pod from being ready, and a word on why. */
+export function troubledContainer(pod: Pod): { name: string; reason: string } | undefined {
+  const isFinishedInit = (one: ContainerStatus): boolean =>
+    one.state.terminated?.reason === "Completed" && !pod.status.containerStatuses.includes(one);
+  const troubled = containerStatusesOf(pod)
+    .filter((one) => !isFinishedInit(one))
+    .flatMap(({ name, state }) => {
+      const reason = state.waiting?.reason ?? state.terminated?.reason;
+      return reason === undefined ? [] : [{ name, reason }];
+    });
+  return troubled.find(({ reason }) => reason !== "PodInitializing") ?? troubled[0];
+}
+
 /** A word on why a pod is not ready, such as CrashLoopBackOff. */
-export function podTrouble({ status }: Pod): string {
-  const reasons = status.containerStatuses.map(({ state }) => state.waiting?.reason ?? state.terminated?.reason);
-  return reasons.find(present) ?? (status.phase === "Running" || !status.phase ? "not ready" : status.phase);
+export function podTrouble(pod: Pod): string {
+  const { phase } = pod.status;
+  return troubledContainer(pod)?.reason ?? (phase === "Running" || !phase ? "not ready" : phase);
 }
 
 /** Workloads that replace their pods when their template changes. */

@@ -4,6 +4,8 @@ import { isCustom } from "../model/kinds";
 import { apiGroupOf, type ClusterObject, type Kind, type ObjectOf, type ObjectRef } from "../model/objects";
 import type { Access, ClusterSnapshot } from "../model/snapshot";
 
+const BUILT_IN_NAMESPACES = ["default", "kube-system"];
+
 /** An API server lists them so. */
 function isInOrder(objects: ClusterObject[]): boolean {
   return objects.every(({ metadata }, index) => (objects[index - 1]?.metadata.name ?? "") < metadata.name);
@@ -94,7 +96,7 @@ export class ClusterView {
 
   /**
    * Whether an object that is not here really is absent. A dump may have been taken of some namespaces only, so
-   * it speaks just for those in which it holds that kind, unless it is plainly of the whole cluster.
+   * it speaks just for those in which it holds that kind. For Services, anything else of the namespace will do.
    */
   provesAbsence(kind: Kind, namespace: string): boolean {
     if (!this.hasRead(kind) || this.isRendered) return false;
@@ -105,7 +107,27 @@ export class ClusterView {
     return (
       kind === "Service" &&
       this.get(kind, "default", "kubernetes") !== undefined &&
-      this.all(kind).some(({ metadata }) => !["default", "kube-system"].includes(metadata.namespace))
+      this.all(kind).some(({ metadata }) => !BUILT_IN_NAMESPACES.includes(metadata.namespace)) &&
+      (this.holdsAnythingOf(namespace) || this.lacksNamespace(namespace))
+    );
+  }
+
+  /** A dump may name only some Namespaces. A whole list has those that every cluster has. */
+  lacksNamespace(name: string): boolean {
+    const has = (one: string): boolean => this.get("Namespace", "", one) !== undefined;
+    return (
+      !this.isRendered &&
+      // Stale data proves no absence: the namespace may have been made since.
+      this.snapshot.reads.Namespace?.state === "read" &&
+      !has(name) &&
+      (this.snapshot.source === "live" || BUILT_IN_NAMESPACES.every(has))
+    );
+  }
+
+  holdsAnythingOf(namespace: string): boolean {
+    return (
+      [...this.kinds.values()].some(({ namespaces }) => namespaces.has(namespace)) ||
+      (this.snapshot.searched?.some((one) => one.namespace === namespace) ?? false)
     );
   }
 

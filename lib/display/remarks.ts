@@ -8,10 +8,13 @@ export interface Remark {
   disagrees: boolean;
 }
 
-function entranceText({ kind, name, service, share }: MirrorReport["reachedThrough"][number]): string {
-  return service && share !== null
-    ? `The ${kind} ${name} sends it ${percent(share)} of the calls to ${service.namespace}/${service.name}.`
-    : `The ${kind} ${name} routes to it.`;
+function entranceText({ kind, name, service, share, inEffect }: MirrorReport["reachedThrough"][number]): string {
+  if (!service || share === null) return `The ${kind} ${name} routes to it.`;
+  const calls = `the calls to ${service.namespace}/${service.name}`;
+  if (inEffect === false) return `The ${kind} ${name} is not in effect, and sends it none of ${calls}.`;
+  return inEffect
+    ? `The ${kind} ${name} sends it ${percent(share)} of ${calls}.`
+    : `The ${kind} ${name} asks for ${percent(share)} of ${calls}. Whether it is in effect is not known: ServiceProfiles were not read.`;
 }
 
 export function trafficText({ requestsPerSecond, errorRatio }: NonNullable<MirrorReport["traffic"]>): string {

@@ -23,7 +23,8 @@ export type BreakCause =
   | "upstream"
   | "api"
   | "cluster-ip"
-  | "kube-proxy";
+  | "kube-proxy"
+  | "flapping";
 
 /** A route on which a probe failed, with the edge that is at fault. */
 export interface Break {
@@ -123,6 +124,16 @@ function locate(
   return { cause: causeOf(result), into: first };
 }
 
+/** Some connections get through. They are lost at the innermost place where a probe loses some too. */
+export function flapOn(path: LinkPath, route: Route, measurements: Measurements): Break | undefined {
+  const flapping = measurements.flapping(path, route);
+  const result = resultAt(flapping, "entry");
+  if (!result) return undefined;
+  const isBehindServer = route.hops.some(({ id }) => id === "tunnel-client") && resultAt(flapping, "tunnel-server");
+  const into = resultAt(flapping, "gateway") ? "gateway" : isBehindServer ? "tunnel-client" : entryOf(route).id;
+  return { route, result, cause: "flapping", into, witnesses: [...flapping, ...measurements.decisive(path, route)] };
+}
+
 export function breakOn(path: LinkPath, route: Route, measurements: Measurements): Break | undefined {
   const readings = measurements.decisive(path, route);
   const result = resultAt(readings, "entry");
@@ -135,10 +146,11 @@ export function breaksOnRoutes(path: LinkPath, measurements: Measurements): Brea
   const breaks = allRoutes(path)
     .map((route) => breakOn(path, route, measurements))
     .filter(present);
-  return breaks.map((broken) => {
+  const grouped = breaks.map((broken) => {
     const lead = breaks.find(({ route, into }) => into === broken.into && hostOf(route) === hostOf(broken.route));
     return { ...broken, cause: lead?.cause ?? broken.cause };
   });
+  return [...grouped, ...allRoutes(path).flatMap((route) => flapOn(path, route, measurements) ?? [])];
 }
 
 /** Breaks in front of the Link's addresses, which a probe of the addresses themselves does not meet. */

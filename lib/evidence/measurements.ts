@@ -27,6 +27,7 @@ function ofMirror<T>(byName: Map<string, T>, { source, service }: MirrorPath): T
 export class Measurements {
   /** The time of the snapshot, in milliseconds. */
   readonly now: number;
+  readonly hasFlapping: boolean;
   private readonly results: Map<string, ProbeResult>;
   private readonly requests: Map<string, ProbeResult>;
   private readonly rates: Map<string, Traffic>;
@@ -49,10 +50,12 @@ export class Measurements {
     );
     this.rates = new Map(traffic.map((one) => [`${one.cluster}/${one.namespace}/${one.name}`, one]));
     this.now = Date.parse(takenAt);
+    this.hasFlapping = probes.some(({ flapping }) => flapping);
   }
 
+  /** A time in the future was taken before the clock was set back, and its age is not known. */
   isFresh({ at }: { at: string }): boolean {
-    return this.now - Date.parse(at) <= FRESH_FOR_MS;
+    return Math.abs(this.now - Date.parse(at)) <= FRESH_FOR_MS;
   }
 
   /** Whether something happened so lately that a controller may not have caught up with it. */
@@ -83,6 +86,15 @@ export class Measurements {
   passed(path: LinkPath, route: Route): ProbeResult | undefined {
     const result = resultAt(this.decisive(path, route), "entry");
     return result && !hasFailed(result) ? result : undefined;
+  }
+
+  /** The results along a route that count, and that show some attempts failing. */
+  flapping(path: LinkPath, route: Route): Reading[] {
+    return this.seen(path, route).filter(({ result }) => this.flaps(result));
+  }
+
+  flaps(result: ProbeResult): boolean {
+    return result.flapping !== undefined && this.counts(result);
   }
 
   /** The passing probe of every address of a lane. Undefined unless each has one. */

@@ -1,76 +1,54 @@
 import type { ClusterView } from "../cluster/view";
 import { CONFIG_MAP } from "../model/linkerd-keys";
-import type { Mesh } from "../linkerd/mesh";
+import { controlPlaneNamespace, meshOf } from "../linkerd/mesh";
 import { refOf, type Pod } from "../model/objects";
 import type { Fix, Step } from "../model/report";
 import { reinject } from "./callers";
-import { awaitControlPlane, isInjector } from "./control-plane";
-import { ownerOf } from "./ownership";
+import { awaitControlPlane, isInjector, restartControlPlane } from "./control-plane";
+import { installOwner } from "./ownership";
 import { shellQuote } from "./shell";
-import { fix, inquiry, kubectlOn, restart, step, type Edit } from "./steps";
+import { fix, kubectlOn, restart, step, type Edit } from "./steps";
 
 const KEY = "clusterNetworks";
 
 /** The ConfigMap holds every install value in one string, so the one line is edited in a pipe. */
-function editValues(cluster: ClusterView, mesh: Mesh, text: string, script: string, value: string): Step {
+function editValues(cluster: ClusterView, text: string, script: string, value: string | undefined): Step {
+  const object = { kind: "ConfigMap", namespace: controlPlaneNamespace(cluster), name: CONFIG_MAP };
   return step(
     cluster,
     text,
-    [
-      kubectlOn(mesh.configMap, ["get"], "-o", "json"),
-      ` | sed ${shellQuote(script)} | `,
-      ["kubectl", "replace", "-f", "-"],
-    ],
-    { op: "set-install-value", object: refOf(mesh.configMap), key: KEY, value },
+    [kubectlOn(object, ["get"], "-o", "json"), ` | sed ${shellQuote(script)} | `, ["kubectl", "replace", "-f", "-"]],
+    value === undefined ? null : { op: "set-install-value", object, key: KEY, value },
   );
 }
 
 /** The injector reads the ConfigMap from a mount that lags by up to a minute. A new pod has it at once. */
-function refreshInjector(cluster: ClusterView, { namespace }: Mesh): Partial<Edit> {
+function refreshInjector(cluster: ClusterView): Partial<Edit> {
+  const namespace = controlPlaneNamespace(cluster);
   const injector = cluster.inNamespace("Deployment", namespace).find(isInjector);
-  if (!injector) {
-    return {
-      steps: [
-        step(
-          cluster,
-          "Restart the control plane. Before the next step, wait until linkerd check passes: a pod made sooner may get no proxy.",
-          [["kubectl", "-n", namespace, "rollout", "restart", "deployment"]],
-        ),
-      ],
-    };
-  }
+  if (!injector) return { steps: [restartControlPlane(cluster)] };
   return {
     steps: [restart(cluster, "Restart the proxy injector.", injector), awaitControlPlane(cluster, injector)],
   };
 }
 
-export function widenByHand(cluster: ClusterView, ranges: string[]): Fix {
-  return inquiry(
-    "Add the Service range to clusterNetworks",
-    [
-      step(cluster, "See what linkerd-config has, which was not read.", [
-        ["kubectl", "get", "configmaps", "-A", `--field-selector=metadata.name=${CONFIG_MAP}`, "-o", "yaml"],
-        ` | grep ${KEY}:`,
-      ]),
-    ],
-    [
-      `Unless it covers the Service range, which may be ${ranges.join(", ")}, add that in Linkerd's values and restart the control plane. Then restart the callers.`,
-    ],
-  );
-}
-
-export function widenClusterNetworks(cluster: ClusterView, mesh: Mesh, ranges: string[], callers: Pod[]): Fix[] {
-  const before = (mesh.clusterNetworks ?? []).join(",");
+/** The range goes in front of whatever the list holds, so this works even where linkerd-config was not read. */
+export function widenClusterNetworks(cluster: ClusterView, ranges: string[], callers: Pod[]): Fix[] {
+  const mesh = meshOf(cluster);
+  const before = mesh?.clusterNetworks?.join(",");
   const added = `${ranges.join(",")},`;
-  const after = `${added}${before}`;
+  const after = before && `${added}${before}`;
   const valueStart = `${KEY}: [^0-9a-fA-F:]*`;
   const restartCallers = reinject(cluster, callers, "so that its proxy gets the list");
   const disturbs =
     "The callers in the mirrors' namespaces restart. Restart any caller elsewhere too: it keeps the old list until then.";
   const guesses = [
     `The Service range ${ranges.join(", ")} is guessed from the mirrors' ClusterIPs. The API server's --service-cluster-ip-range has the real one.`,
+    ...(before
+      ? []
+      : [`That ${CONFIG_MAP}, which was not read, is in ${controlPlaneNamespace(cluster)} and lacks the range.`]),
   ];
-  const owner = ownerOf(mesh.configMap);
+  const owner = mesh && installOwner(mesh);
 
   const inPlace = fix(
     "Add the Service range to clusterNetworks",
@@ -80,8 +58,9 @@ export function widenClusterNetworks(cluster: ClusterView, mesh: Mesh, ranges: s
         steps: [
           editValues(
             cluster,
-            mesh,
-            `Change clusterNetworks from ${before} to ${after}.`,
+            before
+              ? `Change clusterNetworks from ${before} to ${added}${before}.`
+              : `Add ${ranges.join(",")} to clusterNetworks.`,
             `s#${valueStart}#&${added}#`,
             after,
           ),
@@ -89,22 +68,21 @@ export function widenClusterNetworks(cluster: ClusterView, mesh: Mesh, ranges: s
         undo: [
           editValues(
             cluster,
-            mesh,
             "Take the range out again, then restart as above.",
             `s#\\(${valueStart}\\)${added}#\\1#`,
             before,
           ),
         ],
         notes: [
-          `${owner ? `${owner} will revert this` : "The next linkerd upgrade reverts this"}, unless its values get clusterNetworks: "${after}" too.`,
+          `${owner ? `${owner} will revert this` : "The next linkerd upgrade reverts this"}, unless its values get ${after ? `clusterNetworks: "${after}"` : "that range in clusterNetworks"} too.`,
         ],
       },
-      refreshInjector(cluster, mesh),
+      refreshInjector(cluster),
       restartCallers,
     ],
     guesses,
   );
-  if (owner) return [inPlace];
+  if (owner || !mesh || !before || !after) return [inPlace];
 
   const upgradeTo = (text: string, value: string): Step =>
     step(
@@ -130,7 +108,7 @@ export function widenClusterNetworks(cluster: ClusterView, mesh: Mesh, ranges: s
         ],
         undo: [upgradeTo("Set the old list again.", before)],
       },
-      refreshInjector(cluster, mesh),
+      refreshInjector(cluster),
       restartCallers,
     ],
     guesses,

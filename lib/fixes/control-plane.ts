@@ -1,4 +1,5 @@
 import type { ClusterView } from "../cluster/view";
+import { controlPlaneNamespace } from "../linkerd/mesh";
 import { CONTROL_PLANE_COMPONENT } from "../model/linkerd-keys";
 import type { Deployment } from "../model/objects";
 import type { Step } from "../model/report";
@@ -20,4 +21,13 @@ export function awaitControlPlane(cluster: ClusterView, deployment: Deployment):
         ` && sleep ${SETTLE_SECONDS}`,
       ])
     : step(cluster, `Wait for ${name}.`, [rollout]);
+}
+
+/** For a control plane whose Deployments were not read. */
+export function restartControlPlane(cluster: ClusterView): Step {
+  return step(
+    cluster,
+    "Restart the control plane. Before the next step, wait until linkerd check passes: a pod made sooner may get no proxy.",
+    [["kubectl", "-n", controlPlaneNamespace(cluster), "rollout", "restart", "deployment"]],
+  );
 }

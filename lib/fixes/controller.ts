@@ -1,7 +1,13 @@
 import { rollsPods } from "../cluster/pods";
-import type { Step } from "../model/report";
+import { present } from "../collections";
+import { linkPort, usesGateway } from "../linkerd/link";
+import { meshOf } from "../linkerd/mesh";
+import { hasChange, LINK_V1ALPHA3 } from "../linkerd/version";
+import { CLUSTER_NAME } from "../model/linkerd-keys";
+import type { Fix, Step } from "../model/report";
+import { listed } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
-import { describe, logs, remove, restart, type Edit } from "./steps";
+import { describe, fix, logs, remove, restart, step, type Edit } from "./steps";
 
 export const CONTROLLER_RESTART_DISTURBS = "The controller restarts, and mirrors are not updated for a few seconds.";
 
@@ -31,4 +37,39 @@ export function remakeMirrors(path: LinkPath, mirrors: MirrorPath[]): Partial<Ed
     { steps: mirrors.map(({ service }) => remove(source, `Delete the mirror ${service.metadata.name}.`, service)) },
     restartController(path, ", which makes its mirrors again"),
   ];
+}
+
+/** The chart labels all that belongs to one controller, so nothing else of the extension is applied. */
+export function addController({ source, link }: LinkPath): Fix | undefined {
+  const mesh = meshOf(source);
+  const { namespace, name } = link.metadata;
+  if (!mesh || !hasChange(mesh.version, LINK_V1ALPHA3) || namespace !== "linkerd-multicluster") return undefined;
+  const port = linkPort(link, "probe");
+  const values = [
+    `link.ref.name=${name}`,
+    !usesGateway(link) && "gateway.enabled=false",
+    port !== undefined && `gateway.probe.port=${port}`,
+  ].filter(present);
+  const through = (text: string, verb: string): Step =>
+    step(source, text, [
+      [
+        "linkerd",
+        "-L",
+        mesh.namespace,
+        "multicluster",
+        "install",
+        ...values.flatMap((value) => ["--set", `controllers[0].${value}`]),
+      ],
+      " | ",
+      ["kubectl", verb, "-f", "-", "-l", `${CLUSTER_NAME}=${name}`],
+    ]);
+  return fix("Add a controller for the Link", "It starts to mirror what the Link selects.", [
+    {
+      steps: [through(`Apply the controller's own objects. Use CLI ${mesh.version ?? ""}.`, "apply")],
+      undo: [through("Delete them again.", "delete")],
+      notes: [
+        `To keep it through upgrades, add an entry with ${listed(values)} to the multicluster chart's controllers list.`,
+      ],
+    },
+  ]);
 }

@@ -1,8 +1,11 @@
 // Gives a Link new credentials, without touching the Link itself or printing the token.
+import { endpointsOf } from "../cluster/endpoints";
 import type { ClusterView } from "../cluster/view";
 import { credentialsServer, targetNameOf, usesGateway, usualCredentialsName } from "../linkerd/link";
 import { controlPlaneNamespace } from "../linkerd/mesh";
 import type { Fix } from "../model/report";
+import { isLoopback } from "../net/ip";
+import { hostPort } from "../net/ports";
 import { flatMirrors } from "../trace/mirrors";
 import type { LinkPath } from "../trace/types";
 import { restartController } from "./controller";
@@ -104,5 +107,25 @@ export function renewCredentials(path: LinkPath): Fix | undefined {
       },
       ...applySecrets(path, target, [`--service-account-name=${account}`, `--api-server-address=${server}`]),
     ],
+  );
+}
+
+/** Where the target's API server listens, as its own pods reach it. */
+function apiServerOf(target: ClusterView): string | undefined {
+  const service = target.get("Service", "default", "kubernetes");
+  const { ready: [backend] = [], ports: [port] = [] } = (service && endpointsOf(target, service)) ?? {};
+  return backend && port !== undefined && !isLoopback(backend.ip) ? `https://${hostPort(backend.ip, port)}` : undefined;
+}
+
+/** For credentials that lead to something other than the API server. */
+export function redirectCredentials(path: LinkPath): Fix | undefined {
+  const target = targetToLink(path);
+  const server = target && apiServerOf(target);
+  if (!target || !server) return undefined;
+  return fix(
+    `Point the Link's credentials at ${server}`,
+    "The Link's Secrets are replaced, and its controller restarts. The Link itself stays as it is.",
+    applySecrets(path, target, [`--api-server-address=${server}`]),
+    [`That pods in ${path.source.name} can reach ${server}, and that the CA in your kubeconfig is that server's.`],
   );
 }

@@ -5,7 +5,11 @@ import type { Kind, Pod } from "../model/objects";
 /** Labels that differ between one workload's pods, or its revisions. */
 const PASSING_LABEL = /hash$|generation$|pod-name$|pod-index$|version$|^helm\.sh\/|^linkerd\.io\/(?!proxy-)/;
 
-export function lastingLabels({ metadata: { labels = {} } }: Pod): Record<string, string> {
+export function lastingLabels({
+  metadata: { labels = {} },
+}: {
+  metadata: Pick<Pod["metadata"], "labels">;
+}): Record<string, string> {
   return Object.fromEntries(Object.entries(labels).filter(([key]) => !PASSING_LABEL.test(key)));
 }
 
@@ -15,4 +19,11 @@ export function freeName(cluster: ClusterView, namespace: string, kinds: Kind[],
     const name = number === 1 ? wanted : `${wanted}-${number}`;
     if (!kinds.some((kind) => cluster.get(kind, namespace, name))) return name;
   }
+}
+
+/** `app=shop,tier=web` */
+export function labelList(labels: Record<string, string> = {}): string {
+  return Object.entries(labels)
+    .map(([key, value]) => `${key}=${value}`)
+    .join(",");
 }

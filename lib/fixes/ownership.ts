@@ -1,6 +1,8 @@
 import type { ClusterView } from "../cluster/view";
+import { meshOf, type Mesh } from "../linkerd/mesh";
 import { isKind } from "../model/kinds";
 import { ARGO_INSTANCE, ARGO_TRACKING_ID, FLUX_LABELS, HELM_RELEASE } from "../model/foreign-keys";
+import { CREATED_BY } from "../model/linkerd-keys";
 import type { ClusterObject, ObjectRef } from "../model/objects";
 
 /** The tool that will put an object back the way it was. */
@@ -19,4 +21,18 @@ export function ownerNotes(cluster: ClusterView, { kind, namespace, name }: Obje
   const object = isKind(kind) ? cluster.get(kind, namespace, name) : undefined;
   const owner = object && ownerOf(object);
   return owner ? [`${owner} owns ${kind} ${name} and will revert this. In its values or manifests, ${change}.`] : [];
+}
+
+/** What rendered Linkerd's chart, unless the linkerd CLI did. `linkerd upgrade` refuses such an install. */
+export function installOwner({ configMap }: Mesh): string | undefined {
+  const { labels, annotations } = configMap.metadata;
+  const isFromChart =
+    annotations?.[CREATED_BY]?.startsWith("linkerd/helm") === true ||
+    labels?.["app.kubernetes.io/managed-by"] === "Helm";
+  return ownerOf(configMap) ?? (isFromChart ? "The tool that renders Linkerd's Helm chart" : undefined);
+}
+
+export function isFromChart(cluster: ClusterView): boolean {
+  const mesh = meshOf(cluster);
+  return mesh !== undefined && installOwner(mesh) !== undefined;
 }

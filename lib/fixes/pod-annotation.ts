@@ -1,13 +1,25 @@
-import { rollsPods, workloadOf } from "../cluster/pods";
+import { workloadOf } from "../cluster/pods";
+import { selects } from "../cluster/selectors";
 import type { ClusterView } from "../cluster/view";
-import type { Pod } from "../model/objects";
+import { refOf, type Pod } from "../model/objects";
+import type { ObjectRef } from "../model/qualified-name";
 import type { Fix } from "../model/report";
 import { ownerNotes } from "./ownership";
-import { describe, fix, inquiry, mergePatch } from "./steps";
+import { canRestart, describe, fix, inquiry, mergePatch } from "./steps";
+
+/** An Argo Rollout can take its template from a Deployment, which it keeps scaled to zero. */
+function templateHolder(cluster: ClusterView, pod: Pod): ObjectRef {
+  const workload = workloadOf(pod);
+  if (workload.kind !== "Rollout") return workload;
+  const referred = cluster
+    .inNamespace("Deployment", workload.namespace)
+    .find(({ spec }) => spec.replicas === 0 && selects(spec.template.metadata.labels, pod.metadata.labels));
+  return referred ? refOf(referred) : workload;
+}
 
 /** A pod also has what it inherits from its namespace, so its Deployment's template is asked first. */
 export function declaredAnnotations(cluster: ClusterView, pod: Pod): Record<string, string> | undefined {
-  const { kind, namespace, name } = workloadOf(pod);
+  const { kind, namespace, name } = templateHolder(cluster, pod);
   const template = kind === "Deployment" ? cluster.get(kind, namespace, name)?.spec.template : undefined;
   return (template ?? pod).metadata.annotations;
 }
@@ -19,9 +31,9 @@ export function annotatePods(
   [key, value]: [key: string, value: string],
   { title, disturbs }: Pick<Fix, "title" | "disturbs">,
 ): Fix {
-  const workload = workloadOf(pod);
+  const workload = templateHolder(cluster, pod);
   const change = `set the pod annotation ${key} to "${value}"`;
-  if (!rollsPods(workload)) {
+  if (!canRestart(workload) && workload.kind !== "DeploymentConfig") {
     return inquiry(title, [
       describe(cluster, `In the manifest of this ${workload.kind}, ${change}, and create it anew.`, workload),
     ]);
@@ -39,7 +51,12 @@ export function annotatePods(
         ),
       ],
       undo: [mergePatch(cluster, "Put the annotation back.", workload, patchTo(annotations?.[key] ?? null))],
-      notes: ownerNotes(cluster, workload, change),
+      notes: [
+        ...ownerNotes(cluster, workload, change),
+        ...(workloadOf(pod).kind === "Rollout"
+          ? ["This starts a new revision. Promote it if the Rollout pauses."]
+          : []),
+      ],
     },
   ]);
 }

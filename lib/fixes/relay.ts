@@ -4,6 +4,7 @@ import { present, uniqueBy } from "../collections";
 import { refOf } from "../model/objects";
 import type { Fix } from "../model/report";
 import type { Amendment, Correction, Setting } from "../trace/relays/relay";
+import { setMetadata } from "./metadata";
 import { ownerNotes } from "./ownership";
 import { describe, fix, inquiry, jsonPatch, type Edit, type PatchOperation } from "./steps";
 
@@ -25,7 +26,9 @@ function instruction({ object }: Setting, { wording }: Correction): string {
 
 function editOf([setting, correction]: Remedy): Edit | undefined {
   const { cluster, object } = setting;
-  const { amendments, wording } = correction;
+  const { amendments, annotation, wording } = correction;
+  if (annotation && "metadata" in object)
+    return setMetadata(cluster, object, "annotations", { [annotation.key]: annotation.to });
   if (!amendments) return undefined;
   const back = amendments.map(({ path, from, to }) => ({ path, from: to, to: from }));
   return {

@@ -1,13 +1,14 @@
 import type { ClusterView } from "../cluster/view";
-import { CONTROL_PLANE_COMPONENT, ROOTS_CONFIG_MAP, ROOTS_KEY } from "../model/linkerd-keys";
-import { meshOf, type Mesh } from "../linkerd/mesh";
-import type { TrustBundle } from "../linkerd/roots";
+import { CONTROL_PLANE_COMPONENT, CREATED_BY, ROOTS_CONFIG_MAP, ROOTS_KEY } from "../model/linkerd-keys";
+import { controlPlaneNamespace, meshOf } from "../linkerd/mesh";
+import { sharesRoot, type Root, type TrustBundle } from "../linkerd/roots";
 import type { Pod } from "../model/objects";
-import type { Fix } from "../model/report";
+import type { ObjectRef } from "../model/qualified-name";
+import type { Change, Fix } from "../model/report";
 import { reinject } from "./callers";
-import { awaitControlPlane } from "./control-plane";
-import { ownerOf } from "./ownership";
-import { fix, inquiry, kubectlOn, step, type Edit, type Stage } from "./steps";
+import { awaitControlPlane, restartControlPlane } from "./control-plane";
+import { installOwner, isFromChart } from "./ownership";
+import { fix, inquiry, kubectlOn, restart, step, type Edit, type Stage } from "./steps";
 
 const TITLE = "Give both clusters a bundle with both roots";
 
@@ -18,11 +19,15 @@ export interface Side {
   pods: Pod[];
 }
 
-export function shareRootsByHand(sides: Omit<Side, "pods">[]): Fix {
+function publishedRoots(cluster: ClusterView): ObjectRef {
+  return { kind: "ConfigMap", namespace: controlPlaneNamespace(cluster), name: ROOTS_CONFIG_MAP };
+}
+
+export function shareRootsByHand(clusters: ClusterView[]): Fix {
   return inquiry(
     TITLE,
-    sides.map(({ cluster, bundle }) =>
-      step(cluster, `Print the roots of ${cluster.name}.`, [kubectlOn(bundle.configMap, ["get"], "-o", "yaml")]),
+    clusters.map((cluster) =>
+      step(cluster, `Print the roots of ${cluster.name}.`, [kubectlOn(publishedRoots(cluster), ["get"], "-o", "yaml")]),
     ),
     [
       "Put both clusters' certificates in one bundle, wherever each install takes its roots from: the Helm value identityTrustAnchorsPEM, or an outside CA's ConfigMap. " +
@@ -31,55 +36,123 @@ export function shareRootsByHand(sides: Omit<Side, "pods">[]): Fix {
   );
 }
 
-/** The install, if the linkerd CLI owns its roots. With an outside CA they are not among its values. */
-function cliInstall({ cluster, bundle }: Side): Mesh | undefined {
+/** With an outside CA the roots are not among the install values, and whatever keeps them would revert an edit. */
+function hasOutsideRoots({ cluster, bundle }: Side): boolean {
   const mesh = meshOf(cluster);
-  return mesh && !ownerOf(mesh.configMap) && mesh.trustAnchors === bundle.pem ? mesh : undefined;
+  return mesh !== undefined && mesh.trustAnchors !== bundle.pem;
 }
 
 /** One quoted word with line breaks in it. A PEM block holds no quote, so nothing in it can end the word. */
-function pemWord({ roots }: TrustBundle): string {
-  return `'${roots
-    .map(({ pem }) => pem)
-    .join("")
-    .trim()}'`;
+function pemWord(roots: Root[]): string {
+  return `'${pemOf(roots).trim()}'`;
+}
+
+function pemOf(roots: Root[]): string {
+  return roots.map(({ pem }) => pem).join("");
+}
+
+/** How an install takes a bundle from standard input. */
+interface Writer {
+  stages: Stage[];
+  /** Ends the step's text. */
+  caveat: string;
+  notes: string[];
+  /** Set where the result is known beforehand. */
+  change?: (pem: string) => Change;
+}
+
+/** An install that does not say what made it was most likely made like its peer. */
+function writerFor(cluster: ClusterView, peer: ClusterView): Writer {
+  const [mesh, object] = [meshOf(cluster), publishedRoots(cluster)];
+  const owner = mesh && installOwner(mesh);
+  const isFromCli = mesh?.configMap.metadata.annotations?.[CREATED_BY]?.startsWith("linkerd/cli") ?? !isFromChart(peer);
+  if (mesh && !owner && isFromCli)
+    return {
+      stages: [
+        ["linkerd", "-L", mesh.namespace, "upgrade", "--identity-trust-anchors-file", "/dev/stdin"],
+        " | ",
+        ["kubectl", "apply", "-f", "-"],
+      ],
+      caveat: ` Use CLI ${mesh.version ?? "of the installed version"}: any other version also upgrades Linkerd.`,
+      notes: [],
+    };
+  return {
+    stages: [
+      [
+        "kubectl",
+        "create",
+        "configmap",
+        object.name,
+        `--from-file=${ROOTS_KEY}=/dev/stdin`,
+        "--dry-run=client",
+        "-o",
+        "json",
+      ],
+      " | ",
+      kubectlOn(object, ["patch"], "--type=merge", "--patch-file=/dev/stdin"),
+    ],
+    caveat: "",
+    notes: [
+      `${owner ?? "The next upgrade of Linkerd"} will revert this in ${cluster.name}, unless the value identityTrustAnchorsPEM gets both roots too.`,
+    ],
+    change: (pem) => ({ op: "merge-patch", object, patch: { data: { [ROOTS_KEY]: pem } } }),
+  };
 }
 
 /** It adds to the bundle as it is when pasted, so the fixes for several Links do not undo each other. */
-function addRoots({ cluster, bundle, pods }: Side, mesh: Mesh, added: TrustBundle): Partial<Edit>[] {
-  const upgrade: Stage[] = [
-    ["linkerd", "-L", mesh.namespace, "upgrade", "--identity-trust-anchors-file", "/dev/stdin"],
-    " | ",
-    ["kubectl", "apply", "-f", "-"],
+function addRoots({ cluster, bundle, pods }: Side, peer: Side): Partial<Edit>[] {
+  const added = peer.bundle.roots.filter((root) => !sharesRoot([root], bundle.roots));
+  const { stages, caveat, notes, change } = writerFor(cluster, peer.cluster);
+  const published = publishedRoots(cluster);
+  const deployments = cluster
+    .inNamespace("Deployment", published.namespace)
+    .filter(({ metadata }) => metadata.labels?.[CONTROL_PLANE_COMPONENT]);
+  // linkerd upgrade rolls the control plane itself.
+  const rollouts = [
+    ...(change ? deployments.map((one) => restart(cluster, `Restart ${one.metadata.name}.`, one)) : []),
+    ...deployments.map((deployment) => awaitControlPlane(cluster, deployment)),
+    ...(change && deployments.length === 0 ? [restartControlPlane(cluster)] : []),
   ];
-  const published = { kind: "ConfigMap", namespace: mesh.namespace, name: ROOTS_CONFIG_MAP };
-  const rollouts = cluster
-    .inNamespace("Deployment", mesh.namespace)
-    .filter(({ metadata }) => metadata.labels?.[CONTROL_PLANE_COMPONENT])
-    .map((deployment) => awaitControlPlane(cluster, deployment));
-  const version = mesh.version ?? "of the installed version";
-  const adding = step(cluster, `Add the other's roots. Use CLI ${version}: any other version also upgrades Linkerd.`, [
-    "roots=$(",
-    kubectlOn(published, ["get"], "-o", `jsonpath={.data.${ROOTS_KEY.replace(".", "\\.")}}`),
-    `) && printf '%s\\n' "$roots" ${pemWord(added)} | `,
-    ...upgrade,
-  ]);
+  const adding = step(
+    cluster,
+    `Add the other's roots.${caveat}`,
+    [
+      "roots=$(",
+      kubectlOn(published, ["get"], "-o", `jsonpath={.data.${ROOTS_KEY.replace(".", "\\.")}}`),
+      `) && printf '%s\\n' "$roots" ${pemWord(added)} | `,
+      ...stages,
+    ],
+    change?.(pemOf([...bundle.roots, ...added])),
+  );
   const undoing = step(cluster, `Give ${cluster.name} its own roots again, then restart as above.`, [
-    `printf '%s\\n' ${pemWord(bundle)} | `,
-    ...upgrade,
+    `printf '%s\\n' ${pemWord(bundle.roots)} | `,
+    ...stages,
   ]);
   return [
-    { steps: [adding, ...rollouts], undo: [undoing, ...rollouts] },
+    { steps: [adding, ...rollouts], undo: [undoing, ...rollouts], notes },
     reinject(cluster, pods, "so that its proxy gets both roots"),
   ];
 }
 
-export function shareRoots(ours: Side, theirs: Side): Fix {
-  const [ourMesh, theirMesh] = [cliInstall(ours), cliInstall(theirs)];
-  if (!ourMesh || !theirMesh) return shareRootsByHand([ours, theirs]);
+/** Gives each side the roots that only the other has. With `isOneWay`, only `theirs` is changed. */
+export function shareRoots(ours: Side, theirs: Side, isOneWay = false): Fix {
+  const changed: [Side, Side][] = isOneWay
+    ? [[theirs, ours]]
+    : [
+        [ours, theirs],
+        [theirs, ours],
+      ];
+  if (changed.some(([side]) => hasOutsideRoots(side))) return shareRootsByHand([ours.cluster, theirs.cluster]);
   return fix(
     TITLE,
-    "Each cluster then trusts every identity that the other issues, so be sure of both. Both control planes restart, and so do the pods named. Restart any other caller or gateway too.",
-    [...addRoots(ours, ourMesh, theirs.bundle), ...addRoots(theirs, theirMesh, ours.bundle)],
+    "Each cluster then trusts every identity that the other issues, so be sure of both. " +
+      `${isOneWay ? `The control plane of ${theirs.cluster.name} restarts` : "Both control planes restart"}, and so do the pods named. Restart any other caller or gateway too.`,
+    changed.flatMap(([side, other]) => addRoots(side, other)),
+    changed
+      .filter(([{ bundle }]) => bundle.holder.kind === "Pod")
+      .map(
+        ([{ cluster }]) =>
+          `That Linkerd runs in the namespace linkerd of ${cluster.name}, with the roots that its proxies have.`,
+      ),
   );
 }

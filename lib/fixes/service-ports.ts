@@ -1,6 +1,7 @@
 import type { ClusterView } from "../cluster/view";
-import { refOf, type Service, type ServicePort } from "../model/objects";
+import { refOf, type Ingress, type Service, type ServicePort } from "../model/objects";
 import { listed } from "../text";
+import { labelList } from "./naming";
 import { ownerNotes } from "./ownership";
 import { jsonPatch, type Edit, type PatchOperation } from "./steps";
 
@@ -46,5 +47,52 @@ export function setTargetPort({ cluster, service }: PlacedService, port: Service
     steps: [jsonPatch(cluster, `Have ${service.metadata.name} ${change}.`, service, patchTo(targetPort))],
     undo: [jsonPatch(cluster, "Put the target port back.", service, patchTo(port.targetPort ?? port.port))],
     notes: ownerNotes(cluster, refOf(service), change),
+  };
+}
+
+export function setSelector({ cluster, service }: PlacedService, selector: Record<string, string>): Edit {
+  const patchTo = (value: object | undefined): PatchOperation[] => [{ op: "add", path: "/spec/selector", value }];
+  const change = `set the selector to ${labelList(selector)}`;
+  return {
+    steps: [jsonPatch(cluster, `On ${service.metadata.name}, ${change}.`, service, patchTo(selector))],
+    undo: [jsonPatch(cluster, "Put the selector back.", service, patchTo(service.spec.selector))],
+    notes: ownerNotes(cluster, refOf(service), change),
+  };
+}
+
+/** Changes the backends of an Ingress that name `from`, or with none, a port that the Service lacks. */
+export function setIngressPort(
+  cluster: ClusterView,
+  ingress: Ingress,
+  service: Service,
+  from: ServicePort | undefined,
+  number: number,
+): Edit {
+  const { defaultBackend, rules } = ingress.spec;
+  const backends = [
+    { path: "/spec/defaultBackend", named: defaultBackend.service },
+    ...rules.flatMap(({ http }, rule) =>
+      http.paths.map(({ backend }, index) => ({
+        path: `/spec/rules/${rule}/http/paths/${index}/backend`,
+        named: backend.service,
+      })),
+    ),
+  ].filter(
+    ({ named }) =>
+      named?.name === service.metadata.name &&
+      service.spec.ports.find(({ name, port }) =>
+        named.port.name ? name === named.port.name : port === named.port.number,
+      ) === from,
+  );
+  const patchTo = (port?: object): PatchOperation[] =>
+    backends.flatMap(({ path, named }) => [
+      { op: "test", path: `${path}/service/name`, value: service.metadata.name },
+      { op: "replace", path: `${path}/service/port`, value: port ?? named?.port },
+    ]);
+  const change = `name port ${number} of ${service.metadata.name}`;
+  return {
+    steps: [jsonPatch(cluster, `In the Ingress ${ingress.metadata.name}, ${change}.`, ingress, patchTo({ number }))],
+    undo: [jsonPatch(cluster, "Put the port back.", ingress, patchTo())],
+    notes: ownerNotes(cluster, refOf(ingress), change),
   };
 }

@@ -1,8 +1,10 @@
-import { uniqueBy } from "../collections";
+import { present, uniqueBy } from "../collections";
+import { dnsNameOf } from "../linkerd/dns";
 import { refOf } from "../model/objects";
 import type { Split, SplitBackend } from "../trace/splits";
+import type { Profile } from "../trace/splits-in-effect";
 import { ownerNotes } from "./ownership";
-import { jsonPatch, type Edit, type PatchOperation } from "./steps";
+import { create, jsonPatch, mergePatch, remove, type Edit, type PatchOperation } from "./steps";
 
 /** Gives some backends a weight. Each patch first tests the name, in case the list has changed since. */
 export function setWeight({ cluster, object }: Split, backends: SplitBackend[], weight: number): Edit {
@@ -30,6 +32,44 @@ export function setWeight({ cluster, object }: Split, backends: SplitBackend[], 
         patchTo((backend) => backend.weight ?? (backend.share > 0 ? 1 : 0)),
       ),
     ],
+    notes: ownerNotes(cluster, refOf(object), change),
+  };
+}
+
+/** Writes a split's weights where every release of Linkerd reads them. */
+export function splitByProfile(split: Split, profile: Profile | undefined): Edit {
+  const { cluster, apex, backends } = split;
+  const dstOverrides = backends.map((backend) => ({
+    authority: [dnsNameOf(cluster, backend), backend.port].filter(present).join(":"),
+    weight: Math.max(1, Math.round(backend.share * 1000)),
+  }));
+  if (profile) {
+    const before = profile.spec.dstOverrides.length > 0 ? profile.spec.dstOverrides : null;
+    return {
+      steps: [mergePatch(cluster, "Put the weights in the ServiceProfile.", profile, { spec: { dstOverrides } })],
+      undo: [mergePatch(cluster, "Put its dstOverrides back.", profile, { spec: { dstOverrides: before } })],
+      notes: ownerNotes(cluster, refOf(profile), `set dstOverrides to ${JSON.stringify(dstOverrides)}`),
+    };
+  }
+  const metadata = { name: dnsNameOf(cluster, apex), namespace: apex.namespace };
+  const manifest = { apiVersion: "linkerd.io/v1alpha2", kind: "ServiceProfile", metadata, spec: { dstOverrides } };
+  return {
+    steps: [create(cluster, "Add a ServiceProfile with the same weights.", manifest)],
+    undo: [remove(cluster, "Delete it again.", { kind: "ServiceProfile", ...metadata })],
+    notes: [],
+  };
+}
+
+/** Changes a port in a route. `pointer` leads to a parent or a backend. */
+export function setRoutePort({ cluster, object }: Split, pointer: string, from: number, to: number): Edit {
+  const patchOf = (before: number, after: number): PatchOperation[] => [
+    { op: "test", path: `${pointer}/port`, value: before },
+    { op: "replace", path: `${pointer}/port`, value: after },
+  ];
+  const change = `change port ${from} to ${to}`;
+  return {
+    steps: [jsonPatch(cluster, `In the ${object.kind} ${object.metadata.name}, ${change}.`, object, patchOf(from, to))],
+    undo: [jsonPatch(cluster, "Put the port back.", object, patchOf(to, from))],
     notes: ownerNotes(cluster, refOf(object), change),
   };
 }

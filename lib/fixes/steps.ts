@@ -1,8 +1,10 @@
 // Builds steps. Each names its context, so that none runs against whichever one happens to be current.
 import { dump } from "js-yaml";
+import { rollsPods } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
 import { groupIn, isCustom, isKind, resourceName } from "../model/kinds";
 import { refOf, type Subject } from "../model/objects";
+import type { ObjectRef } from "../model/qualified-name";
 import type { Change, Fix, Step } from "../model/report";
 import { commandForContext, shellQuote } from "./shell";
 
@@ -39,7 +41,8 @@ export function step(cluster: ClusterView, text: string, stages: Stage[], change
 export function kubectlOn(subject: Subject, verb: string[], ...flags: string[]): Stage {
   const { kind, namespace, name } = refOf(subject);
   const group = "apiVersion" in subject ? groupIn(subject.apiVersion) || undefined : undefined;
-  const resource = isKind(kind) && isCustom(kind) ? resourceName(kind, group) : kind.toLowerCase();
+  const unread = kind === "Rollout" ? "rollouts.argoproj.io" : kind.toLowerCase();
+  const resource = isKind(kind) && isCustom(kind) ? resourceName(kind, group) : unread;
   return ["kubectl", ...(namespace ? ["-n", namespace] : []), ...verb, `${resource}/${name}`, ...flags];
 }
 
@@ -78,7 +81,17 @@ export function logs(cluster: ClusterView, text: string, subject: Subject, conta
   ]);
 }
 
+export function canRestart(workload: ObjectRef): boolean {
+  return rollsPods(workload) || workload.kind === "Rollout";
+}
+
 export function restart(cluster: ClusterView, text: string, subject: Subject): Step {
+  // kubectl's own command does not know Argo's kind.
+  if (subject.kind === "Rollout")
+    return step(cluster, text, [
+      kubectlOn(subject, ["patch"], "--type=merge", "-p"),
+      ` '{"spec":{"restartAt":"'"$(date -u +%Y-%m-%dT%H:%M:%SZ)"'"}}'`,
+    ]);
   return step(cluster, text, [kubectlOn(subject, ["rollout", "restart"])], { op: "restart", object: refOf(subject) });
 }
 

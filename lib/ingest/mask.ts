@@ -7,6 +7,7 @@ import { MASKED } from "../model/container-words";
 import { isRecord } from "../model/fields";
 import * as foreign from "../model/foreign-keys";
 import * as keys from "../model/linkerd-keys";
+import { labelSelector } from "../model/metadata";
 import type { ClusterObject } from "../model/objects";
 import type { Container, PodSpec } from "../model/pod-spec";
 import { parseYamlRecord } from "../model/yaml";
@@ -36,7 +37,8 @@ const KEPT_WORDS = [
   /^(?:service-mirror|\/nginx-ingress-controller)$/,
   /^--?enable-(?:headless-services|namespace-creation)(?:=\w{1,5})?$/,
   /^--?(?:configmap|ingress-class|tcp-services-configmap|configmap-tcp-services)=(?:\$\(POD_NAMESPACE\)\/)?[a-z0-9./-]+$/,
-  /^--providers\.kubernetesingress\.nativelbbydefault(?:=\w{1,5})?$/i,
+  /^--(?:ingress\.class=[a-z0-9.-]+|empty-ingress-class(?:=\w{1,5})?)$/,
+  /^--providers\.kubernetes(?:ingress|gateway)\.nativelbbydefault(?:=\w{1,5})?$/i,
   /^--providers\.kubernetescrd\.allowcrossnamespace(?:=\w{1,5})?$/i,
   /^--entrypoints\.[\w-]+\.address=[\d.]*:\d+(?:\/tcp|\/udp)?$/i,
 ];
@@ -85,6 +87,11 @@ function keptIssuer(identity: unknown): object {
   return { identity: { issuer: { ...scalars(issuer, ["scheme"]), tls } } };
 }
 
+function keptInjector(injector: unknown): object {
+  const namespaceSelector = isRecord(injector) && labelSelector.parse(injector.namespaceSelector);
+  return namespaceSelector ? { proxyInjector: { namespaceSelector } } : {};
+}
+
 function scalars(record: unknown, names: string[]): Record<string, unknown> {
   if (!isRecord(record)) return {};
   return Object.fromEntries(
@@ -102,8 +109,9 @@ function keptInstallValues(yaml: string): string {
       ...keptIssuer(values.identity),
       proxy: scalars(values.proxy, ["opaquePorts", "defaultInboundPolicy"]),
       proxyInit: scalars(values.proxyInit, ["ignoreOutboundPorts", "ignoreInboundPorts"]),
+      ...keptInjector(values.proxyInjector),
     },
-    { lineWidth: -1 },
+    { lineWidth: -1, skipInvalid: true, noRefs: true },
   );
 }
 

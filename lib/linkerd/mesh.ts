@@ -2,6 +2,7 @@ import { memoize } from "../memo";
 import { isLive } from "../cluster/pods";
 import type { ClusterView } from "../cluster/view";
 import { section, text } from "../model/fields";
+import { labelSelector, type LabelSelector } from "../model/metadata";
 import type { ConfigMap, Deployment, Pod } from "../model/objects";
 import { parseYamlRecord } from "../model/yaml";
 import { networksIn } from "../net/ip";
@@ -17,6 +18,7 @@ const installValues = section({
   identityTrustDomain: text,
   linkerdVersion: text,
   proxy: section({ opaquePorts: text, defaultInboundPolicy: text }),
+  proxyInjector: section({ namespaceSelector: labelSelector }),
   proxyInit: section({ ignoreOutboundPorts: text, ignoreInboundPorts: text }),
 });
 
@@ -35,6 +37,8 @@ export interface Mesh {
   opaquePorts: string | undefined;
   ignoreInboundPorts: string | undefined;
   ignoreOutboundPorts: string | undefined;
+  /** The namespaces whose pods the injector is asked about. */
+  injectedNamespaces: LabelSelector;
 }
 
 const meshIn = memoize((configMap: ConfigMap): Mesh => {
@@ -53,6 +57,7 @@ const meshIn = memoize((configMap: ConfigMap): Mesh => {
     opaquePorts: values.proxy.opaquePorts,
     ignoreInboundPorts: values.proxyInit.ignoreInboundPorts,
     ignoreOutboundPorts: values.proxyInit.ignoreOutboundPorts,
+    injectedNamespaces: values.proxyInjector.namespaceSelector,
   };
 });
 
@@ -76,18 +81,23 @@ export function identityIn({ namespace: own, trustDomain }: Mesh, namespace: str
   return `${account}.${namespace}.serviceaccount.identity.${own}.${trustDomain}`;
 }
 
-export interface Destination {
+export interface ControlPlanePart {
   deployment: Deployment | undefined;
   pods: Pod[];
 }
 
-/** The part of the control plane that tells proxies where a Service leads. */
-export const destinationOf = memoize((cluster: ClusterView): Destination => {
-  const namespace = controlPlaneNamespace(cluster);
-  const belongs = ({ metadata }: Deployment | Pod): boolean =>
-    metadata.labels?.[CONTROL_PLANE_COMPONENT] === "destination";
-  return {
-    deployment: cluster.inNamespace("Deployment", namespace).find(belongs),
-    pods: cluster.inNamespace("Pod", namespace).filter((pod) => belongs(pod) && isLive(pod)),
-  };
-});
+function controlPlanePart(component: string): (cluster: ClusterView) => ControlPlanePart {
+  const belongs = ({ metadata }: Deployment | Pod): boolean => metadata.labels?.[CONTROL_PLANE_COMPONENT] === component;
+  return memoize((cluster: ClusterView) => {
+    const namespace = controlPlaneNamespace(cluster);
+    return {
+      deployment: cluster.inNamespace("Deployment", namespace).find(belongs),
+      pods: cluster.inNamespace("Pod", namespace).filter((pod) => belongs(pod) && isLive(pod)),
+    };
+  });
+}
+
+/** It tells proxies where a Service leads. Its pods run the policy controller too. */
+export const destinationOf = controlPlanePart("destination");
+/** It signs the proxies' certificates. */
+export const identityServiceOf = controlPlanePart("identity");

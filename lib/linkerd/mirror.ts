@@ -71,3 +71,8 @@ export const exportNameOf = memoize((mirror: Service): ExportName => {
   const own = withoutSuffix(mirror.metadata.name);
   return parent === undefined ? { name: own } : { name: withoutSuffix(parent), hostname: own };
 });
+
+/** The labels by which a Service usually asks to be exported. */
+export function exportLabelsOf({ metadata: { labels = {} } }: Service): Record<string, string> {
+  return Object.fromEntries(Object.entries(labels).filter(([key]) => key.startsWith("mirror.linkerd.io/")));
+}

@@ -1,4 +1,4 @@
-import { present } from "../collections";
+import { present, unique } from "../collections";
 import { memoize, memoizeByText } from "../memo";
 import type { ClusterView } from "../cluster/view";
 import type { ConfigMap, Pod } from "../model/objects";
@@ -6,12 +6,13 @@ import { certificateBlocks } from "../net/pem";
 import { parseCertificate, type CertificateFacts } from "./certificates";
 import { ROOTS_CONFIG_MAP, ROOTS_KEY, TRUST_ANCHORS_ENV } from "../model/linkerd-keys";
 import { meshOf } from "./mesh";
-import { proxyEnv } from "./proxy";
+import { isMeshed, proxyEnv } from "./proxy";
 
 export type Root = CertificateFacts;
 
 export interface TrustBundle {
-  configMap: ConfigMap;
+  /** A pod stands in where the ConfigMaps were not read. */
+  holder: ConfigMap | Pod;
   field: string;
   pem: string;
   roots: Root[];
@@ -24,9 +25,9 @@ const rootsIn = memoizeByText(100, (pem): Root[] | undefined => {
   return roots.length > 0 && roots.every(present) ? roots : undefined;
 });
 
-function bundleIn(configMap: ConfigMap | undefined, field: string, pem = ""): TrustBundle | undefined {
+function bundleIn(holder: ConfigMap | Pod | undefined, field: string, pem = ""): TrustBundle | undefined {
   const roots = rootsIn(pem);
-  return configMap && roots && { configMap, field, pem, roots };
+  return holder && roots && { holder, field, pem, roots };
 }
 
 export function sharesRoot(ours: Root[], theirs: Root[]): boolean {
@@ -52,3 +53,12 @@ export const trustBundleOf = memoize((cluster: ClusterView): TrustBundle | undef
     ? bundleIn(published, `data["${ROOTS_KEY}"]`, published.data[ROOTS_KEY])
     : bundleIn(mesh?.configMap, "data.values.identityTrustAnchorsPEM", mesh?.trustAnchors);
 });
+
+/** Every root that some of these proxies trust. Undefined unless each shows its own. */
+export function bundleOfProxies(pods: readonly Pod[]): TrustBundle | undefined {
+  const meshed = pods.filter(isMeshed);
+  const bundles = unique(meshed.map((pod) => proxyEnv(pod, TRUST_ANCHORS_ENV)));
+  if (!bundles.every((pem) => pem && rootsIn(pem))) return undefined;
+  const pem = unique(bundles.flatMap((one) => certificateBlocks(one ?? ""))).join("");
+  return bundleIn(meshed[0], `linkerd-proxy ${TRUST_ANCHORS_ENV}`, pem);
+}

@@ -4,6 +4,8 @@ export interface BehaviourChange {
   minor: number;
 }
 
+export const POLICY_CONTROLLER_ADDED: BehaviourChange = { edge: [21, 8, 3], minor: 11 };
+export const INJECTOR_SKIPS_KUBE_SYSTEM: BehaviourChange = { edge: [22, 2, 1], minor: 12 };
 export const SMI_MOVED_OUT: BehaviourChange = { edge: [21, 12, 2], minor: 12 };
 export const HTTP_ROUTED_BY_POLICY: BehaviourChange = { edge: [23, 3, 2], minor: 13 };
 export const CONTROLLER_HOLDS_LEASE: BehaviourChange = { edge: [23, 6, 3], minor: 14 };
@@ -12,9 +14,12 @@ export const PROBE_HAS_THRESHOLD: BehaviourChange = { edge: [24, 9, 3], minor: 1
 export const PROBE_THRESHOLD_DEFAULTED: BehaviourChange = { edge: [24, 10, 2], minor: 17 };
 export const LINK_V1ALPHA2: BehaviourChange = { edge: [24, 11, 1], minor: 17 };
 export const FEDERATION_ADDED: BehaviourChange = { edge: [24, 11, 2], minor: 17 };
+export const LINK_PARSED_IN_PARTS: BehaviourChange = { edge: [25, 1, 1], minor: 18 };
 export const LINK_V1ALPHA3: BehaviourChange = { edge: [25, 3, 3], minor: 18 };
+export const LINK_EXCLUDES_LABELS: BehaviourChange = { edge: [25, 3, 4], minor: 18 };
 export const TCP_ROUTED_BY_POLICY: BehaviourChange = { edge: [24, 11, 2], minor: 17 };
 export const UNDECLARED_PORTS_FORBIDDEN: BehaviourChange = { edge: [25, 7, 1], minor: 19 };
+export const CLEANUP_RESPECTS_NAMESPACES: BehaviourChange = { edge: [26, 5, 1], minor: 20 };
 
 export function tagOf(image: string | undefined): string | undefined {
   return /:([^:/]+)$/.exec((image ?? "").replace(/@.*/, ""))?.[1];

@@ -3,6 +3,7 @@ import { isLive, isReady, podsRunning, workloadOf } from "../cluster/pods";
 import { selects } from "../cluster/selectors";
 import { objectSearch, type ClusterView } from "../cluster/view";
 import { groupBy, sortBy, type NonEmpty } from "../collections";
+import { isHiddenFromInjector } from "./injector";
 import { isMeshed } from "./proxy";
 import { INJECT, PROXY_CONTAINER } from "../model/linkerd-keys";
 import { refOf, subjectKey, type Deployment, type ObjectRef, type Pod, type Service } from "../model/objects";
@@ -123,6 +124,9 @@ export function podsWithSidecar(host: Workload): Pod[] {
   const inject =
     template.metadata.annotations?.[INJECT] ??
     cluster.get("Namespace", "", workload.namespace)?.metadata.annotations?.[INJECT];
-  const isInjected = ["enabled", "ingress"].includes(inject ?? "") && !template.spec.hostNetwork;
+  const isInjected =
+    ["enabled", "ingress"].includes(inject ?? "") &&
+    !template.spec.hostNetwork &&
+    !isHiddenFromInjector(cluster, workload.namespace);
   return isMeshed(pod) || isInjected ? [pod] : [];
 }

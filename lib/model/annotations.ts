@@ -32,6 +32,9 @@ const ANNOTATIONS = new Set([
   foreign.HELM_RELEASE,
   foreign.ARGO_TRACKING_ID,
   foreign.INGRESS_CLASS,
+  foreign.HAPROXY_CLASS,
+  foreign.AWS_BALANCER_TYPE,
+  foreign.TRAEFIK_ROUTE_UPSTREAM,
   ...Object.values(foreign.SERVICE_UPSTREAM),
   ...Object.values(foreign.TAILSCALE_ANNOTATIONS),
 ]);
@@ -41,9 +44,11 @@ const isKeptAnnotation = memoizeByText(
   (key) => ANNOTATIONS.has(key) || foreign.BALANCER_STREAM_ANNOTATION.test(key),
 );
 
-export function keptAnnotations(annotations: unknown): Record<string, string> | undefined {
+/** `also` is kept for one kind only, since every pod has it too. */
+export function keptAnnotations(annotations: unknown, also?: string): Record<string, string> | undefined {
   if (!isRecord(annotations)) return undefined;
   let kept: Record<string, string> | undefined;
-  for (const key in annotations) if (isKeptAnnotation(key)) (kept ??= {})[key] = requiredText.parse(annotations[key]);
+  for (const key in annotations)
+    if (key === also || isKeptAnnotation(key)) (kept ??= {})[key] = requiredText.parse(annotations[key]);
   return kept;
 }

@@ -14,6 +14,7 @@ export const CILIUM_SETTINGS = {
 };
 
 export const NOT_BALANCED_LABEL = "node.kubernetes.io/exclude-from-external-load-balancers";
+export const AWS_BALANCER_TYPE = "service.beta.kubernetes.io/aws-load-balancer-type";
 /** The annotations by which a cloud's balancer is told how to treat a stream. */
 export const BALANCER_STREAM_ANNOTATION =
   /(?:load-?balancer|\/ovh-|\/azure-pls-|civo\.com\/|\/ibm-).*(?:protocol(?:-v[12]|-http)?|ssl-(?:cert|ports|pass-through)|tls-(?:ports|passthrough)|target-group-attributes|enable-features)$/;
@@ -29,6 +30,7 @@ export const TAILSCALE_ANNOTATIONS = {
 export const TCP_SERVICES_FLAGS = ["--tcp-services-configmap", "--configmap-tcp-services"];
 
 export const INGRESS_CLASS = "kubernetes.io/ingress.class";
+export const HAPROXY_CLASS = "ingress.class";
 export const NGINX_GLOBAL_UPSTREAM = "service-upstream";
 /** Each makes one ingress controller dial a Service's ClusterIP. */
 export const SERVICE_UPSTREAM = {
@@ -38,3 +40,6 @@ export const SERVICE_UPSTREAM = {
   kong: "ingress.kubernetes.io/service-upstream",
   haproxy: "haproxy-ingress.github.io/service-upstream",
 };
+/** The same for Traefik as a Gateway API implementation. */
+export const TRAEFIK_ROUTE_UPSTREAM = "traefik.io/service.nativelb";
+export const ENVOY_GATEWAY_GROUP = "gateway.envoyproxy.io";

@@ -1,4 +1,5 @@
 import { sortBy } from "../collections";
+import { ENVOY_GATEWAY_GROUP } from "./foreign-keys";
 import type { Kind } from "./objects";
 
 // The kinds that are read. Watches, RBAC and dump commands all follow from this table.
@@ -51,6 +52,9 @@ export const KINDS: Record<Kind, KindInfo> = {
   ServiceProfile: { group: "linkerd.io", plural: "serviceprofiles", isCustom: true },
   Tunnel: { group: UPLINK_GROUP, plural: "tunnels", isCustom: true, otherGroups: [OPERATOR_GROUP] },
   Gateway: { group: GATEWAY_API, plural: "gateways", isCustom: true },
+  GatewayClass: { group: GATEWAY_API, plural: "gatewayclasses", isCustom: true, isClusterScoped: true },
+  EnvoyProxy: { group: ENVOY_GATEWAY_GROUP, plural: "envoyproxies", isCustom: true },
+  BackendTrafficPolicy: { group: ENVOY_GATEWAY_GROUP, plural: "backendtrafficpolicies", isCustom: true },
   IngressRouteTCP: {
     group: "traefik.io",
     plural: "ingressroutetcps",

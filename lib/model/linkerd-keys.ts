@@ -19,8 +19,11 @@ export const DISCOVERY_TRUST_DOMAIN = "multicluster.linkerd.io/trust-domain";
 export const DISCOVERY_CLUSTER_DOMAIN = "multicluster.linkerd.io/cluster-domain";
 
 export const INJECT = "linkerd.io/inject";
+export const CREATED_BY = "linkerd.io/created-by";
 export const PROXY_VERSION = "linkerd.io/proxy-version";
 export const CONTROL_PLANE_COMPONENT = "linkerd.io/control-plane-component";
+export const ADMISSION_WEBHOOKS = "config.linkerd.io/admission-webhooks";
+export const FAILOVER_CONTROLLER = "failover.linkerd.io/controlled-by";
 export const ENABLE_GATEWAY = "config.linkerd.io/enable-gateway";
 export const SKIP_OUTBOUND_PORTS = "config.linkerd.io/skip-outbound-ports";
 export const SKIP_SUBNETS = "config.linkerd.io/skip-subnets";

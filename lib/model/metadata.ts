@@ -6,7 +6,7 @@ export const identity = {
   name: requiredText,
   namespace: requiredText,
   labels: textMap,
-  annotations: new Field(keptAnnotations),
+  annotations: new Field((annotations) => keptAnnotations(annotations)),
 };
 
 export const metadata = section(identity);

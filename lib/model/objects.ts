@@ -1,6 +1,8 @@
 // The fields of each kind that rules and screens read. Whatever is not named here never enters a snapshot.
+import { keptAnnotations } from "./annotations";
 import {
   constant,
+  Field,
   flag,
   integer,
   list,
@@ -14,7 +16,9 @@ import {
   type Output,
 } from "./fields";
 import { NOT_BALANCED_LABEL } from "./foreign-keys";
+import { GATEWAY_API_FIELDS } from "./gateway-api-objects";
 import { link } from "./link";
+import { CREATED_BY } from "./linkerd-keys";
 import { identity, metadata } from "./metadata";
 import { networkPolicy } from "./network-policy";
 import { podSpec } from "./pod-spec";
@@ -40,6 +44,15 @@ const containerStatuses = list(
   }),
 );
 
+/** A native sidecar is an init container. Nearly all have nothing to tell, and are not kept. */
+const troubledInitStatuses = containerStatuses.transform((statuses) => {
+  const troubled = statuses.filter(
+    ({ restartCount, state: { waiting, terminated } }) =>
+      !!restartCount || !!waiting || (!!terminated && terminated.reason !== "Completed"),
+  );
+  return troubled.length > 0 ? troubled : undefined;
+});
+
 const pod = section({
   kind: constant("Pod"),
   metadata: section({
@@ -49,7 +62,14 @@ const pod = section({
     ownerReferences: list(section({ kind: requiredText, name: requiredText })),
   }),
   spec: podSpec,
-  status: section({ phase: text, podIP: text, podIPs: list(section({ ip: text })), conditions, containerStatuses }),
+  status: section({
+    phase: text,
+    podIP: text,
+    podIPs: list(section({ ip: text })),
+    conditions,
+    containerStatuses,
+    initContainerStatuses: troubledInitStatuses,
+  }),
 });
 
 const deployment = section({
@@ -135,7 +155,7 @@ const namespace = section({ kind: constant("Namespace"), metadata });
 
 const configMap = section({
   kind: constant("ConfigMap"),
-  metadata,
+  metadata: section({ ...identity, annotations: new Field((annotations) => keptAnnotations(annotations, CREATED_BY)) }),
   data: textMap.transform((data) => data ?? {}),
   relayFiles: optionalList(relayFile),
 });
@@ -174,6 +194,7 @@ export const OBJECT_FIELDS = {
   Secret: secret,
   ...POLICY_FIELDS,
   ...ROUTE_FIELDS,
+  ...GATEWAY_API_FIELDS,
   ...RELAY_FIELDS,
 };
 

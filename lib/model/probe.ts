@@ -18,25 +18,27 @@ export const probeTargetSchema = z.object({
   mirror: z.string().optional(),
 });
 
+const outcomeSchema = z.enum([
+  "passed",
+  "no-dns",
+  "refused",
+  "timed-out",
+  "unreachable",
+  "reset",
+  "not-tls",
+  "tls-rejected",
+  "tls-terminated",
+  "other-identity",
+  "other-root",
+  "expired",
+  "not-gateway-port",
+  "not-http",
+  "bad-status",
+  "inconclusive",
+]);
+
 export const observationSchema = z.object({
-  outcome: z.enum([
-    "passed",
-    "no-dns",
-    "refused",
-    "timed-out",
-    "unreachable",
-    "reset",
-    "not-tls",
-    "tls-rejected",
-    "tls-terminated",
-    "other-identity",
-    "other-root",
-    "expired",
-    "not-gateway-port",
-    "not-http",
-    "bad-status",
-    "inconclusive",
-  ]),
+  outcome: outcomeSchema,
   detail: z.string(),
   /** For a `bad-status`. */
   httpStatus: z.number().optional(),
@@ -45,6 +47,10 @@ export const observationSchema = z.object({
   skipped: z.boolean().optional(),
   /** Set if it failed once and then passed. */
   retried: z.boolean().optional(),
+  /** How it failed that once. */
+  firstOutcome: outcomeSchema.optional(),
+  /** Set, with the outcome `inconclusive`, while some attempts fail and others pass. It has how the last one failed. */
+  flapping: z.object({ failed: z.number(), attempts: z.number(), outcome: outcomeSchema }).optional(),
   /** For a handshake that passed: the end of the public key of the root that vouched for the gateway, in hex. */
   root: z.string().optional(),
   /** For such a handshake: from when and until when the issuer of the gateway's certificate is valid. */

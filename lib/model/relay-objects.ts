@@ -57,27 +57,6 @@ const ingressRouteTcp = section({
   }),
 });
 
-const gateway = section({
-  kind: constant("Gateway"),
-  ...custom,
-  spec: section({
-    listeners: list(
-      section({
-        name: requiredText,
-        port: integer,
-        protocol: text,
-        hostname: text,
-        tls: optionalSection({ mode: text }),
-        allowedRoutes: section({ namespaces: section({ from: text }) }),
-      }),
-    ),
-  }),
-  status: section({
-    addresses: list(section({ value: requiredText })),
-    listeners: list(section({ name: requiredText, attachedRoutes: integer })),
-  }),
-});
-
 const bindList = list(section({ port: integer, ssl: flag, accept_proxy: flag }));
 
 /** Binds are a list in the first version of this kind, and a map by name in the later one. */
@@ -103,7 +82,6 @@ const agentEndpoint = section({
 export const RELAY_FIELDS = {
   Tunnel: tunnel,
   IngressRouteTCP: ingressRouteTcp,
-  Gateway: gateway,
   TCP: haproxyTcp,
   AgentEndpoint: agentEndpoint,
 };

@@ -121,8 +121,13 @@ const member = z.object({
   findings: z.array(z.string()),
 });
 
-/** A route, TrafficSplit or Ingress that sends calls to a mirror. An Ingress has no Service and no share. */
-const entrance = objectRef.extend({ service: objectRef.omit({ kind: true }).nullable(), share: z.number().nullable() });
+/** A route, TrafficSplit or Ingress that sends calls to a mirror. An Ingress or a Gateway's route has no Service or share. */
+const entrance = objectRef.extend({
+  service: objectRef.omit({ kind: true }).nullable(),
+  share: z.number().nullable(),
+  /** Whether proxies follow the split. Null if that is not known. */
+  inEffect: z.boolean().nullable(),
+});
 
 const portStatus = z.object({ port: z.number(), status, reason: z.string(), trafficStatus: status });
 

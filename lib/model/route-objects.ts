@@ -1,5 +1,15 @@
 // The fields of the kinds that share a Service's calls out among backends.
-import { constant, integer, list, numberOrName, optionalSection, requiredText, section, text } from "./fields";
+import {
+  constant,
+  integer,
+  list,
+  numberOrName,
+  optionalList,
+  optionalSection,
+  requiredText,
+  section,
+  text,
+} from "./fields";
 import { metadata } from "./metadata";
 
 const reference = { group: text, kind: text, namespace: text, name: requiredText, port: integer };
@@ -15,19 +25,20 @@ const routeFields = {
   }),
 };
 
-/** Whether each Gateway took the route, and may use its backends. */
+/** Whether each parent took the route, and may use its backends. */
 const status = optionalSection({
   parents: list(
     section({
       parentRef: section(reference),
+      controllerName: text,
       conditions: list(section({ type: requiredText, status: requiredText, reason: text })),
     }),
   ),
 });
 
 export const ROUTE_FIELDS = {
-  HTTPRoute: section({ kind: constant("HTTPRoute"), ...routeFields }),
-  GRPCRoute: section({ kind: constant("GRPCRoute"), ...routeFields }),
+  HTTPRoute: section({ kind: constant("HTTPRoute"), ...routeFields, status }),
+  GRPCRoute: section({ kind: constant("GRPCRoute"), ...routeFields, status }),
   TCPRoute: section({ kind: constant("TCPRoute"), ...routeFields, status }),
   TLSRoute: section({ kind: constant("TLSRoute"), ...routeFields, status }),
   TrafficSplit: section({
@@ -39,7 +50,11 @@ export const ROUTE_FIELDS = {
   ServiceProfile: section({
     kind: constant("ServiceProfile"),
     metadata,
-    spec: section({ dstOverrides: list(section({ authority: requiredText, weight: numberOrName })) }),
+    spec: section({
+      dstOverrides: list(section({ authority: requiredText, weight: numberOrName })),
+      /** Only whether it has any. */
+      routes: optionalList(section({})).transform((routes) => routes?.slice(0, 1)),
+    }),
   }),
 };
 

@@ -1,6 +1,7 @@
 // What Linkerd's proxy injector would make of a new pod, in the fields that a snapshot keeps.
 import type { ClusterView } from "../cluster/view";
 import { present } from "../collections";
+import { isHiddenFromInjector } from "../linkerd/injector";
 import { meshOf, type Mesh } from "../linkerd/mesh";
 import { proxyIdentity, proxyOf } from "../linkerd/proxy";
 import { trustBundleOf } from "../linkerd/roots";
@@ -83,7 +84,8 @@ export function injected(
     ([key]) => key === keys.INJECT || key.startsWith("config.linkerd.io/"),
   );
   const annotations = { ...Object.fromEntries(inherited), ...metadata.annotations };
-  const isAsked = ["enabled", "ingress"].includes(annotations[keys.INJECT] ?? "");
+  const isAsked =
+    ["enabled", "ingress"].includes(annotations[keys.INJECT] ?? "") && !isHiddenFromInjector(cluster, namespace);
   if (!isAsked || spec.hostNetwork || [...spec.containers, ...spec.initContainers].some(isInjectedPart))
     return { annotations: metadata.annotations ?? {}, spec };
 

@@ -33,18 +33,26 @@ import {
 
 const SUFFIX = "-headless";
 
+/** A headless twin cannot follow a Service that selects no pods. */
+function dialEndpoints(path: LinkPath, service: Service): Fix {
+  const { source, link } = path;
+  const title = "Give the Link the addresses behind this Service";
+  const [subset, ...others] = source.get("Endpoints", service.metadata.namespace, service.metadata.name)?.subsets ?? [];
+  const portOf = (lane: GatewayLane): number | undefined => {
+    const own = tcpPorts(service).find(({ port }) => port === linkPort(link, lane));
+    return own && subset?.ports.find(({ name }) => name === own.name)?.port;
+  };
+  const gatewayAddress = subset?.addresses.map(({ ip }) => ip).join(",");
+  const change = { gatewayAddress, gatewayPort: portOf("traffic"), probePort: portOf("probe") };
+  return gatewayAddress && change.gatewayPort !== undefined && others.length === 0 && path.addresses.length === 1
+    ? fix(title, LINK_EDIT_DISTURBS, [editLink(path, "Put its Endpoints in the Link.", change)])
+    : inquiry(title, [describe(source, "Put its endpoints in the Link's gatewayAddress.", service)]);
+}
+
 /** A ClusterIP cannot be taken off a Service, and the Link's credentials may use it, so a twin goes beside it. */
 function headlessTwin(path: LinkPath, service: Service, routes: Route[]): Fix {
   const { source, link } = path;
-  if (!service.spec.selector) {
-    return inquiry("Give the Link the addresses behind this Service", [
-      describe(
-        source,
-        "It selects no pods, so a headless twin cannot follow it. Put its endpoints in the Link's gatewayAddress.",
-        service,
-      ),
-    ]);
-  }
+  if (!service.spec.selector) return dialEndpoints(path, service);
   const pod = workloadBehind(source, service)?.spec;
   const podPort = (lane: GatewayLane): number | undefined => {
     const port = tcpPorts(service).find((one) => one.port === linkPort(link, lane));

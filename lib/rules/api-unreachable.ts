@@ -7,15 +7,17 @@ import {
   inquiry,
   isLoopback,
   onRoute,
+  redirectCredentials,
   targetNameOf,
   withoutController,
   type Fault,
+  type Fix,
   type LinkPath,
   type LinkRule,
   type Route,
 } from "./kit";
 
-function unreachable(path: LinkPath, route: Route, summary: string): Fault {
+function unreachable(path: LinkPath, route: Route, summary: string, known?: Fix): Fault {
   const { source, link } = path;
   const secret = credentialsRef(link);
   const { places, ...harm } = withoutController(path);
@@ -34,6 +36,7 @@ function unreachable(path: LinkPath, route: Route, summary: string): Fault {
       ),
     ],
     fixes: [
+      ...(known ? [known] : []),
       inquiry(
         "Give the controller a way to the target's API server",
         [controllerLogs(path, "The controller logs each failed attempt.")],
@@ -61,6 +64,7 @@ export const apiUnreachable: LinkRule = {
           path,
           route,
           `the credentials of the Link ${path.link.metadata.name} point at ${route.entry}, which in a pod is the pod itself`,
+          redirectCredentials(path),
         ),
       ),
   measured: {

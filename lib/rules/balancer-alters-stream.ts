@@ -1,5 +1,6 @@
 import {
   annotationField,
+  AWS_BALANCER_TYPE,
   BALANCER_STREAM_ANNOTATION,
   evidence,
   fix,
@@ -57,9 +58,18 @@ function alterationBy(key: string, value: string, all: [string, string][], port:
   return /^http2?$/i.test(value) ? removing("speak HTTP") : undefined;
 }
 
-function alterationsOf({ metadata }: Service, port: ServicePort): Alteration[] {
-  const all = Object.entries(metadata.annotations ?? {}).filter(
-    ([key]) => BALANCER_STREAM_ANNOTATION.test(key) && !/health|probe|monitor/.test(key),
+/** AWS applies a backend protocol only behind a certificate, which is judged itself, or as `http` on a Classic balancer. */
+function isIgnoredByAws({ metadata, spec }: Service, key: string, value: string): boolean {
+  const isNetworkBalancer = /nlb|external/.test(
+    spec.loadBalancerClass ?? metadata.annotations?.[AWS_BALANCER_TYPE] ?? "",
+  );
+  return key.endsWith("aws-load-balancer-backend-protocol") && (value !== "http" || isNetworkBalancer);
+}
+
+function alterationsOf(service: Service, port: ServicePort): Alteration[] {
+  const all = Object.entries(service.metadata.annotations ?? {}).filter(
+    ([key, value]) =>
+      BALANCER_STREAM_ANNOTATION.test(key) && !/health|probe|monitor/.test(key) && !isIgnoredByAws(service, key, value),
   );
   return all.map(([key, value]) => alterationBy(key, value, all, port)).filter(present);
 }

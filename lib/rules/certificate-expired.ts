@@ -3,6 +3,7 @@ import {
   duration,
   evidence,
   inquiry,
+  isFromChart,
   isIssuerRenewed,
   isMeshed,
   isReady,
@@ -47,9 +48,8 @@ function rotation(cluster: ClusterView, what: Dated["what"] | undefined): Fix {
   const linkerd = ["linkerd", "-L", controlPlaneNamespace(cluster)] as const;
   const issuer = isIssuerRenewed(cluster)
     ? "Find out why the issuer is not renewed: see the cert-manager Certificate for linkerd-identity-issuer."
-    : "Sign a new issuer with the root's key, and apply linkerd upgrade --identity-issuer-certificate-file FILE --identity-issuer-key-file FILE.";
-  const root =
-    "Rotate the root in every linked cluster: add a new one to the bundle with --identity-trust-anchors-file, restart all meshed pods, move each issuer under it, and only then drop the old one.";
+    : `Sign a new issuer with the root's key, and ${isFromChart(cluster) ? "put it in the Helm values identity.issuer.tls.crtPEM and keyPEM" : "apply linkerd upgrade --identity-issuer-certificate-file FILE --identity-issuer-key-file FILE"}.`;
+  const root = `Rotate the root in every linked cluster: add a new one to the bundle with ${isFromChart(cluster) ? "the Helm value identityTrustAnchorsPEM" : "--identity-trust-anchors-file"}, restart all meshed pods, move each issuer under it, and only then drop the old one.`;
   return inquiry(
     what ? `Rotate the ${what}` : "Find and rotate what has expired",
     [step(cluster, "Linkerd's own check names the root, issuer or proxy.", [[...linkerd, "check", "--proxy"]])],
@@ -73,7 +73,7 @@ function rootInUse(cluster: ClusterView, proofs: ProbeResult[]): Dated | undefin
       what: "root",
       id: root.publicKey.slice(-16),
       cluster,
-      holder: bundle.configMap,
+      holder: bundle.holder,
       field: bundle.field,
     }
   );

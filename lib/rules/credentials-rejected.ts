@@ -6,6 +6,7 @@ import {
   inquiry,
   onLane,
   present,
+  redirectCredentials,
   renewCredentials,
   targetLabel,
   targetNameOf,
@@ -52,7 +53,7 @@ function throughManagementProxy(path: LinkPath): Fault[] {
       explanation:
         "link-gen copies the address from your kubeconfig. Such a proxy usually turns a ServiceAccount's token down, and has another certificate.",
       evidence: [evidence(source, secret, "kubeconfig server", server, "the target's own API server")],
-      fixes: [relink(path)],
+      fixes: [redirectCredentials(path), relink(path)].filter(present),
     },
   ];
 }
@@ -78,7 +79,9 @@ export const credentialsRejected: LinkRule = {
         measuredFrom: "the controller's log",
         evidence: [evidence(source, pod, "log", observed, "no refusal from the target's API server")],
         // A new token does not help where the address leads to something else.
-        fixes: [rejection.reason !== "untrusted" && renewCredentials(path), relink(path)].filter(present),
+        fixes: [(rejection.reason === "untrusted" ? redirectCredentials : renewCredentials)(path), relink(path)].filter(
+          present,
+        ),
       },
     ];
   },

@@ -1,4 +1,5 @@
 import {
+  containerStatusesOf,
   describe,
   destinationOf,
   evidence,
@@ -22,8 +23,8 @@ import {
 const OUT_OF_MEMORY = "OOMKilled";
 const REMEMBERED_MS = 60 * 60_000;
 
-function wasKilledLately({ status }: Pod, now: number): boolean {
-  return status.containerStatuses.some(({ state, lastState }) => {
+function wasKilledLately(pod: Pod, now: number): boolean {
+  return containerStatusesOf(pod).some(({ state, lastState }) => {
     const { reason, finishedAt } = lastState?.terminated ?? {};
     const isOld = now - Date.parse(finishedAt ?? "") > REMEMBERED_MS;
     return state.terminated?.reason === OUT_OF_MEMORY || (reason === OUT_OF_MEMORY && !isOld);

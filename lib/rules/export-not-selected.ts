@@ -90,7 +90,15 @@ function align(path: LinkPath, service: Service, { wish }: Mark): Fix {
   const { field, key, value, since } = wish;
   const selector = link.spec[field];
   const title = "Align the label and the selector";
-  const wanted = { ...(selector?.matchExpressions.length !== 0 && { [key]: value }), ...selector?.matchLabels };
+  const asked = (selector?.matchExpressions ?? []).flatMap((term): [string, string][] => {
+    const usual = term.key === key && (term.operator === "Exists" || term.values.includes(value));
+    return ["In", "Exists"].includes(term.operator) ? [[term.key, usual ? value : (term.values[0] ?? "true")]] : [];
+  });
+  const wanted = {
+    ...(selector?.matchExpressions.length !== 0 && { [key]: value }),
+    ...Object.fromEntries(asked),
+    ...selector?.matchLabels,
+  };
   if (target && linkSelects(selector, { ...service.metadata.labels, ...wanted })) {
     return fix(title, `Every Link that selects that label mirrors the Service, ${source.name}'s among them.`, [
       setMetadata(target, service, "labels", wanted),

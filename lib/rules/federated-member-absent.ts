@@ -12,16 +12,21 @@ import {
   inquiry,
   isHeadless,
   isMirror,
+  kubectlOn,
   lacksNamespace,
   LOCAL_DISCOVERY,
   LONGEST_NAME,
   onExport,
   onMirror,
+  ownerNotes,
   present,
   qualifiedName,
+  refOf,
   REMOTE_DISCOVERY,
   restart,
   restartController,
+  selectedPods,
+  step,
   subjectOf,
   targetNameOf,
   type ClusterPaths,
@@ -33,6 +38,7 @@ import {
   type MirrorPath,
   type Place,
   type Service,
+  type Step,
 } from "./kit";
 
 const LOCAL_CONTROLLER = "linkerd-local-service-mirror";
@@ -65,22 +71,44 @@ function candidatesOf({ cluster, links, mirrors }: ClusterPaths): Candidate[] {
   return [...remote, ...local.map((service) => ({ home: cluster, service }))];
 }
 
-function join({ home, service, path }: Candidate): Fix {
-  if (isHeadless(service)) {
-    return inquiry(
-      "Give the member a ClusterIP",
-      [
-        describe(
-          home,
-          "A ClusterIP cannot be added in place. Delete this Service, and create it without clusterIP: None.",
-          service,
-        ),
-      ],
-      [
-        "If a StatefulSet needs it headless, keep that one under another name. Members must have the same name in every cluster.",
-      ],
-    );
+/** A ClusterIP cannot be added in place. The Service goes through a pipe, since a snapshot lacks some of its fields. */
+function giveClusterIp(home: ClusterView, service: Service): Fix {
+  const title = "Give the member a ClusterIP";
+  if (selectedPods(home, service).some(({ spec }) => spec.subdomain === service.metadata.name)) {
+    const advice =
+      "A StatefulSet needs this Service headless. Make another Service the member, under one name in every cluster.";
+    return inquiry(title, [describe(home, advice, service)]);
   }
+  const remake = (text: string, clusterIP: "None" | null): Step =>
+    step(home, text, [
+      kubectlOn(
+        service,
+        ["patch"],
+        "--dry-run=client",
+        "-o",
+        "json",
+        "--type=merge",
+        "-p",
+        JSON.stringify({ spec: { clusterIP, clusterIPs: null } }),
+      ),
+      " | ",
+      ["kubectl", "replace", "--force", "-f", "-"],
+    ]);
+  return fix(
+    title,
+    "The Service is deleted and made again. Its name then resolves to one address, and no longer to each pod.",
+    [
+      {
+        steps: [remake("Make the Service anew, without clusterIP: None.", null)],
+        undo: [remake("Make it headless again.", "None")],
+        notes: ownerNotes(home, refOf(service), "remove clusterIP: None"),
+      },
+    ],
+  );
+}
+
+function join({ home, service, path }: Candidate): Fix {
+  if (isHeadless(service)) return giveClusterIp(home, service);
   const local = home.all("Deployment").find(({ metadata }) => metadata.name === LOCAL_CONTROLLER);
   const title = "Have the controller add the member";
   if (path)

@@ -1,14 +1,21 @@
 import {
   annotatePods,
   annotationField,
+  currentGatewayValues,
   describe,
+  editLink,
   ENABLE_GATEWAY,
   evidence,
   failedConnection,
+  fix,
+  gatewayIdentityOf,
+  gatewaysOf,
   inquiry,
   isGatewayPod,
   isMeshed,
+  LINK_EDIT_DISTURBS,
   onLane,
+  only,
   onMirror,
   placesOf,
   present,
@@ -16,9 +23,24 @@ import {
   usesGatewayPath,
   workloadOf,
   type Fault,
+  type Fix,
+  type Gateway,
   type LinkPath,
   type LinkRule,
 } from "./kit";
+
+function toRealGateway(path: LinkPath, { cluster }: Gateway): Fix | undefined {
+  const real = only(gatewaysOf(cluster).filter(({ pods }) => pods.some(isGatewayPod)));
+  const values = real && currentGatewayValues(real);
+  if (!real || !values) return undefined;
+  const change = { ...values.change, gatewayIdentity: gatewayIdentityOf(real) };
+  const edit = editLink(
+    path,
+    `Give the Link the address, ports and identity of ${real.service.metadata.name}.`,
+    change,
+  );
+  return fix("Use Linkerd's own gateway", LINK_EDIT_DISTURBS, [edit], values.guesses);
+}
 
 /** Our handshake passes at any proxy with the right name, so only a real request could clear this. */
 function notInGatewayMode(path: LinkPath): Fault[] {
@@ -46,13 +68,14 @@ function notInGatewayMode(path: LinkPath): Fault[] {
         ),
       ],
       fixes: [
-        inquiry(
-          "Use Linkerd's own gateway",
-          [describe(cluster, "See what this Service is for.", service)],
-          [
-            "Install the multicluster chart with gateway.enabled=true, and run linkerd multicluster link-gen again without --gateway-name.",
-          ],
-        ),
+        toRealGateway(path, gateway) ??
+          inquiry(
+            "Use Linkerd's own gateway",
+            [describe(cluster, "See what this Service is for.", service)],
+            [
+              "Install the multicluster chart with gateway.enabled=true, and run linkerd multicluster link-gen again without --gateway-name.",
+            ],
+          ),
         annotatePods(cluster, pod, [ENABLE_GATEWAY, "true"], {
           title: "Put this proxy in gateway mode",
           disturbs: "Its pods restart, and then pass meshed callers on to any Service of the cluster.",

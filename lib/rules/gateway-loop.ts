@@ -101,7 +101,10 @@ export const gatewayLoop: ClusterRule = {
   code: "gateway-loop",
   title: "Splits make a loop",
   reads: { source: ["Service"] },
-  alsoReads: { source: [...ROUTE_KINDS, "ConfigMap"], target: [...ROUTE_KINDS, "ConfigMap", "Link", "Service"] },
+  alsoReads: {
+    source: [...ROUTE_KINDS, "ConfigMap", "Pod"],
+    target: [...ROUTE_KINDS, "ConfigMap", "Link", "Pod", "Service"],
+  },
   check: ({ cluster, mirrors, fleet }) => {
     const inSplits = mirrors.filter(
       (mirror) => usesGatewayPath(mirror) && splitsInto(cluster, mirror.service).length > 0,

@@ -2,10 +2,14 @@ import {
   describe,
   evidence,
   EXPORTED,
+  fix,
   gatewayRoutes,
   gatewaysOf,
   hostOf,
   inquiry,
+  linkPort,
+  listed,
+  mergePatch,
   nodeWithAddress,
   onRoute,
   present,
@@ -13,17 +17,54 @@ import {
   subjectOf,
   throughNodePorts,
   tunnelClients,
+  unique,
   type ClusterView,
   type Fault,
   type Fix,
   type Gateway,
+  type GatewayLane,
   type LinkPath,
   type LinkRule,
   type Route,
 } from "./kit";
 
-function notPublished(path: LinkPath, { cluster, service }: Gateway, routes: Route[]): Fault {
-  const ports = `gateway.nodePort=${path.link.spec.gatewayPort ?? ""} and gateway.probe.nodePort=${path.link.spec.probeSpec.port ?? ""}`;
+const NODE_PORTS = { least: 30_000, most: 32_767 };
+
+function publish(path: LinkPath, gateway: Gateway, routes: Route[]): Fix {
+  const { cluster, service } = gateway;
+  const title = "Publish the gateway on the Link's ports";
+  const dialled = (lane: GatewayLane): number => linkPort(path.link, lane) ?? 0;
+  const lanes = ["traffic", "probe"] as const;
+  const patching = (change: string, spec: object, before: object): Fix =>
+    fix(title, "Whoever reaches those nodes can reach the gateway, which still demands mTLS.", [
+      {
+        steps: [mergePatch(cluster, `On the gateway's Service, ${change}.`, service, { spec })],
+        undo: [mergePatch(cluster, "Put the Service back.", service, { spec: before })],
+        notes: [`To keep it through upgrades, ${change} in the manifests of ${cluster.name} too.`],
+      },
+    ]);
+  if (lanes.every((lane) => gateway.ports[lane]?.port === dialled(lane))) {
+    const externalIPs = unique(routes.map(hostOf));
+    return patching(`set externalIPs to ${listed(externalIPs)}`, { externalIPs }, { externalIPs: null });
+  }
+  const values = `gateway.serviceType=NodePort, gateway.nodePort=${dialled("traffic")} and gateway.probe.nodePort=${dialled("probe")}`;
+  if (
+    !lanes.every((lane) => gateway.ports[lane] && dialled(lane) >= NODE_PORTS.least && dialled(lane) <= NODE_PORTS.most)
+  )
+    return inquiry(
+      title,
+      [describe(cluster, "See who changed the Service.", service)],
+      [`In ${cluster.name}'s multicluster chart, set ${values}.`],
+    );
+  const ports = service.spec.ports.map((port) => {
+    const lane = lanes.find((one) => gateway.ports[one] === port);
+    return lane ? { ...port, nodePort: dialled(lane) } : port;
+  });
+  return patching(`set ${values}`, { type: "NodePort", ports }, { type: "ClusterIP", ports: service.spec.ports });
+}
+
+function notPublished(path: LinkPath, gateway: Gateway, routes: Route[]): Fault {
+  const { cluster, service } = gateway;
   return {
     subject: path.id,
     effect: "suspect",
@@ -32,13 +73,7 @@ function notPublished(path: LinkPath, { cluster, service }: Gateway, routes: Rou
     explanation:
       "The Service is of type ClusterIP. Unless something else on that node relays to it, calls are refused.",
     evidence: [evidence(cluster, service, "spec.type", service.spec.type ?? "ClusterIP", "NodePort")],
-    fixes: [
-      inquiry(
-        "Publish the gateway on the Link's ports",
-        [describe(cluster, "See who changed the Service.", service)],
-        [`In ${cluster.name}'s multicluster chart, set gateway.serviceType=NodePort, ${ports}.`],
-      ),
-    ],
+    fixes: [publish(path, gateway, routes)],
   };
 }
 

@@ -1,4 +1,4 @@
-import { backendsOf, deploymentBehind, intoGateway, notRunning, refOf, subjectOf, type LinkRule } from "./kit";
+import { backendsOf, intoGateway, notServing, subjectOf, type LinkRule } from "./kit";
 
 export const gatewayNotReady: LinkRule = {
   scope: "link",
@@ -20,7 +20,7 @@ export const gatewayNotReady: LinkRule = {
         places: intoGateway(path),
         summary: `the gateway of ${cluster.name} has no ready pod`,
         explanation: "Every mirror that goes through this gateway fails until one is ready.",
-        ...notRunning(cluster, pods, deploymentBehind(cluster, service), refOf(service)),
+        ...notServing(cluster, service, pods),
       },
     ];
   },

@@ -1,8 +1,11 @@
 import {
+  CLEANUP_RESPECTS_NAMESPACES,
+  controllerVersion,
   describe,
   endpointsOf,
   evidence,
   fix,
+  hasChange,
   headlessExports,
   inquiry,
   isHeadless,
@@ -11,6 +14,7 @@ import {
   mirrorNameOf,
   onMirror,
   present,
+  qualifiedName,
   remakeMirrors,
   selectedPods,
   subjectOf,
@@ -22,6 +26,7 @@ import {
   type Measurements,
   type MirrorPath,
   type Pod,
+  type Service,
 } from "./kit";
 
 interface Gap {
@@ -61,6 +66,43 @@ function gapsOf(
     });
 }
 
+/** Such a controller deletes the per-pod mirrors whose pods a namesake in another namespace lacks (linkerd2 #15200). */
+function shorterNamesake(path: LinkPath, { exported, hostnames }: HeadlessExport): Service | undefined {
+  if (hasChange(controllerVersion(path.controller), CLEANUP_RESPECTS_NAMESPACES) !== false) return undefined;
+  return headlessExports(path).find(
+    (other) =>
+      other.exported.metadata.name === exported.metadata.name &&
+      isHeadless(other.mirror.service) &&
+      hostnames.some((hostname) => !other.hostnames.includes(hostname)),
+  )?.exported;
+}
+
+function deletedAsNamesake(
+  path: LinkPath,
+  { mirror, target, exported }: HeadlessExport,
+  namesake: Service,
+): Pick<Fault, "explanation" | "evidence" | "fixes"> {
+  const { source, link, controller } = path;
+  const version = controllerVersion(controller);
+  return {
+    explanation: `Before edge-26.5.1, a controller that updates ${qualifiedName(namesake)} deletes the per-pod mirrors of ${qualifiedName(exported)} too, since both have one name. A restart does not help.`,
+    evidence: [
+      evidence(source, mirror.service, "its per-pod mirrors", "deleted and made again", "one for each ready pod"),
+      evidence(target, namesake, "metadata.name", namesake.metadata.name, "a name that no other headless export has"),
+      evidence(source, controller.workload ?? link, "image", version, "edge-26.5.1 or later"),
+    ],
+    fixes: [
+      inquiry(
+        "Upgrade the multicluster extension to edge-26.5.1 (2.20) or later",
+        [describe(source, `The controller runs ${version ?? "an older release"}.`, controller.workload ?? link)],
+        [
+          `Upgrade it with the values that it has now. Until then, rename one of the two Services, or stop exporting one.`,
+        ],
+      ),
+    ],
+  };
+}
+
 export const headlessHostMissing: LinkRule = {
   scope: "link",
   code: "headless-host-missing",
@@ -68,11 +110,17 @@ export const headlessHostMissing: LinkRule = {
   reads: { source: ["Service", "Endpoints"], target: ["Service", "Endpoints"] },
   alsoReads: { target: ["Pod"] },
   check: (path, measurements) =>
-    headlessExports(path).flatMap((one) => {
+    headlessExports(path).flatMap((one): Fault[] => {
       const { mirror, target, exported } = one;
       const { source, service } = mirror;
       const gaps = isHeadless(service) ? gapsOf(path, one, measurements) : [];
-      if (gaps.length === 0) return [];
+      const namesake = isHeadless(service) ? shorterNamesake(path, one) : undefined;
+      const knownBug = namesake && deletedAsNamesake(path, one, namesake);
+      if (gaps.length === 0) {
+        const summary = `the controller keeps deleting per-pod mirrors of ${qualifiedName(service)}`;
+        const places = [onMirror(mirror, "endpoints")];
+        return knownBug ? [{ subject: subjectOf(source, service), effect: "risk", places, summary, ...knownBug }] : [];
+      }
       const { namespace, name } = service.metadata;
       const tooLong = gaps.find((gap) => gap.name.length > LONGEST_NAME);
       const empty = gaps.flatMap(({ own, lack }) => (own && lack === "Endpoints" ? [own] : []));
@@ -134,6 +182,8 @@ export const headlessHostMissing: LinkRule = {
               ),
         ],
       };
+      if (knownBug && !tooLong && gaps.some(({ lack }) => lack === "Service"))
+        return [{ ...fault, ...knownBug, evidence: [...fault.evidence, ...knownBug.evidence.slice(1)] }];
       // An error fails every mirror that it affects, so the per-pod mirrors get a finding of their own.
       const places = empty.map((own) => onMirror(own, "endpoints"));
       const summary = `the per-pod mirror ${listed(empty.map((own) => own.service.metadata.name))} has no Endpoints`;

@@ -1,6 +1,7 @@
 import {
   describe,
   evidence,
+  exportLabelsOf,
   fix,
   hasFlag,
   HEADLESS_FLAG,
@@ -24,9 +25,9 @@ import {
 
 /** A StatefulSet's serviceName cannot be changed in place. */
 function fixesFor({ target, exported }: HeadlessExport, pod: Pod | undefined): Fix[] {
-  const { namespace, name, labels = {} } = exported.metadata;
+  const { namespace, name } = exported.metadata;
   const governing = target.get("Service", namespace, pod?.spec.subdomain ?? "");
-  const marks = Object.fromEntries(Object.entries(labels).filter(([key]) => key.startsWith("mirror.linkerd.io/")));
+  const marks = exportLabelsOf(exported);
   const isExportable =
     governing &&
     isHeadless(governing) &&

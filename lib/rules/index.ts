@@ -5,6 +5,7 @@ import { balancerNoBackends } from "./balancer-no-backends";
 import { callerNoProxy } from "./caller-no-proxy";
 import { callerWrongName } from "./caller-wrong-name";
 import { certificateExpired } from "./certificate-expired";
+import { connectionsDropped } from "./connections-dropped";
 import { controllerFailing } from "./controller-failing";
 import { controllerNoProxy } from "./controller-no-proxy";
 import { credentialsMissing } from "./credentials-missing";
@@ -12,6 +13,7 @@ import { credentialsRejected } from "./credentials-rejected";
 import { destinationFailing } from "./destination-failing";
 import { discoverySecretInvalid } from "./discovery-secret-invalid";
 import { exportNotSelected } from "./export-not-selected";
+import { failoverStuck } from "./failover-stuck";
 import { federatedMemberAbsent } from "./federated-member-absent";
 import { federatedPortsDiffer } from "./federated-ports-differ";
 import { flatNetworkUnroutable } from "./flat-network-unroutable";
@@ -58,8 +60,11 @@ import { remoteServiceUnroutable } from "./remote-service-unroutable";
 import { requestFailed } from "./request-failed";
 import { rootsNotShared } from "./roots-not-shared";
 import type { Rule } from "./shared/rule";
+import { routeBypassesService } from "./route-bypasses-service";
 import { socketLbRewrite } from "./socket-lb-rewrite";
 import { splitBackendEmpty } from "./split-backend-empty";
+import { splitNotInEffect } from "./split-not-in-effect";
+import { splitPortUndefined } from "./split-port-undefined";
 import { tunnelClientIntercepted } from "./tunnel-client-intercepted";
 import { tunnelDisconnected } from "./tunnel-disconnected";
 import { tunnelPortAsHttp } from "./tunnel-port-as-http";
@@ -75,6 +80,7 @@ export const RULES: readonly Rule[] = [
   callerNoProxy,
   callerWrongName,
   certificateExpired,
+  connectionsDropped,
   controllerFailing,
   controllerNoProxy,
   credentialsMissing,
@@ -82,6 +88,7 @@ export const RULES: readonly Rule[] = [
   destinationFailing,
   discoverySecretInvalid,
   exportNotSelected,
+  failoverStuck,
   federatedMemberAbsent,
   federatedPortsDiffer,
   flatNetworkUnroutable,
@@ -127,8 +134,11 @@ export const RULES: readonly Rule[] = [
   remoteServiceUnroutable,
   requestFailed,
   rootsNotShared,
+  routeBypassesService,
   socketLbRewrite,
   splitBackendEmpty,
+  splitNotInEffect,
+  splitPortUndefined,
   tunnelClientIntercepted,
   tunnelDisconnected,
   tunnelPortAsHttp,

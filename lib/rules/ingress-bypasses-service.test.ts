@@ -74,7 +74,7 @@ test("Traefik takes its option from the Service, so the fix goes on the export",
 
 test("an unmeshed controller needs a proxy as well as the option", () => {
   const commands = fixOf(reportOf(routed({ options: { meshed: false } })), "ingress-bypasses-service");
-  expect(commands).toMatch(/"linkerd.io\/inject":"enabled"[^]*service-upstream/);
+  expect(commands).toMatch(/service-upstream[^]*"linkerd.io\/inject":"enabled"/);
   expect(verdict(routed({ options: { meshed: false }, annotations: { [UPSTREAM]: "true" } }))).toEqual([
     "degraded",
     WARNS,
@@ -97,4 +97,16 @@ test.each([
 test("it is not held against a named caller", () => {
   const caller = { namespace: "test", name: "frontend" };
   expect(verdictOf(diagnose(snapshotOfPair(routed()), { caller }))).toEqual(["untested"]);
+});
+
+test("a Traefik that is too old for the annotation must be upgraded first", () => {
+  const firstStep = (tag) =>
+    reportOf(
+      routed({
+        className: "traefik",
+        container: { name: "traefik", image: `rancher/mirrored-library-traefik:${tag}` },
+      }),
+    ).findings[0].fixes[0].steps[0].text;
+  expect(firstStep("2.6.2")).toBe("First upgrade Traefik to 2.10 or later: 2.6.2 cannot dial a ClusterIP.");
+  expect(firstStep("2.10.5")).toContain("set the annotation");
 });

@@ -1,14 +1,16 @@
 import {
+  annotateExports,
   annotationField,
   controllerOfIngress,
   describe,
+  EDGE_BALANCING_DISTURBS,
   evidence,
   fix,
   groupBy,
   ingressesInto,
   inject,
-  INJECT,
   inquiry,
+  isInIngressMode,
   isMeshed,
   listed,
   NGINX_GLOBAL_UPSTREAM,
@@ -19,10 +21,12 @@ import {
   setMetadata,
   settingsOf,
   subjectOf,
+  tagOf,
   unique,
   workloadOf,
   type ClusterRule,
   type ClusterView,
+  type Edit,
   type Fault,
   type Fix,
   type Ingress,
@@ -36,16 +40,11 @@ function isSetOnService({ product }: IngressController): boolean {
   return product === "traefik" || product === "kong";
 }
 
-function isInIngressMode(cluster: ClusterView, { metadata }: Pod): boolean {
-  const inherited = cluster.get("Namespace", "", metadata.namespace)?.metadata.annotations?.[INJECT];
-  return (metadata.annotations?.[INJECT] ?? inherited) === "ingress";
-}
-
 /** Whether the option is on for every route. Undefined when the place where it would be was not read. */
 function isOnGlobally(cluster: ClusterView, { product, pods: [pod] }: IngressController): boolean | undefined {
   if (!pod) return undefined;
   const args = pod.spec.containers.flatMap((container) => container.args);
-  if (product === "traefik") return args.some((arg) => /nativelbbydefault(=true)?$/i.test(arg));
+  if (product === "traefik") return args.some((arg) => /kubernetesingress\.nativelbbydefault(=true)?$/i.test(arg));
   if (product === "f5") return false;
   // Kong has its global option in a CRD.
   if (product === "kong") return undefined;
@@ -70,7 +69,14 @@ function dialsClusterIp(
   return own === undefined ? isOnGlobally(source, controller) : /^(true|t|1)$/i.test(own);
 }
 
-/** The controller overwrites a mirror's annotations with its export's. */
+/** Traefik ignores the annotation before 2.10, and k3s shipped such a release for years. */
+function upgradeTraefik(cluster: ClusterView, { product, pods: [pod] }: IngressController): Partial<Edit> {
+  const version = pod?.spec.containers.map(({ image }) => image.includes("traefik") && tagOf(image)).find(present);
+  if (product !== "traefik" || !pod || !/^v?(1\.|2\.\d(\.|$))/.test(version ?? "")) return {};
+  const advice = `First upgrade Traefik to 2.10 or later: ${version ?? ""} cannot dial a ClusterIP.`;
+  return { steps: [describe(cluster, advice, workloadOf(pod))] };
+}
+
 function useClusterIp(
   mirrors: MirrorPath[],
   ingress: Ingress,
@@ -79,16 +85,15 @@ function useClusterIp(
 ): Fix {
   const key = SERVICE_UPSTREAM[controller.product];
   const title = "Have the ingress controller dial the ClusterIP";
-  const disturbs =
-    "Linkerd balances these routes in the controller's place, so its sticky sessions no longer apply to them.";
+  const disturbs = EDGE_BALANCING_DISTURBS;
   if (!isSetOnService(controller))
     return fix(title, disturbs, [setMetadata(cluster, ingress, "annotations", { [key]: "true" })]);
-  const edits = mirrors.map(
-    ({ link, exported }) =>
-      link?.target && exported && setMetadata(link.target, exported, "annotations", { [key]: "true" }),
-  );
-  return edits.every(present)
-    ? fix(title, `${disturbs} An ingress in the export's own cluster follows the annotation too.`, edits)
+  const edits = annotateExports(mirrors, key);
+  return edits
+    ? fix(title, `${disturbs} An ingress in the export's own cluster follows the annotation too.`, [
+        upgradeTraefik(cluster, controller),
+        ...edits,
+      ])
     : inquiry(title, [
         describe(
           cluster,
@@ -113,8 +118,8 @@ function faultOf(cluster: ClusterView, ingress: Ingress, routed: MirrorPath[]): 
   const key = SERVICE_UPSTREAM[product];
   const names = listed(mirrors.map(({ service }) => service.metadata.name));
   const fixes = [
-    bare && inject(cluster, bare, "The ingress controller restarts, and its connections then go through a proxy."),
     bypassed.length > 0 && useClusterIp(bypassed, ingress, controller, cluster),
+    bare && inject(cluster, bare, "The ingress controller restarts, and its connections then go through a proxy."),
   ].filter(present);
   const hasOtherCallers = mirrors.some(({ callers }) => callers.some((pod) => !pods.includes(pod)));
   return [

@@ -13,6 +13,9 @@ export * from "./shared/not-running";
 export * from "./shared/passages";
 export * from "./shared/places";
 export * from "./shared/rule";
+export * from "./shared/source-ranges";
+export * from "./shared/splits";
+export * from "./shared/tunnel-ends";
 
 // Faults and fixes that only inlets has
 export * from "./inlets/as-tcp";
@@ -27,7 +30,9 @@ export * from "../fixes/callers";
 export * from "../fixes/cluster-networks";
 export * from "../fixes/controller";
 export * from "../fixes/credentials";
+export * from "../fixes/edge";
 export * from "../fixes/gateway";
+export * from "../fixes/gateway-mode";
 export * from "../fixes/inject";
 export * from "../fixes/inlets";
 export * from "../fixes/link";
@@ -52,6 +57,7 @@ export * from "../trace/dial/addresses";
 export * from "../trace/dial/dial";
 export * from "../trace/dial/direct-way";
 export * from "../trace/dial/far-end";
+export * from "../trace/edge-routes";
 export * from "../trace/exports";
 export * from "../trace/flavours/inlets";
 export * from "../trace/flavours/inlets/config";
@@ -64,11 +70,13 @@ export * from "../trace/paths";
 export * from "../trace/relays/landing";
 export * from "../trace/relays/relay";
 export * from "../trace/splits";
+export * from "../trace/splits-in-effect";
 export * from "../trace/types";
 
 // What Linkerd's objects mean
 export * from "../linkerd/dns";
 export * from "../linkerd/gateway";
+export * from "../linkerd/injector";
 export * from "../linkerd/inlets-operator";
 export * from "../linkerd/issuer";
 export * from "../linkerd/link";
@@ -83,6 +91,7 @@ export * from "../linkerd/workloads";
 // A cluster's objects
 export * from "../cluster/dials";
 export * from "../cluster/endpoints";
+export * from "../cluster/envoy-gateway";
 export * from "../cluster/ingresses";
 export * from "../cluster/network-policy";
 export * from "../cluster/nodes";
@@ -94,6 +103,7 @@ export * from "../cluster/view";
 
 // The model
 export * from "../model/foreign-keys";
+export * from "../model/kinds";
 export * from "../model/linkerd-keys";
 export * from "../model/metrics";
 export * from "../model/objects";

@@ -1,4 +1,5 @@
 import {
+  addController,
   CLUSTER_NAME,
   evidence,
   inquiry,
@@ -40,17 +41,18 @@ export const linkNoController: LinkRule = {
         ...withoutController(path),
         evidence: [evidence(source, link, `Deployments labelled ${CLUSTER_NAME}=${targetNameOf(link)}`, "none", "one")],
         fixes: [
-          inquiry(
-            "Add a controller for the Link",
-            [
-              step(source, "See which Links have one.", [
-                ["kubectl", "-n", namespace, "get", "deployments", "-L", CLUSTER_NAME],
-              ]),
-            ],
-            [
-              `From 2.18, add { link: { ref: { name: ${name} } } } to the multicluster chart's controllers list, and upgrade it. Before 2.18, apply the output of linkerd multicluster link again.`,
-            ],
-          ),
+          addController(path) ??
+            inquiry(
+              "Add a controller for the Link",
+              [
+                step(source, "See which Links have one.", [
+                  ["kubectl", "-n", namespace, "get", "deployments", "-L", CLUSTER_NAME],
+                ]),
+              ],
+              [
+                `From 2.18, add { link: { ref: { name: ${name} } } } to the multicluster chart's controllers list, and upgrade it. Before 2.18, apply the output of linkerd multicluster link again.`,
+              ],
+            ),
         ],
       },
     ];

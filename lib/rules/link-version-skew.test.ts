@@ -24,6 +24,14 @@ test("an older controller turns the whole Link down", () => {
   expect(verdict(pair)).toEqual(["error link-version-skew traffic:client>mirror"]);
 });
 
+test.each([
+  ["edge-24.11.8", "api:client>service"],
+  ["edge-25.1.1", "probe:client>mirror"],
+])("on %s a period that does not parse breaks %s", (version, edge) => {
+  const pair = probing({ period: "3" }, loadBalancerPair({ version }));
+  expect(verdict(pair).at(-1)).toBe(`warning link-version-skew ${edge}`);
+});
+
 test("the releases that required fields which an older CRD prunes", () => {
   expect(verdict(loadBalancerPair({ version: "edge-24.9.3" }))).toEqual([
     "untested",

@@ -7,6 +7,7 @@ import {
   hasChange,
   inquiry,
   isReady,
+  LINK_PARSED_IN_PARTS,
   LINK_V1ALPHA2,
   LINK_V1ALPHA3,
   listed,
@@ -34,9 +35,9 @@ const FIELDS = [
   { key: "failureThreshold", form: /^\d{1,9}$/, usual: "3", expected: "a whole number" },
 ] as const;
 
-/** Until 2.17 a controller rejected the whole Link. Since then only its probe does not start. */
+/** Through 2.17 a controller rejects the whole Link. In later ones only its probe does not start. */
 function harmOf(path: LinkPath): Pick<Fault, "effect" | "places" | "explanation"> {
-  if (hasChange(controllerVersion(path.controller), LINK_V1ALPHA2) === false) {
+  if (hasChange(controllerVersion(path.controller), LINK_PARSED_IN_PARTS) === false) {
     const harm = withoutController(path);
     return { ...harm, explanation: `This controller turns such a Link down. ${harm.explanation}` };
   }

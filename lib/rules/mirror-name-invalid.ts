@@ -3,6 +3,7 @@ import {
   describe,
   effectOfNoMirror,
   evidence,
+  exportLabelsOf,
   fix,
   inquiry,
   LONGEST_NAME,
@@ -42,7 +43,7 @@ function shorterTwin({ target }: LinkPath, { service, mirrorName }: Export): Fix
     labels,
     annotations: linkerds.length > 0 ? Object.fromEntries(linkerds) : undefined,
   };
-  const exportKeys = Object.keys(labels ?? {}).filter((key) => key.startsWith("mirror.linkerd.io/"));
+  const exportKeys = Object.keys(exportLabelsOf(service));
   const unexport =
     exportKeys.length > 0
       ? setMetadata(target, service, "labels", Object.fromEntries(exportKeys.map((key) => [key, null])))

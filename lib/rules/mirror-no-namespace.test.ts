@@ -19,7 +19,11 @@ test("Namespaces that were not read raise nothing", () => {
   const pair = exporting();
   pair.source.remove("Namespace");
   expect(verdict(pair)).toEqual(["untested"]);
-  expect(reportOf(pair).unmirrored).toMatchObject([
-    { reason: expect.stringContaining("nothing that was read says why") },
-  ]);
+  expect(reportOf(pair).unmirrored).toEqual([]);
+});
+
+test("a dump that names only some Namespaces shows no other to be missing", () => {
+  const pair = exporting();
+  pair.source.remove("Namespace", "kube-system");
+  expect(verdict(pair)).toEqual(["untested"]);
 });

@@ -114,7 +114,7 @@ export const mirrorOrphaned: ClusterRule = {
   code: "mirror-orphaned",
   title: "Mirror is left over",
   reads: { source: ["Service", "Link"] },
-  alsoReads: { target: ["Service"] },
+  alsoReads: { target: ["Namespace", "Service"] },
   check: ({ cluster, links, mirrors }) => {
     const unlinked = mirrors.filter(({ link, mode }) => !link && mode !== "federated");
     return [

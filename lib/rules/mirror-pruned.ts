@@ -13,7 +13,7 @@ import {
   inquiry,
   isLive,
   labelField,
-  LINK_V1ALPHA3,
+  LINK_EXCLUDES_LABELS,
   listed,
   memoize,
   mergePatch,
@@ -116,11 +116,11 @@ function trackingsOf(cluster: ClusterView, service: Service): Tracking[] {
 function exclude(path: LinkPath, trackings: Tracking[], mirrors: MirrorPath[]): Fix {
   const { source, link, controller } = path;
   const title = "Keep the tracking marks off the mirrors";
-  if (hasChange(controllerVersion(controller), LINK_V1ALPHA3) === false) {
+  if (hasChange(controllerVersion(controller), LINK_EXCLUDES_LABELS) === false) {
     return inquiry(title, [
       describe(
         source,
-        "From 2.18 a Link has excludedLabels and excludedAnnotations. Until then, have the tool track by annotation, or turn its pruning off.",
+        "From edge-25.3.4 (2.18) a Link has excludedLabels and excludedAnnotations. Until then, have the tool track by annotation, or turn its pruning off.",
         link,
       ),
     ]);

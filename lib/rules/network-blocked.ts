@@ -109,8 +109,8 @@ export const networkBlocked: LinkRule = {
   title: "Port does not answer",
   reads: { source: [] },
   alsoReads: {
-    source: ["NetworkPolicy", "ConfigMap", "Deployment", "Namespace", "Node", "Pod"],
-    target: ["NetworkPolicy", "Namespace", "Pod"],
+    source: ["NetworkPolicy", "ConfigMap", "Deployment", "Endpoints", "Namespace", "Node", "Pod"],
+    target: ["NetworkPolicy", "ConfigMap", "Deployment", "Endpoints", "Namespace", "Pod", "Service"],
   },
   explains: ["refused", "timed-out", "unreachable"],
   check: (path) =>

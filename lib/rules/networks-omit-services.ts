@@ -15,7 +15,6 @@ import {
   proxyVersion,
   unique,
   usualServiceRange,
-  widenByHand,
   widenClusterNetworks,
   type ClusterRule,
   type MirrorPath,
@@ -36,8 +35,7 @@ export const networksOmitServices: ClusterRule = {
     const omitted = mirrors.filter((mirror) => (installed ? leavesOut(installed, mirror) : blindTo(mirror).length > 0));
     const ranges = unique(omitted.map(mirrorIp).filter(present).map(usualServiceRange).filter(present));
     const callers = unique(unique(omitted.map(blindTo)).flat());
-    const fixes =
-      mesh && installed ? widenClusterNetworks(cluster, mesh, ranges, callers) : [widenByHand(cluster, ranges)];
+    const fixes = widenClusterNetworks(cluster, ranges, callers);
 
     // An error fails every mirror that it affects, so mirrors that fare differently get findings of their own.
     return [...groupBy(omitted, (mirror) => gradeFor(mirror, blindTo(mirror)))].map(([grade, graded]) => {

@@ -1,14 +1,11 @@
 import {
   describe,
   evidence,
-  EXPORTED,
-  fix,
   flatMirrors,
   groupBy,
   inNetworks,
   inquiry,
   isLive,
-  linkSelects,
   memoize,
   memoizeByText,
   objectSearch,
@@ -16,16 +13,13 @@ import {
   overlap,
   podIps,
   present,
-  remakeMirrors,
-  setMetadata,
+  throughGateway,
   unique,
-  usesGateway,
   type ClusterRule,
   type ClusterView,
   type Effect,
   type Evidence,
   type Fault,
-  type Fix,
   type LinkPath,
   type MirrorPath,
   type Node,
@@ -90,24 +84,6 @@ function gradeOf({ source, backends }: MirrorPath): Effect {
   const ready = backends?.ready ?? [];
   const captured = ready.filter(({ ip }) => isOwnAddress(source)(ip)).length;
   return captured === 0 ? "risk" : captured === ready.length ? "breaks" : "degrades";
-}
-
-function throughGateway(path: LinkPath, mirrors: MirrorPath[]): Fix | undefined {
-  const { link, target, gateway } = path;
-  const label = { [EXPORTED]: "true" };
-  const own = mirrors.filter(({ memberOf }) => !memberOf);
-  const exports = own.map(({ exported }) => exported).filter(present);
-  const isPossible =
-    gateway &&
-    usesGateway(link) &&
-    linkSelects(link.spec.selector, label) &&
-    !linkSelects(link.spec.remoteDiscoverySelector, label);
-  if (!target || !isPossible || exports.length === 0) return undefined;
-  return fix(
-    `Go through the gateway of ${target.name}`,
-    "The mirrors are made anew. The pods then see the gateway's identity, in place of the caller's.",
-    [...exports.map((service) => setMetadata(target, service, "labels", label)), ...remakeMirrors(path, own)],
-  );
 }
 
 /** Links both ways share the finding, so it has a fix for each. */

@@ -2,19 +2,25 @@ import {
   deploymentBehind,
   describe,
   evidence,
+  groupBy,
   homeLabel,
   homeOf,
   inquiry,
   leadsNowhere,
+  listed,
   mirrorFilter,
-  notRunning,
+  notServing,
   onMirror,
+  qualifiedName,
   refOf,
   targetLabel,
+  unique,
   withMembers,
+  workloadOf,
   type ClusterRule,
   type Fault,
   type MirrorPath,
+  type ObjectRef,
 } from "./kit";
 
 const withNoneKnownReady = mirrorFilter(({ backends }) => !backends?.ready.length);
@@ -24,7 +30,7 @@ function proofOf(mirror: MirrorPath): Pick<Fault, "evidence" | "fixes"> | undefi
   const home = homeOf(mirror);
   if (home && exported && backends) {
     if (leadsNowhere(exported, exportedPods)) return undefined;
-    return notRunning(home, exportedPods, deploymentBehind(home, exported), refOf(exported));
+    return notServing(home, exported, exportedPods);
   }
   // With the target unread, the mirror still tells: the controller empties it when the export has no ready address.
   const isEmptied = mode === "gateway" && endpoints && endpoints.ready.length + endpoints.notReady.length === 0;
@@ -36,27 +42,46 @@ function proofOf(mirror: MirrorPath): Pick<Fault, "evidence" | "fixes"> | undefi
   };
 }
 
+/** One workload can stand behind many exports, and is then one cause. */
+function workloadBehindExport(mirror: MirrorPath): ObjectRef | undefined {
+  const [home, { exported, exportedPods }] = [homeOf(mirror), mirror];
+  if (exportedPods[0]) return workloadOf(exportedPods[0]);
+  const deployment = home && exported && deploymentBehind(home, exported);
+  return deployment && refOf(deployment);
+}
+
 export const remotePodsUnready: ClusterRule = {
   scope: "cluster",
   code: "remote-pods-unready",
   title: "No ready pod",
   reads: { source: ["Service"] },
-  alsoReads: { source: ["Endpoints"], target: ["Endpoints", "Pod", "Service"] },
-  check: ({ mirrors }) =>
-    withNoneKnownReady(withMembers(mirrors)).flatMap((mirror) => {
+  alsoReads: { source: ["Endpoints"], target: ["Deployment", "Endpoints", "Pod", "Service"] },
+  check: ({ mirrors }) => {
+    const empty = withNoneKnownReady(withMembers(mirrors)).flatMap((mirror) => {
       const proof = proofOf(mirror);
-      if (!proof) return [];
-      const { service, exportName, memberOf } = mirror;
-      const exported = `${service.metadata.namespace}/${exportName.name}`;
+      return proof ? [{ mirror, proof, workload: workloadBehindExport(mirror) }] : [];
+    });
+    const byCause = groupBy(empty, ({ mirror, workload }) => {
+      const { service, exportName } = mirror;
+      return `${homeLabel(mirror)}/${service.metadata.namespace}/${(workload ?? exportName).name}`;
+    });
+    return [...byCause].map(([subject, own]) => {
+      const [{ mirror, proof, workload }] = own;
+      const exports = unique(own.map((one) => one.mirror.exportName.name));
+      const [namespace, home] = [mirror.service.metadata.namespace, homeLabel(mirror)];
       return {
-        subject: `${homeLabel(mirror)}/${exported}`,
+        subject,
         effect: "breaks",
-        places: [onMirror(mirror, "pods")],
-        summary: `the exported Service ${exported} in ${homeLabel(mirror)} has no ready ${homeOf(mirror)?.hasRead("Pod") ? "pod" : "address"}`,
-        explanation: memberOf
+        places: own.map((one) => onMirror(one.mirror, "pods")),
+        summary:
+          workload && exports.length > 1
+            ? `the ${workload.kind} ${qualifiedName(workload)} in ${home} has no ready pod for the exported Services ${listed(exports, 3)}`
+            : `the exported Service ${namespace}/${mirror.exportName.name} in ${home} has no ready ${homeOf(mirror)?.hasRead("Pod") ? "pod" : "address"}`,
+        explanation: mirror.memberOf
           ? "The federated Service's other members take its share. With none left, callers get a 503 or 504."
           : "Callers get a 503 or 504. The mirror is empty on purpose, and fills again when a pod is ready.",
         ...proof,
       };
-    }),
+    });
+  },
 };

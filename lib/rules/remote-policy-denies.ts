@@ -20,6 +20,7 @@ import {
   subjectOf,
   targetPortOf,
   tcpPorts,
+  unique,
   uniqueBy,
   usesGatewayPath,
   workloadOf,
@@ -75,6 +76,9 @@ function faultOf(path: LinkPath, mirror: MirrorPath): Fault | undefined {
   if (!denials[0]) return undefined;
 
   const identities = deniedIdentities(attempts);
+  // Many exports can lead to the same ports of one workload, and are then denied for one reason.
+  const workload = workloadOf(denials[0].pod);
+  const ports = unique(denials.map(({ port }) => port)).join("+");
   const whom = viaGateway
     ? { name: "gateway", words: "the gateway" }
     : { name: "callers", words: `the callers in ${source.name}` };
@@ -82,10 +86,10 @@ function faultOf(path: LinkPath, mirror: MirrorPath): Fault | undefined {
     ? "Every caller that the gateway admits can then reach this port."
     : "They can then reach this port, as can any pod in another cluster that has one of these identities.";
   return {
-    subject: `${subjectOf(target, exported)}/${viaGateway ? "gateway" : source.name}/${effect}`,
+    subject: `${subjectOf(target, workload)}/${viaGateway ? "gateway" : source.name}/${effect}/${ports}`,
     effect,
     places: [{ ...onMirror(mirror, "pods"), concernsCallers: !viaGateway }],
-    summary: `the policy of ${qualifiedName(exported)} in ${target.name} does not admit ${whom.words}`,
+    summary: `the policy of ${qualifiedName(workload)} in ${target.name} does not admit ${whom.words}`,
     explanation:
       "HTTP calls get 403, and other connections are closed. " +
       (viaGateway

@@ -50,7 +50,9 @@ test("an ExternalName fails, and the fix names the Service behind it", () => {
     clusterIP: undefined,
   });
   expect(verdict(pair)).toEqual(FAILS);
-  expect(reportOf(pair).findings[0].fixes[0].steps[0].text).toContain("Export test/real");
+  expect(fixOf(reportOf(pair), "remote-service-unroutable")).toMatch(
+    /service\/real .*exported":"true".*\n.*service\/podinfo .*exported":null/,
+  );
 });
 
 test("a declared name, a declared number, and pods that were not read are fine", () => {

@@ -1,6 +1,7 @@
 import {
   describe,
   evidence,
+  exportLabelsOf,
   fix,
   homeOf,
   inquiry,
@@ -16,6 +17,7 @@ import {
   qualifiedName,
   resolveService,
   selectedPods,
+  setMetadata,
   setTargetPort,
   subjectOf,
   withMembers,
@@ -32,6 +34,7 @@ type Reason = Pick<Fault, "summary" | "explanation" | "evidence" | "fixes">;
 function isAlias(cluster: ClusterView, service: Service): Reason {
   const { externalName = "" } = service.spec;
   const real = resolveService(cluster, externalName, service.metadata.namespace);
+  const marks = exportLabelsOf(service);
   const advice = real
     ? `Export ${qualifiedName(real)} in its place, and call that one's mirror.`
     : "Make it a ClusterIP Service with Endpoints of its own, or put a relay pod behind it.";
@@ -40,7 +43,14 @@ function isAlias(cluster: ClusterView, service: Service): Reason {
     explanation:
       "An ExternalName is only a DNS record. Linkerd looks an export up by its Endpoints, so the mirror stays empty while the gateway is alive.",
     evidence: [evidence(cluster, service, "spec.type", `ExternalName (${externalName})`, "ClusterIP")],
-    fixes: [inquiry("Export a Service that has endpoints", [describe(cluster, advice, service)])],
+    fixes: [
+      real && Object.keys(marks).length > 0
+        ? fix(`Export ${real.metadata.name} in its place`, `Callers must use the mirror of ${qualifiedName(real)}.`, [
+            setMetadata(cluster, real, "labels", marks),
+            setMetadata(cluster, service, "labels", Object.fromEntries(Object.keys(marks).map((key) => [key, null]))),
+          ])
+        : inquiry("Export a Service that has endpoints", [describe(cluster, advice, service)]),
+    ],
   };
 }
 

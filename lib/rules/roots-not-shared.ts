@@ -1,4 +1,6 @@
 import {
+  bundleOfProxies,
+  ClusterView,
   evidence,
   keysOf,
   onHandshakes,
@@ -13,15 +15,16 @@ import {
   type Fault,
   type LinkPath,
   type LinkRule,
+  type Pod,
   type Side,
 } from "./kit";
 
 /** Our handshake shows that the source trusts the gateway, and nothing shows the reverse. */
-function trustedOneWay(path: LinkPath, ours: Omit<Side, "pods">, theirs: Omit<Side, "pods">): Fault[] {
+function trustedOneWay(path: LinkPath, ours: Side, theirs: Side): Fault[] {
   const missing = ours.bundle.roots.filter((root) => !sharesRoot([root], theirs.bundle.roots));
   if (missing.length === 0) return [];
   const [source, target] = [ours.cluster.name, theirs.cluster.name];
-  const { configMap, field, roots } = theirs.bundle;
+  const { holder, field, roots } = theirs.bundle;
   return [
     {
       subject: `${source}>${target}`,
@@ -29,24 +32,29 @@ function trustedOneWay(path: LinkPath, ours: Omit<Side, "pods">, theirs: Omit<Si
       places: onHandshakes(path),
       summary: `the trust bundle of ${target} lacks a root that ${source} has`,
       explanation: `If the issuer of ${source} is under that root, ${target} rejects every caller, although our handshake passes. If not, this is harmless.`,
-      evidence: [evidence(theirs.cluster, configMap, field, keysOf(roots), `also ${keysOf(missing)}`)],
-      fixes: [shareRootsByHand([ours, theirs])],
+      evidence: [evidence(theirs.cluster, holder, field, keysOf(roots), `also ${keysOf(missing)}`)],
+      fixes: [shareRoots(ours, theirs, true)],
     },
   ];
+}
+
+function sideOf(cluster: ClusterView, pods: Pod[]): Side | undefined {
+  const bundle = trustBundleOf(cluster) ?? bundleOfProxies(pods);
+  return bundle && { cluster, bundle, pods };
 }
 
 export const rootsNotShared: LinkRule = {
   scope: "link",
   code: "roots-not-shared",
   title: "No shared trust root",
-  reads: { source: ["ConfigMap"], target: ["ConfigMap"] },
+  reads: { source: [] },
+  alsoReads: { source: ["ConfigMap", "Pod"], target: ["ConfigMap", "Pod", "Service"] },
   explains: ["other-root", "tls-terminated"],
   yieldsToHandshake: true,
   measured: {
     cause: "roots",
     check: (path, breaks) => {
       const { source } = path;
-      const bundle = trustBundleOf(source);
       return [
         {
           subject: path.id,
@@ -56,24 +64,25 @@ export const rootsNotShared: LinkRule = {
           explanation:
             "It has the right name, from another root. The target's roots were not read, so it may also be another mesh's gateway that answers.",
           evidence: [],
-          fixes: [shareRootsByHand(bundle ? [{ cluster: source, bundle }] : [])],
+          fixes: [shareRootsByHand([source])],
         },
       ];
     },
   },
   check: (path) => {
     const { source, target } = path;
-    const ours = trustBundleOf(source);
-    const theirs = target && trustBundleOf(target);
-    if (!target || !ours || !theirs) return [];
-    if (sharesRoot(ours.roots, theirs.roots))
-      return trustedOneWay(path, { cluster: source, bundle: ours }, { cluster: target, bundle: theirs });
+    if (!target) return [];
+    const [ourBundle, theirBundle] = [trustBundleOf(source), trustBundleOf(target)];
+    // Nearly always, and then no pod need be looked at.
+    if (ourBundle && theirBundle && ourBundle.roots.every((root) => sharesRoot([root], theirBundle.roots))) return [];
     const callers = [...path.controller.pods, ...unique(path.mirrors.map((mirror) => mirror.callers)).flat()];
-    const peers = [...(path.gateway?.pods ?? []), ...path.mirrors.flatMap(peersOf)];
-    const sides: [Side, Side] = [
-      { cluster: source, bundle: ours, pods: unique(callers) },
-      { cluster: target, bundle: theirs, pods: unique(peers) },
-    ];
+    const peers = [...(path.gateway?.pods ?? []), ...unique(path.mirrors.map(peersOf)).flat()];
+    const [ours, theirs] = [sideOf(source, unique(callers)), sideOf(target, unique(peers))];
+    if (!ours || !theirs) return [];
+    // A proxy's roots may be older than its cluster's, so they tell only that nothing at all is shared.
+    if (sharesRoot(ours.bundle.roots, theirs.bundle.roots))
+      return ourBundle && theirBundle ? trustedOneWay(path, ours, theirs) : [];
+    const sides: [Side, Side] = [ours, theirs];
     return [
       {
         subject: [source.name, target.name].sort().join("+"),
@@ -83,7 +92,7 @@ export const rootsNotShared: LinkRule = {
         explanation:
           "Each side rejects the other's certificates, so TCP connects and every handshake fails. Roots with the same subject still differ by their keys.",
         evidence: sides.map(({ cluster, bundle }) =>
-          evidence(cluster, bundle.configMap, bundle.field, keysOf(bundle.roots), "a root that both clusters have"),
+          evidence(cluster, bundle.holder, bundle.field, keysOf(bundle.roots), "a root that both clusters have"),
         ),
         fixes: [shareRoots(...sides)],
       },

@@ -60,7 +60,7 @@ test("a weight of zero, a remote-discovery mirror, and a split with no mirror in
 test("a TrafficSplit counts once with the ServiceProfile made from it, and on a current mesh not at all without", () => {
   const weights = { podinfo: 1, "podinfo-east": 1 };
   const pair = withoutLocalPods(trafficSplit("podinfo", weights));
-  expect(diagnose(readWhole(pair)).findings).toEqual([]);
+  expect(diagnose(readWhole(pair)).findings).toMatchObject([{ code: "split-not-in-effect" }]);
   pair.source.add(serviceProfile("podinfo", weights));
   expect(diagnose(readWhole(pair)).findings.map(({ evidence }) => evidence[0].kind)).toEqual(["TrafficSplit"]);
 });

@@ -1,52 +1,50 @@
 import {
+  backendField,
   backendsOf,
   describe,
   evidence,
   fix,
   groupBy,
   inquiry,
+  isEmptyMirror,
   listed,
+  mirrorsByService,
   onCallsTo,
   percent,
   present,
   ROUTE_KINDS,
   setWeight,
   splitsOf,
-  subjectOf,
+  splitSubject,
   unique,
-  usesGatewayPath,
   type ClusterRule,
   type Fault,
   type MirrorPath,
+  type MirrorsByService,
   type Place,
   type Service,
   type Split,
   type SplitBackend,
 } from "./kit";
 
-type Mirrors = Map<Service | undefined, MirrorPath>;
-
-/** Remote-discovery and federated Services have no Endpoints by design, so their exports are asked. */
-function isEmptyMirror(mirror: MirrorPath): boolean {
-  if (usesGatewayPath(mirror)) return mirror.endpoints?.ready.length === 0;
-  const ends = mirror.mode === "federated" ? mirror.members : [mirror];
-  return ends.length > 0 && ends.every(({ backends }) => backends?.ready.length === 0);
-}
-
-function troubleOf({ cluster }: Split, { namespace, service }: SplitBackend, mirrors: Mirrors): string | undefined {
+function troubleOf(
+  { cluster }: Split,
+  { namespace, service }: SplitBackend,
+  mirrors: MirrorsByService,
+): string | undefined {
   if (!service) return cluster.provesAbsence("Service", namespace) ? "does not exist" : undefined;
   const mirror = mirrors.get(service);
   const isEmpty = mirror ? isEmptyMirror(mirror) : backendsOf(cluster, service)?.ready.length === 0;
   return isEmpty ? "has no ready endpoint" : undefined;
 }
 
-function faultOf(split: Split, mirrors: Mirrors): Fault | undefined {
+function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
   const { cluster, object, apex, backends, standbys } = split;
   const ends = [cluster.get("Service", apex.namespace, apex.name), ...backends.map(({ service }) => service)];
-  const mirrorsAmong = (services: (Service | undefined)[]): MirrorPath[] =>
+  const involvedAmong = (services: (Service | undefined)[]): MirrorPath[] =>
     unique(services.map((service) => mirrors.get(service)).filter(present));
-  const inUse = mirrorsAmong(ends);
-  const involved = inUse.length > 0 ? inUse : mirrorsAmong(standbys.map(({ service }) => service));
+  const inUse = involvedAmong(ends);
+  const involved = inUse.length > 0 ? inUse : involvedAmong(standbys.map(({ service }) => service));
   const empty = backends.filter((backend) => troubleOf(split, backend, mirrors));
   const [first] = empty;
   if (!first || involved.length === 0) return undefined;
@@ -62,7 +60,7 @@ function faultOf(split: Split, mirrors: Mirrors): Fault | undefined {
     ),
   ]);
   return {
-    subject: `${subjectOf(cluster, object)}/${object.kind}`,
+    subject: splitSubject(split),
     // A mirror that only stands by still answers those who call it by name.
     effect: isTotal && inUse.length > 0 ? "breaks" : "degrades",
     follows: emptyMirrors.every(present) ? emptyMirrors : undefined,
@@ -70,19 +68,13 @@ function faultOf(split: Split, mirrors: Mirrors): Fault | undefined {
     summary: `the ${object.kind} ${object.metadata.name} sends ${percent(share)} of the calls to ${apex.name} to ${listed(empty.map(({ name }) => name))}, which ${troubleOf(split, first, mirrors) ?? ""}`,
     explanation:
       "A weighted backend keeps its share whether or not it can answer, so that share of the calls fails or is held up. Nothing fails over by itself.",
-    evidence: empty.flatMap(({ pointer, weight, name, namespace }) => [
-      evidence(
-        cluster,
-        object,
-        `${pointer
-          .slice(1)
-          .replace(/\/(\d+)/g, "[$1]")
-          .replaceAll("/", ".")}.weight`,
-        weight ?? 1,
-        `0, while ${name} cannot answer`,
-      ),
-      evidence(cluster, { kind: "Service", namespace, name }, "endpoints", "none", "a ready one"),
-    ]),
+    evidence: empty.flatMap((backend) => {
+      const { weight, name, namespace } = backend;
+      return [
+        evidence(cluster, object, backendField(backend, "weight"), weight ?? 1, `0, while ${name} cannot answer`),
+        evidence(cluster, { kind: "Service", namespace, name }, "endpoints", "none", "a ready one"),
+      ];
+    }),
     fixes:
       isTotal && spare.length === 0
         ? [restore]
@@ -104,7 +96,7 @@ export const splitBackendEmpty: ClusterRule = {
   alsoReads: { source: ["Endpoints", ...ROUTE_KINDS, "ConfigMap", "Pod"] },
   check: ({ cluster, mirrors }) => {
     if (splitsOf(cluster).length === 0) return [];
-    const byService: Mirrors = new Map(mirrors.map((mirror) => [mirror.service, mirror]));
+    const byService = mirrorsByService(mirrors);
     // A route's rules are one finding, told by the first that has an empty backend, and best by one that is its own cause.
     return [...groupBy(splitsOf(cluster), ({ object }) => object).values()]
       .map((splits) => splits.map((split) => faultOf(split, byService)).filter(present))

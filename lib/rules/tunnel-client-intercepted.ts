@@ -120,7 +120,7 @@ export const tunnelClientIntercepted: LinkRule = {
   code: "tunnel-client-intercepted",
   title: "Sidecar intercepts the tunnel",
   reads: { source: ["Service"], target: ["Service"] },
-  alsoReads: { target: ["Pod", "Deployment", "Namespace"] },
+  alsoReads: { target: ["ConfigMap", "Deployment", "Namespace", "Pod"] },
   explains: ["reset", "not-tls", "tls-rejected", "timed-out"],
   check: (path) => {
     const diallers = passagesOf(path)

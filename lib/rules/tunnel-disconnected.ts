@@ -1,19 +1,22 @@
 import {
   allRoutes,
   carrierIsDown,
+  controlLeadsNowhere,
   controlledLeg,
   fix,
   hasFailed,
   hostPort,
-  inletsOutage,
+  inletsOutages,
   inquiry,
   isDown,
   isInletsLeg,
   logs,
   placesOf,
+  present,
   restart,
   resultAt,
   rollsPods,
+  serversOutnumberClients,
   subjectOf,
   type Break,
   type Fault,
@@ -33,6 +36,16 @@ function endDown(path: LinkPath, route: Route, { relay, forward, last, hopIds }:
   const fault = carrierIsDown(path, route, hopIds.last, what, last.host);
   // Without a route for this port, another client may be the one that carries it.
   return forward && !isGuessed ? fault : { ...fault, effect: "suspect" };
+}
+
+function relayOutages(path: LinkPath, route: Route, leg: RelayLeg): Fault[] {
+  const { relay, last, hopIds } = leg;
+  const [server, client] = [relay.entry.host, last.host];
+  const down = [endDown(path, route, leg)].filter(present);
+  if (!server || !client || !relay.client || isDown(server)) return down;
+  const cutOff = controlLeadsNowhere(path, route, hopIds.last, server, client, relay.client.url);
+  if (cutOff.length > 0) return cutOff;
+  return down.length > 0 ? down : serversOutnumberClients(path, route, hopIds.last, server, relay.client.pods);
 }
 
 function notConnected(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
@@ -81,14 +94,17 @@ export const tunnelDisconnected: LinkRule = {
   code: "tunnel-disconnected",
   title: "Tunnel is down",
   reads: { source: ["Service"] },
-  alsoReads: { source: ["Deployment", "Pod"], target: ["Deployment", "Pod", "Service", "Tunnel"] },
+  alsoReads: {
+    source: ["Deployment", "Ingress", "Node", "Pod"],
+    target: ["Deployment", "Ingress", "Node", "Pod", "Service", "Tunnel"],
+  },
   couldFail: "no mirror",
   explains: ["refused", "timed-out", "unreachable", "reset", "bad-status", "no-dns"],
   yieldsToHandshake: true,
   check: (path) =>
     allRoutes(path).flatMap((route) =>
-      route.relays.flatMap(
-        (leg) => (isInletsLeg(leg) ? inletsOutage(path, route, leg) : endDown(path, route, leg)) ?? [],
+      route.relays.flatMap((leg) =>
+        isInletsLeg(leg) ? inletsOutages(path, route, leg) : relayOutages(path, route, leg),
       ),
     ),
   measured: { cause: "disconnected", check: notConnected },

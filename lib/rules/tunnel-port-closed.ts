@@ -82,7 +82,7 @@ export const tunnelPortClosed: LinkRule = {
   code: "tunnel-port-closed",
   title: "Server cannot open the port",
   reads: { source: ["Service"] },
-  alsoReads: { source: ["Deployment", "Pod"] },
+  alsoReads: { source: ["ConfigMap", "Deployment", "Namespace", "Pod"] },
   couldFail: "no mirror",
   explains: "any",
   yieldsToHandshake: true,

@@ -115,7 +115,7 @@ function evidenceOf(path: LinkPath, passage: Passage): Fault["evidence"] {
       .join(",");
     return [evidence(cluster, service, `spec.ports[].${field}`, observed, `also ${dial.port}`), inLink];
   }
-  const expected = `also ${relay.listen ?? dial.port}`;
+  const expected = opened(path, passage)?.[1].annotation?.to ?? `also ${relay.listen ?? dial.port}`;
   return [relay.opening && settingEvidence(relay.opening.setting, { expected }), inLink].filter(present);
 }
 

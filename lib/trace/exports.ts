@@ -58,13 +58,7 @@ export function traceExports({ source, link, target, mirrors }: LinkPath): Expor
 }
 
 export function lacksNamespace({ source }: LinkPath, namespace: string): boolean {
-  return (
-    !source.isRendered &&
-    // Stale data proves no absence: the namespace may have been made since.
-    source.snapshot.reads.Namespace?.state === "read" &&
-    !source.get("Namespace", "", namespace) &&
-    source.inNamespace("Service", namespace).length === 0
-  );
+  return source.lacksNamespace(namespace) && source.inNamespace("Service", namespace).length === 0;
 }
 
 /** The exports whose mirror is known not to exist. */

@@ -1,15 +1,14 @@
 // Routes, TrafficSplits and ServiceProfiles that share a Service's calls out among backends, in one form for every kind.
-import { groupBy, present } from "../collections";
+import { present } from "../collections";
 import { memoize } from "../memo";
 import { parseServiceName } from "../linkerd/dns";
 import type { ClusterView } from "../cluster/view";
-import { meshOf } from "../linkerd/mesh";
-import { hasChange, SMI_MOVED_OUT } from "../linkerd/version";
 import type { ObjectOf, Service } from "../model/objects";
+import { parsePort } from "../net/ports";
 
-const ROUTES = ["HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute"] as const;
+export const ROUTES = ["HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute"] as const;
 
-type RouteObject = ObjectOf<(typeof ROUTES)[number]>;
+export type RouteObject = ObjectOf<(typeof ROUTES)[number]>;
 type SplitObject = RouteObject | ObjectOf<"TrafficSplit" | "ServiceProfile">;
 
 export interface SplitBackend {
@@ -23,6 +22,8 @@ export interface SplitBackend {
   pointer: string;
   /** The field that names the backend, and what it holds. */
   naming: [key: string, value: string];
+  /** Undefined where calls keep the port that they were made on. */
+  port: number | undefined;
 }
 
 /** One rule of a route, for one of its parent Services. */
@@ -31,6 +32,8 @@ export interface Split {
   object: SplitObject;
   /** The Service that callers dial. */
   apex: { namespace: string; name: string };
+  /** For a route: its parent, with that parent's place in `parentRefs`. */
+  parent?: { index: number; port: number | undefined };
   /** Only those that get calls. */
   backends: SplitBackend[];
   /** Those with no weight. */
@@ -58,26 +61,28 @@ function weighed(
   return { backends: all.filter(({ share }) => share > 0), standbys: all.filter(({ share }) => share === 0) };
 }
 
-function isService({ kind, group }: { kind?: string; group?: string }, usualKind: string): boolean {
+export function isService({ kind, group }: { kind?: string; group?: string }, usualKind: string): boolean {
   return (kind ?? usualKind) === "Service" && ["", "core"].includes(group ?? "");
 }
 
 function splitsOfRoute(cluster: ClusterView, object: RouteObject): Split[] {
   const home = object.metadata.namespace;
-  const apexes = object.spec.parentRefs
-    .filter((parent) => isService(parent, "Gateway"))
-    .map(({ namespace = home, name }) => ({ namespace, name }));
+  const parents = object.spec.parentRefs.flatMap((parent, index) => {
+    const { namespace = home, name, port } = parent;
+    return isService(parent, "Gateway") ? [{ apex: { namespace, name }, parent: { index, port } }] : [];
+  });
   return object.spec.rules.flatMap(({ backendRefs }, rule) => {
     // A backend of another kind takes a share that cannot be followed.
     if (!backendRefs.every((backend) => isService(backend, "Service"))) return [];
-    const listed = backendRefs.map(({ namespace = home, name, weight }, index) => ({
+    const listed = backendRefs.map(({ namespace = home, name, weight, port }, index) => ({
       namespace,
       name,
+      port,
       weight,
       pointer: `/spec/rules/${rule}/backendRefs/${index}`,
       naming: ["name", name] satisfies [string, string],
     }));
-    return apexes.map((apex) => ({ cluster, object, apex, ...weighed(cluster, listed, 1) }));
+    return parents.map((parent) => ({ cluster, object, ...parent, ...weighed(cluster, listed, 1) }));
   });
 }
 
@@ -93,6 +98,7 @@ function splitsOfProfile(cluster: ClusterView, object: ObjectOf<"ServiceProfile"
     return (
       service && {
         ...service,
+        port: parsePort(authority.split(":")[1]),
         weight,
         pointer: `/spec/dstOverrides/${index}`,
         naming: ["authority", authority] satisfies [string, string],
@@ -109,6 +115,7 @@ function splitOfSmi(cluster: ClusterView, object: ObjectOf<"TrafficSplit">): Spl
   const listed = object.spec.backends.map(({ service, weight }, index) => ({
     namespace,
     name: service,
+    port: undefined,
     weight,
     pointer: `/spec/backends/${index}`,
     naming: ["service", service] satisfies [string, string],
@@ -117,42 +124,17 @@ function splitOfSmi(cluster: ClusterView, object: ObjectOf<"TrafficSplit">): Spl
   return { cluster, object, apex, ...weighed(cluster, listed, 0) };
 }
 
-function apexKey({ apex }: Split): string {
+export function apexKey({ apex }: Split): string {
   return `${apex.namespace}/${apex.name}`;
 }
 
-/** From 2.12 a TrafficSplit acts only through the ServiceProfile that the SMI extension writes from it. */
-export const splitsOf = memoize((cluster: ClusterView): Split[] => {
-  const routes = ROUTES.flatMap((kind) => cluster.all(kind)).flatMap((route) => splitsOfRoute(cluster, route));
-  const profiles = cluster.all("ServiceProfile").flatMap((profile) => splitsOfProfile(cluster, profile));
-  const profiled = new Set(profiles.map(apexKey));
-  const needsProfile =
-    cluster.snapshot.source === "live" &&
-    cluster.hasRead("ServiceProfile") &&
-    hasChange(meshOf(cluster)?.version, SMI_MOVED_OUT);
-  const smi = cluster
-    .all("TrafficSplit")
-    .map((object) => splitOfSmi(cluster, object))
-    .filter((split) => !needsProfile || profiled.has(apexKey(split)));
-  const owned = new Set(smi.map(apexKey));
-  return [...routes, ...smi, ...profiles.filter((split) => !owned.has(apexKey(split)))];
-});
-
-const byApex = memoize((cluster: ClusterView) => groupBy(splitsOf(cluster), apexKey));
-
-/** The splits that take the calls made to a Service. */
-export function splitsOn(cluster: ClusterView, { metadata }: Service): Split[] {
-  return byApex(cluster).get(`${metadata.namespace}/${metadata.name}`) ?? [];
+export function apexOf({ cluster, apex }: Split): Service | undefined {
+  return cluster.get("Service", apex.namespace, apex.name);
 }
 
-const byBackend = memoize((cluster: ClusterView) =>
-  groupBy(
-    splitsOf(cluster).flatMap((split) => split.backends.map((backend) => ({ split, backend }))),
-    ({ backend }) => backend.service,
-  ),
-);
-
-/** The splits that send calls on to a Service. */
-export function splitsInto(cluster: ClusterView, service: Service): { split: Split; backend: SplitBackend }[] {
-  return byBackend(cluster).get(service) ?? [];
-}
+/** Every split that is written down, whether or not proxies follow it. */
+export const writtenSplits = memoize((cluster: ClusterView): Split[] => [
+  ...ROUTES.flatMap((kind) => cluster.all(kind)).flatMap((route) => splitsOfRoute(cluster, route)),
+  ...cluster.all("TrafficSplit").map((object) => splitOfSmi(cluster, object)),
+  ...cluster.all("ServiceProfile").flatMap((profile) => splitsOfProfile(cluster, profile)),
+]);

@@ -59,14 +59,21 @@ function endpointsHop(mirror: MirrorPath): Hop {
   });
 }
 
+function whyNoExport(mirror: MirrorPath): string {
+  const [{ link, service }, home] = [mirror, homeOf(mirror)];
+  const { namespace } = service.metadata;
+  if (home?.snapshot.source === "dump" && home.hasRead("Service") && !home.provesAbsence("Service", namespace))
+    return `The dump of ${home.name} has no Service of the namespace ${namespace}`;
+  if (link) return whyNotFound(link, "The exported Service");
+  return `${home ? "The Service" : `A Link to ${homeLabel(mirror)}`} was not found`;
+}
+
 function remoteHops(mirror: MirrorPath): Hop[] {
-  const { service, link, exportName, exported, exportedPods, backends } = mirror;
+  const { service, exportName, exported, exportedPods, backends } = mirror;
   const [home, cluster] = [homeOf(mirror), homeLabel(mirror)];
   const { name, hostname } = exportName;
   if (!exported || !home) {
-    const unresolved = link
-      ? whyNotFound(link, "The exported Service")
-      : `${home ? "The Service" : `A Link to ${cluster}`} was not found`;
+    const unresolved = whyNoExport(mirror);
     return [hop("service", { cluster, title: name, unresolved }), hop("pods", { cluster, unresolved })];
   }
   const ports = tcpPorts(exported);

@@ -26,18 +26,22 @@ export interface Skip {
 type Want = Omit<Skip, "rule">;
 
 function kindGaps(cluster: ClusterView, kinds: Kind[], side: Side = "source"): Want[] {
-  return kinds
-    .filter((kind) => !cluster.hasRead(kind) || cluster.snapshot.reads[kind]?.state === "stale")
-    .map((kind) => {
-      const state = cluster.snapshot.reads[kind]?.state ?? "not-in-dump";
-      // With a Link's credentials other kinds are never asked for, so a wider role would not help.
-      const wouldHelp = state === "forbidden" && cluster.snapshot.farSide?.credentials !== "link";
-      const permission = wouldHelp ? permissionToRead([kind]) : null;
-      return {
-        side,
-        gap: { cluster: cluster.name, kind, state, reason: gapReason(resourceName(kind), state), permission },
-      };
-    });
+  return (
+    kinds
+      .filter((kind) => !cluster.hasRead(kind) || cluster.snapshot.reads[kind]?.state === "stale")
+      // A target without the Link CRD has no Links, and needs none.
+      .filter((kind) => kind !== "Link" || side === "source" || cluster.snapshot.reads.Link?.state !== "not-served")
+      .map((kind) => {
+        const state = cluster.snapshot.reads[kind]?.state ?? "not-in-dump";
+        // With a Link's credentials other kinds are never asked for, so a wider role would not help.
+        const wouldHelp = state === "forbidden" && cluster.snapshot.farSide?.credentials !== "link";
+        const permission = wouldHelp ? permissionToRead([kind]) : null;
+        return {
+          side,
+          gap: { cluster: cluster.name, kind, state, reason: gapReason(resourceName(kind), state), permission },
+        };
+      })
+  );
 }
 
 function linkGaps(path: LinkPath, { source = [], target }: Partial<Reads>): Want[] {

@@ -82,7 +82,9 @@ export function withoutNeedlessLastResorts(faults: WeighedFault[]): WeighedFault
   const isBreak = ({ place }: Mark): boolean => place.effect === "breaks";
   const isAccountedFor = ({ mirror, link, exported }: WeighedPlace): boolean => {
     if (link && exported) return onExports(link).has(exported) || impact.onLane(link, "api").some(isBreak);
-    return !!mirror && impact.onMirror(mirror).some((mark) => mark.place.lane === "traffic" && isBreak(mark));
+    // One request that fails on a path that loses some connections is no news.
+    const explains = (mark: Mark): boolean => isBreak(mark) || mark.place.confirmedBy?.flapping !== undefined;
+    return !!mirror && impact.onMirror(mirror).some((mark) => mark.place.lane === "traffic" && explains(mark));
   };
   return faults.filter(({ rule, places }) => !rule.isLastResort || !places.every(isAccountedFor));
 }

@@ -1,7 +1,7 @@
 // Holds what the configuration predicts against what probes measured. Measurement outranks inference.
 import { present, uniqueBy } from "../collections";
 import type { ProbeResult } from "../model/probe";
-import { breakOn, breaksBeforeEntry, breaksOnRoutes, type Break } from "../evidence/bracket";
+import { breakOn, breaksBeforeEntry, breaksOnRoutes, flapOn, type Break } from "../evidence/bracket";
 import { resultAt, type Measurements } from "../evidence/measurements";
 import { probeEvidence } from "../rules/shared/failed-probes";
 import type { Effect, Place, Rule } from "../rules/shared/rule";
@@ -22,8 +22,8 @@ export interface WeighedFault extends RuledFault {
   places: WeighedPlace[];
 }
 
-function explains({ explains: outcomes }: Rule, { outcome }: ProbeResult): boolean {
-  return outcomes === "any" || (outcomes?.includes(outcome) ?? false);
+function explains({ explains: outcomes }: Rule, { outcome, flapping }: ProbeResult): boolean {
+  return outcomes === "any" || (outcomes?.includes(flapping?.outcome ?? outcome) ?? false);
 }
 
 /** The drawn address is not the only one, but a long list of like results helps nobody. */
@@ -62,10 +62,12 @@ function againstRequests(place: WeighedPlace, measurements: Measurements): Weigh
 function showsGateway(link: LinkPath, route: Route, measurements: Measurements): boolean {
   return gatewayRoutes(link)
     .filter((other) => hostOf(other) === hostOf(route))
-    .some((other) =>
-      ["passed", "expired", "not-gateway-port"].includes(
-        resultAt(measurements.decisive(link, other), "entry")?.outcome ?? "",
-      ),
+    .some(
+      (other) =>
+        flapOn(link, other, measurements) ??
+        ["passed", "expired", "not-gateway-port"].includes(
+          resultAt(measurements.decisive(link, other), "entry")?.outcome ?? "",
+        ),
     );
 }
 
@@ -77,12 +79,18 @@ function againstProbes(
   const { link, route } = place;
   const isCleared = effect === "suspect" && !place.concernsCallers;
   if (isCleared && place.mirror && measurements.passedRequest(place.mirror)) return undefined;
-  if (!link || !route || (effect !== "breaks" && effect !== "suspect")) return [{ ...place, effect }];
+  if (!link || !route || effect === "risk" || effect === "advice") return [{ ...place, effect }];
   if (rule.doubtsAddress && showsGateway(link, route, measurements)) return undefined;
   const broken = breakOn(link, route, measurements);
   if (broken && explains(rule, broken.result))
     return [{ ...place, effect: "breaks", confirmedBy: broken.result }, broken];
-  const passed = measurements.passed(link, route);
+  const flap = flapOn(link, route, measurements);
+  // A fault that stops some connections is the cause of a probe that fails now and then.
+  if (effect === "degrades")
+    return flap && explains(rule, flap.result)
+      ? [{ ...place, effect, confirmedBy: flap.result }, flap]
+      : [{ ...place, effect }];
+  const passed = measurements.passed(link, route) ?? flap?.result;
   if (passed && effect === "suspect") return undefined;
   // A plain GET passes some faults that stop Linkerd's own probe, so only a handshake refutes.
   if (passed?.target.type === "handshake" && rule.yieldsToHandshake)
@@ -111,7 +119,8 @@ export function measuredFaults(
       places.some(
         (place) =>
           place.route === route &&
-          (place.confirmedBy !== undefined || (cause === "disconnected" && rule.measured?.cause === cause)),
+          (place.confirmedBy !== undefined ||
+            (cause === "disconnected" && rule.measured?.cause === cause && place.effect === "breaks")),
       ),
     );
   const breaks = [...breaksOnRoutes(path, measurements), ...breaksBeforeEntry(path, measurements)].filter(

@@ -72,7 +72,7 @@ describe("the list of mirrors", () => {
 describe("the search", () => {
   test("gives a few of each kind, and says how many there are", () =>
     expect(searchView(moment, {}).groups.map(({ name, items, total }) => [name, items.length, total])).toEqual([
-      ["Causes", 6, moment.report.findings.length],
+      ["Causes", 2, 2],
       ["Mirrors", 6, 180],
       ["Links", 2, 2],
       ["Clusters", 3, 3],

@@ -1,5 +1,5 @@
 // What was read of a Link's parts, in words. These are facts and not verdicts: the findings judge them.
-import { isReady, podTrouble } from "../cluster/pods";
+import { containerStatusesOf, isReady, podTrouble } from "../cluster/pods";
 import { isEmptySelector } from "../cluster/selectors";
 import { publishedAddresses } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
@@ -63,7 +63,7 @@ export function controllerFacts({ source, link }: LinkEnds): Fact[] {
   const controller = controllerOf(source, link);
   const { workload, pods } = controller;
   const restarts = pods
-    .flatMap(({ status }) => status.containerStatuses.map(({ restartCount }) => restartCount))
+    .flatMap((pod) => containerStatusesOf(pod).map(({ restartCount }) => restartCount))
     .filter(present);
   const lease = source.get("Lease", namespace, `${LEASE_PREFIX}${name}`);
   return [

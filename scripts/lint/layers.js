@@ -31,7 +31,7 @@ const LAYERS = {
     ["views"],
   ],
   server: [
-    ["input-error", "pace", "package-version", "program-name", "source", "v8-tuning", "moments"],
+    ["clock-watch", "input-error", "pace", "package-version", "program-name", "source", "v8-tuning", "moments"],
     ["warn", "auth", "history", "metrics", "observers", "probes", "sources/files"],
     ["sources/live"],
     ["sources/far-side"],

@@ -1,13 +1,15 @@
 // The ways in which an inlets tunnel is down, as its objects show them.
 import { podTrouble } from "../../cluster/pods";
+import { targetPortOf, tcpPorts } from "../../cluster/services";
 import type { ClusterView } from "../../cluster/view";
 import { editCommandLine, TUNNEL_RESTART_DISTURBS } from "../../fixes/inlets";
-import { ownerNotes } from "../../fixes/ownership";
-import { describe, fix, inquiry, mergePatch } from "../../fixes/steps";
+import { setIngressPort, setTargetPort } from "../../fixes/service-ports";
+import { describe, fix, inquiry } from "../../fixes/steps";
 import { isVmDown, vmAddress } from "../../linkerd/inlets-operator";
 import { deploymentOf, isDown } from "../../linkerd/workloads";
 import type { Tunnel } from "../../model/objects";
 import { qualifiedName } from "../../model/qualified-name";
+import type { Fix } from "../../model/report";
 import type { InletsLeg } from "../../trace/flavours/inlets";
 import { tunnelClients } from "../../trace/flavours/inlets/ends";
 import { missesControlPort, type ControlChannel } from "../../trace/flavours/inlets/pairing";
@@ -18,6 +20,7 @@ import { notRunning } from "../shared/not-running";
 import { carrierIsDown, passagesOf } from "../shared/passages";
 import { onRoute } from "../shared/places";
 import type { Fault } from "../shared/rule";
+import { controlLeadsNowhere, serversOutnumberClients } from "../shared/tunnel-ends";
 import { deniesOwnUpstream, flagEvidence, hasInletsClient } from "./passages";
 
 function endIsDown(path: LinkPath, route: Route, end: TunnelEnd, isGuessed = false): Fault {
@@ -56,7 +59,7 @@ function vmIsDown(path: LinkPath, route: Route, cluster: ClusterView, vm: Tunnel
 /** The operator writes the client's URL once, and again only when the Service's ports change. */
 function dialsFormerVm(path: LinkPath, route: Route, client: TunnelClient): Fault | undefined {
   const { cluster, workload, config, operator } = client;
-  const address = vmAddress(operator?.tunnel);
+  const [address, flag] = [vmAddress(operator?.tunnel), config.urlFlag];
   if (!operator?.tunnel || address === undefined || !config.url || config.url.host === address) return undefined;
   return {
     subject: subjectOf(cluster, workload),
@@ -66,6 +69,15 @@ function dialsFormerVm(path: LinkPath, route: Route, client: TunnelClient): Faul
     explanation: "The VM's server has no client, so it opens none of the tunnelled ports.",
     evidence: [flagEvidence(client, ["--url"], config.url.host, address)],
     fixes: [
+      ...(flag?.value === undefined
+        ? []
+        : [
+            fix("Give the client its VM's address", TUNNEL_RESTART_DISTURBS, [
+              editCommandLine(client, "Correct the URL's host.", [
+                { flag, value: flag.value.replace(config.url.host, address) },
+              ]),
+            ]),
+          ]),
       inquiry(
         "Have the operator make its client again",
         [describe(cluster, "Compare the Tunnel's status.hostIP with the client's URL.", operator.tunnel)],
@@ -102,7 +114,24 @@ function namesOtherTunnel(path: LinkPath, route: Route, client: TunnelClient, se
   };
 }
 
-function controlPortMissed(path: LinkPath, route: Route, { server, ingress, service, podPort }: ControlChannel): Fault {
+function leadToControlPort({ server, ingress, service, servicePort }: ControlChannel): Fix {
+  const { cluster, config, spec } = server;
+  const title = "Lead the client's URL to the control port";
+  const disturbs = "Nothing: the tunnel is down already.";
+  const right = tcpPorts(service).find((port) => targetPortOf(port, spec) === config.controlPort)?.port;
+  // An Ingress that names another of the Service's ports must not take that port from the data.
+  if (ingress && right !== undefined)
+    return fix(title, disturbs, [setIngressPort(cluster, ingress, service, servicePort, right)]);
+  if (servicePort && config.controlPort !== undefined)
+    return fix(title, disturbs, [setTargetPort({ cluster, service }, servicePort, config.controlPort)]);
+  return inquiry(title, [
+    describe(cluster, "The Service port that the client's URL uses must lead to the server's control port.", service),
+    ...(ingress ? [describe(cluster, "The Ingress must name that Service port.", ingress)] : []),
+  ]);
+}
+
+function controlPortMissed(path: LinkPath, route: Route, channel: ControlChannel): Fault {
+  const { server, ingress, service, podPort } = channel;
   const { cluster, workload, config } = server;
   const subject = ingress ?? service;
   const controlPort = String(config.controlPort ?? "the server's control port");
@@ -113,33 +142,7 @@ function controlPortMissed(path: LinkPath, route: Route, { server, ingress, serv
     summary: `the tunnel client's URL does not lead to the control port of ${workload.name}`,
     explanation: "The client cannot open its WebSocket, so the server opens none of the tunnelled ports.",
     evidence: [evidence(cluster, subject, "the pod port that it leads to", podPort ?? "none", controlPort)],
-    fixes: [
-      inquiry("Lead the client's URL to the control port", [
-        describe(cluster, `The Service port that the client's URL uses must have targetPort ${controlPort}.`, service),
-        ...(ingress ? [describe(cluster, "The Ingress must name that Service port.", ingress)] : []),
-      ]),
-    ],
-  };
-}
-
-function serversOutnumberClients(path: LinkPath, route: Route, { cluster, workload }: TunnelEnd, count: number): Fault {
-  const replicas = (value: number): object => ({ spec: { replicas: value } });
-  return {
-    subject: `${subjectOf(cluster, workload)}/replicas`,
-    effect: "degrades",
-    places: [onRoute(path, route, "tunnel-client")],
-    summary: `the tunnel server ${workload.name} has ${count} pods, and too few clients to connect to each`,
-    explanation: "A client connects to one server pod. Calls that land on another find its ports closed.",
-    evidence: [evidence(cluster, workload, "spec.replicas", count, 1)],
-    fixes: [
-      fix("Run one tunnel server", TUNNEL_RESTART_DISTURBS, [
-        {
-          steps: [mergePatch(cluster, "Scale it to one pod.", workload, replicas(1))],
-          undo: [mergePatch(cluster, "Scale it up again.", workload, replicas(count))],
-          notes: ownerNotes(cluster, workload, "run one replica"),
-        },
-      ]),
-    ],
+    fixes: [leadToControlPort(channel)],
   };
 }
 
@@ -152,17 +155,11 @@ function exitsOverDenial(path: LinkPath, client: TunnelEnd): boolean {
   return hasExited && own.some((passage) => passage.landing && deniesOwnUpstream(passage));
 }
 
-export function inletsOutage(path: LinkPath, route: Route, { tunnel, relay }: InletsLeg): Fault | undefined {
+export function inletsOutages(path: LinkPath, route: Route, { tunnel, relay }: InletsLeg): Fault[] {
   const { server, client, channel } = tunnel;
   const vm = tunnel.vm ?? client?.operator?.tunnel;
-  // The wanted number, because a rollout has an extra pod for a moment.
-  const replicas =
-    server?.cluster.get("Deployment", server.workload.namespace, server.workload.name)?.spec.replicas ?? 1;
-  const clientPods = (client ? tunnelClients(client.cluster) : [])
-    .filter(({ config }) => config.url?.host === client?.config.url?.host)
-    .flatMap(({ pods }) => pods).length;
   // A client crashes when its server is down or out of reach, so those come first and stand alone.
-  const fault =
+  const beforeClient =
     (vm && path.target && isVmDown(path.target, vm) && vmIsDown(path, route, path.target, vm, relay.isGuessed)) ||
     (client && dialsFormerVm(path, route, client)) ||
     (server && isDown(server) && endIsDown(path, route, server)) ||
@@ -170,13 +167,17 @@ export function inletsOutage(path: LinkPath, route: Route, { tunnel, relay }: In
       isDown(channel.router) &&
       carrierIsDown(path, route, "ingress", "uplink's router", channel.router)) ||
     (server && client && namesOtherTunnel(path, route, client, server)) ||
-    (channel && missesControlPort(channel) && controlPortMissed(path, route, channel)) ||
-    (client && isDown(client) && !exitsOverDenial(path, client) && endIsDown(path, route, client, relay.isGuessed)) ||
-    (server &&
-      !server.uplink &&
-      client &&
-      client.pods.length > 0 &&
-      replicas > clientPods &&
-      serversOutnumberClients(path, route, server, replicas));
-  return fault || undefined;
+    (channel && missesControlPort(channel) && controlPortMissed(path, route, channel));
+  if (beforeClient) return [beforeClient];
+  if (!client) return [];
+  const isOwnServer = server && !server.uplink;
+  const cutOff = isOwnServer
+    ? controlLeadsNowhere(path, route, "tunnel-client", server, client, client.config.url)
+    : [];
+  if (cutOff.length > 0) return cutOff;
+  if (isDown(client) && !exitsOverDenial(path, client)) return [endIsDown(path, route, client, relay.isGuessed)];
+  const clientPods = tunnelClients(client.cluster)
+    .filter(({ config }) => config.url?.host === client.config.url?.host)
+    .flatMap(({ pods }) => pods).length;
+  return isOwnServer ? serversOutnumberClients(path, route, "tunnel-client", server, clientPods) : [];
 }

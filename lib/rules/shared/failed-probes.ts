@@ -13,7 +13,8 @@ import type { Place } from "./rule";
 import { onRoute } from "./places";
 import { evidence, PORT_WORDS } from "./evidence";
 
-export function resultText({ outcome, detail, latencyMs }: ProbeResult): string {
+export function resultText({ outcome, detail, latencyMs, flapping }: ProbeResult): string {
+  if (flapping) return detail;
   return outcome === "passed" ? `passed in ${latencyMs ?? 0} ms` : `${shortResult({ outcome })}: ${detail}`;
 }
 

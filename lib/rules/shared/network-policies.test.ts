@@ -4,6 +4,7 @@ import { MULTICLUSTER } from "@/e2e/scenarios/cluster";
 import { editService, fixOf, probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { destination, networkPolicy } from "@/e2e/scenarios/modes";
 import { flatPair, inletsPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
+import { service } from "@/e2e/scenarios/manifest";
 
 const DNS = { ports: [{ protocol: "UDP", port: 53 }] };
 const TO_LINKERD = { to: [{ namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": "linkerd" } } }] };
@@ -20,10 +21,11 @@ function callerMay(egress, pair = loadBalancerPair()) {
 const asked = (pair, name = "frontend") => diagnose(probedSnapshot(pair), { caller: { namespace: "test", name } });
 
 test.each([
-  [[], "4143, 8086 and 53"],
+  [[], "4143, 8080, 8086, 8090 and 53"],
   [[DNS, TO_LINKERD, toBlock("203.0.113.0/24", 9898)], "4143"],
   [[DNS, TO_LINKERD, toBlock("0.0.0.0/0", 4143, ["203.0.113.0/24"])], "4143"],
-  [[DNS, toBlock("203.0.113.0/24")], "8086"],
+  [[DNS, toBlock("203.0.113.0/24")], "8080, 8086 and 8090"],
+  [[DNS, { ...TO_LINKERD, ports: [{ port: 8080 }, { port: 8086 }] }, toBlock("203.0.113.0/24")], "8090"],
 ])("a named caller whose egress is %j is not shown as working", (egress, ports) => {
   const report = asked(callerMay(egress));
   expect(verdictOf(report)).toEqual(["untested", "warning network-blocked traffic:client>mirror"]);
@@ -92,4 +94,35 @@ test("source ranges are doubted only where the calling cluster's own address is 
   expect(fixOf(reportOf(pair), "network-blocked")).toContain('["192.0.2.0/24","198.51.100.4/32"]');
   expect(verdict(admitting(["198.51.100.0/24"], "198.51.100.4"))).toEqual(["untested"]);
   expect(verdict(admitting(["192.0.2.0/24"]))).toEqual(["untested"]);
+});
+
+test("DNS is judged on the port of its pods, and on either usual one where those were not read", () => {
+  const withDnsOn = (port, podPort) => {
+    const pair = callerMay([{ ports: [{ protocol: "UDP", port }, { protocol: "TCP" }] }]);
+    if (podPort)
+      pair.source.add(
+        service("openshift-dns", "dns-default", { ports: [{ port: 53, protocol: "UDP", targetPort: podPort }] }),
+      );
+    return asked(pair).findings.map(({ summary }) => /port (.*)\./.exec(summary)[1]);
+  };
+  expect([withDnsOn(5353, 5353), withDnsOn(5353), withDnsOn(53), withDnsOn(53, 5353)]).toEqual([[], [], [], ["5353"]]);
+});
+
+test("a policy on the control plane can shut proxies out too, and its fix admits them all", () => {
+  const pair = loadBalancerPair();
+  pair.source.add(destination(), networkPolicy("linkerd", { ingress: [{ ports: [{ port: 8086 }] }] })).settle();
+  const [{ summary, fixes }] = reportOf(pair).findings;
+  expect(summary).toBe("The NetworkPolicy lockdown in west does not let calls in to linkerd-destination on port 8090.");
+  expect(fixes[0].steps[0].change.manifest.spec.ingress).toEqual([{ ports: [{ protocol: "TCP", port: 8090 }] }]);
+});
+
+test("the gateway must reach its own control plane and the exported pods", () => {
+  const gatewayMay = (egress) => {
+    const pair = loadBalancerPair();
+    pair.target.add(networkPolicy(MULTICLUSTER, { policyTypes: ["Egress"], egress }));
+    return verdict(pair, {});
+  };
+  const toControlPlane = { ports: [8080, 8086, 8090].map((port) => ({ port })) };
+  expect(gatewayMay([DNS, toControlPlane])).toEqual(["untested", "warning network-blocked traffic:gateway>service"]);
+  expect(gatewayMay([DNS, { to: [{ namespaceSelector: {} }] }])).toEqual(["working"]);
 });

@@ -1,26 +1,25 @@
-// Signs in the configuration that a connection is shut out. None is proof: a plugin may not enforce a NetworkPolicy.
-import { blockingPolicies, policiesOn, type Connection, type Party } from "../../cluster/network-policy";
+// Signs that a NetworkPolicy shuts a connection out. None is proof: a network plugin may not enforce them.
+import { blockingPolicies, namesAddresses, type Connection, type Party } from "../../cluster/network-policy";
 import { isReady, podIps, selectedPods, workloadOf } from "../../cluster/pods";
 import { targetPortOf, tcpPorts } from "../../cluster/services";
 import type { ClusterView } from "../../cluster/view";
 import { groupBy, only, present, unique, uniqueBy } from "../../collections";
-import { allowConnections, widenSourceRanges } from "../../fixes/network";
+import { allowConnections } from "../../fixes/network";
 import { gatewayPodPort } from "../../linkerd/gateway";
-import { destinationOf } from "../../linkerd/mesh";
-import { PROXY_INBOUND_PORT } from "../../model/linkerd-keys";
+import { memoize, namedCache } from "../../memo";
+import { CONTROL_PLANE_COMPONENT, PROXY_INBOUND_PORT } from "../../model/linkerd-keys";
 import type { NetworkPolicy, Pod } from "../../model/objects";
+import { qualifiedName } from "../../model/qualified-name";
 import type { Evidence, HopKind } from "../../model/report";
-import { inNetworks, isIp, isPrivate } from "../../net/ip";
 import { listed } from "../../text";
 import { usesGatewayPath } from "../../trace/paths";
 import { controlledLeg } from "../../trace/relays/relay";
 import type { LinkPath, MirrorPath, Route } from "../../trace/types";
 import { evidence, subjectOf } from "./evidence";
 import { gatewayRoutes, onMirror, onRoute } from "./places";
+import { CONTROL_PLANE_PORTS, controlPlaneListeners, proxyNeeds } from "./proxy-needs";
 import type { Fault } from "./rule";
 
-const DISCOVERY_PORT = 8086;
-const DNS_PORT = 53;
 const UNLESS_IGNORED = "Connections time out, if the cluster's network plugin enforces NetworkPolicies.";
 
 /** Some connections of one pod that its policies do not allow. */
@@ -39,7 +38,7 @@ function blockOf(cluster: ClusterView, pod: Pod, wanted: Connection[]): Block | 
 }
 
 function described({ cluster, pod, connections, policies }: Block): Pick<Fault, "summary" | "evidence" | "fixes"> {
-  const ports = listed(unique(connections.map(({ port }) => port)));
+  const ports = listed(unique(connections.map(({ port }) => port)), 8);
   const isEgress = connections[0]?.direction === "Egress";
   const name = workloadOf(pod).name;
   return {
@@ -53,49 +52,17 @@ function described({ cluster, pod, connections, policies }: Block): Pick<Fault, 
         `one for port ${ports}`,
       ),
     ),
-    fixes: [allowConnections(cluster, pod, connections)],
+    // The control plane serves every proxy, and Linkerd's own policy guards it.
+    fixes: [
+      allowConnections(
+        cluster,
+        pod,
+        pod.metadata.labels?.[CONTROL_PLANE_COMPONENT]
+          ? connections.map((one) => ({ ...one, party: "anyone" }))
+          : connections,
+      ),
+    ],
   };
-}
-
-/** Behind NAT, the address that a balancer sees is in no object. It is known only from nodes of its own kind. */
-function egressAddresses({ source }: LinkPath, route: Route): string[] {
-  const addresses = source
-    .all("Node")
-    .flatMap(({ status }) => status.addresses.map(({ address }) => address))
-    .filter(isIp);
-  const isInternal = route.ip !== undefined && isPrivate(route.ip);
-  return addresses.filter((address) => isPrivate(address) === isInternal);
-}
-
-export function sourceRangesHint(path: LinkPath): Fault[] {
-  const { source, gateway } = path;
-  const ranges = gateway?.service.spec.loadBalancerSourceRanges.map((range) => range.trim()) ?? [];
-  if (!gateway || ranges.length === 0) return [];
-  const routes = gatewayRoutes(path).filter((route) => {
-    const known = egressAddresses(path, route);
-    const possible = [...known, ...path.controller.pods.flatMap(podIps)];
-    return (
-      route.arrival?.kind === "loadbalancer" &&
-      known.length > 0 &&
-      !possible.some((address) => inNetworks(address, ranges))
-    );
-  });
-  if (!routes[0]) return [];
-  const { cluster, service } = gateway;
-  const addresses = egressAddresses(path, routes[0]);
-  return [
-    {
-      subject: `${path.id}/source-ranges`,
-      effect: "suspect",
-      places: routes.map((route) => onRoute(path, route)),
-      summary: `the loadBalancerSourceRanges of ${cluster.name}'s gateway cover no node of ${source.name}`,
-      explanation: `The balancer drops what comes from elsewhere. If ${source.name} goes out through NAT in one of those ranges, this is no fault; a probe from it tells.`,
-      evidence: [
-        evidence(cluster, service, "spec.loadBalancerSourceRanges", ranges.join(","), `also ${listed(addresses, 3)}`),
-      ],
-      fixes: [widenSourceRanges(cluster, service, addresses, source.name)],
-    },
-  ];
 }
 
 export function gatewayPolicyHint(path: LinkPath): Fault[] {
@@ -139,34 +106,64 @@ function podPorts({ exported }: MirrorPath, pod: Pod | undefined): number[] {
 }
 
 function connectionsOut(mirror: MirrorPath): Connection[] {
-  const { source, link, backends } = mirror;
+  const { source, link, backends, callers } = mirror;
   const to = (party: Party, port: number): Connection => ({ direction: "Egress", party, port });
-  const [destination] = destinationOf(source).pods;
-  const far = usesGatewayPath(mirror)
-    ? (link?.routes.traffic ?? []).flatMap((route) => {
-        const { ip, port, clusterIpOf } = route;
-        const tunnel = controlledLeg(route)?.relay;
-        const server = tunnel?.entry.cluster === source ? tunnel.entry.host?.pods[0] : undefined;
-        if (server) return [to({ pod: server }, tunnel?.listen ?? port)];
-        return clusterIpOf ? [] : [to({ ip }, port)];
-      })
-    : (backends?.ready.slice(0, 1) ?? []).flatMap(({ ip }) =>
-        podPorts(mirror, undefined).map((port) => to({ ip }, port)),
-      );
-  return [
-    ...far,
-    ...(destination ? [to({ pod: destination }, DISCOVERY_PORT)] : []),
-    { ...to("anyone", DNS_PORT), protocol: "UDP" },
-  ];
+  if (usesGatewayPath(mirror))
+    return (link?.routes.traffic ?? []).flatMap((route) => {
+      const { ip, port, clusterIpOf } = route;
+      const tunnel = controlledLeg(route)?.relay;
+      const server = tunnel?.entry.cluster === source ? tunnel.entry.host?.pods[0] : undefined;
+      if (server) return [to({ pod: server }, tunnel?.listen ?? port)];
+      return clusterIpOf ? [] : [to({ ip }, port)];
+    });
+  // Where no policy names an address, all flat mirrors with these ports fare alike.
+  const isByAddress = namesAddresses(source.inNamespace("NetworkPolicy", callers[0]?.metadata.namespace ?? ""));
+  return (backends?.ready.slice(0, 1) ?? []).flatMap(({ ip }) =>
+    podPorts(mirror, undefined).map((port) => to({ ip: isByAddress ? ip : undefined }, port)),
+  );
 }
+
+/** What a meshed pod's own policies stop, or else those of the control plane. */
+function blockOnProxy(cluster: ClusterView, pod: Pod, wanted: Connection[]): Block | undefined {
+  const fromPod = (listener: Pod): Connection[] =>
+    controlPlaneListeners(cluster)
+      .filter((one) => one.pod === listener)
+      .map(({ port }) => ({ direction: "Ingress", party: { pod }, port }));
+  const listeners = unique(controlPlaneListeners(cluster).map((one) => one.pod)).filter(present);
+  return (
+    blockOf(cluster, pod, [...wanted, ...proxyNeeds(cluster, pod)]) ??
+    listeners.map((listener) => blockOf(cluster, listener, fromPod(listener))).find(present)
+  );
+}
+
+/** A namespace's mirrors share their callers, and most of them what those must reach. */
+const callerBlocksIn = memoize((_: ClusterView) => namedCache<{ block: Block | undefined }>(10_000));
 
 function blockOnCallers(mirror: MirrorPath): Block | undefined {
   const { source, callers, namedCaller } = mirror;
-  if (!callers.some((pod) => policiesOn(source, pod, "Egress").length > 0)) return undefined;
   const wanted = connectionsOut(mirror);
-  // Pods that were not asked about may never call the mirror, so it takes all of them.
-  if (namedCaller.length === 0 && !callers.every((pod) => blockOf(source, pod, wanted))) return undefined;
-  return callers.map((pod) => blockOf(source, pod, wanted)).find(present);
+  const key = JSON.stringify(
+    wanted.map(({ party, port }) => [port, party !== "anyone" && "pod" in party ? qualifiedName(party.pod) : party]),
+  );
+  return callerBlocksIn(source)(callers, key, () => {
+    const blockOn = (pod: Pod): Block | undefined => blockOnProxy(source, pod, wanted);
+    // Pods that were not asked about may never call the mirror, so it takes all of them.
+    const [first] = namedCaller.length > 0 ? callers.filter(blockOn) : callers.every(blockOn) ? callers : [];
+    return { block: first && blockOn(first) };
+  }).block;
+}
+
+/** The gateway is a proxy too, and calls the exported pods. */
+function blockOnGateway(mirror: MirrorPath): Block | undefined {
+  const { link, exportedPods } = mirror;
+  const [target, gatewayPod] = [link?.target, link?.gateway?.pods.find(isReady)];
+  if (!target || !gatewayPod || !usesGatewayPath(mirror)) return undefined;
+  const pod = exportedPods.find(isReady);
+  const to = (port: number): Connection[] => (pod ? [{ direction: "Egress", party: { pod }, port }] : []);
+  const wanted = podPorts(mirror, pod).flatMap(to);
+  const isShut =
+    blockOf(target, gatewayPod, [...wanted, ...to(PROXY_INBOUND_PORT)])?.connections.length === wanted.length + 1;
+  return blockOnProxy(target, gatewayPod, isShut ? wanted : []);
 }
 
 function blockOnPods(mirror: MirrorPath): Block | undefined {
@@ -190,6 +187,7 @@ function blockOnPods(mirror: MirrorPath): Block | undefined {
 export function mirrorPolicyHints({ source, target, mirrors }: LinkPath): Fault[] {
   const sides: [ClusterView | undefined, (mirror: MirrorPath) => Block | undefined, HopKind][] = [
     [source, blockOnCallers, "mirror"],
+    [target, blockOnGateway, "service"],
     [target, blockOnPods, "pods"],
   ];
   return sides.flatMap(([cluster, blockOn, into]) => {
@@ -201,7 +199,7 @@ export function mirrorPolicyHints({ source, target, mirrors }: LinkPath): Fault[
       })
       .filter(present);
     const subjectFor = ({ block }: (typeof blocked)[number]): string =>
-      `${subjectOf(cluster, workloadOf(block.pod))}/${into === "mirror" ? "egress" : "ingress"}/${block.connections.map(({ port }) => port).join("+")}`;
+      `${subjectOf(cluster, workloadOf(block.pod))}/${block.connections[0]?.direction.toLowerCase() ?? ""}/${block.connections.map(({ port }) => port).join("+")}`;
     return [...groupBy(blocked, subjectFor)].map(([subject, own]): Fault => ({
       subject,
       effect: "suspect",
@@ -209,7 +207,7 @@ export function mirrorPolicyHints({ source, target, mirrors }: LinkPath): Fault[
         ...onMirror(mirror, into),
         concernsCallers: into === "mirror" || !usesGatewayPath(mirror),
       })),
-      explanation: `${UNLESS_IGNORED}${into === "mirror" ? ` A caller needs DNS, Linkerd's destination controller on ${DISCOVERY_PORT}, and the mirror's endpoints.` : ""} Our own probes do not come this way.`,
+      explanation: `${UNLESS_IGNORED}${into === "pods" ? "" : ` A proxy needs DNS, Linkerd's control plane on ports ${CONTROL_PLANE_PORTS}, and the endpoints that it calls.`} Our own probes do not come this way.`,
       ...described(own[0].block),
     }));
   });

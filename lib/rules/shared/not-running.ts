@@ -1,9 +1,12 @@
 // What the rules about a workload with no ready pod share.
-import { podTrouble, workloadOf } from "../../cluster/pods";
+import { isReady, podTrouble, troubledContainer, workloadOf } from "../../cluster/pods";
 import { selects } from "../../cluster/selectors";
 import type { ClusterView } from "../../cluster/view";
+import { labelList, lastingLabels } from "../../fixes/naming";
+import { setSelector } from "../../fixes/service-ports";
 import { describe, fix, inquiry, logs, mergePatch } from "../../fixes/steps";
 import { ownerNotes } from "../../fixes/ownership";
+import { workloadsWhere, type Workload } from "../../linkerd/workloads";
 import { refOf, type Deployment, type ObjectRef, type Pod, type Service } from "../../model/objects";
 import type { Evidence, Fix } from "../../model/report";
 import { evidence } from "./evidence";
@@ -39,7 +42,8 @@ export function notRunning(
   deployment: Deployment | undefined,
   fallback: ObjectRef,
 ): { evidence: Evidence[]; fixes: Fix[] } {
-  if (deployment?.spec.replicas === 0) {
+  // An Argo Rollout keeps the Deployment that holds its template at zero.
+  if (deployment?.spec.replicas === 0 && pods.every((pod) => workloadOf(pod).kind === "Deployment")) {
     return {
       evidence: [evidence(cluster, deployment, "spec.replicas", 0, "at least 1")],
       fixes: [scaleUp(cluster, deployment)],
@@ -62,8 +66,41 @@ export function notRunning(
     fixes: [
       inquiry(`Find out why ${workloadOf(pod).name} is not ready`, [
         describe(cluster, "Read the pod's state and Events.", pod),
-        logs(cluster, "Read its last lines of log.", pod),
+        logs(cluster, "Read its last lines of log.", pod, troubledContainer(pod)?.name),
       ]),
+    ],
+  };
+}
+
+/** As `notRunning`, for what a Service should lead to. A Service that selects nothing may only miss its namesake. */
+export function notServing(
+  cluster: ClusterView,
+  service: Service,
+  pods: Pod[],
+): { evidence: Evidence[]; fixes: Fix[] } {
+  const { namespace, name } = service.metadata;
+  const deployment = deploymentBehind(cluster, service);
+  const [namesake] =
+    pods.length === 0 && !deployment && service.spec.selector
+      ? workloadsWhere(cluster, () => true, namespace).filter(({ workload }) => workload.name === name)
+      : [];
+  if (!namesake?.pods.some(isReady)) return notRunning(cluster, pods, deployment, refOf(service));
+  return selectsNothing(service, namesake);
+}
+
+/** Evidence and a fix for a Service whose selector misses the workload that it is meant for. */
+export function selectsNothing(service: Service, meant: Workload): { evidence: Evidence[]; fixes: Fix[] } {
+  const { cluster, workload, labels } = meant;
+  const selector = lastingLabels({ metadata: { labels } });
+  return {
+    evidence: [evidence(cluster, service, "spec.selector", labelList(service.spec.selector), labelList(selector))],
+    fixes: [
+      fix(
+        `Correct the selector of ${service.metadata.name}`,
+        "Nothing: the Service leads nowhere now.",
+        [setSelector({ cluster, service }, selector)],
+        [`That it is meant for the pods of ${workload.name}.`],
+      ),
     ],
   };
 }

@@ -8,6 +8,7 @@ import { dnsNameOf } from "../../linkerd/dns";
 import { gatewayPodPort, gatewaysOf, type Gateway, type GatewayLane } from "../../linkerd/gateway";
 import { isFormerVm } from "../../linkerd/inlets-operator";
 import type { Hop } from "../../model/report";
+import { canonicalHost } from "../../net/ip";
 import type { HostPort } from "../../net/ports";
 import { hostOf, namesOf } from "./addresses";
 import type { Arrival, Dial, LinkEnds } from "./dial";
@@ -18,14 +19,16 @@ import { hop } from "./hop";
 function waysIn(gateway: Gateway, hosts: string[], lane: GatewayLane): Arrival[] {
   const { cluster, service, pods, ports } = gateway;
   const isDialled = (address: string): boolean => hosts.includes(address);
+  const isOwn = (address: string): boolean => isDialled(address) && !isFormerVm(cluster, service, address);
   const node = nodeAt(cluster, hosts);
   const ways: (Arrival | false | undefined)[] = [
-    publishedAddresses(service).some((address) => isDialled(address) && !isFormerVm(cluster, service, address)) && {
+    publishedAddresses(service).some(isOwn) && {
       kind: "loadbalancer",
       gateway,
       expectedPort: ports[lane]?.port,
     },
-    node &&
+    // A floating address that a node holds is in no Node's status, and takes NodePorts like the node's own.
+    (node !== undefined || service.spec.externalIPs.map(canonicalHost).some(isOwn)) &&
       service.spec.ports.some(({ nodePort }) => nodePort) && {
         kind: "nodeport",
         gateway,

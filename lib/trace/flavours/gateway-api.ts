@@ -59,7 +59,7 @@ function upstreamOf({ gateway, route }: Attachment): Upstream | string {
   const [backend, ...others] = route.spec.rules.flatMap(({ backendRefs }) => backendRefs);
   if (backend?.port === undefined || others.length > 0 || (backend.kind ?? "Service") !== "Service")
     return `${name} does not lead to exactly one Service`;
-  const parents = route.kind === "HTTPRoute" ? [] : (route.status?.parents ?? []);
+  const parents = route.status?.parents ?? [];
   const conditions = parents
     .filter(({ parentRef }) => isParent(gateway, route, parentRef))
     .flatMap((one) => one.conditions);

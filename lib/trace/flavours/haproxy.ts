@@ -1,11 +1,19 @@
 // HAProxy's ingress controllers, which take TCP routes from a ConfigMap and from objects of the kind TCP.
+import { present } from "../../collections";
+import { tagOf } from "../../linkerd/version";
+import type { Workload } from "../../linkerd/workloads";
+import { HAPROXY_CLASS } from "../../model/foreign-keys";
 import type { ObjectOf } from "../../model/objects";
 import { serviceUpstream } from "../relays/landing";
 import { endIn } from "../relays/processes";
 import { awaitedHeader, tcpServices } from "../relays/tcp-services";
-import type { Correction, Entrance, Flavour, RelayForward, Setting } from "../relays/relay";
+import type { Correction, Entrance, Flavour, RelayForward, Routes, Setting } from "../relays/relay";
 
-function forwardsIn(entrance: Entrance, object: ObjectOf<"TCP">): RelayForward[] {
+type TcpObject = ObjectOf<"TCP">;
+
+const NOT_LISTED = "No ConfigMap of TCP services or TCP object that was read has this port";
+
+function forwardsIn(entrance: Entrance, object: TcpObject): RelayForward[] {
   return object.spec.flatMap(({ frontend, service }, index) =>
     frontend.binds.flatMap(({ port: listen, ssl, accept_proxy }): RelayForward[] => {
       if (listen === undefined || service.port === undefined) return [];
@@ -44,6 +52,35 @@ function forwardsIn(entrance: Entrance, object: ObjectOf<"TCP">): RelayForward[]
   );
 }
 
+/** From 3.1, a controller that has a class takes only the TCP objects of that class. */
+function classFilterOf({ spec }: Workload): { className: string; takes: (object: TcpObject) => boolean } | undefined {
+  const controller = spec.containers.find(({ image }) => image.includes("haproxy"));
+  const className = controller?.args.map((word) => /^--ingress\.class=(.+)/.exec(word)?.[1]).find(present);
+  const [major = Infinity, minor = 0] = (/^v?(\d+)\.(\d+)/.exec(tagOf(controller?.image) ?? "") ?? [])
+    .slice(1)
+    .map(Number);
+  if (className === undefined || major < 3 || (major === 3 && minor < 1)) return undefined;
+  const takesUnmarked = controller?.args.some((word) => /^--empty-ingress-class(=true)?$/.test(word)) ?? false;
+  const takes = ({ metadata }: TcpObject): boolean => {
+    const own = metadata.annotations?.[HAPROXY_CLASS];
+    return own ? own === className : takesUnmarked;
+  };
+  return { className, takes };
+}
+
+function byClass({ cluster }: Entrance, object: TcpObject, className: string): Routes["opening"] {
+  const { annotations } = object.metadata;
+  const observed = annotations?.[HAPROXY_CLASS];
+  return {
+    setting: { cluster, object, field: `metadata.annotations["${HAPROXY_CLASS}"]`, observed },
+    open: () => ({
+      expected: className,
+      wording: `set the annotation ${HAPROXY_CLASS} to ${className}, the controller's class`,
+      annotation: { key: HAPROXY_CLASS, to: className },
+    }),
+  };
+}
+
 export const haproxy: Flavour = {
   behind: (_, entrance) => {
     const { cluster, host, podPort } = entrance;
@@ -52,15 +89,20 @@ export const haproxy: Flavour = {
     // Any other HAProxy has a configuration file of its own, and reads no TCP objects.
     const isController =
       listed !== undefined || host.spec.containers.some(({ image }) => image.includes("kubernetes-ingress"));
-    const declared = isController ? cluster.all("TCP").flatMap((object) => forwardsIn(entrance, object)) : [];
+    const filter = classFilterOf(host);
+    const objects = isController ? cluster.all("TCP") : [];
+    const declared = objects.filter((one) => filter?.takes(one) ?? true).flatMap((one) => forwardsIn(entrance, one));
+    const skipped = objects.find(
+      (one) => filter?.takes(one) === false && forwardsIn(entrance, one).some(({ listen }) => listen === podPort),
+    );
     const unread = cluster.hasRead("TCP") ? undefined : "Its TCP objects were not read";
     return {
       product: "HAProxy",
       entry: endIn(host),
       listen: podPort,
       forwards: [...(listed?.forwards ?? []), ...declared],
-      gap: listed ? (listed.gap ?? unread) : "No ConfigMap of TCP services or TCP object that was read has this port",
-      opening: listed?.opening,
+      gap: listed ? (listed.gap ?? unread) : skipped ? undefined : NOT_LISTED,
+      opening: filter && skipped ? byClass(entrance, skipped, filter.className) : listed?.opening,
     };
   },
 };

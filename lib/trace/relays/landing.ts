@@ -95,7 +95,9 @@ export function namesAbsentService(cluster: ClusterView, host: string, fromNames
   if (!named || cluster.isRendered || cluster.get("Service", named.namespace, named.name)) return false;
   // A name that only looks like a Service's is judged when its namespace exists.
   if (cluster.get("Namespace", "", named.namespace)) return cluster.provesAbsence("Service", named.namespace);
-  return named.certain && (cluster.hasRead("Namespace") || cluster.provesAbsence("Service", named.namespace));
+  return (
+    named.certain && (cluster.lacksNamespace(named.namespace) || cluster.provesAbsence("Service", named.namespace))
+  );
 }
 
 const MAY_RELAY = /envoy|proxy|nginx|traefik|caddy|gateway|tunnel|relay|socat|inlets|frp|chisel|rathole|ssh/;

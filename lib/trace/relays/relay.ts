@@ -30,6 +30,8 @@ export interface Correction {
   wording: string;
   /** Undefined when it must be done by hand, as in a file that also holds a token. */
   amendments?: Amendment[];
+  /** In place of amendments: a snapshot keeps only some annotations, so a pointer into them may lead nowhere. */
+  annotation?: { key: string; to: string };
 }
 
 /** A host and port by which a relay reaches the gateway. */
@@ -114,6 +116,8 @@ export interface Relay extends Routes {
   listen: number | undefined;
   /** Its two ends are paired only because nothing else fits. */
   isGuessed?: boolean;
+  /** For a tunnel whose client dials its server: what it dials, and how many client pods carry the port. */
+  client?: { url: HostPort | undefined; pods: number };
   /** The address is the relay's, although the gateway's Service may publish it. */
   ownsAddress?: boolean;
   /** A flavour that knows it has its server and client probed one by one, and a break placed between them. */

@@ -46,6 +46,10 @@ function joined(ends: LinkEnds, base: Pick<Relay, "product" | "entry" | "listen"
     // A client that has nothing to do with the gateway does not show that no other carries the port.
     gap: unread ?? (serving ? undefined : `No client that carries this port was found in ${targetLabel(ends)}`),
     opening: main?.opening,
+    client: serving && {
+      url: serving.url,
+      pods: clients.filter((client) => servesGateway(ends, through(client))).flatMap(({ host }) => host.pods).length,
+    },
   };
 }
 

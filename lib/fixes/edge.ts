@@ -1,0 +1,98 @@
+// Makes an ingress controller or a Gateway dial a mirror's ClusterIP, through a proxy.
+import type { EnvoyRouting } from "../cluster/envoy-gateway";
+import { ClusterView } from "../cluster/view";
+import { present } from "../collections";
+import { ENVOY_GATEWAY_GROUP } from "../model/foreign-keys";
+import { INJECT } from "../model/linkerd-keys";
+import { refOf, type ClusterObject } from "../model/objects";
+import type { ObjectRef } from "../model/qualified-name";
+import type { MirrorPath } from "../trace/types";
+import { setMetadata } from "./metadata";
+import { freeName } from "./naming";
+import { ownerNotes } from "./ownership";
+import { create, mergePatch, remove, type Edit } from "./steps";
+
+export const EDGE_BALANCING_DISTURBS =
+  "Linkerd balances these routes in the controller's place, so its sticky sessions no longer apply to them.";
+
+/** The Link's controller overwrites a mirror's annotations with its export's. Undefined if an export was not read. */
+export function annotateExports(mirrors: MirrorPath[], key: string): Edit[] | undefined {
+  const edits = mirrors.map(
+    ({ link, exported }) =>
+      link?.target && exported && setMetadata(link.target, exported, "annotations", { [key]: "true" }),
+  );
+  return edits.every(present) ? edits : undefined;
+}
+
+/** Envoy Gateway writes its proxies' Deployment from an EnvoyProxy, and reverts any edit of that Deployment. */
+export function configureEnvoy(
+  cluster: ClusterView,
+  gateway: ObjectRef,
+  { holder, proxy }: EnvoyRouting,
+  wanted: { clusterIp: boolean; injection: boolean },
+): Edit[] {
+  const meshing = (value: string | null): object => ({
+    provider: { type: "Kubernetes", kubernetes: { envoyDeployment: { pod: { annotations: { [INJECT]: value } } } } },
+  });
+  const edit = (object: ClusterObject, change: string, spec: object, before: object): Edit => ({
+    steps: [mergePatch(cluster, `In the ${object.kind} ${object.metadata.name}, ${change}.`, object, { spec })],
+    undo: [mergePatch(cluster, `Put the ${object.kind} back.`, object, { spec: before })],
+    notes: ownerNotes(cluster, refOf(object), change),
+  });
+  const edits = [
+    wanted.clusterIp &&
+      holder &&
+      edit(
+        holder,
+        "set routingType to Service",
+        { routingType: "Service" },
+        { routingType: holder.spec.routingType ?? null },
+      ),
+    wanted.injection &&
+      proxy &&
+      edit(proxy, `annotate the pods with ${INJECT}=enabled`, meshing("enabled"), meshing(null)),
+  ].filter(present);
+  const spec = {
+    ...(wanted.clusterIp && !holder && { routingType: "Service" }),
+    ...(wanted.injection && !proxy && meshing("enabled")),
+  };
+  if (Object.keys(spec).length === 0) return edits;
+
+  const { namespace } = gateway;
+  const name = freeName(cluster, namespace, ["EnvoyProxy"], `${gateway.name}-linkerd`);
+  const manifest = {
+    apiVersion: `${ENVOY_GATEWAY_GROUP}/v1alpha1`,
+    kind: "EnvoyProxy",
+    metadata: { name, namespace },
+    spec,
+  };
+  const pointing = (parametersRef: object | null): object => ({ spec: { infrastructure: { parametersRef } } });
+  const reference = { group: ENVOY_GATEWAY_GROUP, kind: "EnvoyProxy", name };
+  return [
+    ...edits,
+    {
+      steps: [
+        create(cluster, "Add an EnvoyProxy for this Gateway.", manifest),
+        mergePatch(cluster, "Name it in the Gateway.", gateway, pointing(reference)),
+      ],
+      undo: [
+        mergePatch(cluster, "Take it out of the Gateway.", gateway, pointing(null)),
+        remove(cluster, "Delete the EnvoyProxy.", { kind: "EnvoyProxy", namespace, name }),
+      ],
+      notes: ownerNotes(cluster, gateway, `name the EnvoyProxy ${name} in spec.infrastructure.parametersRef`),
+    },
+  ];
+}
+
+/** An implementation that makes pods for each Gateway copies these annotations to them. */
+export function meshGatewayPods(cluster: ClusterView, gateway: ObjectRef): Edit {
+  const patchTo = (value: string | null): object => ({
+    spec: { infrastructure: { annotations: { [INJECT]: value } } },
+  });
+  const change = `set ${INJECT} to enabled in spec.infrastructure.annotations`;
+  return {
+    steps: [mergePatch(cluster, `In the Gateway ${gateway.name}, ${change}.`, gateway, patchTo("enabled"))],
+    undo: [mergePatch(cluster, "Take the annotation away.", gateway, patchTo(null))],
+    notes: ownerNotes(cluster, gateway, change),
+  };
+}

@@ -1,0 +1,140 @@
+import {
+  apexOf,
+  backendsOf,
+  deploymentOf,
+  describe,
+  evidence,
+  EXPORTED,
+  FAILOVER_CONTROLLER,
+  FEDERATED,
+  fix,
+  groupBy,
+  inquiry,
+  isDown,
+  isEmptyMirror,
+  listed,
+  mirrorsAmong,
+  mirrorsByService,
+  notRunning,
+  onCallsTo,
+  present,
+  ROUTE_KINDS,
+  setMetadata,
+  setWeight,
+  splitsOf,
+  splitSubject,
+  step,
+  throughGateway,
+  usesGatewayPath,
+  workloadsRunning,
+  type ClusterRule,
+  type Fault,
+  type Fix,
+  type MirrorPath,
+  type MirrorsByService,
+  type Split,
+  type SplitBackend,
+} from "./kit";
+
+const operatorsOf = workloadsRunning(({ image }) => /(?:^|\/)(?:linkerd-)?failover[:@]/.test(image));
+
+/** The operator would put its own weights back. */
+function failOverByHand(split: Split, standbys: SplitBackend[]): Fix {
+  const { cluster, object, backends } = split;
+  return fix(
+    `Send the calls to ${listed(standbys.map(({ name }) => name))} now`,
+    "linkerd-failover no longer manages this TrafficSplit, so nothing fails back until you undo this.",
+    [
+      setMetadata(cluster, object, "labels", { [FAILOVER_CONTROLLER]: null }),
+      setWeight(split, standbys, 1),
+      backends.length > 0 ? setWeight(split, backends, 0) : {},
+    ],
+  );
+}
+
+function blindToFlatMirrors(
+  split: Split,
+  flat: MirrorPath[],
+): Pick<Fault, "summary" | "explanation" | "evidence" | "fixes"> {
+  const { cluster, object } = split;
+  const names = listed(flat.map(({ service }) => service.metadata.name));
+  const byLink = [...groupBy(flat, ({ link }) => link)];
+  return {
+    summary: `linkerd-failover never gives ${names} a weight in the TrafficSplit ${object.metadata.name}`,
+    explanation:
+      "It takes a backend for ready when that has ready Endpoints. A remote-discovery or federated Service has none.",
+    evidence: flat.map(({ service }) => evidence(cluster, service, "its Endpoints", undefined, "ready addresses")),
+    fixes: [
+      ...byLink.map(([link, own]) => link && throughGateway(link, own)).filter(present),
+      inquiry(
+        "Fail over with a federated Service, or through a gateway",
+        [describe(cluster, "See which backends it has.", object)],
+        [
+          `From 2.17, label the Service ${FEDERATED}=member in each cluster, and call its federated name: that needs no TrafficSplit. Or link with a gateway, and label the export ${EXPORTED}=true.`,
+        ],
+      ),
+    ],
+  };
+}
+
+function operatorIsDown(split: Split): Pick<Fault, "summary" | "explanation" | "evidence" | "fixes"> | undefined {
+  const { cluster, object } = split;
+  const operators = operatorsOf(cluster);
+  const [operator] = operators;
+  const isAbsent = !operator && cluster.snapshot.source === "live" && cluster.hasRead("Pod");
+  if (operator ? !operators.every(isDown) : !isAbsent) return undefined;
+  const look = step(cluster, "See whether it is installed.", [
+    ["kubectl", "get", "deployments", "-A", "-l", "linkerd.io/extension=failover"],
+  ]);
+  return {
+    summary: `linkerd-failover does not run, so the TrafficSplit ${object.metadata.name} cannot fail over`,
+    explanation: "Its weights stay as they are, whichever backend goes down.",
+    ...(operator
+      ? notRunning(cluster, operator.pods, deploymentOf(operator), operator.workload)
+      : { evidence: [], fixes: [inquiry("Install the linkerd-failover chart", [look])] }),
+  };
+}
+
+function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
+  const { cluster, object, backends, standbys } = split;
+  const involved = mirrorsAmong([...backends, ...standbys], mirrors);
+  const flat = involved.filter((mirror) => !usesGatewayPath(mirror));
+  const reason = flat.length > 0 ? blindToFlatMirrors(split, flat) : involved.length > 0 && operatorIsDown(split);
+  if (!reason) return undefined;
+  const apex = apexOf(split);
+  // With no weight at all, calls go to the Service itself. Weight on an empty backend is split-backend-empty's.
+  const isDue = backends.length === 0 && !!apex && backendsOf(cluster, apex)?.ready.length === 0;
+  const ready = standbys.filter(({ service }) => {
+    const mirror = mirrors.get(service);
+    return mirror && !isEmptyMirror(mirror);
+  });
+  const weights = [...backends, ...standbys].map(({ name, weight = 0 }) => `${name}=${weight}`).join(",");
+  return {
+    subject: splitSubject(split),
+    effect: isDue ? "degrades" : "risk",
+    places: (flat.length > 0 ? flat : involved).map((mirror) => onCallsTo(mirror, "mirror")),
+    summary: reason.summary,
+    explanation: `${reason.explanation}${isDue ? ` ${split.apex.name} has no ready pod, so its calls fail now.` : ""}`,
+    evidence: [
+      evidence(cluster, object, "spec.backends", weights, "weights that follow the backends"),
+      ...reason.evidence,
+    ],
+    fixes: [...(isDue && ready.length > 0 ? [failOverByHand(split, ready)] : []), ...reason.fixes],
+  };
+}
+
+export const failoverStuck: ClusterRule = {
+  scope: "cluster",
+  code: "failover-stuck",
+  title: "Failover cannot happen",
+  reads: { source: ["Service"] },
+  alsoReads: { source: [...ROUTE_KINDS, "ConfigMap", "Deployment", "Endpoints", "Pod"] },
+  couldFail: "no mirror",
+  check: ({ cluster, mirrors }) =>
+    splitsOf(cluster)
+      .filter(
+        ({ object }) => object.kind === "TrafficSplit" && object.metadata.labels?.[FAILOVER_CONTROLLER] !== undefined,
+      )
+      .map((split) => faultOf(split, mirrorsByService(mirrors)))
+      .filter(present),
+};

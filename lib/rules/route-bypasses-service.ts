@@ -1,0 +1,223 @@
+import {
+  annotateExports,
+  annotationField,
+  ClusterView,
+  configureEnvoy,
+  describe,
+  EDGE_BALANCING_DISTURBS,
+  edgeRoutesInto,
+  ENVOY_GATEWAY_GROUP,
+  envoyRouting,
+  evidence,
+  fix,
+  gatewayClassOf,
+  groupBy,
+  INJECT,
+  inject,
+  inquiry,
+  isEnvoyGatewayPod,
+  isInIngressMode,
+  isMeshed,
+  listed,
+  meshGatewayPods,
+  noProxyEvidence,
+  onCallsTo,
+  onlyController,
+  podsOfGateway,
+  refOf,
+  ROUTES,
+  SERVICE_UPSTREAM,
+  subjectOf,
+  TRAEFIK_ROUTE_UPSTREAM,
+  type ClusterRule,
+  type EdgeRoute,
+  type Evidence,
+  type Fault,
+  type Fix,
+  type IngressProduct,
+  type MirrorPath,
+  type NonEmpty,
+  type Pod,
+} from "./kit";
+
+/** Implementations that serve all their Gateways from one workload, and take the option on the Service. */
+const SHARED: Record<string, { product: IngressProduct; key: string } | undefined> = {
+  "traefik.io": { product: "traefik", key: TRAEFIK_ROUTE_UPSTREAM },
+  "konghq.com": { product: "kong", key: SERVICE_UPSTREAM.kong },
+};
+/** They dial Endpoints unless a setting that is not read says otherwise. */
+const DIAL_ENDPOINTS = ["gateway.nginx.org", "projectcontour.io", "kgateway.dev"];
+
+/** How one implementation dials some mirrors. */
+interface Implementation {
+  pods: Pod[];
+  /** Those that it is not known to dial by their ClusterIP. */
+  bypassed: MirrorPath[];
+  isCertain: boolean;
+  evidence: Evidence[];
+  fix: (bare: Pod | undefined) => Fix;
+}
+
+const TITLES = {
+  dial: "Have the Gateway dial the ClusterIP",
+  mesh: "Mesh the Gateway, and have it dial the ClusterIP",
+};
+
+function disturbsOf(bare: Pod | undefined): string {
+  return `${bare ? "The Gateway's pods restart. " : ""}${EDGE_BALANCING_DISTURBS}`;
+}
+
+function byEnvoy(
+  cluster: ClusterView,
+  { route, gateway }: EdgeRoute,
+  pods: Pod[],
+  routed: MirrorPath[],
+): Implementation {
+  const routing = envoyRouting(cluster, refOf(route), gateway);
+  const { dialsClusterIp, holder } = routing;
+  const title = (bare: Pod | undefined): string => (bare ? TITLES.mesh : TITLES.dial);
+  return {
+    pods,
+    bypassed: dialsClusterIp ? [] : routed,
+    isCertain: dialsClusterIp === false,
+    evidence:
+      holder && !dialsClusterIp
+        ? [evidence(cluster, holder, "spec.routingType", holder.spec.routingType, "Service")]
+        : [],
+    fix: (bare) =>
+      // A new EnvoyProxy could take the place of one that was not read.
+      !holder && dialsClusterIp === undefined
+        ? inquiry(title(bare), [
+            describe(
+              cluster,
+              `In the EnvoyProxy of this Gateway or its class, set routingType to Service${bare ? `, and annotate the pods with ${INJECT}=enabled` : ""}.`,
+              gateway,
+            ),
+          ])
+        : fix(title(bare), disturbsOf(bare), [
+            ...configureEnvoy(cluster, gateway, routing, { clusterIp: !dialsClusterIp, injection: !!bare }),
+            { notes: dialsClusterIp ? [] : ["routingType needs Envoy Gateway 1.1 or later."] },
+          ]),
+  };
+}
+
+function byAnnotation(
+  cluster: ClusterView,
+  { route }: EdgeRoute,
+  pods: Pod[],
+  key: string,
+  routed: MirrorPath[],
+): Implementation {
+  const isOnGlobally = pods.some(({ spec }) =>
+    spec.containers.some(({ args }) => args.some((arg) => /kubernetesgateway\.nativelbbydefault(=true)?$/i.test(arg))),
+  );
+  const bypassed = routed.filter(
+    ({ service }) => (service.metadata.annotations?.[key] ?? String(isOnGlobally)) !== "true",
+  );
+  return {
+    pods,
+    bypassed,
+    // Kong has its global option in a CRD.
+    isCertain: pods.length > 0 && key === TRAEFIK_ROUTE_UPSTREAM,
+    evidence: bypassed.map(({ service }) =>
+      evidence(cluster, service, annotationField(key), service.metadata.annotations?.[key], "true"),
+    ),
+    fix: (bare) =>
+      fix(bare ? TITLES.mesh : TITLES.dial, disturbsOf(bare), [
+        bare ? inject(cluster, bare, "") : {},
+        ...(annotateExports(bypassed, key) ?? [
+          { steps: [describe(cluster, `Annotate each exported Service behind this route with ${key}=true.`, route)] },
+        ]),
+      ]),
+  };
+}
+
+function byOther(
+  cluster: ClusterView,
+  { route, gateway }: EdgeRoute,
+  pods: Pod[],
+  bypassed: MirrorPath[],
+): Implementation {
+  const advice =
+    "Turn on the implementation's option to dial a Service's ClusterIP, such as useClusterIP in NGINX Gateway Fabric. " +
+    `Without one, inject its pods with ${INJECT}=ingress, and have the route set the header l5d-dst-override to the mirror's full name and port.`;
+  return {
+    pods,
+    bypassed,
+    isCertain: false,
+    evidence: [],
+    fix: (bare) =>
+      bare
+        ? fix(TITLES.mesh, disturbsOf(bare), [meshGatewayPods(cluster, gateway), { notes: [advice] }])
+        : inquiry(TITLES.dial, [describe(cluster, advice, route)]),
+  };
+}
+
+function implementationOf(cluster: ClusterView, edge: EdgeRoute, routed: MirrorPath[]): Implementation {
+  const own = podsOfGateway(cluster, edge);
+  const [vendor = ""] = (gatewayClassOf(cluster, edge)?.spec.controllerName ?? edge.controllerName ?? "").split("/");
+  if (vendor === ENVOY_GATEWAY_GROUP || own.some(isEnvoyGatewayPod)) return byEnvoy(cluster, edge, own, routed);
+  const shared = Object.hasOwn(SHARED, vendor) ? SHARED[vendor] : undefined;
+  if (!shared) return byOther(cluster, edge, own, DIAL_ENDPOINTS.includes(vendor) ? routed : []);
+  const pods = own.length > 0 ? own : (onlyController(cluster, shared.product)?.pods ?? []);
+  return byAnnotation(cluster, edge, pods, shared.key, routed);
+}
+
+function faultOf(cluster: ClusterView, edge: EdgeRoute, routed: NonEmpty<MirrorPath>): Fault | undefined {
+  const { route, gateway } = edge;
+  const { pods, bypassed, isCertain, ...implementation } = implementationOf(cluster, edge, routed);
+  const [{ namedCaller }] = routed;
+  // A named caller is judged alone.
+  if (namedCaller.length > 0 && !namedCaller.some((pod) => pods.includes(pod))) return undefined;
+  const [bare] = pods.some(isMeshed) ? [] : pods;
+  const mirrors = bare ? routed : pods.some((pod) => isInIngressMode(cluster, pod)) ? [] : bypassed;
+  if (mirrors.length === 0) return undefined;
+  const names = listed(mirrors.map(({ service }) => service.metadata.name));
+  const isSure = !!bare || isCertain;
+  return {
+    subject: `${subjectOf(cluster, route)}/${route.kind}/${gateway.name}`,
+    effect: !isSure ? "suspect" : namedCaller.length > 0 ? "breaks" : "degrades",
+    places: mirrors.map((mirror) => onCallsTo(mirror, "mirror")),
+    summary: bare
+      ? `the ${route.kind} ${route.metadata.name} routes to ${names}, and its Gateway ${gateway.name} has no Linkerd proxy`
+      : `the Gateway ${gateway.name} dials the Endpoints of ${names} for the ${route.kind} ${route.metadata.name}, not the ClusterIP`,
+    explanation:
+      "Only a proxy that sees a mirror's ClusterIP learns the gateway's identity and the remote name, so calls through this route fail while meshed pods get through." +
+      (isSure
+        ? ""
+        : " Not all of the implementation's settings were read. If one makes it dial the ClusterIP, this is no fault."),
+    evidence: [
+      evidence(
+        cluster,
+        route,
+        "spec.rules[].backendRefs",
+        names,
+        "a Service that is dialled by its ClusterIP, through a proxy",
+      ),
+      ...implementation.evidence,
+      ...(bare ? [noProxyEvidence(cluster, bare)] : []),
+    ],
+    fixes: [implementation.fix(bare)],
+  };
+}
+
+export const routeBypassesService: ClusterRule = {
+  scope: "cluster",
+  code: "route-bypasses-service",
+  title: "Gateway skips the ClusterIP",
+  reads: { source: ["Service"] },
+  alsoReads: {
+    source: [...ROUTES, "Gateway", "GatewayClass", "EnvoyProxy", "BackendTrafficPolicy", "Namespace", "Pod"],
+  },
+  // A setting that was not read leaves a suspicion, and routes that were not read are split-backend-empty's doubt.
+  couldFail: "no mirror",
+  check: ({ cluster, mirrors }) => {
+    const routed = mirrors.flatMap((mirror) =>
+      edgeRoutesInto(cluster, mirror.service).map((edge) => ({ edge, mirror })),
+    );
+    return [...groupBy(routed, ({ edge }) => edge)].flatMap(
+      ([edge, [first, ...others]]) =>
+        faultOf(cluster, edge, [first.mirror, ...others.map(({ mirror }) => mirror)]) ?? [],
+    );
+  },
+};

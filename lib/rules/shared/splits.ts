@@ -1,0 +1,38 @@
+// What the rules about splits share.
+import { present, unique } from "../../collections";
+import { memoize } from "../../memo";
+import type { Service } from "../../model/objects";
+import { usesGatewayPath } from "../../trace/paths";
+import type { Split, SplitBackend } from "../../trace/splits";
+import type { MirrorPath } from "../../trace/types";
+import { subjectOf } from "./evidence";
+
+export type MirrorsByService = Map<Service | undefined, MirrorPath>;
+
+export const mirrorsByService = memoize(
+  (mirrors: MirrorPath[]): MirrorsByService => new Map(mirrors.map((mirror) => [mirror.service, mirror])),
+);
+
+export function mirrorsAmong(backends: SplitBackend[], mirrors: MirrorsByService): MirrorPath[] {
+  return unique(backends.map(({ service }) => mirrors.get(service)).filter(present));
+}
+
+export function splitSubject({ cluster, object }: Split): string {
+  return `${subjectOf(cluster, object)}/${object.kind}`;
+}
+
+/** `spec.rules[0].backendRefs[1].weight` */
+export function backendField({ pointer }: SplitBackend, key: string): string {
+  const path = pointer
+    .slice(1)
+    .replace(/\/(\d+)/g, "[$1]")
+    .replaceAll("/", ".");
+  return `${path}.${key}`;
+}
+
+/** Remote-discovery and federated Services have no Endpoints by design, so their exports are asked. */
+export function isEmptyMirror(mirror: MirrorPath): boolean {
+  if (usesGatewayPath(mirror)) return mirror.endpoints?.ready.length === 0;
+  const ends = mirror.mode === "federated" ? mirror.members : [mirror];
+  return ends.length > 0 && ends.every(({ backends }) => backends?.ready.length === 0);
+}

@@ -1,0 +1,203 @@
+import {
+  describe,
+  dnsNameOf,
+  evidence,
+  fix,
+  inquiry,
+  isAdaptorReady,
+  listed,
+  meshOf,
+  mirrorsAmong,
+  mirrorsByService,
+  onCallsTo,
+  only,
+  present,
+  profileOf,
+  ROUTE_KINDS,
+  setRoutePort,
+  splitByProfile,
+  splitSubject,
+  step,
+  tcpPortNumbers,
+  tcpPorts,
+  whyIgnored,
+  writtenSplits,
+  type ClusterRule,
+  type Fault,
+  type Fix,
+  type Ignored,
+  type Profile,
+  type RouteObject,
+  type Service,
+  type Split,
+} from "./kit";
+
+type Reason = Pick<Fault, "explanation" | "evidence" | "fixes"> & { because: string };
+
+function byProfile(split: Split, profile: Profile | undefined, note: string): Fix | undefined {
+  if (split.backends.length === 0) return undefined;
+  return fix(
+    "Split the calls with a ServiceProfile",
+    `Calls to ${split.apex.name} start to go to ${listed(split.backends.map(({ name }) => name))} by these weights.`,
+    [splitByProfile(split, profile), { notes: [note] }],
+  );
+}
+
+function withoutAdaptor(split: Split, profile: Profile | undefined): Reason {
+  const { cluster, object, apex } = split;
+  const isOld = !!profile?.spec.dstOverrides.length;
+  const ref = profile ?? { kind: "ServiceProfile", namespace: apex.namespace, name: dnsNameOf(cluster, apex) };
+  return {
+    because: isOld ? "its ServiceProfile has other weights" : "no ServiceProfile has been made from it",
+    explanation:
+      "From 2.12, Linkerd does not read TrafficSplits. The linkerd-smi extension copies each one into a ServiceProfile. " +
+      (isAdaptorReady(cluster)
+        ? "Its adaptor runs, and has not copied this one."
+        : "No ready smi-adaptor pod was found."),
+    evidence: [
+      evidence(
+        cluster,
+        object,
+        "spec.backends",
+        listed(split.backends.map(({ name }) => name)),
+        "copied by linkerd-smi",
+      ),
+      evidence(cluster, ref, "spec.dstOverrides", isOld ? "other weights" : undefined, "the TrafficSplit's backends"),
+    ],
+    fixes: [
+      byProfile(
+        split,
+        profile,
+        "Later changes to the TrafficSplit, as by Flagger or linkerd-failover, need linkerd-smi.",
+      ),
+      inquiry(
+        "Run the linkerd-smi adaptor",
+        [
+          step(cluster, "See whether it is installed.", [
+            ["kubectl", "get", "pods", "-A", "-l", "component=smi-adaptor"],
+          ]),
+        ],
+        ["Install the linkerd-smi chart if it is not. Otherwise read the adaptor's log."],
+      ),
+    ].filter(present),
+  };
+}
+
+function behindProfile(split: Split, route: RouteObject, profile: Profile): Reason {
+  const { cluster } = split;
+  // A ServiceProfile has one split for all calls to a Service.
+  const isWhole = route.spec.rules.length === 1 && profile.spec.dstOverrides.length === 0;
+  return {
+    because: `${split.apex.name} has a ServiceProfile`,
+    explanation:
+      "Proxies follow a ServiceProfile that has routes or dstOverrides, and then ignore the Service's routes.",
+    evidence: [
+      evidence(cluster, route, "spec.parentRefs", split.apex.name, "a Service without a ServiceProfile"),
+      evidence(cluster, profile, "metadata.name", profile.metadata.name, "absent"),
+    ],
+    fixes: [
+      isWhole &&
+        byProfile(split, profile, "These weights apply to every call, whatever the route's matches and parent port."),
+      inquiry("Move the ServiceProfile's settings to routes", [
+        describe(
+          cluster,
+          "Carry its retries, timeouts and weights over to routes. Then delete it, and restart the callers.",
+          profile,
+        ),
+      ]),
+    ].filter(present),
+  };
+}
+
+function onAbsentPort(split: Split, apex: Service): Reason {
+  const { cluster, object, parent: { index = 0, port = 0 } = {} } = split;
+  const ports = tcpPorts(apex);
+  const meant = (ports.find(({ targetPort }) => targetPort === port) ?? only(ports))?.port;
+  const title = "Attach the route to a port of the Service";
+  return {
+    because: `${apex.metadata.name} has no port ${port}`,
+    explanation: "A route applies to the Service port that its parent names, and not to the pods' port.",
+    evidence: [
+      evidence(cluster, object, `spec.parentRefs[${index}].port`, port, meant ?? listed(tcpPortNumbers(apex))),
+    ],
+    fixes: [
+      meant === undefined
+        ? inquiry(title, [describe(cluster, `Choose among ${listed(tcpPortNumbers(apex))}.`, object)])
+        : fix(title, "Calls to that port start to follow the route.", [
+            setRoutePort(split, `/spec/parentRefs/${index}`, port, meant),
+          ]),
+    ],
+  };
+}
+
+function reasonOf(split: Split, ignored: Ignored): Reason {
+  const { cluster, object, apex } = split;
+  const reading = (title: string, text: string): Fix[] => [inquiry(title, [describe(cluster, text, object)])];
+  switch (ignored.why) {
+    case "no-profile":
+    case "profile-differs":
+      return withoutAdaptor(split, ignored.profile);
+    case "profile-wins":
+      return behindProfile(split, object as RouteObject, ignored.profile);
+    case "parent-port":
+      return onAbsentPort(split, ignored.apex);
+    case "too-old":
+      return {
+        because: `Linkerd follows such a route only from 2.${ignored.since}`,
+        explanation: `${cluster.name} runs ${meshOf(cluster)?.version ?? "an older release"}.`,
+        evidence: [evidence(cluster, object, "kind", object.kind, "a ServiceProfile")],
+        fixes: [
+          byProfile(split, profileOf(split), `Or upgrade Linkerd to 2.${ignored.since} or later.`),
+          ...reading("Upgrade Linkerd", `The route applies from 2.${ignored.since}.`),
+        ].filter(present),
+      };
+    case "headless":
+      return {
+        because: `${apex.name} is headless`,
+        explanation: "Callers of a headless Service dial its pods, so their proxies never see the Service.",
+        evidence: [
+          evidence(cluster, object, "spec.parentRefs", apex.name, "a Service with a ClusterIP"),
+          evidence(cluster, ignored.apex, "spec.clusterIP", "None", "a ClusterIP"),
+        ],
+        fixes: reading("Attach the route to a Service with a ClusterIP", "Callers must use that Service's name."),
+      };
+    case "not-accepted":
+      return {
+        because: `Linkerd has not accepted it (${ignored.reason})`,
+        explanation: "Proxies follow only the routes that the policy controller marks as Accepted.",
+        evidence: [
+          evidence(cluster, object, "status.parents[].conditions[Accepted]", `False: ${ignored.reason}`, "True"),
+        ],
+        fixes: reading(
+          "Find out why the route is not accepted",
+          "NoMatchingParent means that the Service is missing. RouteReasonConflicted means that it has a route of another kind.",
+        ),
+      };
+  }
+}
+
+export const splitNotInEffect: ClusterRule = {
+  scope: "cluster",
+  code: "split-not-in-effect",
+  title: "Split is not in effect",
+  reads: { source: ["Service"] },
+  alsoReads: { source: [...ROUTE_KINDS, "ConfigMap", "Pod"] },
+  couldFail: "no mirror",
+  check: ({ cluster, mirrors }) =>
+    writtenSplits(cluster).flatMap((split): Fault[] => {
+      const ignored = whyIgnored(split);
+      const involved = ignored ? mirrorsAmong([...split.backends, ...split.standbys], mirrorsByService(mirrors)) : [];
+      if (!ignored || involved.length === 0) return [];
+      const { because, ...reason } = reasonOf(split, ignored);
+      const { kind, metadata } = split.object;
+      return [
+        {
+          subject: splitSubject(split),
+          effect: "risk",
+          places: involved.map((mirror) => onCallsTo(mirror, "mirror")),
+          summary: `the ${kind} ${metadata.name} does not send calls to ${listed(involved.map(({ service }) => service.metadata.name))}, because ${because}`,
+          ...reason,
+        },
+      ];
+    }),
+};
