@@ -4,6 +4,7 @@ import type { Belief, Rejection, Traffic } from "@/lib/model/metrics";
 import type { Snapshot } from "@/lib/model/snapshot";
 import type { Report } from "@/lib/model/report";
 import type { Moment } from "@/lib/views/view";
+import { ClockWatch } from "./clock-watch";
 import { History } from "./history/history";
 import { errorMessage } from "./input-error";
 import { Moments } from "./moments";
@@ -16,6 +17,7 @@ import { ProbeScheduler, type ProbeOptions } from "./probes/scheduler";
 import type { Source } from "./source";
 
 const PROBE_TICK_MS = 500;
+const CLOCK_TICK_MS = 1000;
 const RECORD_INTERVAL_MS = 1000;
 /** With nobody watching, diagnosing for the history takes at most one part in this many of the time. */
 const RECORD_TIME_SHARE = 10;
@@ -36,6 +38,8 @@ export class Engine {
   private readonly rejections: Poller<Rejection> | undefined;
   private readonly traffic: Poller<Traffic> | undefined;
   private readonly sourceRevisions = new WeakMap<Snapshot, number>();
+  private readonly clock = new ClockWatch();
+  private readonly clockTimer: NodeJS.Timeout | undefined;
   private plannedRevision = -1;
   private timer: NodeJS.Timeout | undefined;
   private recordTimer: NodeJS.Timeout | undefined;
@@ -56,6 +60,7 @@ export class Engine {
     private readonly warn: (message: string) => void,
   ) {
     if (!source.isLive) return;
+    this.clockTimer = setInterval(() => this.followClock(), CLOCK_TICK_MS).unref();
     if (options.prometheus.length > 0)
       this.traffic = new Poller(METRICS_INTERVAL_MS, trafficQuery(source, options.prometheus, warn));
     if (options.probes === "off") return;
@@ -69,10 +74,11 @@ export class Engine {
   }
 
   snapshot(): Snapshot {
-    const snapshot = this.source.snapshot();
-    if (!this.isLive) return snapshot;
+    if (!this.isLive) return this.source.snapshot();
+    // The first request after a sleep can come before any timer.
+    this.followClock();
     return {
-      ...snapshot,
+      ...this.source.snapshot(),
       probes: this.probes?.results ?? [],
       beliefs: this.beliefs?.value ?? [],
       rejections: this.rejections?.value ?? [],
@@ -127,8 +133,17 @@ export class Engine {
   stop(): void {
     clearTimeout(this.recordTimer);
     clearInterval(this.timer);
+    clearInterval(this.clockTimer);
     this.moments.stop();
     this.source.stop();
+  }
+
+  private followClock(): void {
+    const jump = this.clock.check();
+    if (!jump) return;
+    for (const part of [this.probes, this.beliefs, this.rejections, this.traffic]) part?.clockJumped(jump);
+    this.history.moveBack(jump.backMs);
+    if (jump.asleepSince) this.source.loseWatches?.(jump.asleepSince);
   }
 
   private diagnosed(): Moment {

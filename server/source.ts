@@ -33,6 +33,8 @@ export interface Source {
   /** What a container has logged lately. */
   readLog: (cluster: string, pod: Pod, container: string, seconds: number) => Promise<string>;
   stop: () => void;
+  /** After a sleep: what was read is stale until each watch has been resumed. */
+  loseWatches?: (since: Date) => void;
 }
 
 export function fixedSource(snapshot: Snapshot): Source {

@@ -83,10 +83,11 @@ async function ask(listener: Listener, isPoll: boolean, closed: AbortSignal): Pr
 export async function stayConnected(listener: Listener, closed: AbortSignal): Promise<void> {
   const isClosed = (): boolean => closed.aborted;
   for (let failures = 0; !isClosed();) {
-    const streamed = Date.now() < pollsUntil ? undefined : await withStreamSlot(() => ask(listener, false, closed));
+    const streamed =
+      performance.now() < pollsUntil ? undefined : await withStreamSlot(() => ask(listener, false, closed));
     const ending = streamed ?? (await ask(listener, true, closed));
     if (isClosed()) return;
-    if (streamed === "silent") pollsUntil = Date.now() + POLLS_FOR_MS;
+    if (streamed === "silent") pollsUntil = performance.now() + POLLS_FOR_MS;
     // A proxy may cut a long request, so one failure is not yet an outage.
     failures = ending === "failed" ? failures + 1 : 0;
     if (failures > 1) listener.onLost();

@@ -4,6 +4,7 @@
 import { createContext, use, useEffect, useMemo, type ReactNode } from "react";
 import type { FirstAnswer } from "@/lib/stream/protocol";
 import type { DatedAnswer } from "./view-stream";
+import { steadyNow } from "./steady-clock";
 
 const Context = createContext<DatedAnswer[]>([]);
 
@@ -13,7 +14,7 @@ const shownRenders = new Set<string>();
 function dated(renderId: string, answers: FirstAnswer[]): DatedAnswer[] {
   if (shownRenders.has(renderId)) return [];
   // A tab's first page has also aged while its scripts loaded.
-  const receivedAt = shownRenders.size === 0 ? performance.timeOrigin : Date.now();
+  const receivedAt = shownRenders.size === 0 ? performance.timeOrigin : steadyNow();
   return answers.map(({ ageMs, ...answer }) => ({ ...answer, currentAt: receivedAt - ageMs }));
 }
 

@@ -5,10 +5,10 @@ function everySecond(onTick: () => void): () => void {
   return () => clearInterval(timer);
 }
 
-export function useNow(): number {
+export function useNow(clock: () => number = Date.now): number {
   return useSyncExternalStore(
     everySecond,
-    () => Math.floor(Date.now() / 1000) * 1000,
+    () => Math.floor(clock() / 1000) * 1000,
     () => 0,
   );
 }

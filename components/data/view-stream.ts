@@ -3,6 +3,7 @@ import type { SWRSubscriptionOptions } from "swr/subscription";
 import { patched, type Json } from "@/lib/stream/patch";
 import { HEARTBEAT_MS, type Answer, type Message } from "@/lib/stream/protocol";
 import { stayConnected } from "./connection";
+import { steadyNow } from "./steady-clock";
 
 /** What SWR holds for a view. SWR may return it later or for the next key, so it names its own key and age. */
 export interface DatedAnswer {
@@ -55,7 +56,7 @@ function receive(views: Subscription[], messages: Message[], lagMs: number): voi
       setOutage(undefined);
       for (const [index, view] of views.entries()) {
         const ageMs = message.ages[index];
-        if (typeof ageMs === "number") confirm(view, Date.now() - ageMs - lagMs);
+        if (typeof ageMs === "number") confirm(view, steadyNow() - ageMs - lagMs);
       }
     } else {
       const view = views.find(({ key }) => key === message.key);

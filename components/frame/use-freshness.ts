@@ -1,5 +1,6 @@
 import type { ViewBase } from "@/lib/views/view";
 import type { Live } from "../data/use-view";
+import { steadyNow } from "../data/steady-clock";
 import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
 import { clusterTrouble } from "../common/fleet";
@@ -24,7 +25,7 @@ function kindOf({ clusters, isPast, isLive }: ViewBase, isOpenedFile: boolean): 
 
 /** Where a page's data is from and how old it is, for the header and the wall screen. */
 export function useFreshness({ view, currentAt, isDisconnected }: Live<ViewBase>): Freshness {
-  const now = useNow();
+  const now = useNow(steadyNow);
   const { file } = useQuery();
   const ageMs = currentAt === undefined ? undefined : Math.max(0, now - currentAt);
   return { kind: view && kindOf(view, !!file), isOld: isDisconnected || (ageMs ?? 0) >= LIVE_FOR_MS, ageMs };

@@ -17,7 +17,10 @@ interface Part {
 }
 
 export interface Frame {
-  readonly at: number;
+  /** Its place on the timeline, by the clock as it is now. */
+  at: number;
+  /** By the clock of that time, which dated its probes too. */
+  readonly takenAt: string;
   /** It shows a change of status or what led up to one, and is not thinned out. */
   isPinned: boolean;
   /** What no later frame has. */
@@ -61,9 +64,16 @@ export class Frames {
       }
     }
     for (const part of this.present.values()) if (part.seenAt !== at) this.retire(part);
-    const frame = { at, isPinned: false, lastHeld: [] };
+    const frame = { at, takenAt: snapshot.takenAt, isPinned: false, lastHeld: [] };
     this.all.push(frame);
     return frame;
+  }
+
+  moveBack(milliseconds: number): void {
+    for (const part of this.present.values()) part.seenAt -= milliseconds;
+    for (const part of [...this.present.values(), ...this.all.flatMap(({ lastHeld }) => lastHeld)])
+      part.from -= milliseconds;
+    for (const frame of this.all) frame.at -= milliseconds;
   }
 
   /** The last frame that is not later than this. */
@@ -83,7 +93,7 @@ export class Frames {
     this.all.splice(index, 1);
   }
 
-  snapshotOf({ at }: Frame): Snapshot {
+  snapshotOf({ at, takenAt }: Frame): Snapshot {
     const candidates = [
       ...this.present.values(),
       ...this.all.flatMap((frame) => (frame.at >= at ? frame.lastHeld : [])),
@@ -97,7 +107,7 @@ export class Frames {
     return {
       ...outline,
       ...Object.fromEntries(MEASURED.map((name) => [name, on(name)])),
-      takenAt: new Date(at).toISOString(),
+      takenAt,
       clusters: outline.clusters.map(
         (cluster) =>
           ({

@@ -47,7 +47,6 @@ export class History {
   record({ snapshot, report }: Pick<Moment, "snapshot" | "report">): void {
     const at = Date.parse(snapshot.takenAt);
     const [previous, beforeThat] = [this.frames.all.at(-1), this.frames.all.at(-2)];
-    // A clock can be set back.
     if (previous && at <= previous.at) return;
     if (previous && at - previous.at > GAP_MS) this.gaps.push({ from: previous.at + SPACING_MS, until: at });
     const frame = this.frames.add(at, snapshot);
@@ -59,6 +58,15 @@ export class History {
     }
     this.keepWithinBounds(at);
     if (at - this.momentAskedAt > MOMENT_KEPT_MS) this.moments.clear();
+  }
+
+  /** Follows a clock that was set back, so that the past stays before the present and recording goes on. */
+  moveBack(milliseconds: number): void {
+    if (milliseconds === 0) return;
+    for (const part of [this.frames, this.statuses, this.latencies]) part.moveBack(milliseconds);
+    this.gaps = this.gaps.map(({ from, until }) => ({ from: from - milliseconds, until: until - milliseconds }));
+    this.moments.clear();
+    this.breaks.clear();
   }
 
   /** The last record at or before a time. Undefined if the history does not cover it. */

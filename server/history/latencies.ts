@@ -43,6 +43,15 @@ export class Latencies {
     return linkId === null ? undefined : this.series.get(linkId);
   }
 
+  moveBack(milliseconds: number): void {
+    for (const series of this.series.values())
+      series.samples = series.samples.map((one) => ({
+        ...one,
+        from: one.from - milliseconds,
+        until: one.until - milliseconds,
+      }));
+  }
+
   forgetBefore(time: number): void {
     for (const [id, series] of this.series) {
       series.samples = series.samples.filter(({ until }) => until >= time);

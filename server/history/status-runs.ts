@@ -47,6 +47,11 @@ export class StatusRuns {
     return { runs: [{ from, status }, ...runs.filter((run) => run.from > from)], linkId };
   }
 
+  moveBack(milliseconds: number): void {
+    for (const track of this.tracks.values())
+      track.runs = track.runs.map((run) => ({ ...run, from: run.from - milliseconds }));
+  }
+
   forgetBefore(time: number): void {
     for (const [key, { runs }] of this.tracks) {
       const current = runs.findLastIndex(({ from }) => from <= time);

@@ -34,7 +34,8 @@ test.each([MIRROR, LINK])("%j runs all the Link's probes again, and no request t
   expect(planned.map(({ type }) => type)).toContain("request");
   const response = await probeNow(engine, { ...query, host: "192.0.2.1", port: "22" });
   const others = planned.filter(({ type }) => type !== "request");
-  expect(dialled).toEqual(others);
+  // The first round repeats its handshake.
+  expect(dialled).toEqual([...new Set(others)]);
   expect(await response.json()).toMatchObject({ passed: engine.report().links[0].probes.length, failed: 0 });
 });
 

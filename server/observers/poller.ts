@@ -1,5 +1,7 @@
+import { movedBack, type ClockJump } from "../clock-watch";
+
 /** Keeps the last answer to a question that is asked again at most so often. */
-export class Poller<T> {
+export class Poller<T extends { at: string }> {
   revision = 0;
   value: T[] = [];
   private dueAt = 0;
@@ -9,8 +11,13 @@ export class Poller<T> {
     private readonly ask: () => Promise<T[]>,
   ) {}
 
+  clockJumped({ backMs }: ClockJump): void {
+    this.value = this.value.map((one) => movedBack(one, backMs));
+    if (this.dueAt !== Infinity) this.dueAt = 0;
+  }
+
   async runIfDue(): Promise<void> {
-    if (Date.now() < this.dueAt) return;
+    if (performance.now() < this.dueAt) return;
     this.dueAt = Infinity;
     try {
       const value = await this.ask();
@@ -18,7 +25,7 @@ export class Poller<T> {
       if (value.length + this.value.length > 0) this.revision++;
       this.value = value;
     } finally {
-      this.dueAt = Date.now() + this.intervalMs;
+      this.dueAt = performance.now() + this.intervalMs;
     }
   }
 }

@@ -88,5 +88,7 @@ export async function probe(target: ProbeTarget, settings: ProbeSettings): Promi
   if (!hasFailed(first)) return first;
   await sleep(CONFIRM_AFTER_MS);
   const second = await attempt(target, settings);
-  return second.outcome === "passed" ? { ...second, detail: second.detail + AT_SECOND_ATTEMPT, retried: true } : second;
+  return second.outcome === "passed"
+    ? { ...second, detail: second.detail + AT_SECOND_ATTEMPT, retried: true, firstOutcome: first.outcome }
+    : second;
 }

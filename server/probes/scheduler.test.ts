@@ -1,14 +1,15 @@
 import { syncBuiltinESMExports } from "node:module";
 import timers from "node:timers/promises";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { diagnose } from "@/lib/verdict/diagnose";
 import { editLink, probedSnapshot } from "@/e2e/scenarios/edits";
 import { linkedFleet, snapshotOfFleet } from "@/e2e/scenarios/linked-fleet";
 import { deployment } from "@/e2e/scenarios/manifest";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { SILENT_PROBE_MS } from "./probe";
-import { PodReplyError } from "../source";
+import { fixedSource, PodReplyError } from "../source";
 import { ProbeScheduler } from "./scheduler";
+import { Engine } from "../engine";
 
 const LABELS = { "app.kubernetes.io/name": "mirrorpath-prober" };
 
@@ -41,12 +42,12 @@ test("at most 256 probes run at once, their results appear together, and none is
   );
   await Promise.all([scheduler.runDue(), scheduler.runDue()]);
   await scheduler.runDue();
-  expect(counts).toEqual({ running: 0, most: 256, all: 303, published: 0 });
+  expect(counts).toEqual({ running: 0, most: 256, all: 303 + 150 * 7, published: 0 });
   expect(scheduler.results).toHaveLength(303);
 });
 
 test("probes that only locate a fault rest while all is well, and run in the round in which one shows", async () => {
-  vi.useFakeTimers({ toFake: ["Date"] });
+  vi.useFakeTimers({ toFake: ["Date", "performance"] });
   onTestFinished(() => void vi.useRealTimers());
   let [outcome, throughMirror] = ["passed", 0];
   const scheduler = scheduled("mirrorpath", async (_cluster, _pod, { body }) => {
@@ -54,7 +55,7 @@ test("probes that only locate a fault rest while all is well, and run in the rou
     return JSON.stringify({ outcome, detail: "" });
   });
   const roundAfter = async (seconds) => {
-    vi.setSystemTime(Date.now() + seconds * 1000);
+    vi.advanceTimersByTime(seconds * 1000);
     await scheduler.runDue();
     return [throughMirror, scheduler.results.filter((result) => result.outcome === outcome).length];
   };
@@ -97,7 +98,9 @@ test.each([
   ["passed", "status 200, at the second attempt", { retried: true }],
   ["bad-status", "status 503", { httpStatus: 503 }],
 ])("a prober of release 0.1.0 that answers %s, %s is understood", async (outcome, detail, fields) => {
-  const scheduler = scheduled("mirrorpath", async () => JSON.stringify({ outcome, detail }), 1);
+  let calls = 0;
+  const answer = async () => JSON.stringify(calls++ === 0 ? { outcome, detail } : { outcome, detail: "" });
+  const scheduler = scheduled("mirrorpath", answer, 1);
   await scheduler.runDue();
   expect(scheduler.results[0]).toMatchObject(fields);
 });
@@ -119,7 +122,7 @@ test.each([
     const snapshot = { ...saved, clusters: saved.clusters.map((cluster) => ({ ...cluster, source: "live" })) };
 
     // The clock is simulated, and the jitter at its worst.
-    vi.useFakeTimers({ toFake: ["Date", "setTimeout"] });
+    vi.useFakeTimers({ toFake: ["Date", "performance", "setTimeout"] });
     const after = (ms, value) => new Promise((resolve) => setTimeout(resolve, ms, value));
     const sleep = vi.spyOn(timers, "setTimeout").mockImplementation(after);
     syncBuiltinESMExports();
@@ -175,4 +178,89 @@ test("a round that finds what the last one did asks for no new diagnosis", async
   outcome = "refused";
   await scheduler.runNow(rounds);
   expect(scheduler.revision).toBe(revision + 1);
+});
+
+describe("the clock", () => {
+  function withFakeClocks() {
+    vi.useFakeTimers({ toFake: ["Date", "performance", "setInterval"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const pair = nodePortPair();
+    pair.source
+      .add(deployment("mirrorpath", "prober", { name: "prober", image: "node" }, { labels: LABELS, meshed: false }))
+      .settle();
+    const read = probedSnapshot(pair);
+    const gateway = { outcome: "passed" };
+    const source = {
+      ...fixedSource(read),
+      isLive: true,
+      snapshot: () => ({ ...read, takenAt: new Date().toISOString() }),
+      callPod: async (_cluster, _pod, { body }) => JSON.stringify({ outcome: body ? gateway.outcome : "", detail: "" }),
+      loseWatches: vi.fn(),
+    };
+    const engine = new Engine(source, { probes: "pod", proberNamespace: "mirrorpath", prometheus: [] }, () => {});
+    onTestFinished(() => engine.stop());
+    return { engine, gateway, source, status: () => engine.freshReport().mirrors[0].status };
+  }
+
+  test("set back five minutes, keeps each result's age, stops no probe and loses no history", async () => {
+    const { engine, gateway, source, status } = withFakeClocks();
+    await engine.once();
+    engine.keepRecording();
+    vi.advanceTimersByTime(2000);
+    vi.setSystemTime(Date.now() - 300_000);
+    expect(status()).toBe("working");
+    expect(Date.now() - Date.parse(engine.snapshot().probes[0].at)).toBe(2000);
+    gateway.outcome = "refused";
+    vi.advanceTimersByTime(6000);
+    await engine.once();
+    expect(status()).toBe("failing");
+    const { runs } = engine.history.timelineOf(engine.report().mirrors[0], Date.now());
+    expect(runs.map((run) => run.status)).toEqual(["working", "failing"]);
+    expect(source.loseWatches).not.toHaveBeenCalled();
+  });
+
+  test("after a sleep, has lost the watches before any timer fires, and trusts no old probe", async () => {
+    const { engine, source, status } = withFakeClocks();
+    await engine.once();
+    const before = new Date();
+    vi.setSystemTime(Date.now() + 3_600_000);
+    expect(status()).toBe("untested");
+    expect(source.loseWatches).toHaveBeenCalledExactlyOnceWith(before);
+    await engine.once();
+    expect(status()).toBe("working");
+  });
+});
+
+test("a gateway that drops 30% of its connections is degraded in every round, and until it is clean for a minute", async () => {
+  vi.useFakeTimers({ toFake: ["Date", "performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  let [seed, share] = [7, 0.3];
+  const isDropped = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647 < share;
+  const answerTo = ({ port }) => {
+    if (port === 443 || port === 6443 || !isDropped()) return { outcome: "passed" };
+    return isDropped() ? { outcome: "reset" } : { outcome: "passed", retried: true, firstOutcome: "reset" };
+  };
+  const callPod = async (_cluster, _pod, { body }) => JSON.stringify({ ...answerTo(body), detail: "" });
+  const scheduler = scheduled("mirrorpath", callPod, 1);
+  const snapshot = probedSnapshot(editLink(nodePortPair(), { gatewayAddress: "192.0.2.1" }));
+  const verdictsOver = async (rounds) => {
+    const verdicts = [];
+    for (let round = 0; round < rounds; round++) {
+      vi.advanceTimersByTime(6000);
+      await scheduler.runDue();
+      const report = diagnose({ ...snapshot, probes: scheduler.results, takenAt: new Date().toISOString() });
+      verdicts.push([report.mirrors[0].status, ...report.findings.map(({ code }) => code)].join(" "));
+    }
+    return verdicts;
+  };
+  expect(new Set(await verdictsOver(120))).toEqual(new Set(["degraded connections-dropped"]));
+  const { failed, attempts } = scheduler.results[0].flapping;
+  expect(failed / attempts).toBeCloseTo(0.3, 0.8);
+  share = 0;
+  expect(new Set(await verdictsOver(8))).toEqual(new Set(["degraded connections-dropped"]));
+  expect((await verdictsOver(2)).at(-1)).toBe("working");
+  share = 0.3;
+  await verdictsOver(12);
+  share = 1;
+  expect((await verdictsOver(3)).at(-1)).toMatch(/^failing/);
 });

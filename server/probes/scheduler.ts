@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
 import { groupBy } from "@/lib/collections";
-import { hasFailed, probeKey, type ProbeResult } from "@/lib/model/probe";
+import { hasFailed, probeKey, type Observation, type ProbeResult } from "@/lib/model/probe";
 import type { Snapshot } from "@/lib/model/snapshot";
 import { planProbes, type AskedRequest, type PlannedProbe } from "@/lib/evidence/plan";
 import type { LinkReport } from "@/lib/model/report";
+import { movedBack, type ClockJump } from "../clock-watch";
 import { errorMessage } from "../input-error";
 import { Pace } from "../pace";
 import type { Source } from "../source";
-import { FlapDetector } from "./flap-detector";
+import { FlapDetector, type Sampling } from "./flap-detector";
 import { notDialled } from "./probe";
 import { vantagesIn, type Vantage, type VantageOptions } from "./vantage";
 
@@ -43,14 +44,29 @@ interface Task {
 interface Round {
   tasks: Task[];
   results: Map<string, ProbeResult>;
+  /** By `performance.now()`, as are all times here but a result's own. */
   dueAt: number;
+  /** When its resting probes last ran. */
+  wholeAt: number;
   /** The last run had no failure, and was quick. */
   wasWell?: boolean;
   running?: Promise<void>;
 }
 
-function mayRest({ planned }: Task, last: ProbeResult | undefined): boolean {
-  return planned.onlyLocates && last?.outcome === "passed" && Date.now() - Date.parse(last.at) < REST_MS;
+function mayRest({ planned, key }: Task, { wasWell, wholeAt, results }: Round): boolean {
+  const isLately = performance.now() - wholeAt < REST_MS;
+  return !!wasWell && isLately && planned.onlyLocates && results.get(key)?.outcome === "passed";
+}
+
+/** Whether a Link's own addresses lose connections, so that the other probes must look closely to say where. */
+function isFlapping(tasks: Task[], results: Round["results"]): boolean {
+  return tasks.some(({ key, planned }) => !planned.onlyLocates && results.get(key)?.flapping);
+}
+
+function samplingOf({ planned: { target, onlyLocates }, vantage }: Task, isLocating: boolean): Sampling {
+  if (!vantage.origin.inside || !["handshake", "http", "tls"].includes(target.type)) return "once";
+  if (onlyLocates) return isLocating && target.type !== "tls" ? "always" : "once";
+  return target.type === "handshake" ? "at-first" : "on-doubt";
 }
 
 function findingsOf(results: Round["results"]): string {
@@ -92,7 +108,7 @@ export class ProbeScheduler {
   async runDue(): Promise<void> {
     this.planIfRested();
     const isDue = ({ dueAt, tasks, results }: Round): boolean =>
-      dueAt <= Date.now() || tasks.some(({ key }) => !results.has(key));
+      dueAt <= performance.now() || tasks.some(({ key }) => !results.has(key));
     await Promise.all(
       [...this.rounds.values()].filter((round) => !round.running && isDue(round)).map((round) => this.run(round)),
     );
@@ -117,6 +133,15 @@ export class ProbeScheduler {
     );
   }
 
+  /** Keeps the results' ages when the wall clock is set back, and probes again at once after any jump. */
+  clockJumped({ backMs }: ClockJump): void {
+    for (const round of this.rounds.values()) {
+      round.results = new Map([...round.results].map(([key, result]) => [key, movedBack(result, backMs)]));
+      Object.assign(round, { dueAt: 0, wasWell: false });
+    }
+    this.revision++;
+  }
+
   private planIfRested(): void {
     const snapshot = this.unplanned;
     if (!snapshot || performance.now() < this.planning.restsUntil) return;
@@ -139,7 +164,7 @@ export class ProbeScheduler {
     });
     this.rounds = new Map(
       [...groupBy(tasks, ({ planned }) => planned.round)].map(([id, own]) => {
-        const round = this.rounds.get(id) ?? { tasks: [], results: new Map(), dueAt: 0 };
+        const round = this.rounds.get(id) ?? { tasks: [], results: new Map(), dueAt: 0, wholeAt: 0 };
         round.tasks = own;
         return [id, round];
       }),
@@ -149,27 +174,28 @@ export class ProbeScheduler {
     for (const origin of this.probeLimits.keys()) if (!origins.has(origin)) this.probeLimits.delete(origin);
   }
 
-  private run(
-    round: Round,
-    resting = round.tasks.filter((task) => round.wasWell && mayRest(task, round.results.get(task.key))),
-  ): Promise<void> {
+  private run(round: Round, resting = round.tasks.filter((task) => mayRest(task, round))): Promise<void> {
     return (round.running = this.measure(round, resting));
   }
 
   private async measure(round: Round, resting: Task[]): Promise<void> {
     const { tasks, results } = round;
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     try {
       const running = this.runTasks(
         tasks.filter((task) => !resting.includes(task)),
         round,
       );
-      const isWell = running.then((fresh) => !fresh.some(([, result]) => hasFailed(result)));
+      const isWell = running.then((fresh) => !fresh.some(([, result]) => hasFailed(result) || result.flapping));
       const rests = await Promise.race([isWell, sleep(WAKE_AFTER_MS, false, { ref: false })]);
       const others = rests
         ? [...results].filter(([key]) => resting.some((task) => task.key === key))
         : await this.runTasks(resting, round);
-      round.results = new Map([...(await running), ...others]);
+      const fresh = new Map([...(await running), ...others]);
+      const hasStartedFlapping = isFlapping(tasks, fresh) && !isFlapping(tasks, results);
+      const locating = hasStartedFlapping ? tasks.filter(({ planned }) => planned.onlyLocates) : [];
+      round.results = new Map([...fresh, ...(await this.runTasks(locating, { tasks, results: fresh }))]);
+      if (!rests || resting.length === 0) round.wholeAt = startedAt;
       round.wasWell = rests;
       if (findingsOf(round.results) !== findingsOf(results)) this.revision++;
     } finally {
@@ -189,14 +215,20 @@ export class ProbeScheduler {
     return limit;
   }
 
-  private runTasks(tasks: Task[], { results }: Round): Promise<[string, ProbeResult][]> {
-    const resultOf = async ({ key, planned, vantage }: Task): Promise<[string, ProbeResult]> => {
+  private runTasks(tasks: Task[], round: Pick<Round, "tasks" | "results">): Promise<[string, ProbeResult][]> {
+    const { results } = round;
+    const isLocating = isFlapping(round.tasks, results);
+    const resultOf = async (task: Task): Promise<[string, ProbeResult]> => {
+      const { key, planned, vantage } = task;
       // The fault that cuts a cluster off can cut off its prober too, and that must not hold the verdict back.
       const isHurried = planned.onlyLocates && results.has(key);
-      const seen = await vantage.run(planned, isHurried).catch((error: unknown) => notDialled(errorMessage(error)));
-      const observation = this.flapDetector.weigh(key, seen);
+      const probe = (): Promise<Observation> =>
+        this.limitOf(task)(() => vantage.run(planned, isHurried)).catch((error: unknown) =>
+          notDialled(errorMessage(error)),
+        );
+      const observation = await this.flapDetector.measure(key, probe, samplingOf(task, isLocating));
       return [key, { target: planned.target, ...observation, at: new Date().toISOString(), origin: vantage.origin }];
     };
-    return Promise.all(tasks.map((task) => this.limitOf(task)(resultOf, task)));
+    return Promise.all(tasks.map(resultOf));
   }
 }
