@@ -83,11 +83,12 @@ async function rounds(type, server, script) {
   let toDrop = 0;
   const listener = await listen(server.on("connection", (socket) => toDrop-- > 0 && socket.destroy()));
   onTestFinished(listener.close);
-  const flapDetector = new FlapDetector();
+  let now = 0;
+  const flapDetector = new FlapDetector(() => (now += 10_000));
   let worth = "";
   for (const letter of script) {
     toDrop = { ".": 0, s: 1, X: 2 }[letter];
-    const { outcome } = flapDetector.weigh("target", await probeAt(listener.port, type));
+    const { outcome } = await flapDetector.measure("target", () => probeAt(listener.port, type), "once");
     worth += { passed: ".", inconclusive: "?" }[outcome] ?? "X";
   }
   return worth;
@@ -97,8 +98,9 @@ test.each([
   ["loses one connection", "..s..", "....."],
   ["has an outage, and is mended", ".XXXX..", ".XXXX.."],
   ["drops every other connection", "sssss", "..???"],
-  ["comes and goes", "X.X.X.X.", "X.X.X?X?"],
-  ["stops flapping", "sss.....s", "..?????.."],
+  ["flaps, and then stays down", "sssXXXX", "..???XX"],
+  ["comes and goes", "X.X.X.X.", "X.X.X???"],
+  ["stops flapping", "sss......s", "..??????.."],
 ])("a target that %s is vouched for only while it is steady", async (_, script, worth) => {
   expect(await rounds("handshake", await standInDataPort(root), script)).toBe(worth);
   expect(await rounds("http", standInProbePort(), script)).toBe(worth);

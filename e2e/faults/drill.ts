@@ -15,7 +15,8 @@ type Side = "west" | "east";
 export const DRILL = { timeout: 300_000 };
 /** For a fault that shows only when open watches are renewed, which takes up to half a minute each time. */
 export const LONG_DRILL = { ...DRILL, tags: ["slow"] };
-const PATIENCE_MS = 90_000;
+/** A credential plugin that hung is left alone for two minutes. */
+const PATIENCE_MS = 150_000;
 /** Many dashboards are asked at once, so only a wait for a brief state asks often. */
 const [OFTEN_MS, SELDOM_MS] = [200, 700];
 const MIRROR_LABELS = { "mirror.linkerd.io/mirrored-service": "true", "mirror.linkerd.io/cluster-name": "elsewhere" };

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { afterAll, onTestFinished } from "vitest";
 
-const CLI = resolve("bin/mirrorpath.js");
+export const CLI = resolve("bin/mirrorpath.js");
 
 export interface Ran {
   status: number;

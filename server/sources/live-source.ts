@@ -1,10 +1,11 @@
 import { EventEmitter, once } from "node:events";
+import { isDeepStrictEqual } from "node:util";
 import type { ClusterObject, Pod } from "@/lib/model/objects";
 import { snapshotOf, type Access, type ClusterSnapshot, type Snapshot } from "@/lib/model/snapshot";
 import { warn } from "../warn";
 import { errorMessage } from "../input-error";
 import { FarSide, type FarSideOptions } from "./far-side/far-side";
-import type { Context } from "./live/kubeconfig";
+import type { Context, UserEntry } from "./live/kubeconfig";
 import type { PodCall, Source } from "../source";
 import { Connection } from "./live/connection";
 import { KubeconfigCredentials } from "./live/credentials";
@@ -13,11 +14,14 @@ import { linkedContexts } from "./linked-contexts";
 const LOG_LIMITS = { tailLines: "200", limitBytes: String(2 ** 20) };
 const LOG_TIMEOUT_MS = 10_000;
 const FAR_SIDE_INTERVAL_MS = 1000;
+const KUBECONFIG_INTERVAL_MS = 3000;
 
 export interface LiveSourceOptions {
   contexts: Context[];
   /** Contexts to read as well, if they match a Link of the first. */
   candidates: Context[];
+  /** The contexts as the kubeconfig has them now. It throws while a file is being rewritten. */
+  reload?: () => { all: Context[]; candidates: Context[] };
   accessTo: (context: Context) => Access | undefined;
   farSide?: Pick<FarSideOptions, "linkCredentials" | "targetFiles">;
   /** Dumps that stand beside the live clusters. */
@@ -38,19 +42,21 @@ export class LiveSource implements Source {
     onChange: (): void => this.changed(),
     onEvents: (): void => void this.changes.emit("change"),
   };
-  private readonly farSide: FarSide | undefined;
-  private readonly timer: NodeJS.Timeout | undefined;
+  private readonly signIns = new Map<string, { user: UserEntry; credentials: KubeconfigCredentials }>();
+  private readonly timers: NodeJS.Timeout[] = [];
+  private farSide: FarSide | undefined;
+  private candidates: Context[];
   private linking: ClusterObject[] = [];
   private isStopped = false;
   private hasWarned = false;
 
   constructor(private readonly options: LiveSourceOptions) {
+    this.candidates = options.candidates;
     for (const context of options.contexts) this.read(context);
-    if (!options.farSide) return;
-    const farSide = new FarSide([...this.connections], { ...options, ...options.farSide, ...this.listeners });
-    farSide.update(this.connections);
-    if (options.watch) this.timer = setInterval(() => this.updateFarSide(), FAR_SIDE_INTERVAL_MS).unref();
-    this.farSide = farSide;
+    this.openFarSide();
+    if (!options.watch) return;
+    if (options.farSide) this.timers.push(setInterval(() => this.updateFarSide(), FAR_SIDE_INTERVAL_MS).unref());
+    if (options.reload) this.timers.push(setInterval(() => this.followKubeconfig(), KUBECONFIG_INTERVAL_MS).unref());
   }
 
   snapshot(): Snapshot {
@@ -84,9 +90,14 @@ export class LiveSource implements Source {
     );
   }
 
+  loseWatches(since: Date): void {
+    const far = this.farSide?.targets.map(({ connection }) => connection) ?? [];
+    for (const connection of [...this.connections, ...far]) connection?.client.loseWatches(since);
+  }
+
   stop(): void {
     this.isStopped = true;
-    clearInterval(this.timer);
+    this.timers.forEach(clearInterval);
     this.farSide?.stop();
     for (const connection of this.connections) connection.stop();
   }
@@ -98,19 +109,66 @@ export class LiveSource implements Source {
   }
 
   private read(context: Context): void {
-    if (this.connectionTo(context.name)) return;
+    if (!this.connectionTo(context.name)) this.connections.push(this.connect(context));
+  }
+
+  private connect(context: Context): Connection {
     const { watch, readsEvents, timeoutMs, accessTo } = this.options;
     const access = accessTo(context);
-    this.connections.push(
-      new Connection(context, {
-        watch,
-        readsEvents,
-        timeoutMs,
-        credentials: (signal) => new KubeconfigCredentials(context, timeoutMs, signal),
-        describe: (read) => ({ ...read, access }),
-        ...this.listeners,
-      }),
-    );
+    const signIn = (signal: AbortSignal): KubeconfigCredentials => {
+      const credentials = new KubeconfigCredentials(context, timeoutMs, signal);
+      this.signIns.set(context.name, { user: context.user, credentials });
+      return credentials;
+    };
+    return new Connection(context, {
+      watch,
+      readsEvents,
+      timeoutMs,
+      credentials: signIn,
+      describe: (read) => ({ ...read, access }),
+      ...this.listeners,
+    });
+  }
+
+  private openFarSide(): void {
+    const { options } = this;
+    if (!options.farSide) return;
+    this.farSide?.stop();
+    const callers = this.connections.slice(0, options.contexts.length);
+    const farSide = new FarSide(callers, { ...options, ...options.farSide, ...this.listeners });
+    farSide.update(this.connections);
+    this.farSide = farSide;
+  }
+
+  private followKubeconfig(): void {
+    let reloaded;
+    try {
+      reloaded = this.options.reload?.();
+    } catch {
+      // The file may be half-way through being rewritten.
+    }
+    if (!reloaded) return;
+    for (const context of reloaded.all) this.follow(context);
+    if (isDeepStrictEqual(reloaded.candidates, this.candidates)) return;
+    this.candidates = reloaded.candidates;
+    this.linking = [];
+    this.changed();
+  }
+
+  /** Another address may be another cluster, so nothing is kept of the old one. A context that is removed is read on. */
+  private follow(context: Context): void {
+    const index = this.connections.findIndex((one) => one.context.name === context.name);
+    const [connection, signIn] = [this.connections[index], this.signIns.get(context.name)];
+    if (!connection || !signIn || !context.cluster) return;
+    if (!isDeepStrictEqual(context.cluster, connection.context.cluster)) {
+      connection.stop();
+      this.connections[index] = this.connect(context);
+      if (index < this.options.contexts.length) this.openFarSide();
+      this.changed();
+    } else if (!isDeepStrictEqual(context.user, signIn.user)) {
+      signIn.user = context.user;
+      signIn.credentials.replace(context.user);
+    }
   }
 
   /** What is thrown in a timer would end the process. */
@@ -124,13 +182,13 @@ export class LiveSource implements Source {
   }
 
   private readLinkedContexts(): void {
-    const { candidates, targets } = this.options;
+    const { candidates } = this;
     if (candidates.length === 0) return;
     const objects = this.connections[0]?.cluster.objects("Link", "Secret") ?? [];
     if (objects.length === this.linking.length && objects.every((one, index) => one === this.linking[index])) return;
     this.linking = objects;
     const count = this.connections.length;
-    for (const context of linkedContexts(objects, candidates, targets)) this.read(context);
+    for (const context of linkedContexts(objects, candidates, this.options.targets)) this.read(context);
     // A new context may take the name of a target.
     if (this.connections.length > count) this.farSide?.update(this.connections);
   }

@@ -74,7 +74,7 @@ function checked(snapshot: Snapshot): Source {
 function liveContexts(
   options: SourceOptions,
   isElsewhere: (name: string, contexts: Context[]) => boolean,
-): Pick<LiveSourceOptions, "contexts" | "candidates" | "accessTo"> {
+): Pick<LiveSourceOptions, "contexts" | "candidates" | "accessTo" | "reload"> {
   const acting = (context: Context): Context => impersonating(context, options.as, options.asGroup);
   const kubeconfig = loadKubeconfig(options.kubeconfig);
   if (!kubeconfig) {
@@ -90,12 +90,16 @@ function liveContexts(
   );
   // Another kubeconfig may have a context of the same name, so commands name the file that was given.
   const file = options.kubeconfig === undefined ? undefined : resolve(options.kubeconfig);
+  const followsLinks = options.context.length === 0 || options.followsLinks === true;
+  const isCandidate = ({ name }: Context): boolean =>
+    (followsLinks || Object.values(options.target).includes(name)) && !contexts.some((one) => one.name === name);
   return {
     contexts: contexts.map(acting),
-    candidates:
-      options.context.length > 0 && !options.followsLinks
-        ? []
-        : kubeconfig.contexts.filter((one) => !contexts.includes(one)).map(acting),
+    candidates: kubeconfig.contexts.filter(isCandidate).map(acting),
+    reload: () => {
+      const all = (loadKubeconfig(options.kubeconfig)?.contexts ?? []).map(acting);
+      return { all, candidates: all.filter(isCandidate) };
+    },
     accessTo: ({ name }) => ({ context: name, kubeconfig: file }),
   };
 }

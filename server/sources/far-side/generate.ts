@@ -57,8 +57,8 @@ async function issuedToken(context: Context, options: GenerateOptions): Promise<
   const { accountNamespace, timeout } = options;
   const where = `${accountNamespace}/${TOKEN_SECRET} in ${context.name}`;
   const path = `/api/v1/namespaces/${accountNamespace}/secrets/${TOKEN_SECRET}`;
-  const until = Date.now() + timeout * 1000;
-  while (Date.now() < until) {
+  const until = performance.now() + timeout * 1000;
+  while (performance.now() < until) {
     const secret = await getOnce(context, path, timeout * 1000).catch((error: unknown) => {
       if (!(error instanceof ReadError)) throw error;
       throw new InputError(
@@ -81,7 +81,7 @@ async function issuedToken(context: Context, options: GenerateOptions): Promise<
 }
 
 async function checkToken(context: Context, token: string, options: GenerateOptions): Promise<string | undefined> {
-  const asAccount = { ...context, user: { token }, currentUser: undefined };
+  const asAccount = { ...context, user: { token } };
   try {
     await getOnce(asAccount, "/api/v1/services?limit=1", options.timeout * 1000);
     return undefined;

@@ -94,13 +94,13 @@ export class LinkTargets {
       clusters.map(({ name, server, reads }) => [name, server, reads.Service?.state]),
       this.callers.map(({ cluster }) => cluster.objects("Secret")),
     ]);
-    if (question !== this.matches.question || Date.now() - this.matches.at > MATCHES_STAND_MS) {
+    if (question !== this.matches.question || performance.now() - this.matches.at > MATCHES_STAND_MS) {
       const views = clusters.map((cluster) => ClusterView.of(cluster));
       const matched = links.map(({ id, caller, link }) => {
         const source = views.find(({ name }) => name === caller.context.name);
         return source && matchTarget(views, source, link, this.options.targets).target && id;
       });
-      this.matches = { question, at: Date.now(), matched: new Set(matched.filter(present)) };
+      this.matches = { question, at: performance.now(), matched: new Set(matched.filter(present)) };
     }
     return this.matches.matched;
   }

@@ -57,7 +57,7 @@ export class Target {
   tryNextIfFailing(): boolean {
     const { length } = this.wanted.logins;
     if (length === 1 || this.connection?.isLoading || this.snapshot().reads.Service?.state === "read") return false;
-    if (this.turn >= length - 1 && Date.now() - this.openedAt < TURN_MS) return false;
+    if (this.turn >= length - 1 && performance.now() - this.openedAt < TURN_MS) return false;
     this.stop();
     this.turn++;
     this.shown = this.open();
@@ -73,7 +73,7 @@ export class Target {
     const { origin, vetted } = logins[this.turn % logins.length] ?? logins[0];
     const { login, refusal } = vetted;
     const farSide = { ...given, origin, refusal };
-    this.openedAt = Date.now();
+    this.openedAt = performance.now();
     if (!login) {
       const reads = withOtherKindsUnread({}, { state: "unreachable" });
       return { name, source: "live", reads, objects: [], farSide };

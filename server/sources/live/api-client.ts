@@ -12,6 +12,7 @@ import { cutShort, down, notKubernetes, refused, silent, unreachable } from "./a
 import { Deadline } from "./deadline";
 import { Discovery } from "./discovery";
 import { Heartbeat } from "./heartbeat";
+import { proxyUrlOf } from "./proxy";
 import { ReadError } from "./read-error";
 import { ReplyBudget } from "./reply-budget";
 import { SILENCE, Transport, type Reply, type RequestOptions, type TlsSettings } from "./transport";
@@ -49,6 +50,8 @@ function parseJson(text: string): Document | undefined {
 export class ApiClient {
   readonly server: string | undefined;
   readonly discovery = new Discovery(this);
+  /** Told at once when what is open can no longer be trusted. */
+  readonly lossListeners = new Set<(error: ReadError, since: Date) => void>();
   private readonly heartbeat: Heartbeat;
   private readonly budget: ReplyBudget;
   private readonly inFlight = new Set<AbortController>();
@@ -115,6 +118,13 @@ export class ApiClient {
   /** Resolves at once, unless the server has stopped answering. */
   whenAlive(signal: AbortSignal): Promise<void> {
     return this.heartbeat.whenAlive(signal);
+  }
+
+  /** After a sleep a connection looks open, though the server has long dropped it. */
+  loseWatches(since: Date): void {
+    const error = down(this.name, "was not watched while this machine slept, or its clock jumped");
+    for (const listener of this.lossListeners) listener(error, since);
+    this.hangUp(error);
   }
 
   parse(text: string): Document {
@@ -218,7 +228,7 @@ export class ApiClient {
       this.heartbeat.doubt();
       throw cause === SILENCE || errorCode(cause) === "ETIMEDOUT"
         ? silent(this.name, deadline.milliseconds)
-        : unreachable(this.name, cause, this.context.cluster?.["proxy-url"] !== undefined);
+        : unreachable(this.name, cause, proxyUrlOf(this.context) !== undefined);
     } finally {
       deadline.cancel();
       this.inFlight.delete(request);

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { KINDS } from "@/lib/model/kinds";
 import type { Read } from "@/lib/model/snapshot";
 import { errorMessage } from "../../input-error";
 import type { ApiClient } from "./api-client";
@@ -22,7 +23,7 @@ export interface Resource<Item> extends Scope {
   trim: (raw: Raw, apiVersion: string) => Item | undefined;
   /** Is called as items are added, and may delete some. */
   prune?: (items: Map<string, Item>) => void;
-  /** If so, a refusal drops what was read. Otherwise that stays, as stale. */
+  /** If so, any refusal drops what was read. Otherwise that stays, as stale, unless this kind alone is refused. */
   isDispensable?: boolean;
 }
 
@@ -67,13 +68,22 @@ export class Feed<Item> {
   ) {
     setMaxListeners(0, this.life.signal);
     options.signal.addEventListener("abort", this.stop);
-    if (!options.signal.aborted) void this.run();
+    if (options.signal.aborted) return;
+    client.lossListeners.add(this.lose);
+    void this.run();
   }
 
   readonly stop = (): void => {
     this.options.signal.removeEventListener("abort", this.stop);
+    this.client.lossListeners.delete(this.lose);
     this.endGrace();
     this.life.abort();
+  };
+
+  private readonly lose = (error: ReadError, since: Date): void => {
+    if (this.knows === "nothing") return;
+    this.lastError = error;
+    this.setStale(since);
   };
 
   private get isStopped(): boolean {
@@ -168,8 +178,26 @@ export class Feed<Item> {
     this.options.onChange(object ? [object] : [], known ? [known] : []);
   }
 
-  /** Returns how long to wait. */
-  private failed(error: ReadError): number {
+  /**
+   * A kind that is taken out of the role is no longer read. With the whole role gone, or a server that has yet to load
+   * its roles, the old picture is the best there is.
+   */
+  private async isRefusedAlone(): Promise<boolean> {
+    const { plural } = this.resource;
+    // Without its Services, or the Links that it has, nothing of a cluster could be shown.
+    if (plural === KINDS.Service.plural || (plural === KINDS.Link.plural && this.objects.size > 0)) return false;
+    return this.client.get("/api/v1/services?limit=1", { signal: this.life.signal }).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  /** Resolves to how long to wait. */
+  private async failed(error: ReadError): Promise<number> {
+    const isDropped =
+      error.state === "forbidden" &&
+      this.knows !== "nothing" &&
+      (this.resource.isDispensable === true || (await this.isRefusedAlone()));
     if (this.isStopped) return 0;
     const { state, status, connection, retryAfterMs } = error;
     this.failures++;
@@ -181,17 +209,16 @@ export class Feed<Item> {
     // Listing again is the cure for a watch that cannot go on, and would only burden a server that is down or busy.
     const isStuck = this.failures >= MOST_TRIES && connection !== "down" && status !== 429 && state === "unreachable";
     if (this.collection && (status === 410 || isStuck)) this.collection.resourceVersion = undefined;
-    this.report(error);
+    this.report(error, isDropped);
     return retryAfterMs + backoff(this.failures, state === "unreachable" ? LONGEST_BACKOFF_MS : POLL_MS);
   }
 
-  private report(error: ReadError): void {
+  private report(error: ReadError, isDropped: boolean): void {
     const { state, message, status, connection, retryAfterMs } = error;
     const isPassing = status === 410 || status === 429 || connection === "cut";
     const mayWait = isPassing && this.failures < MOST_TRIES && retryAfterMs <= this.client.timeoutMs;
     if (this.knows === "nothing" && mayWait) return;
-    const isLost =
-      (state === "forbidden" && this.resource.isDispensable) || (state === "not-served" && !this.resource.isCustom);
+    const isLost = isDropped || (state === "not-served" && !this.resource.isCustom);
     if (this.knows === "nothing" || isLost) {
       this.knows = "nothing";
       this.endGrace();

@@ -17,5 +17,7 @@ export function inClusterContext(name: string): Context | undefined {
     clusterName: name,
     cluster: { server, "certificate-authority": join(SERVICE_ACCOUNT, "ca.crt") },
     user: { tokenFile },
+    // A proxy in a pod's environment is for the way out of the cluster.
+    isDialledDirectly: true,
   };
 }

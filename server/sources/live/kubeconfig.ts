@@ -20,6 +20,11 @@ const clusterSchema = z.object({
   "insecure-skip-tls-verify": z.boolean().nullish(),
   "tls-server-name": optionalText,
   "proxy-url": optionalText,
+  "disable-compression": z.boolean().nullish(),
+  extensions: z
+    .array(z.object({ name: z.string(), extension: z.unknown().optional() }))
+    .nullish()
+    .catch(undefined),
 });
 
 const execSchema = z.object({
@@ -29,6 +34,7 @@ const execSchema = z.object({
   env: z.array(z.object({ name: z.string(), value: z.coerce.string() })).nullish(),
   provideClusterInfo: z.boolean().nullish(),
   installHint: optionalText,
+  interactiveMode: optionalText,
 });
 
 const userSchema = z.object({
@@ -65,8 +71,8 @@ export interface Context {
   /** Undefined when the context names a cluster that the file lacks. */
   cluster: Partial<ClusterEntry> | undefined;
   user: UserEntry;
-  /** The user as the files have it now, since people renew tokens in place. */
-  currentUser?: () => UserEntry | undefined;
+  /** No proxy is taken from the environment. */
+  isDialledDirectly?: boolean;
 }
 
 export interface Kubeconfig {
@@ -121,7 +127,6 @@ export function loadKubeconfig(explicit: string | undefined): Kubeconfig | undef
       clusterName: context?.cluster,
       cluster: clusters.find((one) => one.name === context?.cluster)?.cluster ?? undefined,
       user: users.find((one) => one.name === context?.user)?.user ?? {},
-      currentUser: () => loadKubeconfig(explicit)?.contexts.find((other) => other.name === name)?.user,
     }));
   return { paths, current: files.map((file) => file["current-context"]).find(Boolean), contexts };
 }
@@ -144,14 +149,9 @@ export function contextNamed({ paths, contexts }: Kubeconfig, name: string | und
 /** As with kubectl, each of --as and --as-group replaces its own entry of the kubeconfig. */
 export function impersonating(context: Context, as: string | undefined, groups: string[] = []): Context {
   if (!as && groups.length === 0) return context;
-  const acting = (user: UserEntry): UserEntry => ({
-    ...user,
-    as: as || user.as,
-    "as-groups": groups.length > 0 ? groups : user["as-groups"],
-  });
+  const { user } = context;
   return {
     ...context,
-    user: acting(context.user),
-    currentUser: () => acting(context.currentUser?.() ?? context.user),
+    user: { ...user, as: as || user.as, "as-groups": groups.length > 0 ? groups : user["as-groups"] },
   };
 }

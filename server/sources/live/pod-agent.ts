@@ -30,7 +30,7 @@ export class PodAgent extends Agent {
         (stream) => done?.(null, stream),
         (error: unknown) => {
           if (error instanceof ReadError && error.state === "forbidden")
-            this.refusals.set(namespace, { refusal: error, until: Date.now() + REMEMBER_REFUSAL_MS });
+            this.refusals.set(namespace, { refusal: error, until: performance.now() + REMEMBER_REFUSAL_MS });
           done?.(error as Error, new Duplex());
         },
       );
@@ -38,7 +38,7 @@ export class PodAgent extends Agent {
 
   async call({ metadata }: Pod, { port, path, body, timeoutMs }: PodCall): Promise<string> {
     const refused = this.refusals.get(metadata.namespace);
-    if (refused && Date.now() < refused.until) throw refused.refusal;
+    if (refused && performance.now() < refused.until) throw refused.refusal;
     const signal = AbortSignal.timeout(timeoutMs);
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       signal.addEventListener("abort", () => reject(new Error(`no answer within ${timeoutMs / 1000} s`)));

@@ -12,7 +12,10 @@ import type { Readable } from "node:stream";
 import type { ConnectionOptions } from "node:tls";
 import { Http2Pool } from "./http2-pool";
 
-export type TlsSettings = Pick<ConnectionOptions, "ca" | "cert" | "key" | "servername" | "rejectUnauthorized">;
+export type TlsSettings = Pick<
+  ConnectionOptions,
+  "ca" | "cert" | "key" | "servername" | "rejectUnauthorized" | "allowPartialTrustChain"
+>;
 
 export interface RequestOptions {
   headers?: OutgoingHttpHeaders;
