@@ -112,6 +112,14 @@ export class Machine {
     return () => this.run("iptables", "-w", "-D", ...rule);
   }
 
+  /** Resets a share of the new connections that another machine makes to a port here. */
+  async resetSome(port: number, from: Machine, share: number): Promise<() => Promise<unknown>> {
+    const picked = `-p tcp --syn -m conntrack --ctorigdstport ${port} -m statistic --mode random --probability ${share}`;
+    const rule = `FORWARD -s ${from.address} ${picked} -j REJECT --reject-with tcp-reset`.split(" ");
+    await this.run("iptables", "-w", "-I", ...rule);
+    return () => this.run("iptables", "-w", "-D", ...rule);
+  }
+
   private get enter(): string[] {
     return [`--target=${this.holder}`, "--net", "--mount", "--uts"];
   }

@@ -300,6 +300,51 @@ test("12. the balancer has no backend, and then is told to add a PROXY header", 
   await lab.expectWorking();
 });
 
+test("a second tunnel server has no client, which is the one cause", async () => {
+  await lab.setUp(tunnel());
+  await lab.expectWorking();
+  await lab.paste("kubectl -n inlets scale deployment tunnel --replicas=2");
+  const { findings } = await lab.expect(
+    {
+      requests: "partly fail",
+      status: "degraded",
+      findings: { "tunnel-disconnected": onBothLanes("tunnel-server>tunnel-client") },
+    },
+    (report) => expect(report.findings[0]).toMatchObject({ basis: "measured", title: "Server pod has no client" }),
+  );
+  await lab.paste(findings[0].fixes[0].steps.map(({ command }) => command).join("\n"));
+  await lab.expectWorking();
+});
+
+test("a gateway that resets 30% of its connections is steadily degraded, and for a while after", async () => {
+  await lab.setUp(nodePort());
+  await lab.expectWorking();
+  const lift = await lab.fault(east.main.resetSome(DATA_NODE_PORT, west.main, 0.3));
+  await lab.expect(
+    {
+      requests: "partly fail",
+      status: "degraded",
+      findings: { "connections-dropped": ["traffic:endpoints>nodeport"] },
+    },
+    ({ findings }) => expect(findings[0].summary).toMatch(/^About \d0% of the connections to east's data port/),
+  );
+  const verdictsOver = async (count) => {
+    const [seen, rounds] = [new Set(), new Set()];
+    while (rounds.size <= count) {
+      const { mirrors, links, findings } = await lab.dashboard.report();
+      seen.add([mirrors[0].status, ...findings.map(({ id, edges }) => `${id} ${edges[0].id}`)].join());
+      rounds.add(links[0].probes.find(({ hop }) => hop === "nodeport").at);
+      await new Promise((resolve) => setTimeout(resolve, 300));
+    }
+    return [...seen];
+  };
+  const steady = await verdictsOver(8);
+  expect(steady).toEqual([expect.stringMatching(/^degraded,connections-dropped:[^,]+$/)]);
+  await lift();
+  expect(await verdictsOver(4)).toEqual(steady);
+  await lab.expectWorking();
+});
+
 describe("where probes run", () => {
   test("on a node of the calling cluster, they need no prober", async () => {
     await lab.setUp(nodePort());
