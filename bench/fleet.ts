@@ -43,6 +43,16 @@ function endpointsOf({ metadata }: Manifest, ip: string, port: number, annotatio
   return { apiVersion: "v1", kind: "Endpoints", metadata: { ...metadata, annotations }, subsets };
 }
 
+/** Admits every namespace to one app. */
+export function ingressPolicy(space: string, app: string): Manifest {
+  const spec = {
+    podSelector: { matchLabels: { app } },
+    policyTypes: ["Ingress"],
+    ingress: [{ from: [{ namespaceSelector: {} }] }],
+  };
+  return { apiVersion: "networking.k8s.io/v1", kind: "NetworkPolicy", metadata: { name: app, namespace: space }, spec };
+}
+
 export class Fleet {
   readonly caller: SampleCluster;
   readonly targets: SampleCluster[];
@@ -114,6 +124,7 @@ export class Fleet {
         return podLike(this.models.meshed, { namespace: space, app, replica, ip, nodeName });
       });
       cluster.objects.push(namespace(space), { ...workload, spec: { ...workload.spec, replicas } }, ...pods);
+      cluster.objects.push(ingressPolicy(space, app));
     }
   }
 

@@ -11,6 +11,7 @@ import { measureCold } from "./measures/cold";
 import { measureFreshness } from "./measures/freshness";
 import { peakRow } from "./measures/memory";
 import { measurePages } from "./measures/pages";
+import { measurePolicies } from "./measures/policies";
 import { measureRediagnosis } from "./measures/rediagnosis";
 import { measureScaling } from "./measures/scaling";
 import { measureSoak } from "./measures/soak";
@@ -79,7 +80,7 @@ try {
   if (options.only.includes("scaling")) show(...(await measureScaling(options, folder)));
   if (options.only.some((part) => part !== "scaling" && part !== "rediagnosis")) await measureLive();
   // Last, since it changes the settings of V8 in this process.
-  if (options.only.includes("rediagnosis")) show(...(await measureRediagnosis(options)));
+  if (options.only.includes("rediagnosis")) show(...(await measureRediagnosis(options)), ...measurePolicies());
 } finally {
   await cleanUp();
 }
