@@ -65,12 +65,12 @@ export const remotePodsUnready: ClusterRule = {
       const { service, exportName } = mirror;
       return `${homeLabel(mirror)}/${service.metadata.namespace}/${(workload ?? exportName).name}`;
     });
-    return [...byCause].map(([subject, own]) => {
+    return [...byCause.values()].map((own) => {
       const [{ mirror, proof, workload }] = own;
       const exports = unique(own.map((one) => one.mirror.exportName.name));
       const [namespace, home] = [mirror.service.metadata.namespace, homeLabel(mirror)];
       return {
-        subject,
+        subject: `${home}/${namespace}/${mirror.exportName.name}`,
         effect: "breaks",
         places: own.map((one) => onMirror(one.mirror, "pods")),
         summary:

@@ -6,6 +6,7 @@ import {
   deniedIdentities,
   doubtOf,
   effectOf,
+  groupBy,
   isOpenNamespace,
   isOpenToAll,
   isReady,
@@ -53,7 +54,7 @@ const attemptsIn = memoize((target: ClusterView) =>
   }),
 );
 
-function faultOf(path: LinkPath, mirror: MirrorPath): Fault | undefined {
+function faultOf(path: LinkPath, mirror: MirrorPath): { cause: string; fault: Fault } | undefined {
   const { source, target } = path;
   const { exported, exportedPods, exportName } = mirror;
   if (!target || !exported || isOpenNamespace(target, exported.metadata.namespace)) return undefined;
@@ -85,8 +86,9 @@ function faultOf(path: LinkPath, mirror: MirrorPath): Fault | undefined {
   const consequence = viaGateway
     ? "Every caller that the gateway admits can then reach this port."
     : "They can then reach this port, as can any pod in another cluster that has one of these identities.";
-  return {
-    subject: `${subjectOf(target, workload)}/${viaGateway ? "gateway" : source.name}/${effect}/${ports}`,
+  const denied = `${viaGateway ? "gateway" : source.name}/${effect}`;
+  const fault: Fault = {
+    subject: `${subjectOf(target, exported)}/${denied}`,
     effect,
     places: [{ ...onMirror(mirror, "pods"), concernsCallers: !viaGateway }],
     summary: `the policy of ${qualifiedName(workload)} in ${target.name} does not admit ${whom.words}`,
@@ -99,6 +101,7 @@ function faultOf(path: LinkPath, mirror: MirrorPath): Fault | undefined {
     evidence: denials.map((denial) => denialEvidence(target, denial, identities)),
     fixes: [authorize(target, denials, { ...whom, identities }, consequence)],
   };
+  return { cause: `${subjectOf(target, workload)}/${denied}/${ports}`, fault };
 }
 
 export const remotePolicyDenies: LinkRule = {
@@ -110,5 +113,10 @@ export const remotePolicyDenies: LinkRule = {
     source: ["Pod"],
     target: ["ConfigMap", "MeshTLSAuthentication", "Namespace", "NetworkAuthentication", "ServerAuthorization"],
   },
-  check: (path) => path.mirrors.map((mirror) => faultOf(path, mirror)).filter(present),
+  check: (path) => {
+    const found = path.mirrors.map((mirror) => faultOf(path, mirror)).filter(present);
+    return [...groupBy(found, ({ cause }) => cause).values()].flatMap((alike) =>
+      alike.map(({ fault }) => ({ ...fault, subject: alike[0].fault.subject })),
+    );
+  },
 };

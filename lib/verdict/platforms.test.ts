@@ -209,6 +209,7 @@ describe("one workload behind ten exports", () => {
     expect(reportOf(pair).findings[0].summary).toBe(
       "The Deployment test/podinfo in east has no ready pod for the exported Services podinfo, shop-1 and 8 more.",
     );
+    expect(reportOf(pair).findings[0].id).toBe("remote-pods-unready:east/test/podinfo");
   });
 
   test("whose policy denies the gateway is one cause", () => {
