@@ -125,6 +125,13 @@ const FAULTS = [
     inletsPair,
     ({ source }) => (source.find("Service", "linkerd-tunnel-control").spec.ports[0].targetPort = 6143),
   ],
+  [
+    "tunnel-disconnected",
+    "an Ingress that names a port which the control Service lacks",
+    inletsPair,
+    ({ source }) =>
+      (source.find("Ingress", "linkerd-tunnel").spec.rules[0].http.paths[0].backend.service.port.number = 80),
+  ],
   ["tunnel-disconnected", "no client", inletsPair, ({ target }) => scale(target, CLIENT, 0)],
   [
     "tunnel-port-missing",

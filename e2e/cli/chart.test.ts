@@ -198,6 +198,21 @@ describe("rights", () => {
   });
 });
 
+test.each([
+  [[], 65534],
+  [["--run-as-user=1001"], 1001],
+  [["--run-as-user=none"], undefined],
+])("prober manifest %j runs as %s, and never as root", async (flags, user) => {
+  const pod = podOf(await printed("prober", "manifest", ...flags), "mirrorpath-prober");
+  const { runAsUser, runAsNonRoot } = pod.spec.containers[0].securityContext;
+  expect([runAsUser, runAsNonRoot]).toEqual([user, true]);
+});
+
+test("prober manifest refuses to run as root", async () => {
+  const ran = await mirrorpath(["prober", "manifest", "--run-as-user=0"]);
+  expect(ran).toMatchObject({ status: 2, stderr: expect.stringContaining("other than 0") });
+});
+
 test("by default there is one unmeshed pod on loopback, in a restricted namespace of Linkerd's extension", async () => {
   const objects = await installed();
   expect(Object.values(objects).map(({ kind }) => kind)).toEqual([

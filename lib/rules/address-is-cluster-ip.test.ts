@@ -37,3 +37,11 @@ test("an address in the Service range that is no ClusterIP is fine", () => {
   pair.target.find("Service", "linkerd-gateway").status = { loadBalancer: { ingress: [{ ip: "10.43.200.1" }] } };
   expect(verdict(editLink(pair, { gatewayAddress: "10.43.200.1" }))).toEqual(["untested"]);
 });
+
+test("a Service that selects no pods can have no twin, so the Link gets its Endpoints", () => {
+  const pair = inletsPair();
+  editService(pair.source, "linkerd-tunnel-data", { clusterIP: "10.43.9.9" });
+  delete pair.source.find("Service", "linkerd-tunnel-data").spec.selector;
+  const [{ ip }] = pair.source.find("Endpoints", "linkerd-tunnel-data").subsets[0].addresses;
+  expect(fixOf(reportOf(pair), "address-is-cluster-ip")).toContain(`{"gatewayAddress":"${ip}"`);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import { fixOf, probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 
 const FINDING = "warning api-unreachable api:client>service";
@@ -24,4 +24,18 @@ test("one that answers is working, and credentials that were not read raise noth
   expect(reportOf(pair, {}).links[0].lanes.api.status).toBe("working");
   pair.source.remove("Secret");
   expect(verdict(pair, { 6443: "timed-out" })).toEqual(["working"]);
+});
+
+test("loopback credentials are made anew for the address on which the target's API server listens", () => {
+  const pair = nodePortPair();
+  pair.source.find("Secret", "cluster-credentials-east").data.kubeconfig = btoa(
+    'clusters: [{cluster: {server: "https://127.0.0.1:6443"}}]',
+  );
+  pair.target.add({
+    apiVersion: "v1",
+    kind: "Endpoints",
+    metadata: { name: "kubernetes", namespace: "default" },
+    subsets: [{ addresses: [{ ip: "172.18.0.4" }], ports: [{ name: "https", port: 6443 }] }],
+  });
+  expect(fixOf(reportOf(pair), "api-unreachable")).toContain("--api-server-address=https://172.18.0.4:6443");
 });

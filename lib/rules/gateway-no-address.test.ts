@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { editService, verdict } from "@/e2e/scenarios/edits";
+import { editLink, editService, fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
 import { loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 
 function pending() {
@@ -45,4 +45,15 @@ test("a pending balancer with no Link to it is a warning only where something is
   const { target } = pending();
   expect(verdict({ source: target })).toEqual(["warning gateway-no-address traffic:endpoints>loadbalancer"]);
   expect(verdict({ source: target.remove("Service", "podinfo") })).toEqual([]);
+});
+
+test("a Link to a node on the Service's own ports gets that node as an external IP", () => {
+  const pair = editLink(nodePortPair(), { gatewayPort: "4143", probeSpec: { path: "/ready", port: "4191" } });
+  const ports = [
+    { name: "mc-gateway", port: 4143 },
+    { name: "mc-probe", port: 4191 },
+  ];
+  editService(pair.target, "linkerd-gateway", { type: "ClusterIP", ports });
+  const externalIPs = [pair.source.find("Link", "east").spec.gatewayAddress];
+  expect(fixOf(reportOf(pair), "gateway-no-address")).toContain(JSON.stringify({ externalIPs }));
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { MULTICLUSTER } from "@/e2e/scenarios/cluster";
-import { verdict } from "@/e2e/scenarios/edits";
+import { fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
 import { deployment } from "@/e2e/scenarios/manifest";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 
@@ -41,4 +41,12 @@ test.each([
   const pair = withoutController();
   pair.source.remove("Deployment", "other").remove(kind, name);
   expect(verdict(pair)).toEqual(["untested"]);
+});
+
+test("the fix applies that one controller of the chart, with the Link's probe port", () => {
+  const pair = nodePortPair({ version: "edge-26.8.3" });
+  pair.source.remove("Deployment", "controller-east").settle();
+  expect(fixOf(reportOf(pair), "link-no-controller")).toMatch(
+    /multicluster install --set '?controllers\[0\].link.ref.name=east'? --set '?controllers\[0\].gateway.probe.port=31501'? \| kubectl .*apply -f - -l mirror.linkerd.io\/cluster-name=east$/,
+  );
 });

@@ -31,11 +31,14 @@ test("marks that current releases do not prune by are advice", () => {
   expect(verdict(tracked({ "kustomize.toolkit.fluxcd.io/name": "apps" }, "kustomize-controller"))).toEqual(advice);
 });
 
-test("before 2.18 a Link has no such list, so there is no patch", () => {
-  const pair = tracked(INSTANCE, ARGO, undefined, loadBalancerPair({ version: "enterprise-2.17.1" }));
-  expect(reportOf(pair).findings.find(({ code }) => code === "mirror-pruned").fixes[0].steps).toMatchObject([
-    { change: null },
-  ]);
+test.each([
+  ["enterprise-2.17.1", false],
+  ["edge-25.3.3", false],
+  ["edge-25.3.4", true],
+])("on %s a Link has such a list, and so gets a patch: %s", (version, hasList) => {
+  const pair = tracked(INSTANCE, ARGO, undefined, loadBalancerPair({ version }));
+  const { steps } = reportOf(pair).findings.find(({ code }) => code === "mirror-pruned").fixes[0];
+  expect(steps.some(({ change }) => change)).toBe(hasList);
 });
 
 test("no GitOps controller, another tool's, and a label from Helm itself are fine", () => {

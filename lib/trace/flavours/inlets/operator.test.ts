@@ -57,10 +57,9 @@ test.each([[[NEW_IP]], [[PUBLIC_IP, NEW_IP]]])("a Link that dials a former VM, w
 });
 
 test("a client that still dials a former VM", () => {
-  expect(verdict(editLink(withNewVm([NEW_IP]), { gatewayAddress: NEW_IP }))).toEqual([
-    "failing",
-    "error tunnel-disconnected traffic:tunnel-server>tunnel-client",
-  ]);
+  const report = reportOf(editLink(withNewVm([NEW_IP]), { gatewayAddress: NEW_IP }));
+  expect(verdictOf(report)).toEqual(["failing", "error tunnel-disconnected traffic:tunnel-server>tunnel-client"]);
+  expect(fixOf(report, "tunnel-disconnected")).toContain(`wss://${NEW_IP}`);
 });
 
 test("a gateway that another balancer serves as well does not depend on the VM", () => {
