@@ -21,7 +21,7 @@ function announce(name, message) {
     metadata: { name, namespace: MIRROR.namespace },
     involvedObject: { kind: MIRROR.kind, namespace: MIRROR.namespace, name: MIRROR.name },
     type: "Warning",
-    reason: "SyncFailed",
+    reason: "ServiceMirroringSkipped",
     count: 3,
     message,
   });
@@ -45,7 +45,7 @@ test("a snapshot has the same masked Events from a cluster, from its dump and fr
       {
         about: "Service podinfo-east",
         type: "Warning",
-        reason: "SyncFailed",
+        reason: "ServiceMirroringSkipped",
         count: 3,
         at: expect.stringMatching(/^\d{4}-/),
         message: `${MARKUP} https://<masked>@db.example token=<masked>`,

@@ -24,6 +24,17 @@ const CARRIERS = [
   ["Failed", (text) => `Error: failed to create containerd task: exec: "${text}": executable file not found in $PATH`],
   ["FailedMount", (text) => `MountVolume.SetUp failed for volume "v" : mount failed Mounting command: ${text}`],
   ["FailedCreate", (text) => `Error creating: admission webhook "policy" denied the request: ${text}`],
+  [
+    "FailedMount",
+    (text) => `MountVolume.SetUp failed for volume "v" : rpc error: code = Internal desc = connect ${text}`,
+  ],
+  ["FailedCreate", (text) => `Error creating: failed calling webhook "policy": ${text}`],
+  [
+    "FailedCreate",
+    (text) => `Error creating: pods "db" is forbidden: ValidatingAdmissionPolicy denied request: [${text}]`,
+  ],
+  ["SyncLoadBalancerFailed", (text) => `Error syncing load balancer: ${text}`],
+  ["Failed", (text) => `Failed to pull image "db:1": ${text}`],
   ["BackOff", (text) => `Liveness probe failed: ${text}`],
   ["ReconcileError", (text) => `Cannot run ${text}`],
   ["ReconcileError", (text) => text],
@@ -51,6 +62,13 @@ test.each([
   ["Failed", 'Error: secret "db" not found', undefined],
   ["FailedScheduling", "0/3 nodes are available: 3 Insufficient cpu.", undefined],
   ["SyncLoadBalancerFailed", "Error syncing load balancer: failed to ensure load balancer: no subnets", undefined],
+  ["FailedMount", 'MountVolume.SetUp failed for volume "api-token" : secret "db" not found', undefined],
+  [
+    "FailedCreate",
+    'Error creating: pods "web-5d8f" is forbidden: exceeded quota: pods=9',
+    `Error creating: pods "web-5d8f" is forbidden: exceeded quota: ${MASKED}`,
+  ],
+  ["Failed", 'Failed to pull image "ghcr.io/shop/web:1.2": not found', undefined],
   ["Paused", "Waiting for 2 replicas.", undefined],
 ])("of %s, %s, what Kubernetes wrote is kept", (reason, message, kept = message) => {
   expect(keptMessage(reason, message)).toBe(kept);

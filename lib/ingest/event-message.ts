@@ -4,25 +4,32 @@ import { unique } from "../collections";
 import { MASKED } from "../model/container-words";
 import { LONGEST_MESSAGE, LONGEST_READ, maskMessage } from "./mask-message";
 
+function anyOf(...patterns: string[]): RegExp {
+  return new RegExp(`^(?:${patterns.join("|")})$`);
+}
+
 /** Reasons whose messages are made of names, addresses and fixed words. */
-const PLAIN_REASONS = new RegExp(
-  `^(?:${[
-    // The scheduler and the kubelet
-    "Scheduled|FailedScheduling|Preempted|Pulling|Pulled|Created|Started|Killing|BackOff|Evicted|TaintManagerEviction",
-    "InspectFailed|ErrImageNeverPull|SandboxChanged|FailedCreatePodSandBox|NetworkNotReady|DNSConfigForming",
-    "FailedMount|FailedAttachVolume|SuccessfulAttachVolume|OOMKilling|SystemOOM|Rebooted|Starting",
-    "Node[A-Z]\\w+|RegisteredNode|RemovingNode",
-    // Workload, Endpoints and balancer controllers
-    "ScalingReplicaSet|Successful(?:Create|Delete)|Failed(?:Create|Delete)|FailedToUpdateEndpoint(?:Slices)?",
-    "\\w*LoadBalancer\\w*|Type|ClusterIP\\w+|Port(?:NotAllocated|OutOfRange|AlreadyAllocated)|Sync",
-    "IPAllocated|AllocationFailed|nodeAssigned|Failed(?:Build|Deploy)Model|SuccessfullyReconciled",
-    // Linkerd
-    "ServiceMirroringSkipped|Injected|InjectionSkipped|IssuedLeafCertificate|Issuer(?:Updated|UpdateSkipped|ValidationFailed)",
-  ].join("|")})$`,
+const PLAIN_REASONS = anyOf(
+  // The scheduler and the kubelet
+  "Scheduled|FailedScheduling|Preempted|Pulling|Pulled|Created|Started|Killing|BackOff|Evicted|TaintManagerEviction",
+  "InspectFailed|ErrImageNeverPull|SandboxChanged|DNSConfigForming|SuccessfulAttachVolume|SystemOOM|Rebooted|Starting",
+  "Node[A-Z]\\w+|RegisteredNode|RemovingNode",
+  // Workload, Endpoints and balancer controllers
+  "ScalingReplicaSet|Successful(?:Create|Delete)|Type|ClusterIP\\w+|Port(?:NotAllocated|OutOfRange|AlreadyAllocated)",
+  "(?:Ensur|Delet|Updat)(?:ing|ed)LoadBalancer|IPAllocated|AllocationFailed|nodeAssigned|SuccessfullyReconciled",
+  // Linkerd
+  "ServiceMirroringSkipped|Injected|InjectionSkipped|IssuedLeafCertificate|Issuer(?:Updated|UpdateSkipped|ValidationFailed)",
+);
+
+/** Reasons whose messages open in Kubernetes' words, and go on in those of a driver, a webhook, a registry or a cloud. */
+const RELAYING_REASONS = anyOf(
+  "Failed(?:Mount|AttachVolume|CreatePodSandBox|Create|Delete|ToUpdateEndpoint(?:Slices)?|(?:Build|Deploy)Model)?",
+  "NetworkNotReady|\\w*LoadBalancer\\w*",
 );
 
 /** From here on a message quotes a command, its output, or what a webhook made of a pod's spec. */
-const QUOTATION = /(\b(?:command|exec|output|stderr|stdout|arguments|denied the request|Invalid value)\b[:=]?)[^]*/i;
+const QUOTATION =
+  /(\b(?:command|exec|output|stderr|stdout|arguments|denied (?:the )?request|Invalid value)\b[:=]?)[^]*/i;
 
 /** How a message about a probe, a hook or a container's start opens. */
 const OPENING =
@@ -41,14 +48,27 @@ const OUTCOMES = new RegExp(
 );
 /** The reason `Failed` is also given where an image or a setting is missing. */
 const PLAIN_FAILURE =
-  /^(?:Failed to pull image |Error: (?:[A-Z][A-Za-z]+$|(?:secret|configmap) "[\w.-]+" not found$|couldn't find key |container has runAsNonRoot ))/;
+  /^Error: (?:[A-Z][A-Za-z]+$|(?:secret|configmap) "[\w.-]+" not found$|couldn't find key |container has runAsNonRoot )/;
 
-/** Of any other message, the ordinary words that it opens with. They end before a value of any kind. */
-const ORDINARY_WORDS = /^(?:(?:[A-Z]?[a-z]{1,19}|\d{1,3})[,.]?(?: |$))*/;
-const LEADS_TO_SECRET = /\b(?:token|passw|passphrase|pwd|secret|credential|key|auth|bearer|basic|login|command|exec)/i;
+const LEADS_TO_SECRET =
+  /(?<=^| )(?:token|passw|passphrase|pwd|secret(?! "\S+" not found)|credential|key|auth|bearer|basic|login|command|exec)/i;
+const WORD = String.raw`(?:[A-Z]?[a-z]{1,19}|\d{1,3})`;
+/** What Kubernetes puts before and between the parts that it relays. */
+const FRAME = [
+  /(?:volume|pods|webhook|image|sandbox) "[a-z\d][\w./:@-]{0,252}"/,
+  /(?:secret|configmap|serviceaccount) "[a-z\d.-]{1,253}" not found/,
+  /(?:Mount|Attach)Volume\.[A-Z][A-Za-z]{1,15}|rpc error: code = [A-Za-z]{1,20} desc =|:/,
+].map(({ source }) => source);
 
-function openingWords(message: string): string {
-  const words = ORDINARY_WORDS.exec(message.slice(0, LONGEST_MESSAGE))?.[0] ?? "";
+function runOf(word: string): RegExp {
+  return new RegExp(`^(?:(?:${word})(?: |$))*`);
+}
+const ORDINARY_WORDS = runOf(`${WORD}[,.]?`);
+const RELAYED_WORDS = runOf(`(?:${FRAME.join("|")}|${WORD})[,.:]?`);
+
+/** The ordinary words that a message opens with. They end before a value of any kind, and before a secret's name. */
+function openingWords(message: string, run: RegExp): string {
+  const words = run.exec(message.slice(0, LONGEST_MESSAGE))?.[0] ?? "";
   const kept = words.slice(0, LEADS_TO_SECRET.exec(words)?.index);
   return kept === message ? kept : kept.slice(0, kept.lastIndexOf(" ") + 1) + MASKED;
 }
@@ -62,5 +82,7 @@ export function keptMessage(reason: string, message: string): string {
     const outcomes = unique(message.slice(0, LONGEST_READ).match(OUTCOMES) ?? []).slice(0, 3);
     return `${opening}: ${outcomes.join(": ") || MASKED}`;
   }
-  return isPlain ? maskMessage(message.replace(QUOTATION, `$1 ${MASKED}`)) : openingWords(message);
+  const unquoted = message.replace(QUOTATION, `$1 ${MASKED}`);
+  if (isPlain) return maskMessage(unquoted);
+  return RELAYING_REASONS.test(reason) ? openingWords(unquoted, RELAYED_WORDS) : openingWords(message, ORDINARY_WORDS);
 }

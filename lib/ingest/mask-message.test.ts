@@ -41,3 +41,8 @@ test.each([
 ])("of a plugin's line %j a person can still act on what is left", (line, kept = line) => {
   expect(withoutTokens(line)).toBe(kept);
 });
+
+test.each(["password: hunter", "client_secret: hunter", "id_token: hunter", "Authorization: token hunter"])(
+  "a plugin's line %s loses its secret",
+  (line) => expect(withoutTokens(line)).not.toContain("hunter"),
+);

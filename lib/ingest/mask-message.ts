@@ -15,7 +15,11 @@ const TOKEN_SHAPES = [
   /(\b(?:Bearer|Basic) )\S+/gi,
   /()\b(?:eyJ|k8s-aws-v1\.|ya29\.)[\w.-]{10,}/g,
 ];
-const NAMED_TOKEN = /((?:token|secret|passw(?:or)?d)(?:=|"\s?:\s?))\S+/gi;
+/** Prose has `token:` before a cause, so that alone is left. */
+const NAMED_TOKENS = [
+  /((?:token|secret|passw(?:or)?d)(?:=|"\s?:\s?)|(?:[_-]token|secret|passw(?:or)?d):\s?)\S+/gi,
+  /(\bAuthorization:\s?).+/g,
+];
 const SECRET_SHAPES = [
   ...TOKEN_SHAPES,
   /(:\/\/[^\s?"]*\?)[^\s"]+/g,
@@ -30,7 +34,7 @@ function without(shapes: RegExp[], message: string): string {
 /** For a line that a person must be able to act on: a sign-in URL keeps its query, and a device code stays. */
 export function withoutTokens(line: string): string {
   if (/^\s*\S{16,}\s*$/.test(line) && !line.includes("://")) return MASKED;
-  return without([...TOKEN_SHAPES, NAMED_TOKEN], line).replace(/\S+/g, (word) =>
+  return without([...TOKEN_SHAPES, ...NAMED_TOKENS], line).replace(/\S+/g, (word) =>
     word.includes("://") ? word : withoutRandomRuns(word),
   );
 }
