@@ -74,14 +74,14 @@ describe("trust", () => {
           one.on("error", () => other.destroy()).pipe(other);
       }),
     );
-    const trusting = (ca) =>
+    const trusting = (ca, more) =>
       writeKubeconfig(file("variant"), {
         west: {
-          cluster: { server: `https://127.0.0.1:${port}`, "certificate-authority-data": ca && btoa(ca) },
+          cluster: { server: `https://127.0.0.1:${port}`, "certificate-authority-data": ca && btoa(ca), ...more },
           user: ADMIN,
         },
       });
-    return { root, intermediate, trusting };
+    return { port, root, intermediate, trusting };
   }
 
   test("a cluster CA that is an intermediate is enough, and another intermediate is not", async () => {
@@ -95,6 +95,14 @@ describe("trust", () => {
     const { root, trusting } = await front();
     expect(await bothRead(trusting())).toEqual([false, false]);
     expect(await bothRead({ ...trusting(), SSL_CERT_FILE: file("store.pem", root.cert) })).toEqual([true, true]);
+  });
+
+  test("both hold through a proxy too", async () => {
+    const { port, root, intermediate, trusting } = await front();
+    const proxy = { "proxy-url": `http://127.0.0.1:${await listening(connectProxy(port, []))}` };
+    expect(await bothRead(trusting(intermediate.cert, proxy))).toEqual([true, true]);
+    const env = { ...trusting(undefined, proxy), SSL_CERT_FILE: file("store.pem", root.cert) };
+    expect(await bothRead(env)).toEqual([true, true]);
   });
 });
 
@@ -163,20 +171,26 @@ describe("credential plugins", () => {
     );
   });
 
-  test.skipIf(process.platform !== "linux")("get the terminal, and more time than --timeout", async () => {
-    const env = west(
-      {},
-      plugin('test -t 0 && printf "Code: " >&2 && read code && test "$code" = 42 && sleep 3 || exit 1'),
-    );
-    for (const command of ["kubectl get services -A", `${process.execPath} ${CLI} ${DIAGNOSE.join(" ")} --timeout 2`]) {
-      const { stdout } = await runProgram(
-        "sh",
-        ["-c", `echo 42 | script --quiet --command '${command}' /dev/null`],
-        env,
-      );
-      expect(stdout).toMatch(/Code: [^]*podinfo-east/);
-    }
-  });
+  test.skipIf(process.platform !== "linux").each([
+    ["IfAvailable", 'test -t 0 && read code && test "$code" = 42'],
+    ["Never", "test ! -t 0"],
+  ])(
+    "on a terminal get more time than --timeout, and its input unless the mode is Never: %s",
+    async (interactiveMode, reading) => {
+      const env = west({}, plugin(`printf "Code: " >&2 && ${reading} && sleep 3 || exit 1`, { interactiveMode }));
+      for (const command of [
+        "kubectl get services -A",
+        `${process.execPath} ${CLI} ${DIAGNOSE.join(" ")} --timeout 2`,
+      ]) {
+        const { stdout } = await runProgram(
+          "sh",
+          ["-c", `echo 42 | script --quiet --command '${command}' /dev/null`],
+          env,
+        );
+        expect(stdout).toMatch(/Code: [^]*podinfo-east/);
+      }
+    },
+  );
 
   test("an auth-provider token that has expired says how to renew it", async () => {
     const part = (value) => Buffer.from(JSON.stringify(value)).toString("base64url");
@@ -236,8 +250,9 @@ describe("a running dashboard", () => {
   test("is stale from the moment that it wakes from a sleep, until its watches have resumed", async () => {
     // A STAND-IN for a sleep: the wall clock runs on, and the monotonic one does not.
     const sleeper = `import { existsSync } from "node:fs";
-      const Real = Date, now = () => Real.now() + (existsSync(${JSON.stringify(file("slept"))}) ? 3_600_000 : 0);
-      globalThis.Date = class extends Real { static now = now; constructor(...given) { super(...(given.length ? given : [now()])); } };`;
+      const Real = Date, real = Date.now, now = () => real() + (existsSync(${JSON.stringify(file("slept"))}) ? 3_600_000 : 0);
+      Real.now = now;
+      globalThis.Date = new Proxy(Real, { construct: (_, given) => new Real(...(given.length ? given : [now()])) });`;
     const dashboard = await dashboardOn({ ...west({}), NODE_OPTIONS: `--import=${file("sleeper.mjs", sleeper)}` });
     await expect.poll(() => stateOf(dashboard, "west")).toMatchObject({ state: "ready" });
     file("slept", "");

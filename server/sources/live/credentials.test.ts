@@ -1,6 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { KubeconfigCredentials } from "./credentials";
-import { systemRoots } from "./system-roots";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,7 +9,7 @@ function authOf(user, cluster = {}) {
   return new KubeconfigCredentials(context, 30_000, new AbortController().signal).options();
 }
 
-const SYSTEM_TRUST = { ca: systemRoots(), allowPartialTrustChain: true };
+const SYSTEM_TRUST = { ca: expect.any(Buffer), allowPartialTrustChain: true };
 const plugin = (status) => ({ command: "echo", args: [JSON.stringify({ status })] });
 const provider = { name: "gcp", config: { "access-token": "provided", expiry: "2999-01-01T00:00:00Z" } };
 

@@ -51,9 +51,9 @@ function environment(context: Context, exec: ExecEntry, interactive: boolean): N
   };
 }
 
-/** A person is there to answer, so the plugin gets the terminal and all the time that it needs. */
-export function isInteractive({ interactiveMode }: ExecEntry): boolean {
-  return isatty(0) && interactiveMode !== "Never";
+/** A person is there to sign in, in the terminal or in a browser, so the plugin gets all the time that it needs. */
+function isAttended(): boolean {
+  return isatty(0);
 }
 
 /** Standard error may be a log that others read, so tokens are taken out. A sign-in's URL and code must stay whole. */
@@ -106,7 +106,7 @@ export class PluginHangError extends ReadError {}
 /** What the plugin prints goes to this process's standard error, and never into an error, which viewers see. */
 async function run(context: Context, exec: ExecEntry, timeoutMs: number, signal: AbortSignal): Promise<ExecCredential> {
   signal.throwIfAborted();
-  const [name, interactive] = [basename(exec.command), isInteractive(exec)];
+  const [name, interactive] = [basename(exec.command), isAttended() && exec.interactiveMode !== "Never"];
   if (!interactive && exec.interactiveMode === "Always")
     throw new ReadError("unauthorized", `The credential plugin ${name} needs a terminal, and mirrorpath has none.`);
   // Only the terminal's own process group may read from it.
@@ -128,7 +128,7 @@ async function run(context: Context, exec: ExecEntry, timeoutMs: number, signal:
   return new Promise<ExecCredential>((resolve, reject) => {
     const fail = (trouble: string, Kind = ReadError): void =>
       reject(new Kind("unauthorized", `The credential plugin ${name} ${trouble}`));
-    if (!interactive)
+    if (!isAttended())
       timer = setTimeout(() => {
         end();
         fail(`gave no answer within ${timeoutMs / 1000} s. It may be waiting for a sign-in.`, PluginHangError);
@@ -183,7 +183,7 @@ export async function runExecPlugin(
   const leader = leaders.get(exec.command);
   if (leader) await leader;
   const running = run(context, exec, timeoutMs, signal);
-  if (!leader && isInteractive(exec))
+  if (!leader && isAttended())
     leaders.set(
       exec.command,
       running.catch(() => undefined).finally(() => leaders.delete(exec.command)),

@@ -32,6 +32,12 @@ function oidcToken(context: Context): string | undefined {
   return token;
 }
 
+function usesSystemRoots({ cluster = {} }: Context): boolean {
+  return (
+    !!cluster.server?.startsWith("https:") && !cluster["certificate-authority"] && !cluster["insecure-skip-tls-verify"]
+  );
+}
+
 /** The client library makes the TLS options, headers and proxy agent. It lacks `tokenFile` and `as-groups`. */
 export async function requestAuthOf(context: Context, issued: ExecCredential = {}): Promise<RequestAuth> {
   const { cluster = {}, user } = context;
@@ -44,7 +50,9 @@ export async function requestAuthOf(context: Context, issued: ExecCredential = {
       name: "cluster",
       server,
       caFile: cluster["certificate-authority"],
-      caData: cluster["certificate-authority-data"],
+      caData:
+        cluster["certificate-authority-data"] ||
+        (usesSystemRoots(context) ? Buffer.from(systemRoots().join("\n")).toString("base64") : undefined),
       tlsServerName: cluster["tls-server-name"],
       proxyUrl,
       // The library refuses plain HTTP, as from `kubectl proxy`, unless verifying is off.
@@ -68,7 +76,7 @@ export async function requestAuthOf(context: Context, issued: ExecCredential = {
   const { ca, cert, key, servername, rejectUnauthorized, agent } = options;
   return {
     tls: {
-      ca: ca ?? (server.startsWith("https:") && rejectUnauthorized !== false ? systemRoots() : undefined),
+      ca,
       // For Go, any certificate that it is given ends a chain, an intermediate too.
       allowPartialTrustChain: true,
       cert,
