@@ -153,7 +153,7 @@ test("Probe now dials at once and then waits, and a network fault is on the time
   await inspectScreen(page, "timeline-network-fault");
 });
 
-test("a data port that drops every other connection is not shown as working, though each second attempt passes", async () => {
+test("a data port that drops every other connection is degraded, though each second attempt passes", async () => {
   let count = 0;
   await onNode(31501, standInProbePort());
   await onNode(
@@ -167,7 +167,7 @@ test("a data port that drops every other connection is not shown as working, tho
       const report = await dashboard.report();
       return report.mirrors.length > 0 && [report.mirrors[0].status, entryProbes(report)[0]?.detail];
     })
-    .toEqual(["untested", expect.stringContaining("it flaps")]);
+    .toEqual(["degraded", expect.stringContaining("it flaps")]);
 });
 
 /** Passes requests on to a real API server, and notes them. */

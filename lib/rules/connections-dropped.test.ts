@@ -84,3 +84,10 @@ test.each([
   expect(told(withFlapping(pair, isEntry))).toEqual(["degraded", cause]);
   expect(told(withFlapping(pair, () => false, { handshake: "refused" }))).toEqual(["failing", cause]);
 });
+
+test("an address that never answers is not one to keep", () => {
+  const pair = editLink(nodePortPair(), { gatewayAddress: "192.0.2.1,192.0.2.2" });
+  const { findings } = withFlapping(pair, ({ host }) => host === "192.0.2.2", { "192.0.2.1:31500": "timed-out" });
+  const { fixes } = findings.find(({ code }) => code === "connections-dropped");
+  expect(fixes.map(({ title }) => title)).toEqual(["Find what drops the connections"]);
+});

@@ -53,12 +53,14 @@ function whereItLies({ into, witnesses }: Break): string {
     : "They can be lost at any hop from this address on. Often one node, one backend of a balancer or one replica is dead.";
 }
 
-function onTheWay(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
+function onTheWay(path: LinkPath, breaks: NonEmpty<Break>, measurements: Measurements): Fault[] {
   const { source, link, gateway } = path;
   const [first] = breaks;
   const { route, result } = first;
   const lossy = unique(breaks.filter((one) => one.route.lane !== "api").map((one) => one.route.entry));
-  const steady = unique(path.addresses.map(({ entry }) => entry)).filter((entry) => !lossy.includes(entry));
+  const unproven = path.routes.traffic.filter((one) => !measurements.passed(path, one)).map(({ entry }) => entry);
+  const entries = unique(path.routes.traffic.map(({ entry }) => entry));
+  const steady = entries.filter((entry) => !lossy.includes(entry) && !unproven.includes(entry));
   const steps = gateway
     ? [
         describe(gateway.cluster, "Check the gateway Service's endpoints and Events.", gateway.service),
@@ -78,9 +80,11 @@ function onTheWay(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
       fixes: [
         lossy.length > 0 &&
           steady.length > 0 &&
-          fix(`Take ${listed(lossy)} out of the Link`, LINK_EDIT_DISTURBS, [
-            editLink(path, "Keep the addresses that always answer.", { gatewayAddress: steady.join(",") }),
-          ]),
+          fix(
+            `Take ${listed(entries.filter((entry) => !steady.includes(entry)))} out of the Link`,
+            LINK_EDIT_DISTURBS,
+            [editLink(path, "Keep the addresses that always answer.", { gatewayAddress: steady.join(",") })],
+          ),
         inquiry(TITLE, steps, [
           "Also check the health of the balancer's backends, and any firewall or NAT that limits connections.",
         ]),

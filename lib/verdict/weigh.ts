@@ -132,7 +132,7 @@ export function measuredFaults(
     const [first, ...rest] = breaks.filter(({ cause }) => cause === measured?.cause);
     if (!measured || !first) return [];
     return runner
-      .run(rule, path.source, [], () => measured.check(path, [first, ...rest]))
+      .run(rule, path.source, [], () => measured.check(path, [first, ...rest], measurements))
       .map((fault): WeighedFault => {
         const own = [first, ...rest].filter(({ route }) => fault.places.some((place) => place.route === route));
         const places = fault.places.map((place) => {

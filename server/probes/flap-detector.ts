@@ -2,6 +2,8 @@ import { hasFailed, type Observation, type ProbeOutcome } from "@/lib/model/prob
 
 /** Probes in a round that looks closely. Eight miss a target that drops 30% of its connections one time in 17. */
 const SAMPLE = 8;
+/** More for a first round that is left in doubt, since a single run has no later round to settle it. */
+const SECOND_SAMPLE = 16;
 /** One lost connection, or one outage that has ended, is not flapping. */
 const FLAPS_AT = 3;
 /** How long a few failures are remembered, and how long a flapping target must be clean. */
@@ -49,6 +51,7 @@ class Track {
   }
 
   record(seen: Observation[], at: number): void {
+    if (seen.length === 0) return;
     const failures = seen.filter(hasFailed);
     const retried = seen.filter((one) => one.retried);
     const failed = 2 * failures.length + retried.length;
@@ -88,9 +91,12 @@ export class FlapDetector {
     if (first.outcome === "inconclusive") return first;
     const track = this.tracks.get(key) ?? new Track();
     this.tracks.set(key, track);
-    const more = track.wantsSample(first, sampling) ? await Promise.all(Array.from({ length: SAMPLE - 1 }, probe)) : [];
-    const seen = [first, ...more].filter(({ outcome }) => outcome !== "inconclusive");
+    const sample = async (length: number): Promise<Observation[]> =>
+      (await Promise.all(Array.from({ length }, probe))).filter(({ outcome }) => outcome !== "inconclusive");
+    const { isNew } = track;
+    const seen = [first, ...(track.wantsSample(first, sampling) ? await sample(SAMPLE - 1) : [])];
     track.record(seen, this.now());
+    if (isNew && track.isInDoubt && !track.isFlapping) track.record(await sample(SECOND_SAMPLE), this.now());
     const passed = seen.find((one) => !hasFailed(one));
     if (track.isDown || !track.isFlapping || !track.lastFailure) return passed ?? first;
     const [failed, attempts, { outcome }] = [track.count("failed"), track.count("attempts"), track.lastFailure];

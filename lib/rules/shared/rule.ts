@@ -58,7 +58,7 @@ export interface Fault {
 /** Reports the breaks of one cause that probes found, and that no fault in the configuration accounts for. */
 export interface MeasuredCheck {
   cause: BreakCause;
-  check: (path: LinkPath, breaks: NonEmpty<Break>) => Fault[];
+  check: (path: LinkPath, breaks: NonEmpty<Break>, measurements: Measurements) => Fault[];
 }
 
 export interface Reads {
