@@ -32,7 +32,8 @@ function knownPortsOf({ ports, readinessProbe, livenessProbe, startupProbe }: Co
 export function portsWithUnlikelyTarget(service: Service, pods: Pod[]): ServicePort[] {
   const omits = ({ spec }: Pod, number: number): boolean => {
     const containers = [...spec.containers, ...spec.initContainers];
-    const declaresAny = containers.some(({ name, ports }) => name !== PROXY_CONTAINER && ports.length > 0);
+    // A sidecar's ports say nothing of an application that declares none.
+    const declaresAny = !!spec.containers.find(({ name }) => name !== PROXY_CONTAINER)?.ports.length;
     return declaresAny && !containers.some((container) => knownPortsOf(container).includes(number));
   };
   return tcpPorts(service).filter(({ port, targetPort }) => {

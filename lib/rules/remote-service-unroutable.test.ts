@@ -93,3 +93,16 @@ test.each([
   expect(verdict(pair, {})).toEqual(["working"]);
   expect(JSON.stringify(probedSnapshot(pair))).not.toContain("hunter2");
 });
+
+test("a sidecar's port says nothing of an application that declares none", () => {
+  const pair = targeting([7000]);
+  editDeployment(pair.target, "podinfo", ({ template: { spec } }, container) => {
+    container.ports = [];
+    spec.containers = [container, { name: "exporter", image: "exporter", ports: [{ containerPort: 9102 }] }];
+  });
+  expect(verdict(pair, {})).toEqual(["working"]);
+});
+
+test("one free port is not guessed for two of the Service's", () => {
+  expect(fixOf(reportOf(targeting([7000, 7001])), "remote-service-unroutable")).toContain("describe");
+});

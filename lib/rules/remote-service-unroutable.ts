@@ -63,7 +63,10 @@ function lacksTarget(cluster: ClusterView, service: Service, ports: ServicePort[
       !service.spec.ports.some(({ targetPort, port }) => [name, containerPort].includes(targetPort ?? port)),
   );
   const likely = (port: ServicePort): number =>
-    (declared.find(({ containerPort }) => containerPort === port.port) ?? only(free))?.containerPort ?? port.port ?? 0;
+    (declared.find(({ containerPort }) => containerPort === port.port) ?? (ports.length === 1 ? only(free) : undefined))
+      ?.containerPort ??
+    port.port ??
+    0;
   const names = listed(ports.map(({ targetPort, port }) => String(targetPort ?? port)));
   return {
     summary: `the exported Service ${qualifiedName(service)} in ${cluster.name} has the targetPort ${names}, which none of its pods declares`,
@@ -88,7 +91,7 @@ function lacksTarget(cluster: ClusterView, service: Service, ports: ServicePort[
         ),
     ].filter(present),
     fixes: [
-      ports.some((port) => likely(port) === Number(port.targetPort ?? port.port))
+      !isCertain && ports.some((port) => !declared.some(({ containerPort }) => containerPort === likely(port)))
         ? inquiry("Find the port that the pods listen on", [
             describe(cluster, "Compare its target ports with the pods' ports.", service),
           ])
