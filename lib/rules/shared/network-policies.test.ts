@@ -4,7 +4,7 @@ import { MULTICLUSTER } from "@/e2e/scenarios/cluster";
 import { editService, fixOf, probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { destination, networkPolicy } from "@/e2e/scenarios/modes";
 import { flatPair, inletsPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
-import { service } from "@/e2e/scenarios/manifest";
+import { deployment, service } from "@/e2e/scenarios/manifest";
 
 const DNS = { ports: [{ protocol: "UDP", port: 53 }] };
 const TO_LINKERD = { to: [{ namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": "linkerd" } } }] };
@@ -125,4 +125,28 @@ test("the gateway must reach its own control plane and the exported pods", () =>
   const toControlPlane = { ports: [8080, 8086, 8090].map((port) => ({ port })) };
   expect(gatewayMay([DNS, toControlPlane])).toEqual(["untested", "warning network-blocked traffic:gateway>service"]);
   expect(gatewayMay([DNS, { to: [{ namespaceSelector: {} }] }])).toEqual(["working"]);
+});
+
+test("DNS must be open towards its pods, or towards an address", () => {
+  const withDnsTo = (peer) => {
+    const pair = callerMay([{ ...DNS, to: [peer] }, { ports: [{ protocol: "TCP" }] }]);
+    pair.source.add(
+      deployment("kube-system", "coredns", { name: "coredns", image: "coredns" }, { meshed: false }),
+      service("kube-system", "kube-dns", { selector: { app: "coredns" }, ports: [{ port: 53, protocol: "UDP" }] }),
+    );
+    pair.source.settle();
+    return asked(pair).mirrors[0].status;
+  };
+  const peers = [{ podSelector: {} }, { namespaceSelector: {} }, { ipBlock: { cidr: "169.254.20.10/32" } }];
+  expect(peers.map(withDnsTo)).toEqual(["untested", "working", "working"]);
+});
+
+test("the exported pods' proxies must reach DNS, identity and policy", () => {
+  const podsMay = (egress) => {
+    const pair = loadBalancerPair();
+    pair.target.add(networkPolicy("test", { policyTypes: ["Egress"], egress }));
+    return verdict(pair, {});
+  };
+  expect(podsMay([])).toEqual(["untested", "warning network-blocked traffic:service>pods"]);
+  expect(podsMay([DNS, { ports: [{ port: 8080 }, { port: 8090 }] }])).toEqual(["working"]);
 });

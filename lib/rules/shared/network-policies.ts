@@ -6,6 +6,7 @@ import type { ClusterView } from "../../cluster/view";
 import { groupBy, only, present, unique, uniqueBy } from "../../collections";
 import { allowConnections } from "../../fixes/network";
 import { gatewayPodPort } from "../../linkerd/gateway";
+import { isMeshed } from "../../linkerd/proxy";
 import { memoize, namedCache } from "../../memo";
 import { CONTROL_PLANE_COMPONENT, PROXY_INBOUND_PORT } from "../../model/linkerd-keys";
 import type { NetworkPolicy, Pod } from "../../model/objects";
@@ -136,8 +137,10 @@ function blockOnProxy(cluster: ClusterView, pod: Pod, wanted: Connection[]): Blo
   );
 }
 
+type BlockCache = ReturnType<typeof namedCache<{ block: Block | undefined }>>;
+
 /** A namespace's mirrors share their callers, and most of them what those must reach. */
-const callerBlocksIn = memoize((_: ClusterView) => namedCache<{ block: Block | undefined }>(10_000));
+const callerBlocksIn = memoize<ClusterView, BlockCache>(() => namedCache(10_000));
 
 function blockOnCallers(mirror: MirrorPath): Block | undefined {
   const { source, callers, namedCaller } = mirror;
@@ -181,7 +184,8 @@ function blockOnPods(mirror: MirrorPath): Block | undefined {
   const block = blockOf(target, pod, wanted);
   // A port or two that a policy keeps for monitoring is no fault.
   const isShut = block?.connections.length === wanted.length && blockOf(target, pod, [from(PROXY_INBOUND_PORT)]);
-  return isShut ? block : undefined;
+  if (isShut) return block;
+  return isMeshed(pod) ? blockOf(target, pod, proxyNeeds(target, pod, "is called")) : undefined;
 }
 
 export function mirrorPolicyHints({ source, target, mirrors }: LinkPath): Fault[] {
@@ -207,7 +211,7 @@ export function mirrorPolicyHints({ source, target, mirrors }: LinkPath): Fault[
         ...onMirror(mirror, into),
         concernsCallers: into === "mirror" || !usesGatewayPath(mirror),
       })),
-      explanation: `${UNLESS_IGNORED}${into === "pods" ? "" : ` A proxy needs DNS, Linkerd's control plane on ports ${CONTROL_PLANE_PORTS}, and the endpoints that it calls.`} Our own probes do not come this way.`,
+      explanation: `${UNLESS_IGNORED}${into === "pods" && own[0].block.connections[0]?.direction === "Ingress" ? "" : ` A proxy needs DNS, Linkerd's control plane on ports ${CONTROL_PLANE_PORTS}, and the endpoints that it calls.`} Our own probes do not come this way.`,
       ...described(own[0].block),
     }));
   });

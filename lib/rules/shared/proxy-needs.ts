@@ -1,10 +1,10 @@
 // The connections without which a meshed pod reaches no mirror, wherever that leads.
 import { endpointsOf } from "../../cluster/endpoints";
-import { blockingPolicies, type Connection } from "../../cluster/network-policy";
+import { blockingPolicies, type Connection, type Party } from "../../cluster/network-policy";
 import { selectedPods } from "../../cluster/pods";
 import { targetPortOf } from "../../cluster/services";
 import { ClusterView } from "../../cluster/view";
-import { present, unique } from "../../collections";
+import { present } from "../../collections";
 import { destinationOf, identityServiceOf, meshOf } from "../../linkerd/mesh";
 import { hasChange, POLICY_CONTROLLER_ADDED } from "../../linkerd/version";
 import { memoize } from "../../memo";
@@ -29,33 +29,42 @@ export const controlPlaneListeners = memoize((cluster: ClusterView): { port: num
   ];
 });
 
-/** A policy sees the pods' port, not the Service's. */
-const dnsPortsOf = memoize((cluster: ClusterView): number[] => {
-  const ports = ["kube-system", "openshift-dns"]
+const dnsServicesOf = memoize((cluster: ClusterView) =>
+  ["kube-system", "openshift-dns"]
     .flatMap((namespace) => cluster.inNamespace("Service", namespace))
     .flatMap((service) =>
       service.spec.ports
         .filter(({ port, protocol }) => port === DNS_PORT && protocol === "UDP")
-        .map(
-          (port) =>
-            targetPortOf(port, selectedPods(cluster, service)[0]?.spec) ?? endpointsOf(cluster, service)?.ports[0],
-        ),
-    );
-  return ports.length > 0 && ports.every(present) ? unique(ports) : [DNS_PORT, OPENSHIFT_DNS_PORT];
+        .map((port) => ({ service, port })),
+    ),
+);
+
+/** The ways to look a name up, of which one must be open. A policy sees the pods' port, not the Service's. */
+const lookupsIn = memoize((cluster: ClusterView): Connection[] => {
+  const lookup = (port: number, party: Party): Connection => ({ direction: "Egress", party, port, protocol: "UDP" });
+  const servers = dnsServicesOf(cluster).map(({ service, port }) => {
+    const [pod] = selectedPods(cluster, service);
+    const number = targetPortOf(port, pod?.spec) ?? endpointsOf(cluster, service)?.ports[0];
+    return number === undefined ? undefined : { pod, number };
+  });
+  if (servers.length === 0 || !servers.every(present))
+    return [DNS_PORT, OPENSHIFT_DNS_PORT].map((port) => lookup(port, "anyone"));
+  // A rule that names an address may be for a cache on the node.
+  return servers.flatMap(({ pod, number }) =>
+    pod ? [lookup(number, { pod }), lookup(number, { ip: undefined })] : [lookup(number, "anyone")],
+  );
 });
 
-export function proxyNeeds(cluster: ClusterView, pod: Pod): Connection[] {
-  const lookups = dnsPortsOf(cluster).map((port): Connection => ({
-    direction: "Egress",
-    party: "anyone",
-    port,
-    protocol: "UDP",
-  }));
+/** A proxy that only takes calls never asks for a destination. */
+export function proxyNeeds(cluster: ClusterView, pod: Pod, role: "calls" | "is called" = "calls"): Connection[] {
+  const lookups = lookupsIn(cluster);
   const lookup = lookups.find((one) => blockingPolicies(cluster, pod, one).length === 0) ?? lookups[0];
-  const toControlPlane = controlPlaneListeners(cluster).map(({ port, pod: listener }): Connection => ({
-    direction: "Egress",
-    party: listener ? { pod: listener } : "anyone",
-    port,
-  }));
+  const toControlPlane = controlPlaneListeners(cluster)
+    .filter(({ port }) => role === "calls" || port !== PORTS.destination)
+    .map(({ port, pod: listener }): Connection => ({
+      direction: "Egress",
+      party: listener ? { pod: listener } : "anyone",
+      port,
+    }));
   return [...toControlPlane, lookup].filter(present);
 }
