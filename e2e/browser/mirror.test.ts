@@ -150,6 +150,7 @@ test("a caller can be picked, and one that has no pod is said to have none", asy
   await page.getByText("No running pod of test/gone was found in west").waitFor();
   expect(await headline(page)).toContain("untested");
 
+  await page.locator('option[value="test/batch"]').waitFor({ state: "attached" });
   await dashboard.stop();
   await page.getByRole("combobox", { name: "Caller" }).selectOption("test/batch");
   await expect.poll(() => headline(page)).toBe("No data yet");
