@@ -24,12 +24,25 @@ export interface IngressController {
   pods: Pod[];
 }
 
+function backendsIn({ spec: { defaultBackend, rules } }: Ingress): Ingress["spec"]["defaultBackend"][] {
+  return [defaultBackend, ...rules.flatMap(({ http }) => http.paths.map(({ backend }) => backend))];
+}
+
+/** The ports of a Service that an Ingress names, by number or by name. */
+export function ingressPortsOf(ingress: Ingress, { metadata }: Service): (number | string)[] {
+  return backendsIn(ingress)
+    .map(({ service }) => service?.name === metadata.name && (service.port.name || service.port.number))
+    .filter(present);
+}
+
 const byBackend = memoize((cluster: ClusterView) =>
   groupBy(
     cluster.all("Ingress").flatMap((ingress) => {
-      const { defaultBackend, rules } = ingress.spec;
-      const backends = [defaultBackend, ...rules.flatMap(({ http }) => http.paths.map(({ backend }) => backend))];
-      const names = unique(backends.map(({ service }) => service?.name).filter(present));
+      const names = unique(
+        backendsIn(ingress)
+          .map(({ service }) => service?.name)
+          .filter(present),
+      );
       return names.map((name) => ({ ingress, backend: `${ingress.metadata.namespace}/${name}` }));
     }),
     ({ backend }) => backend,

@@ -1,16 +1,18 @@
 // Makes an ingress controller or a Gateway dial a mirror's ClusterIP, through a proxy.
 import type { EnvoyRouting } from "../cluster/envoy-gateway";
+import { workloadOf } from "../cluster/pods";
 import { ClusterView } from "../cluster/view";
 import { present } from "../collections";
+import { isHiddenFromInjector } from "../linkerd/injector";
 import { ENVOY_GATEWAY_GROUP } from "../model/foreign-keys";
-import { INJECT } from "../model/linkerd-keys";
-import { refOf, type ClusterObject } from "../model/objects";
+import { ADMISSION_WEBHOOKS, INJECT } from "../model/linkerd-keys";
+import { refOf, type ClusterObject, type Pod } from "../model/objects";
 import type { ObjectRef } from "../model/qualified-name";
 import type { MirrorPath } from "../trace/types";
 import { setMetadata } from "./metadata";
 import { freeName } from "./naming";
 import { ownerNotes } from "./ownership";
-import { create, mergePatch, remove, type Edit } from "./steps";
+import { create, describe, mergePatch, remove, type Edit } from "./steps";
 
 export const EDGE_BALANCING_DISTURBS =
   "Linkerd balances these routes in the controller's place, so its sticky sessions no longer apply to them.";
@@ -24,15 +26,27 @@ export function annotateExports(mirrors: MirrorPath[], key: string): Edit[] | un
   return edits.every(present) ? edits : undefined;
 }
 
+/** The implementation reverts a proxy that is written into its pods by hand, so the injector must see them. */
+function showToInjector(cluster: ClusterView, { metadata: { namespace } }: Pod): Partial<Edit> {
+  if (!isHiddenFromInjector(cluster, namespace)) return {};
+  const home = cluster.get("Namespace", "", namespace);
+  if (home?.metadata.labels?.[ADMISSION_WEBHOOKS] === "disabled")
+    return setMetadata(cluster, home, "labels", { [ADMISSION_WEBHOOKS]: null });
+  const advice = `The injector's webhook leaves out this namespace. First run the Gateway's pods in another, or take ${namespace} into Linkerd's chart value proxyInjector.namespaceSelector.`;
+  return { steps: [describe(cluster, advice, { kind: "Namespace", namespace: "", name: namespace })] };
+}
+
 /** Envoy Gateway writes its proxies' Deployment from an EnvoyProxy, and reverts any edit of that Deployment. */
 export function configureEnvoy(
   cluster: ClusterView,
   gateway: ObjectRef,
   { holder, proxy }: EnvoyRouting,
-  wanted: { clusterIp: boolean; injection: boolean },
-): Edit[] {
+  wanted: { clusterIp: boolean; /** A pod that lacks a proxy. */ injection: Pod | undefined },
+): Partial<Edit>[] {
+  const workload =
+    wanted.injection && workloadOf(wanted.injection).kind === "DaemonSet" ? "envoyDaemonSet" : "envoyDeployment";
   const meshing = (value: string | null): object => ({
-    provider: { type: "Kubernetes", kubernetes: { envoyDeployment: { pod: { annotations: { [INJECT]: value } } } } },
+    provider: { type: "Kubernetes", kubernetes: { [workload]: { pod: { annotations: { [INJECT]: value } } } } },
   });
   const edit = (object: ClusterObject, change: string, spec: object, before: object): Edit => ({
     steps: [mergePatch(cluster, `In the ${object.kind} ${object.metadata.name}, ${change}.`, object, { spec })],
@@ -40,6 +54,7 @@ export function configureEnvoy(
     notes: ownerNotes(cluster, refOf(object), change),
   });
   const edits = [
+    wanted.injection && showToInjector(cluster, wanted.injection),
     wanted.clusterIp &&
       holder &&
       edit(
@@ -85,14 +100,15 @@ export function configureEnvoy(
 }
 
 /** An implementation that makes pods for each Gateway copies these annotations to them. */
-export function meshGatewayPods(cluster: ClusterView, gateway: ObjectRef): Edit {
+export function meshGatewayPods(cluster: ClusterView, gateway: ObjectRef, bare: Pod): Edit {
+  const { steps = [], undo = [] } = showToInjector(cluster, bare);
   const patchTo = (value: string | null): object => ({
     spec: { infrastructure: { annotations: { [INJECT]: value } } },
   });
   const change = `set ${INJECT} to enabled in spec.infrastructure.annotations`;
   return {
-    steps: [mergePatch(cluster, `In the Gateway ${gateway.name}, ${change}.`, gateway, patchTo("enabled"))],
-    undo: [mergePatch(cluster, "Take the annotation away.", gateway, patchTo(null))],
+    steps: [...steps, mergePatch(cluster, `In the Gateway ${gateway.name}, ${change}.`, gateway, patchTo("enabled"))],
+    undo: [mergePatch(cluster, "Take the annotation away.", gateway, patchTo(null)), ...undo],
     notes: ownerNotes(cluster, gateway, change),
   };
 }

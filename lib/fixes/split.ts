@@ -2,12 +2,24 @@ import { present, uniqueBy } from "../collections";
 import { dnsNameOf } from "../linkerd/dns";
 import { refOf } from "../model/objects";
 import type { Split, SplitBackend } from "../trace/splits";
-import type { Profile } from "../trace/splits-in-effect";
+import { copyOf, isAdaptorReady, type Profile } from "../trace/splits-in-effect";
 import { ownerNotes } from "./ownership";
 import { create, jsonPatch, mergePatch, remove, type Edit, type PatchOperation } from "./steps";
 
-/** Gives some backends a weight. Each patch first tests the name, in case the list has changed since. */
-export function setWeight({ cluster, object }: Split, backends: SplitBackend[], weight: number): Edit {
+/** Gives some backends a weight. With no adaptor to copy a TrafficSplit, its ServiceProfile gets the weight too. */
+export function setWeight(split: Split, backends: SplitBackend[], weight: number): Edit {
+  const edit = patchWeight(split, backends, weight);
+  const copy = isAdaptorReady(split.cluster) ? undefined : copyOf(split);
+  const copied = (copy ? [...copy.backends, ...copy.standbys] : []).filter((one) =>
+    backends.some(({ name }) => name === one.name),
+  );
+  if (!copy || copied.length === 0) return edit;
+  const { steps, undo } = patchWeight(copy, copied, weight);
+  return { ...edit, steps: [...edit.steps, ...steps], undo: [...edit.undo, ...undo] };
+}
+
+/** Each patch first tests the name, in case the list has changed since. */
+function patchWeight({ cluster, object }: Split, backends: SplitBackend[], weight: number): Edit {
   const own = uniqueBy(backends, ({ pointer }) => pointer);
   const patchTo = (weightOf: (backend: SplitBackend) => number | string): PatchOperation[] =>
     own.flatMap((backend) => [
@@ -61,7 +73,12 @@ export function splitByProfile(split: Split, profile: Profile | undefined): Edit
 }
 
 /** Changes a port in a route. `pointer` leads to a parent or a backend. */
-export function setRoutePort({ cluster, object }: Split, pointer: string, from: number, to: number): Edit {
+export function setRoutePort(
+  { cluster, object }: Pick<Split, "cluster" | "object">,
+  pointer: string,
+  from: number,
+  to: number,
+): Edit {
   const patchOf = (before: number, after: number): PatchOperation[] => [
     { op: "test", path: `${pointer}/port`, value: before },
     { op: "replace", path: `${pointer}/port`, value: after },

@@ -32,7 +32,7 @@ const PROXY_ENV = new Set([
 const INSTALL_VALUES = ["clusterDomain", "clusterNetworks", "identityTrustDomain", "linkerdVersion"];
 const SWITCHES = [...Object.values(foreign.CILIUM_SETTINGS), foreign.NGINX_GLOBAL_UPSTREAM];
 
-/** The words of a Link's controller and of ingress controllers that rules read. */
+/** The words of a Link's controller, of ingress controllers and of linkerd-failover that rules read. */
 const KEPT_WORDS = [
   /^(?:service-mirror|\/nginx-ingress-controller)$/,
   /^--?enable-(?:headless-services|namespace-creation)(?:=\w{1,5})?$/,
@@ -40,6 +40,7 @@ const KEPT_WORDS = [
   /^--(?:ingress\.class=[a-z0-9.-]+|empty-ingress-class(?:=\w{1,5})?)$/,
   /^--providers\.kubernetes(?:ingress|gateway)\.nativelbbydefault(?:=\w{1,5})?$/i,
   /^--providers\.kubernetescrd\.allowcrossnamespace(?:=\w{1,5})?$/i,
+  /^--selector=failover\.linkerd\.io\/controlled-by=[\w.-]+$/,
   /^--entrypoints\.[\w-]+\.address=[\d.]*:\d+(?:\/tcp|\/udp)?$/i,
 ];
 

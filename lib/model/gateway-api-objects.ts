@@ -1,6 +1,6 @@
 // The fields of Gateways, and of the kinds that say how an implementation dials its backends.
-import { constant, integer, list, optionalSection, requiredText, section, text } from "./fields";
-import { metadata } from "./metadata";
+import { constant, flag, integer, list, optionalSection, requiredText, section, text } from "./fields";
+import { metadata, selectorFields } from "./metadata";
 
 const custom = { apiVersion: requiredText, metadata };
 const referenceFields = { kind: text, namespace: text, name: requiredText };
@@ -35,7 +35,11 @@ const gatewayClass = section({
   spec: section({ controllerName: text, parametersRef: reference }),
 });
 
-const envoyProxy = section({ kind: constant("EnvoyProxy"), ...custom, spec: section({ routingType: text }) });
+const envoyProxy = section({
+  kind: constant("EnvoyProxy"),
+  ...custom,
+  spec: section({ routingType: text, mergeType: text, mergeGateways: flag }),
+});
 
 const backendTrafficPolicy = section({
   kind: constant("BackendTrafficPolicy"),
@@ -44,7 +48,7 @@ const backendTrafficPolicy = section({
     routingType: text,
     targetRef: reference,
     targetRefs: list(section(referenceFields)),
-    targetSelectors: list(section({ kind: text })),
+    targetSelectors: list(section({ kind: text, ...selectorFields })),
   }),
 });
 

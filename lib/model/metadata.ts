@@ -11,9 +11,11 @@ export const identity = {
 
 export const metadata = section(identity);
 
-export const labelSelector = optionalSection({
+export const selectorFields = {
   matchLabels: textMap,
   matchExpressions: list(section({ key: requiredText, operator: requiredText, values: list(requiredText) })),
-});
+};
+
+export const labelSelector = optionalSection(selectorFields);
 
 export type LabelSelector = Output<typeof labelSelector>;

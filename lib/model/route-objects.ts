@@ -1,6 +1,8 @@
 // The fields of the kinds that share a Service's calls out among backends.
+import { MASKED } from "./container-words";
 import {
   constant,
+  Field,
   integer,
   list,
   numberOrName,
@@ -10,18 +12,36 @@ import {
   section,
   text,
 } from "./fields";
-import { metadata } from "./metadata";
+import { identity, metadata } from "./metadata";
 
 const reference = { group: text, kind: text, namespace: text, name: requiredText, port: integer };
+
+/** Never a header's or a parameter's value, which can be a secret. */
+const names = optionalList(section({ name: requiredText }));
+
+const rule = section({
+  matches: optionalList(
+    section({
+      /** Only whether it is the root. */
+      path: optionalSection({ type: text, value: text.transform((value = "/") => (value === "/" ? value : MASKED)) }),
+      /** A word in an HTTPRoute, and an object in a GRPCRoute. Only whether there is one. */
+      method: new Field((value) => (value ? "named" : undefined)),
+      headers: names,
+      queryParams: names,
+    }),
+  ),
+  filters: optionalList(section({ type: text, requestHeaderModifier: optionalSection({ set: names, add: names }) })),
+  backendRefs: list(section({ ...reference, weight: integer })),
+});
 
 const routeFields = {
   /** HTTPRoutes come in two API groups. */
   apiVersion: requiredText,
-  metadata,
+  metadata: section({ ...identity, creationTimestamp: text }),
   spec: section({
     hostnames: list(requiredText),
     parentRefs: list(section({ ...reference, sectionName: text })),
-    rules: list(section({ backendRefs: list(section({ ...reference, weight: integer })) })),
+    rules: list(rule),
   }),
 };
 

@@ -1,4 +1,9 @@
 import {
+  adaptorPods,
+  copyOf,
+  isAdaptorReady,
+  labelField,
+  workloadOf,
   apexOf,
   backendsOf,
   deploymentOf,
@@ -36,6 +41,8 @@ import {
   type SplitBackend,
 } from "./kit";
 
+type Reason = Pick<Fault, "summary" | "explanation" | "evidence" | "fixes">;
+
 const operatorsOf = workloadsRunning(({ image }) => /(?:^|\/)(?:linkerd-)?failover[:@]/.test(image));
 
 /** The operator would put its own weights back. */
@@ -52,15 +59,12 @@ function failOverByHand(split: Split, standbys: SplitBackend[]): Fix {
   );
 }
 
-function blindToFlatMirrors(
-  split: Split,
-  flat: MirrorPath[],
-): Pick<Fault, "summary" | "explanation" | "evidence" | "fixes"> {
+function blindToFlatMirrors(split: Split, flat: MirrorPath[]): Reason {
   const { cluster, object } = split;
   const names = listed(flat.map(({ service }) => service.metadata.name));
   const byLink = [...groupBy(flat, ({ link }) => link)];
   return {
-    summary: `linkerd-failover never gives ${names} a weight in the TrafficSplit ${object.metadata.name}`,
+    summary: `the failover operator never gives ${names} a weight in the TrafficSplit ${object.metadata.name}`,
     explanation:
       "It takes a backend for ready when that has ready Endpoints. A remote-discovery or federated Service has none.",
     evidence: flat.map(({ service }) => evidence(cluster, service, "its Endpoints", undefined, "ready addresses")),
@@ -77,7 +81,7 @@ function blindToFlatMirrors(
   };
 }
 
-function operatorIsDown(split: Split): Pick<Fault, "summary" | "explanation" | "evidence" | "fixes"> | undefined {
+function operatorIsDown(split: Split): Reason | undefined {
   const { cluster, object } = split;
   const operators = operatorsOf(cluster);
   const [operator] = operators;
@@ -87,7 +91,7 @@ function operatorIsDown(split: Split): Pick<Fault, "summary" | "explanation" | "
     ["kubectl", "get", "deployments", "-A", "-l", "linkerd.io/extension=failover"],
   ]);
   return {
-    summary: `linkerd-failover does not run, so the TrafficSplit ${object.metadata.name} cannot fail over`,
+    summary: `the failover operator does not run, so the TrafficSplit ${object.metadata.name} cannot fail over`,
     explanation: "Its weights stay as they are, whichever backend goes down.",
     ...(operator
       ? notRunning(cluster, operator.pods, deploymentOf(operator), operator.workload)
@@ -95,11 +99,54 @@ function operatorIsDown(split: Split): Pick<Fault, "summary" | "explanation" | "
   };
 }
 
+/** The operator changes the TrafficSplit, and proxies read only the ServiceProfile that the adaptor makes of it. */
+function adaptorIsDown(split: Split): Reason | undefined {
+  const { cluster, object } = split;
+  const [copy, [pod]] = [copyOf(split), adaptorPods(cluster)];
+  const isKnown = pod ?? (cluster.snapshot.source === "live" && cluster.hasRead("Pod"));
+  if (!copy || !isKnown || isAdaptorReady(cluster)) return undefined;
+  const look = step(cluster, "See whether it is installed.", [
+    ["kubectl", "get", "deployments", "-A", "-l", "component=smi-adaptor"],
+  ]);
+  return {
+    summary: `the linkerd-smi adaptor does not run, so the TrafficSplit ${object.metadata.name} cannot fail over`,
+    explanation: "New weights reach the proxies only when the adaptor copies them into the ServiceProfile.",
+    ...(pod
+      ? notRunning(cluster, [...adaptorPods(cluster)], undefined, workloadOf(pod))
+      : { evidence: [], fixes: [inquiry("Install or start the linkerd-smi chart", [look])] }),
+  };
+}
+
+/** The chart has the operator watch only the splits that are labelled with its release's name. */
+function labelIsOther({ cluster, object }: Split): Reason | undefined {
+  const watched = operatorsOf(cluster).map(({ spec }) =>
+    spec?.containers
+      .flatMap(({ args }) => args)
+      .map((arg) => /^--selector=failover\.linkerd\.io\/controlled-by=([\w.-]+)$/.exec(arg)?.[1])
+      .find(present),
+  );
+  const [[wanted], label] = [watched, object.metadata.labels?.[FAILOVER_CONTROLLER]];
+  if (!wanted || !watched.every(present) || watched.includes(label ?? "")) return undefined;
+  return {
+    summary: `the failover operator does not watch the TrafficSplit ${object.metadata.name}`,
+    explanation: `It selects only those that are labelled ${FAILOVER_CONTROLLER}=${wanted}.`,
+    evidence: [evidence(cluster, object, labelField(FAILOVER_CONTROLLER), label, wanted)],
+    fixes: [
+      fix("Label the TrafficSplit for the operator", "The operator starts to set its weights.", [
+        setMetadata(cluster, object, "labels", { [FAILOVER_CONTROLLER]: wanted }),
+      ]),
+    ],
+  };
+}
+
 function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
   const { cluster, object, backends, standbys } = split;
   const involved = mirrorsAmong([...backends, ...standbys], mirrors);
   const flat = involved.filter((mirror) => !usesGatewayPath(mirror));
-  const reason = flat.length > 0 ? blindToFlatMirrors(split, flat) : involved.length > 0 && operatorIsDown(split);
+  const reason =
+    flat.length > 0
+      ? blindToFlatMirrors(split, flat)
+      : involved.length > 0 && (operatorIsDown(split) ?? labelIsOther(split) ?? adaptorIsDown(split));
   if (!reason) return undefined;
   const apex = apexOf(split);
   // With no weight at all, calls go to the Service itself. Weight on an empty backend is split-backend-empty's.

@@ -32,7 +32,6 @@ import {
   type Ingress,
   type IngressController,
   type MirrorPath,
-  type Pod,
 } from "./kit";
 
 /** These products take the option on the Service, and the others on the Ingress. */

@@ -75,9 +75,13 @@ test("another implementation is suspected only if it is known to dial Endpoints,
   expect(verdict(edgePair("example.com/edge", { meshed: false }), {})).toEqual(["degraded", FINDING]);
 });
 
-test("a proxy in ingress mode, a refused route and another named caller are fine", () => {
+test("a proxy in ingress mode that gets its header, a refused route and another named caller are fine", () => {
   const [inIngressMode, refused] = [edgePair(), edgePair()];
   inIngressMode.source.find("Pod", "proxy").metadata.annotations["linkerd.io/inject"] = "ingress";
+  expect(verdict(inIngressMode, {})).toEqual(["untested", FINDING]);
+  inIngressMode.source.find("HTTPRoute", "shop").spec.rules[0].filters = [
+    { type: "RequestHeaderModifier", requestHeaderModifier: { set: [{ name: "l5d-dst-override", value: "x" }] } },
+  ];
   const route = refused.source.find("HTTPRoute", "shop");
   route.status = {
     parents: [{ parentRef: route.spec.parentRefs[0], conditions: [{ type: "Accepted", status: "False" }] }],
@@ -86,4 +90,41 @@ test("a proxy in ingress mode, a refused route and another named caller are fine
   const asked = (namespace, name) =>
     verdictOf(diagnose(probedSnapshot(edgePair()), { caller: { namespace, name } }))[0];
   expect([asked("test", "frontend"), asked("edge", "proxy")]).toEqual(["working", "failing"]);
+});
+
+test.each([
+  [{}, {}, "degraded"],
+  [{}, { mergeType: "StrategicMerge" }, "working"],
+  [{ mergeGateways: true }, { routingType: "Endpoint" }, "working"],
+])(
+  "with %j beside the class's routingType and %j in the Gateway's own EnvoyProxy, the mirror is %s",
+  (ofClass, own, status) => {
+    const pair = withClassProxy({ routingType: "Service", ...ofClass });
+    pair.source.add({ ...envoyObject("EnvoyProxy", "edge", own), metadata: { name: "own", namespace: "edge" } });
+    pair.source.find("Gateway", "public").spec.infrastructure = { parametersRef: { kind: "EnvoyProxy", name: "own" } };
+    expect(verdict(pair, {})[0]).toBe(status);
+  },
+);
+
+test("a policy that selects by label counts only for the routes that have it", () => {
+  const pair = withClassProxy({});
+  const targetSelectors = [{ kind: "HTTPRoute", matchLabels: { mesh: "yes" } }];
+  pair.source.add(envoyObject("BackendTrafficPolicy", "test", { routingType: "Service", targetSelectors }));
+  expect(verdict(pair, {})).toEqual(["degraded", FINDING]);
+  pair.source.find("HTTPRoute", "shop").metadata.labels = { mesh: "yes" };
+  expect(verdict(pair, {})).toEqual(["working"]);
+});
+
+test("a Gateway with no pod that could hold a proxy is suspected", () => {
+  const pair = edgePair("networking.gke.io/gateway");
+  pair.source.remove("Deployment", "proxy").remove("Pod", "proxy");
+  expect(verdict(pair, {})).toEqual(["untested", FINDING]);
+});
+
+test("the fix meshes a DaemonSet as one, and first lets the injector see its namespace", () => {
+  const pair = edgePair(undefined, { meshed: false });
+  pair.source.find("Pod", "proxy").metadata.ownerReferences = [{ kind: "DaemonSet", name: "proxy", controller: true }];
+  const labels = { "config.linkerd.io/admission-webhooks": "disabled" };
+  pair.source.add({ apiVersion: "v1", kind: "Namespace", metadata: { name: "edge", labels } });
+  expect(fixOf(reportOf(pair), CODE)).toMatch(/admission-webhooks":null[^]*envoyDaemonSet/);
 });

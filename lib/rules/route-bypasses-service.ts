@@ -24,7 +24,6 @@ import {
   onCallsTo,
   onlyController,
   podsOfGateway,
-  refOf,
   ROUTES,
   SERVICE_UPSTREAM,
   subjectOf,
@@ -46,7 +45,7 @@ const SHARED: Record<string, { product: IngressProduct; key: string } | undefine
   "konghq.com": { product: "kong", key: SERVICE_UPSTREAM.kong },
 };
 /** They dial Endpoints unless a setting that is not read says otherwise. */
-const DIAL_ENDPOINTS = ["gateway.nginx.org", "projectcontour.io", "kgateway.dev"];
+const DIAL_ENDPOINTS = ["gateway.nginx.org", "projectcontour.io", "kgateway.dev", "istio.io"];
 
 /** How one implementation dials some mirrors. */
 interface Implementation {
@@ -73,7 +72,7 @@ function byEnvoy(
   pods: Pod[],
   routed: MirrorPath[],
 ): Implementation {
-  const routing = envoyRouting(cluster, refOf(route), gateway);
+  const routing = envoyRouting(cluster, route, gateway);
   const { dialsClusterIp, holder } = routing;
   const title = (bare: Pod | undefined): string => (bare ? TITLES.mesh : TITLES.dial);
   return {
@@ -95,7 +94,7 @@ function byEnvoy(
             ),
           ])
         : fix(title(bare), disturbsOf(bare), [
-            ...configureEnvoy(cluster, gateway, routing, { clusterIp: !dialsClusterIp, injection: !!bare }),
+            ...configureEnvoy(cluster, gateway, routing, { clusterIp: !dialsClusterIp, injection: bare }),
             { notes: dialsClusterIp ? [] : ["routingType needs Envoy Gateway 1.1 or later."] },
           ]),
   };
@@ -140,7 +139,8 @@ function byOther(
 ): Implementation {
   const advice =
     "Turn on the implementation's option to dial a Service's ClusterIP, such as useClusterIP in NGINX Gateway Fabric. " +
-    `Without one, inject its pods with ${INJECT}=ingress, and have the route set the header l5d-dst-override to the mirror's full name and port.`;
+    `Without one, inject its pods with ${INJECT}=ingress, and have the route set the header l5d-dst-override to the mirror's full name and port.` +
+    (pods.length > 0 ? "" : " A balancer that runs outside the cluster needs a meshed reverse proxy as its backend.");
   return {
     pods,
     bypassed,
@@ -148,7 +148,7 @@ function byOther(
     evidence: [],
     fix: (bare) =>
       bare
-        ? fix(TITLES.mesh, disturbsOf(bare), [meshGatewayPods(cluster, gateway), { notes: [advice] }])
+        ? fix(TITLES.mesh, disturbsOf(bare), [meshGatewayPods(cluster, gateway, bare), { notes: [advice] }])
         : inquiry(TITLES.dial, [describe(cluster, advice, route)]),
   };
 }
@@ -158,9 +158,21 @@ function implementationOf(cluster: ClusterView, edge: EdgeRoute, routed: MirrorP
   const [vendor = ""] = (gatewayClassOf(cluster, edge)?.spec.controllerName ?? edge.controllerName ?? "").split("/");
   if (vendor === ENVOY_GATEWAY_GROUP || own.some(isEnvoyGatewayPod)) return byEnvoy(cluster, edge, own, routed);
   const shared = Object.hasOwn(SHARED, vendor) ? SHARED[vendor] : undefined;
-  if (!shared) return byOther(cluster, edge, own, DIAL_ENDPOINTS.includes(vendor) ? routed : []);
+  // A cloud's balancer has no pod that could hold a proxy.
+  const isInDoubt = DIAL_ENDPOINTS.includes(vendor) || (vendor !== "" && own.length === 0 && cluster.hasRead("Pod"));
+  if (!shared) return byOther(cluster, edge, own, isInDoubt ? routed : []);
   const pods = own.length > 0 ? own : (onlyController(cluster, shared.product)?.pods ?? []);
   return byAnnotation(cluster, edge, pods, shared.key, routed);
+}
+
+/** In ingress mode a proxy routes by this header. An implementation's own filter may set it too. */
+function mayNameTheMirror({ route }: EdgeRoute): boolean {
+  return route.spec.rules
+    .flatMap(({ filters = [] }) => filters)
+    .some(
+      ({ type, requestHeaderModifier: { set = [], add = [] } = {} }) =>
+        type === "ExtensionRef" || [...set, ...add].some(({ name }) => name.toLowerCase() === "l5d-dst-override"),
+    );
 }
 
 function faultOf(cluster: ClusterView, edge: EdgeRoute, routed: NonEmpty<MirrorPath>): Fault | undefined {
@@ -170,17 +182,18 @@ function faultOf(cluster: ClusterView, edge: EdgeRoute, routed: NonEmpty<MirrorP
   // A named caller is judged alone.
   if (namedCaller.length > 0 && !namedCaller.some((pod) => pods.includes(pod))) return undefined;
   const [bare] = pods.some(isMeshed) ? [] : pods;
-  const mirrors = bare ? routed : pods.some((pod) => isInIngressMode(cluster, pod)) ? [] : bypassed;
+  const routesByHeader = pods.some((pod) => isInIngressMode(cluster, pod));
+  const mirrors = bare ? routed : routesByHeader && mayNameTheMirror(edge) ? [] : bypassed;
   if (mirrors.length === 0) return undefined;
   const names = listed(mirrors.map(({ service }) => service.metadata.name));
-  const isSure = !!bare || isCertain;
+  const isSure = !!bare || (isCertain && !routesByHeader);
   return {
     subject: `${subjectOf(cluster, route)}/${route.kind}/${gateway.name}`,
     effect: !isSure ? "suspect" : namedCaller.length > 0 ? "breaks" : "degrades",
     places: mirrors.map((mirror) => onCallsTo(mirror, "mirror")),
     summary: bare
       ? `the ${route.kind} ${route.metadata.name} routes to ${names}, and its Gateway ${gateway.name} has no Linkerd proxy`
-      : `the Gateway ${gateway.name} dials the Endpoints of ${names} for the ${route.kind} ${route.metadata.name}, not the ClusterIP`,
+      : `the Gateway ${gateway.name} ${isSure ? "dials" : "may dial"} the Endpoints of ${names} for the ${route.kind} ${route.metadata.name}, not the ClusterIP`,
     explanation:
       "Only a proxy that sees a mirror's ClusterIP learns the gateway's identity and the remote name, so calls through this route fail while meshed pods get through." +
       (isSure

@@ -43,11 +43,50 @@ test("a ServiceProfile with other weights is what counts, unless the adaptor is 
   ]);
   expect(verdictOf(live(pair))).toEqual(WARNS);
   pair.source.add(adaptor()).settle();
-  expect(live(pair).findings).toEqual([]);
+  expect(live(pair)).toMatchObject({ findings: [], mirrors: [{ reachedThrough: [{ inEffect: null }] }] });
+});
+
+test.each([
+  ["a header", [{ headers: [{ name: "x-canary", value: "hunter2" }] }], false],
+  ["a path", [{ path: { type: "PathPrefix", value: "/hunter2" } }], false],
+  ["every path", [{ path: { type: "PathPrefix", value: "/" } }], true],
+])(
+  "a route that matches %s is written into a ServiceProfile only if that takes the same calls",
+  (_, matches, isWritten) => {
+    const route = httpRoute("podinfo", HALVES);
+    route.spec.rules[0].matches = matches;
+    delete route.spec.parentRefs[0].port;
+    const pair = splitPair(route, loadBalancerPair({ version: "stable-2.12.4" }));
+    expect(fixOf(reportOf(pair), "split-not-in-effect").includes("dstOverrides")).toBe(isWritten);
+    expect(JSON.stringify(readWhole(pair))).not.toContain("hunter2");
+  },
+);
+
+test("a route on a missing Service, on an opaque port, or behind an older one", () => {
+  const opaque = splitPair();
+  opaque.source.find("Service", "podinfo").metadata.annotations = { "config.linkerd.io/opaque-ports": "9898" };
+  const madeIn = (year, name, weights) => ({
+    ...httpRoute("podinfo", weights),
+    metadata: { name, namespace: "test", creationTimestamp: `${year}-01-01T00:00:00Z` },
+  });
+  const [twice, older] = [splitPair(madeIn(2026, "new", HALVES)), madeIn(2025, "old", { podinfo: 1 })];
+  twice.source.add(older);
+  expect(
+    [splitPair(httpRoute("pod-info", HALVES)), opaque, twice].map(
+      (pair) => live(pair).findings[0].summary.split("because ")[1],
+    ),
+  ).toEqual([
+    "the Service pod-info does not exist.",
+    "port 9898 of podinfo is opaque.",
+    "the older HTTPRoute old takes the same calls.",
+  ]);
+  older.spec.rules[0].matches = [{ path: { value: "/admin" } }];
+  expect(live(twice).findings).toEqual([]);
 });
 
 test("a ServiceProfile with routes outranks an HTTPRoute, and an empty one does not", () => {
   const [pair, profile] = [splitPair(), serviceProfile("podinfo", {})];
+  editService(pair.source, "podinfo", { ports: [{ name: "http", port: 9898 }] });
   pair.source.add(profile);
   expect(verdict(pair)).toEqual(["untested"]);
   profile.spec.routes = [{ name: "all", condition: { pathRegex: ".*" } }];

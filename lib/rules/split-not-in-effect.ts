@@ -1,4 +1,5 @@
 import {
+  calledPorts,
   describe,
   dnsNameOf,
   evidence,
@@ -18,6 +19,7 @@ import {
   splitByProfile,
   splitSubject,
   step,
+  takesAllCalls,
   tcpPortNumbers,
   tcpPorts,
   whyIgnored,
@@ -35,7 +37,9 @@ import {
 type Reason = Pick<Fault, "explanation" | "evidence" | "fixes"> & { because: string };
 
 function byProfile(split: Split, profile: Profile | undefined, note: string): Fix | undefined {
-  if (split.backends.length === 0) return undefined;
+  // A ServiceProfile has one split for all calls to a Service.
+  const isOneRule = !split.parent || (split.object as RouteObject).spec.rules.length === 1;
+  if (split.backends.length === 0 || !isOneRule || !takesAllCalls(split)) return undefined;
   return fix(
     "Split the calls with a ServiceProfile",
     `Calls to ${split.apex.name} start to go to ${listed(split.backends.map(({ name }) => name))} by these weights.`,
@@ -85,8 +89,6 @@ function withoutAdaptor(split: Split, profile: Profile | undefined): Reason {
 
 function behindProfile(split: Split, route: RouteObject, profile: Profile): Reason {
   const { cluster } = split;
-  // A ServiceProfile has one split for all calls to a Service.
-  const isWhole = route.spec.rules.length === 1 && profile.spec.dstOverrides.length === 0;
   return {
     because: `${split.apex.name} has a ServiceProfile`,
     explanation:
@@ -96,8 +98,8 @@ function behindProfile(split: Split, route: RouteObject, profile: Profile): Reas
       evidence(cluster, profile, "metadata.name", profile.metadata.name, "absent"),
     ],
     fixes: [
-      isWhole &&
-        byProfile(split, profile, "These weights apply to every call, whatever the route's matches and parent port."),
+      profile.spec.dstOverrides.length === 0 &&
+        byProfile(split, profile, "The route's own filters and timeouts still do not apply."),
       inquiry("Move the ServiceProfile's settings to routes", [
         describe(
           cluster,
@@ -160,6 +162,48 @@ function reasonOf(split: Split, ignored: Ignored): Reason {
           evidence(cluster, ignored.apex, "spec.clusterIP", "None", "a ClusterIP"),
         ],
         fixes: reading("Attach the route to a Service with a ClusterIP", "Callers must use that Service's name."),
+      };
+    case "no-service":
+      return {
+        because: `the Service ${apex.name} does not exist`,
+        explanation: "A route applies only to calls that are made to its parent Service.",
+        evidence: [evidence(cluster, object, "spec.parentRefs", apex.name, `a Service in ${apex.namespace}`)],
+        fixes: reading(
+          "Attach the route to the Service that callers use",
+          "Correct the parent's name, or create that Service.",
+        ),
+      };
+    case "opaque":
+      return {
+        because: `port ${listed(calledPorts(split).map(({ port = 0 }) => port))} of ${apex.name} is opaque`,
+        explanation:
+          "A proxy does not read the requests on an opaque port, so only a TCPRoute or a ServiceProfile can split it.",
+        evidence: [
+          evidence(cluster, object, "kind", object.kind, "TCPRoute"),
+          evidence(cluster, ignored.apex, "its protocol", "opaque", "HTTP"),
+        ],
+        fixes: [
+          byProfile(split, profileOf(split), "It splits connections, not requests."),
+          ...reading(
+            "Have the port read as HTTP",
+            "If it does carry HTTP, set its appProtocol to http in the Service.",
+          ),
+        ].filter(present),
+      };
+    case "older-route":
+      return {
+        because: `the older ${object.kind} ${ignored.route.metadata.name} takes the same calls`,
+        explanation: "Of routes that match a call equally well, the oldest takes it.",
+        evidence: [evidence(cluster, ignored.route, "spec.parentRefs", apex.name, "one route for all calls")],
+        fixes: [
+          inquiry("Merge the two routes", [
+            describe(
+              cluster,
+              `Move the backends of ${object.metadata.name} into this route, or delete it.`,
+              ignored.route,
+            ),
+          ]),
+        ],
       };
     case "not-accepted":
       return {

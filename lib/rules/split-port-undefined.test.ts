@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { editService, fixOf, reportOf, verdict } from "@/e2e/scenarios/edits";
-import { httpRoute, serviceProfile, splitPair, trafficSplit } from "@/e2e/scenarios/modes";
+import { edgePair, httpRoute, serviceProfile, splitPair, trafficSplit } from "@/e2e/scenarios/modes";
 
 const FINDING = "warning split-port-undefined traffic:client>mirror";
 
@@ -40,4 +40,29 @@ test("a further port that only the local Service has is fine", () => {
     ],
   });
   expect(verdict(pair)).toEqual(["untested"]);
+});
+
+test("a route on the mirror itself that sends every call to a missing port fails it", () => {
+  const route = httpRoute("podinfo-east", { "podinfo-east": 1 });
+  delete route.spec.parentRefs[0].port;
+  route.spec.rules[0].backendRefs[0].port = 80;
+  expect(verdict(splitPair(route), {})).toEqual(["failing", FINDING.replace("warning", "error")]);
+});
+
+test("a Gateway's route and an Ingress can name a missing port too", () => {
+  const pair = edgePair("example.com/edge");
+  editService(pair.source, "podinfo-east", { ports: [{ name: "http", port: 9898 }] });
+  editService(pair.target, "podinfo", { ports: [{ name: "http", port: 9898 }] });
+  pair.source.find("HTTPRoute", "shop").spec.rules[0].backendRefs[0].port = 80;
+  expect(verdict(pair, {})).toEqual(["degraded", FINDING]);
+  expect(fixOf(reportOf(pair), "split-port-undefined")).toContain('backendRefs/0/port","value":9898');
+
+  const backend = { service: { name: "podinfo-east", port: { name: "web" } } };
+  const metadata = { name: "shop", namespace: "test" };
+  pair.source
+    .remove("HTTPRoute")
+    .add({ apiVersion: "networking.k8s.io/v1", kind: "Ingress", metadata, spec: { defaultBackend: backend } });
+  expect(fixOf(reportOf(pair), "split-port-undefined")).toContain('service/port","value":{"number":9898}');
+  backend.service.port.name = "http";
+  expect(fixOf(reportOf(pair), "split-port-undefined")).toBe("");
 });

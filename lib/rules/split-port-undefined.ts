@@ -2,6 +2,17 @@ import {
   addServicePorts,
   apexOf,
   backendField,
+  calledPorts,
+  edgeRoutesInto,
+  ingressesInto,
+  ingressPortsOf,
+  isService,
+  setIngressPort,
+  subjectOf,
+  takesAllCalls,
+  unique,
+  type ClusterObject,
+  type Edit,
   describe,
   evidence,
   fix,
@@ -27,11 +38,7 @@ import {
   type SplitBackend,
 } from "./kit";
 
-/** The Service ports on which callers make the calls that a split takes. */
-function calledPorts(split: Split): ServicePort[] {
-  const apex = apexOf(split);
-  return (apex ? tcpPorts(apex) : []).filter(({ port }) => port === (split.parent?.port ?? port));
-}
+const FIX_TITLE = "Name a port that the mirror has";
 
 /** The mirror's port that serves what callers ask for: by its name, by the pods' port, or as the only one. */
 function meantPort(split: Split, { service }: MirrorPath, dialled: number): ServicePort | undefined {
@@ -47,13 +54,12 @@ function meantPort(split: Split, { service }: MirrorPath, dialled: number): Serv
 function fixFor(split: Split, backend: SplitBackend, mirror: MirrorPath, dialled: number): Fix {
   const { cluster, object } = split;
   const [meant, home] = [meantPort(split, mirror, dialled), homeOf(mirror)];
-  const title = "Name a port that the mirror has";
   if (meant?.port !== undefined && split.parent) {
     const edit = setRoutePort(split, backend.pointer, dialled, meant.port);
-    return fix(title, "Nothing: those calls fail now.", [edit], [`That port ${meant.port} is the one meant.`]);
+    return fix(FIX_TITLE, "Nothing: those calls fail now.", [edit], [`That port ${meant.port} is the one meant.`]);
   }
   if (meant?.port === undefined || !home || !mirror.exported)
-    return inquiry(title, [describe(cluster, `Choose among ${listed(tcpPortNumbers(mirror.service))}.`, object)]);
+    return inquiry(FIX_TITLE, [describe(cluster, `Choose among ${listed(tcpPortNumbers(mirror.service))}.`, object)]);
   return fix(
     `Add port ${dialled} to the exported Service`,
     "Nothing: its other ports stay as they are. The mirror copies the new one.",
@@ -74,15 +80,17 @@ function faultOf(split: Split, backend: SplitBackend, mirror: MirrorPath): Fault
   // A Service often has a port, such as one for metrics, that nobody calls through the split.
   if (dialled === undefined || has.length === 0 || wanted.some((port) => has.includes(port))) return undefined;
   const field = backendField(backend, split.parent ? "port" : backend.naming[0]);
+  const isOnMirror = apexOf(split) === mirror.service;
+  const isTotal = isOnMirror && backend.share === 1 && takesAllCalls(split);
   return {
     subject: `${splitSubject(split)}/${backend.name}`,
-    effect: backend.share > 0 ? "degrades" : "risk",
+    effect: isTotal ? "breaks" : backend.share > 0 ? "degrades" : "risk",
     places: [onCallsTo(mirror, "mirror")],
     summary: `the ${object.kind} ${object.metadata.name} sends calls to port ${listed(wanted)} of ${backend.name}, which has only ${listed(has)}`,
     explanation:
       "Linkerd accepts the split, and finds no endpoint for that port. " +
       (backend.share > 0
-        ? `${percent(backend.share)} of the calls to ${apex.name} fail. Calls to the mirror's own name are not affected.`
+        ? `${percent(backend.share)} of the calls to ${apex.name} fail.${isOnMirror ? "" : " Calls to the mirror's own name are not affected."}`
         : "Calls fail once this backend gets a weight."),
     evidence: [
       evidence(cluster, object, field, split.parent ? dialled : backend.naming[1], `port ${listed(has)}`),
@@ -92,17 +100,74 @@ function faultOf(split: Split, backend: SplitBackend, mirror: MirrorPath): Fault
   };
 }
 
+/** `moveTo` puts a port of the mirror in the place of the missing one. */
+function faultAtEdge(
+  mirror: MirrorPath,
+  object: ClusterObject,
+  named: number | string,
+  moveTo: (port: number) => Edit,
+): Fault {
+  const { source, service } = mirror;
+  const [ports, has] = [tcpPorts(service), tcpPortNumbers(service)];
+  const meant = (ports.find(({ targetPort }) => targetPort === named) ?? only(ports))?.port;
+  return {
+    subject: `${subjectOf(source, object)}/${object.kind}/${service.metadata.name}/${named}`,
+    title: "Route names a port that the mirror lacks",
+    // A caller that was named may not come this way.
+    effect: mirror.namedCaller.length > 0 ? "risk" : "degrades",
+    places: [onCallsTo(mirror, "mirror")],
+    summary: `the ${object.kind} ${object.metadata.name} sends calls to port ${named} of ${service.metadata.name}, which has only ${listed(has)}`,
+    explanation: "Calls through it fail. Calls to the mirror's own name are not affected.",
+    evidence: [
+      evidence(source, object, "its backend's port", named, listed(has)),
+      evidence(source, service, "spec.ports[].port", has.join(","), `also ${named}`),
+    ],
+    fixes: [
+      meant === undefined
+        ? inquiry(FIX_TITLE, [describe(source, `Choose among ${listed(has)}.`, object)])
+        : fix(FIX_TITLE, "Nothing: those calls fail now.", [moveTo(meant)], [`That port ${meant} is the one meant.`]),
+    ],
+  };
+}
+
+/** Of the Gateways' routes and the Ingresses that lead to a mirror. */
+function faultsAtEdge(mirror: MirrorPath): Fault[] {
+  const { source: cluster, service } = mirror;
+  const lacks = (named: number | string): boolean =>
+    service.spec.ports.length > 0 && !service.spec.ports.some(({ name, port }) => named === name || named === port);
+  const ofRoutes = unique(edgeRoutesInto(cluster, service).map(({ route }) => route)).flatMap((object) =>
+    object.spec.rules.flatMap(({ backendRefs }, rule) =>
+      backendRefs.flatMap((backend, index) => {
+        const { namespace = object.metadata.namespace, name, port, weight } = backend;
+        const isOwn = isService(backend, "Service") && cluster.get("Service", namespace, name) === service;
+        if (!isOwn || weight === 0 || port === undefined || !lacks(port)) return [];
+        const pointer = `/spec/rules/${rule}/backendRefs/${index}`;
+        return faultAtEdge(mirror, object, port, (to) => setRoutePort({ cluster, object }, pointer, port, to));
+      }),
+    ),
+  );
+  const ofIngresses = ingressesInto(cluster, service).flatMap((ingress) => {
+    const named = ingressPortsOf(ingress, service).find(lacks);
+    return named === undefined
+      ? []
+      : faultAtEdge(mirror, ingress, named, (to) => setIngressPort(cluster, ingress, service, undefined, to));
+  });
+  return [...ofRoutes, ...ofIngresses];
+}
+
 export const splitPortUndefined: ClusterRule = {
   scope: "cluster",
   code: "split-port-undefined",
   title: "Split names a port that the mirror lacks",
   reads: { source: ["Service"] },
-  alsoReads: { source: [...ROUTE_KINDS, "ConfigMap", "Pod"] },
-  check: ({ cluster, mirrors }) =>
-    splitsOf(cluster).flatMap((split) =>
+  alsoReads: { source: [...ROUTE_KINDS, "ConfigMap", "Ingress", "Pod"] },
+  check: ({ cluster, mirrors }) => [
+    ...splitsOf(cluster).flatMap((split) =>
       [...split.backends, ...split.standbys].flatMap((backend) => {
         const mirror = mirrorsByService(mirrors).get(backend.service);
         return (mirror && faultOf(split, backend, mirror)) ?? [];
       }),
     ),
+    ...mirrors.flatMap(faultsAtEdge),
+  ],
 };

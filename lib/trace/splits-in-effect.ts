@@ -4,23 +4,36 @@ import { isHeadless, tcpPortNumbers } from "../cluster/services";
 import { ClusterView } from "../cluster/view";
 import { groupBy } from "../collections";
 import { dnsNameOf } from "../linkerd/dns";
-import { meshOf } from "../linkerd/mesh";
+import { defaultOpaquePorts, meshOf } from "../linkerd/mesh";
 import { hasChange, HTTP_ROUTED_BY_POLICY, SMI_MOVED_OUT, TCP_ROUTED_BY_POLICY } from "../linkerd/version";
 import { memoize } from "../memo";
-import type { ObjectOf, Service } from "../model/objects";
-import { apexKey, apexOf, isService, writtenSplits, type RouteObject, type Split, type SplitBackend } from "./splits";
+import { OPAQUE_PORTS } from "../model/linkerd-keys";
+import type { ObjectOf, Service, ServicePort } from "../model/objects";
+import { listHasPort } from "../net/ports";
+import {
+  apexKey,
+  apexOf,
+  calledPorts,
+  isService,
+  writtenSplits,
+  type RouteObject,
+  type Split,
+  type SplitBackend,
+} from "./splits";
 
 export type Profile = ObjectOf<"ServiceProfile">;
 
 /** Why proxies do not follow a split. */
 export type Ignored =
   | { why: "too-old"; since: number }
-  | { why: "headless" | "parent-port"; apex: Service }
+  | { why: "headless" | "parent-port" | "opaque"; apex: Service }
+  | { why: "no-service" }
+  | { why: "older-route"; route: RouteObject }
   | { why: "not-accepted"; reason: string }
   | { why: "profile-wins" | "profile-differs"; profile: Profile }
   | { why: "no-profile"; profile: Profile | undefined };
 
-const adaptorPods = podsRunning(({ name, image }) => name === "smi-adaptor" || image.includes("/smi-adaptor"));
+export const adaptorPods = podsRunning(({ name, image }) => name === "smi-adaptor" || image.includes("/smi-adaptor"));
 
 export function isAdaptorReady(cluster: ClusterView): boolean {
   return adaptorPods(cluster).some(isReady);
@@ -35,12 +48,16 @@ function needsProfile({ cluster, object }: Split): boolean {
   return object.kind === "TrafficSplit" && hasChange(meshOf(cluster)?.version, SMI_MOVED_OUT) !== false;
 }
 
-const profilesByApex = memoize((cluster: ClusterView) =>
-  groupBy(
-    writtenSplits(cluster).filter(({ object }) => object.kind === "ServiceProfile"),
-    apexKey,
-  ),
-);
+const writtenByApex = memoize((cluster: ClusterView) => groupBy(writtenSplits(cluster), apexKey));
+
+function besides(split: Split): Split[] {
+  return writtenByApex(split.cluster).get(apexKey(split)) ?? [];
+}
+
+/** The ServiceProfile that stands for a TrafficSplit. */
+export function copyOf(split: Split): Split | undefined {
+  return needsProfile(split) ? besides(split).find(({ object }) => object.kind === "ServiceProfile") : undefined;
+}
 
 function sharesOf({ backends }: Split): string {
   return backends
@@ -53,11 +70,31 @@ function whySmiIsIgnored(split: Split): Ignored | undefined {
   const { cluster } = split;
   const isKnown = meshOf(cluster) && cluster.hasRead("ServiceProfile") && !cluster.isRendered;
   if (!needsProfile(split) || !isKnown) return undefined;
-  const [written] = profilesByApex(cluster).get(apexKey(split)) ?? [];
+  const written = copyOf(split);
   if (written?.object.kind !== "ServiceProfile") return { why: "no-profile", profile: profileOf(split) };
   // An adaptor that runs is about to copy the weights.
   const isBehind = sharesOf(written) !== sharesOf(split) && cluster.hasRead("Pod") && !isAdaptorReady(cluster);
   return isBehind ? { why: "profile-differs", profile: written.object } : undefined;
+}
+
+/** An appProtocol outranks the annotation, which takes the place of the install's list. */
+function isOpaque(cluster: ClusterView, { metadata }: Service, { port = 0, appProtocol }: ServicePort): boolean {
+  if (appProtocol !== undefined) return appProtocol === "linkerd.io/opaque";
+  return listHasPort(metadata.annotations?.[OPAQUE_PORTS] ?? defaultOpaquePorts(cluster), port);
+}
+
+/** Of routes that match a call equally well, the oldest takes it. Only those that match every call are compared. */
+function olderRival(split: Split, { kind, metadata }: RouteObject): RouteObject | undefined {
+  if (split.isConditional) return undefined;
+  return besides(split)
+    .filter(({ parent, isConditional }) => !isConditional && parent && parent.port === split.parent?.port)
+    .map(({ object }) => object as RouteObject)
+    .find(
+      (other) =>
+        other.kind === kind &&
+        other.metadata.namespace === metadata.namespace &&
+        Date.parse(other.metadata.creationTimestamp ?? "") < Date.parse(metadata.creationTimestamp ?? ""),
+    );
 }
 
 function whyRouteIsIgnored(split: Split, route: RouteObject): Ignored | undefined {
@@ -66,9 +103,13 @@ function whyRouteIsIgnored(split: Split, route: RouteObject): Ignored | undefine
   const support = isHttp ? HTTP_ROUTED_BY_POLICY : TCP_ROUTED_BY_POLICY;
   if (hasChange(meshOf(cluster)?.version, support) === false) return { why: "too-old", since: support.minor };
   const apex = apexOf(split);
+  if (!apex && cluster.provesAbsence("Service", split.apex.namespace)) return { why: "no-service" };
   if (apex && isHeadless(apex)) return { why: "headless", apex };
   if (apex && parent?.port !== undefined && !tcpPortNumbers(apex).includes(parent.port))
     return { why: "parent-port", apex };
+  const called = calledPorts(split);
+  if (apex && isHttp && called.length > 0 && called.every((port) => isOpaque(cluster, apex, port)))
+    return { why: "opaque", apex };
   const refusal = route.status?.parents
     .filter(({ parentRef }) => isService(parentRef, "Gateway") && parentRef.name === split.apex.name)
     .filter(({ parentRef }) => parentRef.port === parent?.port)
@@ -77,9 +118,9 @@ function whyRouteIsIgnored(split: Split, route: RouteObject): Ignored | undefine
   if (refusal) return { why: "not-accepted", reason: refusal.reason ?? "no reason" };
   const profile = profileOf(split);
   const hasTargets = profile?.spec.dstOverrides.some(({ weight }) => Number(weight ?? 0) !== 0);
-  return profile && (hasTargets || (isHttp && !!profile.spec.routes?.length))
-    ? { why: "profile-wins", profile }
-    : undefined;
+  if (profile && (hasTargets || (isHttp && !!profile.spec.routes?.length))) return { why: "profile-wins", profile };
+  const rival = olderRival(split, route);
+  return rival && { why: "older-route", route: rival };
 }
 
 export const whyIgnored = memoize((split: Split): Ignored | undefined => {
@@ -88,10 +129,17 @@ export const whyIgnored = memoize((split: Split): Ignored | undefined => {
   return object.kind === "TrafficSplit" ? whySmiIsIgnored(split) : whyRouteIsIgnored(split, object);
 });
 
-/** Null for a TrafficSplit that needs a ServiceProfile, where those were not read. */
+/** Null where that is not known, or depends on the caller. */
 export function isInEffect(split: Split): boolean | null {
   if (whyIgnored(split)) return false;
-  return needsProfile(split) && !split.cluster.hasRead("ServiceProfile") ? null : true;
+  const [apex, copy] = [apexOf(split), copyOf(split)];
+  const isUnsure =
+    (needsProfile(split) && !split.cluster.hasRead("ServiceProfile")) ||
+    (copy && sharesOf(copy) !== sharesOf(split)) ||
+    // Only a proxy that is given the Service's name, as a gateway is, follows a profile on these.
+    (apex && isHeadless(apex)) ||
+    (split.object.kind === "ServiceProfile" && split.object.metadata.namespace !== split.apex.namespace);
+  return isUnsure ? null : true;
 }
 
 /** A ServiceProfile that only repeats a TrafficSplit is left out. */

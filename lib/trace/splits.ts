@@ -2,8 +2,9 @@
 import { present } from "../collections";
 import { memoize } from "../memo";
 import { parseServiceName } from "../linkerd/dns";
+import { tcpPorts } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
-import type { ObjectOf, Service } from "../model/objects";
+import type { ObjectOf, Service, ServicePort } from "../model/objects";
 import { parsePort } from "../net/ports";
 
 export const ROUTES = ["HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute"] as const;
@@ -34,6 +35,8 @@ export interface Split {
   apex: { namespace: string; name: string };
   /** For a route: its parent, with that parent's place in `parentRefs`. */
   parent?: { index: number; port: number | undefined };
+  /** It takes only the calls that match a host, path, method or header. */
+  isConditional?: boolean;
   /** Only those that get calls. */
   backends: SplitBackend[];
   /** Those with no weight. */
@@ -65,13 +68,25 @@ export function isService({ kind, group }: { kind?: string; group?: string }, us
   return (kind ?? usualKind) === "Service" && ["", "core"].includes(group ?? "");
 }
 
+function takesEveryCall({ matches = [] }: RouteObject["spec"]["rules"][number]): boolean {
+  return (
+    matches.length === 0 ||
+    matches.some(
+      ({ path: { type = "PathPrefix", value = "/" } = {}, method, headers, queryParams }) =>
+        type === "PathPrefix" && value === "/" && !method && !headers?.length && !queryParams?.length,
+    )
+  );
+}
+
 function splitsOfRoute(cluster: ClusterView, object: RouteObject): Split[] {
   const home = object.metadata.namespace;
   const parents = object.spec.parentRefs.flatMap((parent, index) => {
     const { namespace = home, name, port } = parent;
     return isService(parent, "Gateway") ? [{ apex: { namespace, name }, parent: { index, port } }] : [];
   });
-  return object.spec.rules.flatMap(({ backendRefs }, rule) => {
+  return object.spec.rules.flatMap((written, rule) => {
+    const { backendRefs } = written;
+    const isConditional = object.spec.hostnames.length > 0 || !takesEveryCall(written);
     // A backend of another kind takes a share that cannot be followed.
     if (!backendRefs.every((backend) => isService(backend, "Service"))) return [];
     const listed = backendRefs.map(({ namespace = home, name, weight, port }, index) => ({
@@ -82,7 +97,7 @@ function splitsOfRoute(cluster: ClusterView, object: RouteObject): Split[] {
       pointer: `/spec/rules/${rule}/backendRefs/${index}`,
       naming: ["name", name] satisfies [string, string],
     }));
-    return parents.map((parent) => ({ cluster, object, ...parent, ...weighed(cluster, listed, 1) }));
+    return parents.map((parent) => ({ cluster, object, ...parent, isConditional, ...weighed(cluster, listed, 1) }));
   });
 }
 
@@ -130,6 +145,18 @@ export function apexKey({ apex }: Split): string {
 
 export function apexOf({ cluster, apex }: Split): Service | undefined {
   return cluster.get("Service", apex.namespace, apex.name);
+}
+
+/** The Service ports on which callers make the calls that a split takes. */
+export function calledPorts(split: Split): ServicePort[] {
+  const apex = apexOf(split);
+  return (apex ? tcpPorts(apex) : []).filter(({ port }) => port === (split.parent?.port ?? port));
+}
+
+/** Whether it takes all calls to its Service, on every port. */
+export function takesAllCalls(split: Split): boolean {
+  const apex = apexOf(split);
+  return !split.isConditional && (!apex || calledPorts(split).length === tcpPorts(apex).length);
 }
 
 /** Every split that is written down, whether or not proxies follow it. */
