@@ -301,7 +301,9 @@ test("12. the balancer has no backend, and then is told to add a PROXY header", 
 });
 
 test("a second tunnel server has no client, which is the one cause", async () => {
-  await lab.setUp(tunnel());
+  const setup = tunnel();
+  // Otherwise three of Linkerd's probes in a row land on that pod, now and then, and the mirror is emptied.
+  await lab.setUp({ ...setup, link: { ...setup.link, failureThreshold: 1000 } });
   await lab.expectWorking();
   await lab.paste("kubectl -n inlets scale deployment tunnel --replicas=2");
   const { findings } = await lab.expect(

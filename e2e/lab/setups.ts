@@ -67,6 +67,8 @@ export function tunnel({ upstreams = Object.values(UPSTREAMS), httpPort = 8000, 
       service("inlets", "tunnel-data", data),
       service("inlets", "tunnel-control", {
         type: "NodePort",
+        // The stand-in opens a connection for each call, where inlets has one for all.
+        sessionAffinity: "ClientIP",
         selector,
         ports: [{ port: 8123, nodePort: CONTROL_NODE_PORT }],
       }),

@@ -2,19 +2,27 @@ import { expect, test } from "vitest";
 import { FlapDetector } from "./flap-detector";
 
 const PASSED = { outcome: "passed", detail: "" };
-const RETRIED = { ...PASSED, retried: true, firstOutcome: "reset" };
+const RETRIED = { ...PASSED, retried: true, firstOutcome: "refused" };
+const REFUSED = { outcome: "refused", detail: "" };
 
-async function firstRound(isLost) {
+async function firstRound(resultOf) {
   let count = 0;
-  const result = await new FlapDetector().measure("key", async () => (isLost(count++) ? RETRIED : PASSED), "at-first");
-  return { count, flapping: result.flapping };
+  const { outcome, flapping } = await new FlapDetector().measure("key", async () => resultOf(count++), "at-first");
+  return { count, outcome, flapping };
 }
 
 test("a sound target gets eight probes in its first round", async () => {
-  expect(await firstRound(() => false)).toEqual({ count: 8, flapping: undefined });
+  expect(await firstRound(() => PASSED)).toEqual({ count: 8, outcome: "passed" });
 });
 
-test("a first round with too few losses to tell looks again, and one loss alone is not flapping", async () => {
-  expect(await firstRound((index) => index % 4 === 3)).toMatchObject({ flapping: { failed: 6, attempts: 30 } });
-  expect(await firstRound((index) => index === 3)).toEqual({ count: 24, flapping: undefined });
+test("losses that go on in a second sample are flapping, and one loss alone is not", async () => {
+  const losing = (isLost) => firstRound((index) => (isLost(index) ? RETRIED : PASSED));
+  expect(await losing((index) => index % 4 === 3)).toMatchObject({ flapping: { failed: 6, attempts: 30 } });
+  expect(await losing((index) => index === 3)).toEqual({ count: 24, outcome: "passed" });
+});
+
+test("a target that comes up or goes down in the midst of a sample does not flap", async () => {
+  const comesUp = (index) => (index === 0 ? REFUSED : index < 8 ? RETRIED : PASSED);
+  expect(await firstRound(comesUp)).toEqual({ count: 24, outcome: "passed" });
+  expect(await firstRound((index) => (index === 0 ? PASSED : REFUSED))).toEqual({ count: 24, outcome: "refused" });
 });

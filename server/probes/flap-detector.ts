@@ -2,7 +2,7 @@ import { hasFailed, type Observation, type ProbeOutcome } from "@/lib/model/prob
 
 /** Probes in a round that looks closely. Eight miss a target that drops 30% of its connections one time in 17. */
 const SAMPLE = 8;
-/** More for a first round that is left in doubt, since a single run has no later round to settle it. */
+/** Probes that are sent after a sample with mixed results, to tell a steady loss from a change in its midst. */
 const SECOND_SAMPLE = 16;
 /** One lost connection, or one outage that has ended, is not flapping. */
 const FLAPS_AT = 3;
@@ -25,6 +25,20 @@ interface Tally {
   at: number;
   attempts: number;
   failed: number;
+}
+
+function isMixed(seen: Observation[]): boolean {
+  return seen.some((one) => !hasFailed(one)) && seen.some((one) => hasFailed(one) || one.retried);
+}
+
+/** A sample's probes run at once, so an outage that begins or ends among them looks like a loss of many. */
+function confirmed(sample: Observation[], later: Observation[]): Observation[] {
+  const lost = sample.find((one) => hasFailed(one) || one.retried);
+  const [next, ...rest] = later;
+  if (!next || !lost || isMixed(later)) return [...sample, ...later];
+  return hasFailed(next)
+    ? later
+    : [...rest, { ...next, retried: true, firstOutcome: lost.firstOutcome ?? lost.outcome }];
 }
 
 class Track {
@@ -51,7 +65,6 @@ class Track {
   }
 
   record(seen: Observation[], at: number): void {
-    if (seen.length === 0) return;
     const failures = seen.filter(hasFailed);
     const retried = seen.filter((one) => one.retried);
     const failed = 2 * failures.length + retried.length;
@@ -93,12 +106,11 @@ export class FlapDetector {
     this.tracks.set(key, track);
     const sample = async (length: number): Promise<Observation[]> =>
       (await Promise.all(Array.from({ length }, probe))).filter(({ outcome }) => outcome !== "inconclusive");
-    const { isNew } = track;
-    const seen = [first, ...(track.wantsSample(first, sampling) ? await sample(SAMPLE - 1) : [])];
+    let seen = [first, ...(track.wantsSample(first, sampling) ? await sample(SAMPLE - 1) : [])];
+    if (!track.isFlapping && seen.length > 1 && isMixed(seen)) seen = confirmed(seen, await sample(SECOND_SAMPLE));
     track.record(seen, this.now());
-    if (isNew && track.isInDoubt && !track.isFlapping) track.record(await sample(SECOND_SAMPLE), this.now());
     const passed = seen.find((one) => !hasFailed(one));
-    if (track.isDown || !track.isFlapping || !track.lastFailure) return passed ?? first;
+    if (track.isDown || !track.isFlapping || !track.lastFailure) return passed ?? seen[0] ?? first;
     const [failed, attempts, { outcome }] = [track.count("failed"), track.count("attempts"), track.lastFailure];
     return {
       outcome: "inconclusive",
