@@ -52,6 +52,7 @@ export interface DeploymentSpec {
 export interface ServiceSpec {
   type?: string;
   clusterIP?: string;
+  sessionAffinity?: string;
   selector?: Labels;
   ports?: PortManifest[];
 }

@@ -34,11 +34,11 @@ function isMixed(seen: Observation[]): boolean {
 /** A sample's probes run at once, so an outage that begins or ends among them looks like a loss of many. */
 function confirmed(sample: Observation[], later: Observation[]): Observation[] {
   const lost = sample.find((one) => hasFailed(one) || one.retried);
-  const [next, ...rest] = later;
+  const [next] = later;
   if (!next || !lost || isMixed(later)) return [...sample, ...later];
-  return hasFailed(next)
-    ? later
-    : [...rest, { ...next, retried: true, firstOutcome: lost.firstOutcome ?? lost.outcome }];
+  if (hasFailed(next)) return later;
+  // All that the sample lost counts as one attempt.
+  return [lost.retried ? lost : { ...next, retried: true, firstOutcome: lost.outcome }, ...later];
 }
 
 class Track {
