@@ -90,7 +90,7 @@ test("a hop shows its probes, its Events and its annotations, all as text", asyn
     metadata: { name: "one", namespace: "linkerd-multicluster" },
     involvedObject: { kind: "Service", namespace: "linkerd-multicluster", name: "linkerd-gateway" },
     type: "Warning",
-    reason: "SyncLoadBalancerFailed",
+    reason: "AllocationFailed",
     message: MARKUP,
     count: 4,
     lastTimestamp: SAMPLE_TIME,
@@ -99,7 +99,7 @@ test("a hop shows its probes, its Events and its annotations, all as text", asyn
   await page.locator('[data-part="traffic:loadbalancer"]').click();
   await expect
     .poll(() => page.getByRole("list", { name: "Events" }).innerText())
-    .toContain(`SyncLoadBalancerFailed ${MARKUP}`);
+    .toContain(`AllocationFailed ${MARKUP}`);
   expect(await page.getByRole("list", { name: "Probe results" }).innerText()).toContain("203.0.113.10:4143 timed out");
   expect(await selection(page).getByLabel("YAML").innerText()).toContain(MARKUP);
   await page.getByRole("region", { name: "Every hop", exact: true }).waitFor();
@@ -150,7 +150,7 @@ test("a caller can be picked, and one that has no pod is said to have none", asy
   await page.getByText("No running pod of test/gone was found in west").waitFor();
   expect(await headline(page)).toContain("untested");
 
-  await page.locator('option[value="test/batch"]').waitFor({ state: "attached" });
+  await page.locator("option", { hasText: "test/batch" }).waitFor({ state: "attached" });
   await dashboard.stop();
   await page.getByRole("combobox", { name: "Caller" }).selectOption("test/batch");
   await expect.poll(() => headline(page)).toBe("No data yet");

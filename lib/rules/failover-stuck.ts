@@ -120,7 +120,7 @@ function adaptorIsDown(split: Split): Reason | undefined {
 /** The chart has the operator watch only the splits that are labelled with its release's name. */
 function labelIsOther({ cluster, object }: Split): Reason | undefined {
   const watched = operatorsOf(cluster).map(({ spec }) =>
-    spec?.containers
+    spec.containers
       .flatMap(({ args }) => args)
       .map((arg) => /^--selector=failover\.linkerd\.io\/controlled-by=([\w.-]+)$/.exec(arg)?.[1])
       .find(present),
