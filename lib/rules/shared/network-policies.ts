@@ -1,6 +1,13 @@
 // Signs that a NetworkPolicy shuts a connection out. None is proof: a network plugin may not enforce them.
-import { blockingPolicies, namesAddresses, type Connection, type Party } from "../../cluster/network-policy";
-import { isReady, podIps, selectedPods, workloadOf } from "../../cluster/pods";
+import {
+  blockingPolicies,
+  namesAddresses,
+  policiesOn,
+  type Connection,
+  type Direction,
+  type Party,
+} from "../../cluster/network-policy";
+import { isReady, podIps, workloadOf } from "../../cluster/pods";
 import { targetPortOf, tcpPorts } from "../../cluster/services";
 import type { ClusterView } from "../../cluster/view";
 import { groupBy, only, present, unique, uniqueBy } from "../../collections";
@@ -106,21 +113,44 @@ function podPorts({ exported }: MirrorPath, pod: Pod | undefined): number[] {
     : [];
 }
 
-function connectionsOut(mirror: MirrorPath): Connection[] {
-  const { source, link, backends, callers } = mirror;
-  const to = (party: Party, port: number): Connection => ({ direction: "Egress", party, port });
-  if (usesGatewayPath(mirror))
-    return (link?.routes.traffic ?? []).flatMap((route) => {
+/** Some connections, with a name that is the same for those that fare alike. */
+interface Wanted {
+  connections: Connection[];
+  key: string;
+}
+
+function wanting(direction: Direction, ends: [Party, number][]): Wanted {
+  const named = (party: Party): string =>
+    party === "anyone" ? party : "pod" in party ? qualifiedName(party.pod) : (party.ip ?? "");
+  return {
+    connections: ends.map(([party, port]) => ({ direction, party, port })),
+    key: ends.map(([party, port]) => `${direction} ${named(party)} ${port}`).join(),
+  };
+}
+
+const towardsGateway = memoize(({ source, routes }: LinkPath) =>
+  wanting(
+    "Egress",
+    routes.traffic.flatMap((route): [Party, number][] => {
       const { ip, port, clusterIpOf } = route;
       const tunnel = controlledLeg(route)?.relay;
       const server = tunnel?.entry.cluster === source ? tunnel.entry.host?.pods[0] : undefined;
-      if (server) return [to({ pod: server }, tunnel?.listen ?? port)];
-      return clusterIpOf ? [] : [to({ ip }, port)];
-    });
+      if (server) return [[{ pod: server }, tunnel?.listen ?? port]];
+      return clusterIpOf ? [] : [[{ ip }, port]];
+    }),
+  ),
+);
+
+function connectionsOut(mirror: MirrorPath): Wanted {
+  const { source, link, backends, callers } = mirror;
+  if (link && usesGatewayPath(mirror)) return towardsGateway(link);
   // Where no policy names an address, all flat mirrors with these ports fare alike.
   const isByAddress = namesAddresses(source.inNamespace("NetworkPolicy", callers[0]?.metadata.namespace ?? ""));
-  return (backends?.ready.slice(0, 1) ?? []).flatMap(({ ip }) =>
-    podPorts(mirror, undefined).map((port) => to({ ip: isByAddress ? ip : undefined }, port)),
+  const ip = isByAddress ? backends?.ready[0]?.ip : undefined;
+  const ports = backends?.ready.length ? podPorts(mirror, undefined) : [];
+  return wanting(
+    "Egress",
+    ports.map((port) => [{ ip }, port]),
   );
 }
 
@@ -137,19 +167,23 @@ function blockOnProxy(cluster: ClusterView, pod: Pod, wanted: Connection[]): Blo
   );
 }
 
+/** A port or two that a policy keeps for monitoring is no fault, and a proxy may take the calls on its own port. */
+function isEveryPortShut(cluster: ClusterView, pod: Pod, connections: Connection[]): boolean {
+  const [first] = connections;
+  const all = first ? [...connections, { ...first, port: PROXY_INBOUND_PORT }] : [];
+  return blockOf(cluster, pod, all)?.connections.length === all.length;
+}
+
 type BlockCache = ReturnType<typeof namedCache<{ block: Block | undefined }>>;
 
-/** A namespace's mirrors share their callers, and most of them what those must reach. */
-const callerBlocksIn = memoize<ClusterView, BlockCache>(() => namedCache(10_000));
+/** Many mirrors share their callers, their gateway and their pods, and what those must reach. */
+const blocksIn = memoize<ClusterView, BlockCache>(() => namedCache(10_000));
 
 function blockOnCallers(mirror: MirrorPath): Block | undefined {
   const { source, callers, namedCaller } = mirror;
-  const wanted = connectionsOut(mirror);
-  const key = JSON.stringify(
-    wanted.map(({ party, port }) => [port, party !== "anyone" && "pod" in party ? qualifiedName(party.pod) : party]),
-  );
-  return callerBlocksIn(source)(callers, key, () => {
-    const blockOn = (pod: Pod): Block | undefined => blockOnProxy(source, pod, wanted);
+  const { connections, key } = connectionsOut(mirror);
+  return blocksIn(source)(callers, key, () => {
+    const blockOn = (pod: Pod): Block | undefined => blockOnProxy(source, pod, connections);
     // Pods that were not asked about may never call the mirror, so it takes all of them.
     const [first] = namedCaller.length > 0 ? callers.filter(blockOn) : callers.every(blockOn) ? callers : [];
     return { block: first && blockOn(first) };
@@ -161,31 +195,30 @@ function blockOnGateway(mirror: MirrorPath): Block | undefined {
   const { link, exportedPods } = mirror;
   const [target, gatewayPod] = [link?.target, link?.gateway?.pods.find(isReady)];
   if (!target || !gatewayPod || !usesGatewayPath(mirror)) return undefined;
-  const pod = exportedPods.find(isReady);
-  const to = (port: number): Connection[] => (pod ? [{ direction: "Egress", party: { pod }, port }] : []);
-  const wanted = podPorts(mirror, pod).flatMap(to);
-  const isShut =
-    blockOf(target, gatewayPod, [...wanted, ...to(PROXY_INBOUND_PORT)])?.connections.length === wanted.length + 1;
-  return blockOnProxy(target, gatewayPod, isShut ? wanted : []);
+  const pod = policiesOn(target, gatewayPod, "Egress").length > 0 ? exportedPods.find(isReady) : undefined;
+  const { connections, key } = wanting("Egress", pod ? podPorts(mirror, pod).map((port) => [{ pod }, port]) : []);
+  return blocksIn(target)(gatewayPod, key, () => {
+    const isShut = isEveryPortShut(target, gatewayPod, connections);
+    return { block: blockOnProxy(target, gatewayPod, isShut ? connections : []) };
+  }).block;
 }
 
 function blockOnPods(mirror: MirrorPath): Block | undefined {
-  const { link, exported, callers } = mirror;
-  const target = link?.target;
-  const pod = target && exported && selectedPods(target, exported).find(isReady);
-  const gatewayPod = link?.gateway?.pods.find(isReady);
+  const { link, exportedPods, callers } = mirror;
+  const [target, pod, gatewayPod] = [link?.target, exportedPods.find(isReady), link?.gateway?.pods.find(isReady)];
   if (!target || !pod || (usesGatewayPath(mirror) && !gatewayPod)) return undefined;
   const party: Party =
     usesGatewayPath(mirror) && gatewayPod
       ? { pod: gatewayPod }
       : { ip: callers.length === 1 ? only(callers.flatMap(podIps)) : undefined };
-  const from = (port: number): Connection => ({ direction: "Ingress", party, port });
-  const wanted = podPorts(mirror, pod).map(from);
-  const block = blockOf(target, pod, wanted);
-  // A port or two that a policy keeps for monitoring is no fault.
-  const isShut = block?.connections.length === wanted.length && blockOf(target, pod, [from(PROXY_INBOUND_PORT)]);
-  if (isShut) return block;
-  return isMeshed(pod) ? blockOf(target, pod, proxyNeeds(target, pod, "is called")) : undefined;
+  const { connections, key } = wanting(
+    "Ingress",
+    podPorts(mirror, pod).map((port) => [party, port]),
+  );
+  return blocksIn(target)(pod, key, () => {
+    const needs = isMeshed(pod) ? proxyNeeds(target, pod, "is called") : [];
+    return { block: blockOf(target, pod, isEveryPortShut(target, pod, connections) ? connections : needs) };
+  }).block;
 }
 
 export function mirrorPolicyHints({ source, target, mirrors }: LinkPath): Fault[] {
