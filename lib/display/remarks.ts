@@ -14,7 +14,7 @@ function entranceText({ kind, name, service, share, inEffect }: MirrorReport["re
   if (inEffect === false) return `The ${kind} ${name} is not in effect, and sends it none of ${calls}.`;
   return inEffect
     ? `The ${kind} ${name} sends it ${percent(share)} of ${calls}.`
-    : `The ${kind} ${name} asks for ${percent(share)} of ${calls}. Whether it is in effect is not known: ServiceProfiles were not read.`;
+    : `The ${kind} ${name} asks for ${percent(share)} of ${calls}. Whether it is in effect is not known.`;
 }
 
 export function trafficText({ requestsPerSecond, errorRatio }: NonNullable<MirrorReport["traffic"]>): string {
