@@ -1,7 +1,7 @@
 import type { ClusterView } from "../cluster/view";
 import { CONTROL_PLANE_COMPONENT, CREATED_BY, ROOTS_CONFIG_MAP, ROOTS_KEY } from "../model/linkerd-keys";
 import { controlPlaneNamespace, meshOf } from "../linkerd/mesh";
-import { sharesRoot, type Root, type TrustBundle } from "../linkerd/roots";
+import { rootsMissingFrom, type Root, type TrustBundle } from "../linkerd/roots";
 import type { Pod } from "../model/objects";
 import type { ObjectRef } from "../model/qualified-name";
 import type { Change, Fix } from "../model/report";
@@ -101,7 +101,7 @@ function writerFor(cluster: ClusterView, peer: ClusterView): Writer {
 
 /** It adds to the bundle as it is when pasted, so the fixes for several Links do not undo each other. */
 function addRoots({ cluster, bundle, pods }: Side, peer: Side): Partial<Edit>[] {
-  const added = peer.bundle.roots.filter((root) => !sharesRoot([root], bundle.roots));
+  const added = rootsMissingFrom(bundle, peer.bundle);
   const { stages, caveat, notes, change } = writerFor(cluster, peer.cluster);
   const published = publishedRoots(cluster);
   const deployments = cluster

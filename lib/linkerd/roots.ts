@@ -62,3 +62,8 @@ export function bundleOfProxies(pods: readonly Pod[]): TrustBundle | undefined {
   const pem = unique(bundles.flatMap((one) => certificateBlocks(one ?? ""))).join("");
   return bundleIn(meshed[0], `linkerd-proxy ${TRUST_ANCHORS_ENV}`, pem);
 }
+
+/** The roots of one bundle that another lacks. */
+export function rootsMissingFrom(other: TrustBundle, { roots }: TrustBundle): Root[] {
+  return roots.filter((root) => !sharesRoot([root], other.roots));
+}

@@ -8,6 +8,7 @@ import {
   placesOf,
   shareRoots,
   shareRootsByHand,
+  rootsMissingFrom,
   sharesRoot,
   targetLabel,
   trustBundleOf,
@@ -21,7 +22,7 @@ import {
 
 /** Our handshake shows that the source trusts the gateway, and nothing shows the reverse. */
 function trustedOneWay(path: LinkPath, ours: Side, theirs: Side): Fault[] {
-  const missing = ours.bundle.roots.filter((root) => !sharesRoot([root], theirs.bundle.roots));
+  const missing = rootsMissingFrom(theirs.bundle, ours.bundle);
   if (missing.length === 0) return [];
   const [source, target] = [ours.cluster.name, theirs.cluster.name];
   const { holder, field, roots } = theirs.bundle;
@@ -73,8 +74,8 @@ export const rootsNotShared: LinkRule = {
     const { source, target } = path;
     if (!target) return [];
     const [ourBundle, theirBundle] = [trustBundleOf(source), trustBundleOf(target)];
-    // Nearly always, and then no pod need be looked at.
-    if (ourBundle && theirBundle && ourBundle.roots.every((root) => sharesRoot([root], theirBundle.roots))) return [];
+    // The usual case: the target trusts every root of the source, so no pod has to be read.
+    if (ourBundle && theirBundle && rootsMissingFrom(theirBundle, ourBundle).length === 0) return [];
     const callers = [...path.controller.pods, ...unique(path.mirrors.map((mirror) => mirror.callers)).flat()];
     const peers = [...(path.gateway?.pods ?? []), ...unique(path.mirrors.map(peersOf)).flat()];
     const [ours, theirs] = [sideOf(source, unique(callers)), sideOf(target, unique(peers))];

@@ -1,4 +1,5 @@
 import {
+  apexOf,
   backendField,
   backendsOf,
   describe,
@@ -8,6 +9,7 @@ import {
   inquiry,
   isEmptyMirror,
   listed,
+  mirrorsAmong,
   mirrorsByService,
   onCallsTo,
   percent,
@@ -16,13 +18,10 @@ import {
   setWeight,
   splitsOf,
   splitSubject,
-  unique,
   type ClusterRule,
   type Fault,
-  type MirrorPath,
   type MirrorsByService,
   type Place,
-  type Service,
   type Split,
   type SplitBackend,
 } from "./kit";
@@ -40,11 +39,8 @@ function troubleOf(
 
 function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
   const { cluster, object, apex, backends, standbys } = split;
-  const ends = [cluster.get("Service", apex.namespace, apex.name), ...backends.map(({ service }) => service)];
-  const involvedAmong = (services: (Service | undefined)[]): MirrorPath[] =>
-    unique(services.map((service) => mirrors.get(service)).filter(present));
-  const inUse = involvedAmong(ends);
-  const involved = inUse.length > 0 ? inUse : involvedAmong(standbys.map(({ service }) => service));
+  const inUse = mirrorsAmong([{ service: apexOf(split) }, ...backends], mirrors);
+  const involved = inUse.length > 0 ? inUse : mirrorsAmong(standbys, mirrors);
   const empty = backends.filter((backend) => troubleOf(split, backend, mirrors));
   const [first] = empty;
   if (!first || involved.length === 0) return undefined;

@@ -13,7 +13,7 @@ export const mirrorsByService = memoize(
   (mirrors: MirrorPath[]): MirrorsByService => new Map(mirrors.map((mirror) => [mirror.service, mirror])),
 );
 
-export function mirrorsAmong(backends: SplitBackend[], mirrors: MirrorsByService): MirrorPath[] {
+export function mirrorsAmong(backends: Pick<SplitBackend, "service">[], mirrors: MirrorsByService): MirrorPath[] {
   return unique(backends.map(({ service }) => mirrors.get(service)).filter(present));
 }
 
