@@ -2,14 +2,14 @@ import { present, uniqueBy } from "../collections";
 import { dnsNameOf } from "../linkerd/dns";
 import { refOf } from "../model/objects";
 import type { Split, SplitBackend } from "../trace/splits";
-import { copyOf, isAdaptorReady, type Profile } from "../trace/splits-in-effect";
+import { profileCopyOf, isAdaptorReady, type Profile } from "../trace/splits-in-effect";
 import { ownerNotes } from "./ownership";
 import { create, jsonPatch, mergePatch, remove, type Edit, type PatchOperation } from "./steps";
 
 /** Gives some backends a weight. With no adaptor to copy a TrafficSplit, its ServiceProfile gets the weight too. */
 export function setWeight(split: Split, backends: SplitBackend[], weight: number): Edit {
   const edit = patchWeight(split, backends, weight);
-  const copy = isAdaptorReady(split.cluster) ? undefined : copyOf(split);
+  const copy = isAdaptorReady(split.cluster) ? undefined : profileCopyOf(split);
   const copied = (copy ? [...copy.backends, ...copy.standbys] : []).filter((one) =>
     backends.some(({ name }) => name === one.name),
   );

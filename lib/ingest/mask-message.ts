@@ -15,7 +15,7 @@ const TOKEN_SHAPES = [
   /(\b(?:Bearer|Basic) )\S+/gi,
   /()\b(?:eyJ|k8s-aws-v1\.|ya29\.)[\w.-]{10,}/g,
 ];
-/** Prose has `token:` before a cause, so that alone is left. */
+/** A bare `token:` is not masked, because messages such as "cannot get token: timed out" give their cause after it. */
 const NAMED_TOKENS = [
   /((?:token|secret|passw(?:or)?d)(?:=|"\s?:\s?)|(?:[_-]token|secret|passw(?:or)?d):\s?)\S+/gi,
   /(\bAuthorization:\s?).+/g,

@@ -1,9 +1,5 @@
 import {
   adaptorPods,
-  copyOf,
-  isAdaptorReady,
-  labelField,
-  workloadOf,
   apexOf,
   backendsOf,
   deploymentOf,
@@ -15,14 +11,17 @@ import {
   fix,
   groupBy,
   inquiry,
+  isAdaptorReady,
   isDown,
   isEmptyMirror,
+  labelField,
   listed,
   mirrorsAmong,
   mirrorsByService,
   notRunning,
   onCallsTo,
   present,
+  profileCopyOf,
   ROUTE_KINDS,
   setMetadata,
   setWeight,
@@ -31,6 +30,7 @@ import {
   step,
   throughGateway,
   usesGatewayPath,
+  workloadOf,
   workloadsRunning,
   type ClusterRule,
   type Fault,
@@ -102,7 +102,7 @@ function operatorIsDown(split: Split): Reason | undefined {
 /** The operator changes the TrafficSplit, and proxies read only the ServiceProfile that the adaptor makes of it. */
 function adaptorIsDown(split: Split): Reason | undefined {
   const { cluster, object } = split;
-  const [copy, [pod]] = [copyOf(split), adaptorPods(cluster)];
+  const [copy, [pod]] = [profileCopyOf(split), adaptorPods(cluster)];
   const isKnown = pod ?? (cluster.snapshot.source === "live" && cluster.hasRead("Pod"));
   if (!copy || !isKnown || isAdaptorReady(cluster)) return undefined;
   const look = step(cluster, "See whether it is installed.", [
@@ -149,7 +149,7 @@ function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
       : involved.length > 0 && (operatorIsDown(split) ?? labelIsOther(split) ?? adaptorIsDown(split));
   if (!reason) return undefined;
   const apex = apexOf(split);
-  // With no weight at all, calls go to the Service itself. Weight on an empty backend is split-backend-empty's.
+  // With no weight at all, calls go to the Service itself. split-backend-empty reports a weighted backend that is empty.
   const isDue = backends.length === 0 && !!apex && backendsOf(cluster, apex)?.ready.length === 0;
   const ready = standbys.filter(({ service }) => {
     const mirror = mirrors.get(service);

@@ -222,7 +222,7 @@ export const routeBypassesService: ClusterRule = {
   alsoReads: {
     source: [...ROUTES, "Gateway", "GatewayClass", "EnvoyProxy", "BackendTrafficPolicy", "Namespace", "Pod"],
   },
-  // A setting that was not read leaves a suspicion, and routes that were not read are split-backend-empty's doubt.
+  // Unread settings already give a `suspect` fault, and split-backend-empty withholds green when routes are unread.
   couldFail: "no mirror",
   check: ({ cluster, mirrors }) => {
     const routed = mirrors.flatMap((mirror) =>

@@ -50,13 +50,15 @@ function needsProfile({ cluster, object }: Split): boolean {
 
 const writtenByApex = memoize((cluster: ClusterView) => groupBy(writtenSplits(cluster), apexKey));
 
-function besides(split: Split): Split[] {
+function splitsWithSameApex(split: Split): Split[] {
   return writtenByApex(split.cluster).get(apexKey(split)) ?? [];
 }
 
 /** The ServiceProfile that stands for a TrafficSplit. */
-export function copyOf(split: Split): Split | undefined {
-  return needsProfile(split) ? besides(split).find(({ object }) => object.kind === "ServiceProfile") : undefined;
+export function profileCopyOf(split: Split): Split | undefined {
+  return needsProfile(split)
+    ? splitsWithSameApex(split).find(({ object }) => object.kind === "ServiceProfile")
+    : undefined;
 }
 
 function sharesOf({ backends }: Split): string {
@@ -70,7 +72,7 @@ function whySmiIsIgnored(split: Split): Ignored | undefined {
   const { cluster } = split;
   const isKnown = meshOf(cluster) && cluster.hasRead("ServiceProfile") && !cluster.isRendered;
   if (!needsProfile(split) || !isKnown) return undefined;
-  const written = copyOf(split);
+  const written = profileCopyOf(split);
   if (written?.object.kind !== "ServiceProfile") return { why: "no-profile", profile: profileOf(split) };
   // An adaptor that runs is about to copy the weights.
   const isBehind = sharesOf(written) !== sharesOf(split) && cluster.hasRead("Pod") && !isAdaptorReady(cluster);
@@ -86,7 +88,7 @@ function isOpaque(cluster: ClusterView, { metadata }: Service, { port = 0, appPr
 /** Of routes that match a call equally well, the oldest takes it. Only those that match every call are compared. */
 function olderRival(split: Split, { kind, metadata }: RouteObject): RouteObject | undefined {
   if (split.isConditional) return undefined;
-  return besides(split)
+  return splitsWithSameApex(split)
     .filter(({ parent, isConditional }) => !isConditional && parent && parent.port === split.parent?.port)
     .map(({ object }) => object as RouteObject)
     .find(
@@ -132,7 +134,7 @@ export const whyIgnored = memoize((split: Split): Ignored | undefined => {
 /** Null where that is not known, or depends on the caller. */
 export function isInEffect(split: Split): boolean | null {
   if (whyIgnored(split)) return false;
-  const [apex, copy] = [apexOf(split), copyOf(split)];
+  const [apex, copy] = [apexOf(split), profileCopyOf(split)];
   const isUnsure =
     (needsProfile(split) && !split.cluster.hasRead("ServiceProfile")) ||
     (copy && sharesOf(copy) !== sharesOf(split)) ||

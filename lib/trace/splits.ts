@@ -68,7 +68,7 @@ export function isService({ kind, group }: { kind?: string; group?: string }, us
   return (kind ?? usualKind) === "Service" && ["", "core"].includes(group ?? "");
 }
 
-function takesEveryCall({ matches = [] }: RouteObject["spec"]["rules"][number]): boolean {
+function isCatchAllRule({ matches = [] }: RouteObject["spec"]["rules"][number]): boolean {
   return (
     matches.length === 0 ||
     matches.some(
@@ -86,7 +86,7 @@ function splitsOfRoute(cluster: ClusterView, object: RouteObject): Split[] {
   });
   return object.spec.rules.flatMap((written, rule) => {
     const { backendRefs } = written;
-    const isConditional = object.spec.hostnames.length > 0 || !takesEveryCall(written);
+    const isConditional = object.spec.hostnames.length > 0 || !isCatchAllRule(written);
     // A backend of another kind takes a share that cannot be followed.
     if (!backendRefs.every((backend) => isService(backend, "Service"))) return [];
     const listed = backendRefs.map(({ namespace = home, name, weight, port }, index) => ({

@@ -113,7 +113,7 @@ function podPorts({ exported }: MirrorPath, pod: Pod | undefined): number[] {
     : [];
 }
 
-/** Some connections, with a name that is the same for those that fare alike. */
+/** Connections to check, and a cache key that is equal for equal connections. */
 interface Wanted {
   connections: Connection[];
   key: string;
