@@ -23,6 +23,12 @@ export function concatenated<T>(lists: Iterable<readonly T[]>): T[] {
   return all;
 }
 
+export function sumOf<T>(items: Iterable<T>, valueOf: (item: T) => number): number {
+  let sum = 0;
+  for (const item of items) sum += valueOf(item);
+  return sum;
+}
+
 export type NonEmpty<T> = [T, ...T[]];
 
 /** Read-only at every depth. */

@@ -4,10 +4,13 @@ import type { Belief, Rejection, Traffic } from "../model/metrics";
 import { qualifiedName } from "../model/objects";
 import { hasFailed, probeKey, type ProbeResult } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
+import type { TrafficRead } from "../model/traffic";
 import type { Lane } from "../model/report";
 import type { LinkPath, MirrorPath, Route } from "../trace/types";
 import { linkCheckpoints, routeCheckpoints, type Checkpoint, type Role } from "./checkpoints";
 import { podCheckpoints, type PodCheckpoint } from "./flat-network";
+import { mirrorCallsOf, type MirrorCalls } from "./traffic/calls";
+import { Readings } from "./traffic/readings";
 
 const FRESH_FOR_MS = 60_000;
 const SETTLING_MS = 60_000;
@@ -23,7 +26,7 @@ function ofMirror<T>(byName: Map<string, T>, { source, service }: MirrorPath): T
   return byName.size > 0 ? byName.get(`${source.name}/${qualifiedName(service)}`) : undefined;
 }
 
-/** A snapshot's probe results, looked up by what they test. */
+/** A snapshot's probe results and real traffic, looked up by what they test. */
 export class Measurements {
   /** The time of the snapshot, in milliseconds. */
   readonly now: number;
@@ -39,8 +42,11 @@ export class Measurements {
     this.counts(result) && result.outcome !== "inconclusive";
   private readonly beliefs: readonly Belief[];
   private readonly rejections: readonly Rejection[];
+  private readonly trafficReads: readonly TrafficRead[];
+  private readonly proxies: Readings;
+  private readonly callsTo = memoize((mirror: MirrorPath) => mirrorCallsOf(mirror, this.proxies));
 
-  constructor({ probes, beliefs, rejections, traffic, takenAt }: Snapshot) {
+  constructor({ probes, beliefs, rejections, traffic, proxies, trafficReads, takenAt }: Snapshot) {
     this.beliefs = beliefs;
     this.rejections = rejections;
     this.results = new Map(probes.map((result) => [probeKey(result.target), result]));
@@ -51,6 +57,21 @@ export class Measurements {
     this.rates = new Map(traffic.map((one) => [`${one.cluster}/${one.namespace}/${one.name}`, one]));
     this.now = Date.parse(takenAt);
     this.hasFlapping = probes.some(({ flapping }) => flapping);
+    this.proxies = new Readings(proxies.filter((reading) => this.isFresh(reading)));
+    this.trafficReads = trafficReads;
+  }
+
+  get hasCalls(): boolean {
+    return !this.proxies.isEmpty;
+  }
+
+  /** Calls are counted for a federated Service, and not for its members. */
+  calls(mirror: MirrorPath): MirrorCalls | undefined {
+    return this.proxies.isEmpty || mirror.memberOf ? undefined : this.callsTo(mirror);
+  }
+
+  trafficRead(cluster: string): TrafficRead | undefined {
+    return this.trafficReads.find((read) => read.cluster === cluster);
   }
 
   /** A time in the future was taken before the clock was set back, and its age is not known. */

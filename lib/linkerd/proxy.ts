@@ -30,6 +30,10 @@ export function proxyEnv(pod: Pod, name: string): string | undefined {
   return proxyOf(pod)?.env.find((variable) => variable.name === name)?.value;
 }
 
+export function adminPortOf(pod: Pod): number {
+  return proxyOf(pod)?.ports.find(({ name }) => name === "linkerd-admin")?.containerPort ?? keys.PROXY_ADMIN_PORT;
+}
+
 export function proxyVersion(pod: Pod): string | undefined {
   return pod.metadata.annotations?.[keys.PROXY_VERSION] || tagOf(proxyOf(pod)?.image);
 }

@@ -21,7 +21,7 @@ export const rejectionSchema = z.object({
   at: z.iso.datetime(),
 });
 
-/** Real traffic to a mirror, as its callers' proxies count it. */
+/** The rates of a mirror's real traffic. */
 export const trafficSchema = z.object({
   cluster: z.string(),
   namespace: z.string(),

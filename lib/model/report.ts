@@ -4,6 +4,7 @@ import type { Immutable } from "../collections";
 import { beliefSchema, trafficSchema } from "./metrics";
 import { probeResultSchema } from "./probe";
 import { readStateSchema } from "./snapshot";
+import { trafficReadSchema } from "./traffic";
 import { LANES, STATUSES } from "./vocabulary";
 
 const lane = z.enum(LANES);
@@ -55,7 +56,7 @@ const evidence = objectRef.extend({
   field: z.string(),
   observed: z.string(),
   expected: z.string(),
-  /** It is a probe's result, and no field of the object. */
+  /** It was measured, by a probe or by a proxy, and is no field of the object. */
   isProbe: z.boolean(),
 });
 
@@ -106,6 +107,8 @@ const finding = edgeKinds.extend({
   measuredFrom: z.string().nullable(),
   evidence: z.array(evidence),
   fixes: z.array(fix),
+  /** The real calls that it is seen to stop. Null if none is. */
+  failingCallsPerSecond: z.number().nullable(),
   /** An acknowledged finding stays in the report, and does not count toward the exit code. */
   acknowledged: z.boolean(),
   acknowledgedOn: objectRef.extend({ cluster: z.string() }).nullable(),
@@ -130,6 +133,68 @@ const entrance = objectRef.extend({
 });
 
 const portStatus = z.object({ port: z.number(), status, reason: z.string(), trafficStatus: status });
+
+/** Shares are from 0 to 1, and null with no calls. A connection to an opaque port counts as a call. */
+const callRates = z.object({
+  callsPerSecond: z.number(),
+  /** They stop on the path. */
+  failedRatio: z.number().nullable(),
+  /** The application answers with a server error. */
+  applicationErrorRatio: z.number().nullable(),
+  /** Who ended them, or how they ended, cannot be told. */
+  unclearRatio: z.number().nullable(),
+  /** The mean time until a response begins. */
+  latencyMs: z.number().nullable(),
+  /** Rates are for all of `pods`, estimated from those that were read. */
+  pods: z.number(),
+  sampledPods: z.number(),
+});
+
+const seenCaller = objectRef.extend({
+  ...callRates.shape,
+  /** What its own calls show. `untested` with too few of them. */
+  status,
+  ports: z.array(z.number()),
+  /** The Services that it dials, as NAMESPACE/NAME, where a split leads from there to the mirror. */
+  through: z.array(z.string()),
+});
+
+const stopReason = z.enum([
+  "no-endpoints",
+  "fail-fast",
+  "reset",
+  "denied",
+  "no-route",
+  "rate-limited",
+  "unknown-name",
+  "loop",
+  "proxy-error",
+  "not-listening",
+  "status",
+]);
+
+const calls = callRates.extend({
+  at: z.string(),
+  seconds: z.number(),
+  /** `into` is the hop that they do not reach. `isCertain` is false if the application may have answered so itself. */
+  stops: z.array(
+    z.object({
+      into: hopId,
+      reason: stopReason,
+      callsPerSecond: z.number(),
+      isCertain: z.boolean(),
+      finding: z.string(),
+    }),
+  ),
+  /** What the far side's own proxies counted, from every calling cluster. */
+  farSide: z.array(
+    callRates
+      .pick({ callsPerSecond: true, latencyMs: true, pods: true, sampledPods: true })
+      .extend({ hop: z.enum(["gateway", "service", "pods"]), refusedPerSecond: z.number() }),
+  ),
+  /** Says what the application's errors and the unclear calls are. */
+  notes: z.array(z.string()),
+});
 
 const mirror = z.object({
   cluster: z.string(),
@@ -157,6 +222,9 @@ const mirror = z.object({
   request: probe.nullable(),
   linkerd: z.object({ mirrored: z.boolean(), reason: z.string(), disagreement: z.string().nullable() }).nullable(),
   traffic: trafficSchema.pick({ requestsPerSecond: true, errorRatio: true, at: true }).nullable(),
+  /** Real calls, as the callers' proxies count them. Null if none was seen. */
+  calls: calls.nullable(),
+  callers: z.array(seenCaller),
   findings: z.array(z.string()),
 });
 
@@ -229,6 +297,8 @@ const cluster = z.object({
   savedAt: z.string().nullable(),
   isOldFile: z.boolean(),
   reads: z.record(z.string(), readStateSchema),
+  /** Null if its proxies are not read. */
+  traffic: trafficReadSchema.omit({ cluster: true, at: true }).nullable(),
 });
 
 const notEvaluated = z.object({
@@ -273,6 +343,10 @@ export type Step = Immutable<z.infer<typeof step>>;
 export type Fix = Immutable<z.infer<typeof fix>>;
 export type Finding = Immutable<z.infer<typeof finding>>;
 export type MirrorReport = Immutable<z.infer<typeof mirror>>;
+export type CallRates = Immutable<z.infer<typeof callRates>>;
+export type CallsReport = Immutable<z.infer<typeof calls>>;
+export type CallerReport = Immutable<z.infer<typeof seenCaller>>;
+export type StopReason = z.infer<typeof stopReason>;
 export type PortStatus = Immutable<z.infer<typeof portStatus>>;
 export type MemberReport = Immutable<z.infer<typeof member>>;
 export type ExportReport = Immutable<z.infer<typeof unmirrored>>;

@@ -5,6 +5,7 @@ import { ALL_KINDS } from "./kinds";
 import { beliefSchema, rejectionSchema, trafficSchema } from "./metrics";
 import type { ClusterObject } from "./objects";
 import { probeResultSchema } from "./probe";
+import { proxyReadingSchema, trafficReadSchema } from "./traffic";
 
 export const SNAPSHOT_FORMAT = "mirrorpath-snapshot";
 export const SNAPSHOT_VERSION = 1;
@@ -71,7 +72,10 @@ export const snapshotShape = z.object({
   probes: z.array(probeResultSchema),
   beliefs: z.array(beliefSchema).default([]),
   rejections: z.array(rejectionSchema).default([]),
+  /** Only in the files of release 0.1.0. */
   traffic: z.array(trafficSchema).default([]),
+  proxies: z.array(proxyReadingSchema).default([]),
+  trafficReads: z.array(trafficReadSchema).default([]),
 });
 
 export type ReadState = z.infer<typeof readStateSchema>;
@@ -106,6 +110,8 @@ export function snapshotOf(
     beliefs: [],
     rejections: [],
     traffic: [],
+    proxies: [],
+    trafficReads: [],
   };
 }
 

@@ -1,4 +1,8 @@
 // Which measurements a fix puts out of date. The rest stay, so that a fault which it does not touch still shows.
+import { mirrorKey } from "../evidence/traffic/plan";
+import { qualifiedName } from "../model/objects";
+import { apexKey } from "../trace/splits";
+import { splitsInto } from "../trace/splits-in-effect";
 import type { Examination } from "../verdict/diagnose";
 import { hasFailed, type ProbeResult } from "../model/probe";
 import type { Snapshot } from "../model/snapshot";
@@ -35,6 +39,26 @@ function failuresAt(before: Examination, place: WeighedPlace): (ProbeResult | un
   return [confirmedBy, ...along.map(({ result }) => result).filter(hasFailed)];
 }
 
+/** Who calls stays known, so that rules go on judging those callers. */
+function withoutCallsThrough(proxies: Snapshot["proxies"], faults: WeighedFault[]): Snapshot["proxies"] {
+  const mirrors = faults
+    .flatMap(({ places }) => places.filter(({ lane, effect }) => lane === "traffic" && effect !== "advice"))
+    .flatMap(({ mirror, link }) => (mirror ? [mirror] : (link?.mirrors ?? [])));
+  const outdated = new Set(
+    mirrors.flatMap(({ source, service }) =>
+      [qualifiedName(service), ...splitsInto(source, service).map(({ split }) => apexKey(split))].map((name) =>
+        mirrorKey(source.name, name),
+      ),
+    ),
+  );
+  return proxies.map((reading) => ({
+    ...reading,
+    sent: reading.sent.map((sent) =>
+      outdated.has(mirrorKey(reading.cluster, sent.service)) ? { ...sent, responses: [], errors: {}, tcp: undefined } : sent,
+    ),
+  }));
+}
+
 /** `probedAfresh` has the ids of the Links whose controllers' word on the gateway the fix puts out of date. */
 export function withoutOutdated(
   snapshot: Snapshot,
@@ -67,5 +91,6 @@ export function withoutOutdated(
     ),
     rejections: snapshot.rejections.filter(({ link }) => !liesOn(measured, link, "api")),
     traffic: [],
+    proxies: withoutCallsThrough(snapshot.proxies, [...gone, ...brought]),
   };
 }

@@ -49,7 +49,7 @@ function doubtfulOf({ before, after }: Shift, fixedId: string, report: Report): 
     after.faults.flatMap(({ places }) => places.map(({ confirmedBy }) => confirmedBy && probeKey(confirmedBy.target))),
   );
   const isDoubtful = (fault: WeighedFault): boolean => {
-    if (fault.rule.isLastResort) return true;
+    if (fault.rule.isLastResort || fault.rule.scope === "traffic") return true;
     if (configured.has(findingId(fault))) return false;
     const isStillDialled = fault.places.some(
       ({ confirmedBy }) => confirmedBy && stillFailing.has(probeKey(confirmedBy.target)),

@@ -68,6 +68,7 @@ export const callerNoProxy: ClusterRule = {
   title: "Call bypasses the proxy",
   reads: { source: ["Service", "Pod"] },
   alsoReads: { source: ["ConfigMap", "Namespace"] },
+  showsInCalls: "never",
   check: ({ cluster, mirrors }) =>
     [
       ...groupBy(

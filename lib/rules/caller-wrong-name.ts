@@ -38,6 +38,7 @@ export const callerWrongName: ClusterRule = {
   code: "caller-wrong-name",
   title: "Caller names the export, not the mirror",
   reads: { source: ["Service", "Pod"] },
+  showsInCalls: "never",
   check: ({ cluster, mirrors }) =>
     [
       ...groupBy(

@@ -177,6 +177,7 @@ export const failoverStuck: ClusterRule = {
   reads: { source: ["Service"] },
   alsoReads: { source: [...ROUTE_KINDS, "ConfigMap", "Deployment", "Endpoints", "Pod"] },
   couldFail: "no mirror",
+  showsInCalls: "never",
   check: ({ cluster, mirrors }) =>
     splitsOf(cluster)
       .filter(

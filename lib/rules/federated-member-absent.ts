@@ -164,6 +164,7 @@ export const federatedMemberAbsent: ClusterRule = {
   reads: { source: ["Service"] },
   alsoReads: { source: ["Namespace"], target: ["Service"] },
   couldFail: "no mirror",
+  showsInCalls: "never",
   check: (paths, measurements) => {
     const candidates = candidatesOf(paths);
     if (candidates.length === 0) return [];

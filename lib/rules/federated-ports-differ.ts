@@ -29,6 +29,7 @@ export const federatedPortsDiffer: ClusterRule = {
   reads: { source: ["Service"] },
   alsoReads: { target: ["Service"] },
   couldFail: "flat mirrors",
+  showsInCalls: "never",
   check: ({ cluster, mirrors }) =>
     mirrors
       .flatMap(({ members }) => members)

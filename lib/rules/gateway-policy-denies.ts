@@ -65,6 +65,7 @@ export const gatewayPolicyDenies: LinkRule = {
     source: ["Node", "Pod"],
     target: ["ConfigMap", "MeshTLSAuthentication", "Namespace", "NetworkAuthentication", "Node", "ServerAuthorization"],
   },
+  showsInCalls: "as denial",
   check: (path) => {
     const { id, source, gateway, mirrors } = path;
     if (!gateway) return [];

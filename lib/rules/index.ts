@@ -4,6 +4,8 @@ import { balancerAltersStream } from "./balancer-alters-stream";
 import { balancerNoBackends } from "./balancer-no-backends";
 import { callerNoProxy } from "./caller-no-proxy";
 import { callerWrongName } from "./caller-wrong-name";
+import { callsFailing } from "./calls-failing";
+import { callsRejected } from "./calls-rejected";
 import { certificateExpired } from "./certificate-expired";
 import { connectionsDropped } from "./connections-dropped";
 import { controllerFailing } from "./controller-failing";
@@ -53,6 +55,7 @@ import { podRangesOverlap } from "./pod-ranges-overlap";
 import { probeServicePort } from "./probe-service-port";
 import { probeServiceReplaced } from "./probe-service-replaced";
 import { proxyConfigStale } from "./proxy-config-stale";
+import { proxyEndpointsStale } from "./proxy-endpoints-stale";
 import { proxyRootsStale } from "./proxy-roots-stale";
 import { remotePodsUnready } from "./remote-pods-unready";
 import { remotePolicyDenies } from "./remote-policy-denies";
@@ -145,4 +148,8 @@ export const RULES: readonly Rule[] = [
   tunnelPortClosed,
   tunnelPortMissing,
   tunnelUpstreamWrong,
+  // The last of these takes the failures that the others leave.
+  callsRejected,
+  proxyEndpointsStale,
+  callsFailing,
 ];

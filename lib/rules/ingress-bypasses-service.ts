@@ -166,6 +166,7 @@ export const ingressBypassesService: ClusterRule = {
   title: "Ingress skips the ClusterIP",
   reads: { source: ["Service", "Ingress"] },
   alsoReads: { source: ["Pod", "ConfigMap", "Namespace"] },
+  showsInCalls: "never",
   check: ({ cluster, mirrors }) => {
     const routes = mirrors.flatMap((mirror) =>
       ingressesInto(cluster, mirror.service).map((ingress) => ({ ingress, mirror })),

@@ -5,6 +5,7 @@ export * from "./shared/cluster-networks";
 export * from "./shared/controller";
 export * from "./shared/denials";
 export * from "./shared/evidence";
+export * from "./shared/failed-calls";
 export * from "./shared/failed-probes";
 export * from "./shared/headless";
 export * from "./shared/kube-proxy";
@@ -28,6 +29,7 @@ export * from "./inlets/upstreams";
 export * from "../fixes/authorize";
 export * from "../fixes/callers";
 export * from "../fixes/cluster-networks";
+export * from "../fixes/control-plane";
 export * from "../fixes/controller";
 export * from "../fixes/credentials";
 export * from "../fixes/edge";
@@ -46,10 +48,12 @@ export * from "../fixes/sidecar";
 export * from "../fixes/split";
 export * from "../fixes/steps";
 
-// What probes found
+// What probes and real calls show
 export * from "../evidence/bracket";
 export * from "../evidence/checkpoints";
 export * from "../evidence/measurements";
+export * from "../evidence/traffic/calls";
+export * from "../evidence/traffic/words";
 export * from "../evidence/words";
 
 // The paths of Links and mirrors

@@ -113,6 +113,7 @@ export const remotePolicyDenies: LinkRule = {
     source: ["Pod"],
     target: ["ConfigMap", "MeshTLSAuthentication", "Namespace", "NetworkAuthentication", "ServerAuthorization"],
   },
+  showsInCalls: "as denial",
   check: (path) => {
     const found = path.mirrors.map((mirror) => faultOf(path, mirror)).filter(present);
     return [...groupBy(found, ({ cause }) => cause).values()].flatMap((alike) =>

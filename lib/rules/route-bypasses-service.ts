@@ -224,6 +224,7 @@ export const routeBypassesService: ClusterRule = {
   },
   // Unread settings already give a `suspect` fault, and split-backend-empty withholds green when routes are unread.
   couldFail: "no mirror",
+  showsInCalls: "never",
   check: ({ cluster, mirrors }) => {
     const routed = mirrors.flatMap((mirror) =>
       edgeRoutesInto(cluster, mirror.service).map((edge) => ({ edge, mirror })),

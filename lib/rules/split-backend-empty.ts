@@ -90,6 +90,7 @@ export const splitBackendEmpty: ClusterRule = {
   title: "Split sends calls to an empty backend",
   reads: { source: ["Service"] },
   alsoReads: { source: ["Endpoints", ...ROUTE_KINDS, "ConfigMap", "Pod"] },
+  showsInCalls: "never",
   check: ({ cluster, mirrors }) => {
     if (splitsOf(cluster).length === 0) return [];
     const byService = mirrorsByService(mirrors);

@@ -227,6 +227,7 @@ export const splitNotInEffect: ClusterRule = {
   reads: { source: ["Service"] },
   alsoReads: { source: [...ROUTE_KINDS, "ConfigMap", "Pod"] },
   couldFail: "no mirror",
+  showsInCalls: "never",
   check: ({ cluster, mirrors }) =>
     writtenSplits(cluster).flatMap((split): Fault[] => {
       const ignored = whyIgnored(split);

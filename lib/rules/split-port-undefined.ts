@@ -161,6 +161,7 @@ export const splitPortUndefined: ClusterRule = {
   title: "Split names a port that the mirror lacks",
   reads: { source: ["Service"] },
   alsoReads: { source: [...ROUTE_KINDS, "ConfigMap", "Ingress", "Pod"] },
+  showsInCalls: "never",
   check: ({ cluster, mirrors }) => [
     ...splitsOf(cluster).flatMap((split) =>
       [...split.backends, ...split.standbys].flatMap((backend) => {

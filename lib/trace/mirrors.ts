@@ -1,15 +1,40 @@
 // Joins each mirror to its callers, its Link and what it stands for in the target.
-import { concatenated, NONE } from "../collections";
+import { concatenated, NONE, unique } from "../collections";
 import type { ClusterView } from "../cluster/view";
 import { targetNameOf } from "../linkerd/link";
 import { isMeshed, meshedPods } from "../linkerd/proxy";
-import type { Pod } from "../model/objects";
+import { qualifiedName, type Pod, type Service } from "../model/objects";
+import { podsOfCaller, type Caller } from "./callers";
 import { targetLabel } from "./dial/far-end";
 import { mirrorEndsOf } from "./mirror-ends";
 import { mirrorFilter } from "./mirror-filter";
+import { apexKey } from "./splits";
+import { splitsInto } from "./splits-in-effect";
 import type { LinkPath, MirrorEnds, MirrorPath } from "./types";
 
-export function traceMirrors(source: ClusterView, links: LinkPath[], namedCaller: Pod[]): MirrorPath[] {
+/** Gives the meshed pods beside a mirror, with those that are seen calling it from elsewhere. Mirrors share these lists. */
+function callersIn(source: ClusterView, seen: Map<string, Caller[]>): (mirror: Service) => Pod[] {
+  const shared = new Map<string, Pod[]>();
+  return (mirror) => {
+    const { namespace } = mirror.metadata;
+    const beside = meshedPods(source, namespace);
+    if (seen.size === 0) return beside;
+    const dialled = [qualifiedName(mirror), ...splitsInto(source, mirror).map(({ split }) => apexKey(split))];
+    const others = dialled.flatMap((service) => seen.get(`${source.name}/${service}`) ?? []);
+    if (others.length === 0) return beside;
+    const key = JSON.stringify([namespace, others]);
+    const pods = shared.get(key) ?? unique([...beside, ...others.flatMap((one) => podsOfCaller(source, one).filter(isMeshed))]);
+    shared.set(key, pods);
+    return pods;
+  };
+}
+
+export function traceMirrors(
+  source: ClusterView,
+  links: LinkPath[],
+  namedCaller: Pod[],
+  seen: Map<string, Caller[]>,
+): MirrorPath[] {
   const byTarget = new Map<string | undefined, LinkPath>(links.map((path) => [targetNameOf(path.link), path]));
   const endsInCluster = mirrorEndsOf(source, byTarget);
   const trace = (ends: MirrorEnds, callers: Pod[], federated?: MirrorPath): MirrorPath => {
@@ -36,13 +61,8 @@ export function traceMirrors(source: ClusterView, links: LinkPath[], namedCaller
     return mirror;
   };
   const meshedCaller = namedCaller.filter(isMeshed);
-  return concatenated(
-    endsInCluster.map((inNamespace) => {
-      const namespace = inNamespace[0]?.service.metadata.namespace ?? "";
-      const callers = namedCaller.length > 0 ? meshedCaller : meshedPods(source, namespace);
-      return inNamespace.map((ends) => trace(ends, callers));
-    }),
-  );
+  const callersOf = namedCaller.length > 0 ? (): Pod[] => meshedCaller : callersIn(source, seen);
+  return concatenated(endsInCluster.map((inNamespace) => inNamespace.map((ends) => trace(ends, callersOf(ends.service)))));
 }
 
 /** The mirrors, each followed by its members. */

@@ -2,12 +2,12 @@ import { ClusterView } from "../cluster/view";
 import { present, type NonEmpty } from "../collections";
 import type { GatewayLane } from "../linkerd/gateway";
 import { controllerOf, credentialsServer, linkId, linkPort } from "../linkerd/link";
-import { memoize, memoizeByItems } from "../memo";
+import { memoize, memoizeByItems, namedCache } from "../memo";
 import { REMOTE_GATEWAY_IDENTITY } from "../model/linkerd-keys";
 import type { Link } from "../model/objects";
 import type { Snapshot } from "../model/snapshot";
 import { hostPortOfUrl } from "../net/url";
-import { podsOfCaller, type Caller } from "./callers";
+import { podsOfCaller, seenCallersIn, type Caller, type SeenCallers } from "./callers";
 import { addressesOf, knownIps, writtenPort } from "./dial/addresses";
 import type { LinkEnds } from "./dial/dial";
 import { intendedGateway } from "./dial/far-end";
@@ -62,11 +62,12 @@ export function usesGatewayPath({ mode }: Pick<MirrorPath, "mode">): boolean {
   return mode === "gateway" || mode === "headless";
 }
 
-function traceFleet(clusters: ClusterView[], targets: Snapshot["targets"], caller?: Caller): ClusterPaths[] {
+function traceFleet(clusters: ClusterView[], targets: Snapshot["targets"], seen: SeenCallers, caller?: Caller): ClusterPaths[] {
   const fleet: ClusterPaths[] = [];
+  const seenByService = new Map(seen);
   for (const cluster of clusters) {
     const links = cluster.all("Link").map((link) => traceLink(clusters, cluster, link, targets));
-    const mirrors = traceMirrors(cluster, links, caller ? podsOfCaller(cluster, caller) : []);
+    const mirrors = traceMirrors(cluster, links, caller ? podsOfCaller(cluster, caller) : [], seenByService);
     for (const mirror of withMembers(mirrors)) mirror.link?.mirrors.push(mirror);
     for (const path of links) path.exports = traceExports(path);
     fleet.push({ cluster, links, mirrors, fleet });
@@ -74,18 +75,23 @@ function traceFleet(clusters: ClusterView[], targets: Snapshot["targets"], calle
   return fleet;
 }
 
-const tracesOf = memoizeByItems((clusters: NonEmpty<ClusterView>) =>
-  memoize((targets: Snapshot["targets"]) => traceFleet(clusters, targets)),
-);
+/** Probes may be planned from a snapshot that has no traffic, so two traces are kept. */
+const tracesOf = memoizeByItems((clusters: NonEmpty<ClusterView>) => {
+  const cached = namedCache<ClusterPaths[]>(2);
+  return (targets: Snapshot["targets"], seen: SeenCallers) =>
+    cached(targets, JSON.stringify(seen), () => traceFleet(clusters, targets, seen));
+});
 
 /**
  * Traces every Link and mirror in a snapshot. Mirrors share their Link's routes. Probes have no part in it, so planning
  * them and judging their results share one trace.
  */
-export function tracePaths({ clusters, targets }: Snapshot, caller?: Caller): ClusterPaths[] {
+export function tracePaths(snapshot: Snapshot, caller?: Caller): ClusterPaths[] {
+  const { clusters, targets } = snapshot;
   const [first, ...others] = clusters.map(ClusterView.of);
   if (!first) return [];
-  return caller ? traceFleet([first, ...others], targets, caller) : tracesOf([first, ...others])(targets);
+  const seen = seenCallersIn(snapshot);
+  return caller ? traceFleet([first, ...others], targets, seen, caller) : tracesOf([first, ...others])(targets, seen);
 }
 
 /** A controller that cannot use its Link leaves the last Endpoints in place, and those may still work. */

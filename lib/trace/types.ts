@@ -66,7 +66,7 @@ export interface MirrorEnds {
 export interface MirrorPath extends Omit<MirrorEnds, "clusterName" | "members"> {
   source: ClusterView;
   link: LinkPath | undefined;
-  /** The meshed pods that call it: the named caller's, or else those in its namespace. */
+  /** The meshed pods that call it: the named caller's, or else those in its namespace and those seen calling it. */
   callers: Pod[];
   /** Every pod of the caller that was asked about, meshed or not. */
   namedCaller: Pod[];

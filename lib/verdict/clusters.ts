@@ -3,6 +3,7 @@ import { present } from "../collections";
 import type { ClusterView } from "../cluster/view";
 import { commandOfParts } from "../fixes/shell";
 import { step, type Stage } from "../fixes/steps";
+import type { Measurements } from "../evidence/measurements";
 import { meshOf } from "../linkerd/mesh";
 import { ALL_KINDS, DUMP_COMMAND, resourceName } from "../model/kinds";
 import type { Kind } from "../model/objects";
@@ -170,11 +171,12 @@ function stateOf({ cluster, links }: ClusterPaths, all: ClusterPaths[]): StateAn
   );
 }
 
-export function clusterReport(paths: ClusterPaths, all: ClusterPaths[], now: number): ClusterReport {
+export function clusterReport(paths: ClusterPaths, all: ClusterPaths[], measurements: Measurements): ClusterReport {
   const { cluster } = paths;
   const { snapshot } = cluster;
   const [state, notice] = stateOf(paths, all);
   const reads = Object.entries(snapshot.reads);
+  const traffic = measurements.trafficRead(cluster.name);
   return {
     name: cluster.name,
     source: snapshot.source,
@@ -189,7 +191,10 @@ export function clusterReport(paths: ClusterPaths, all: ClusterPaths[], now: num
         .filter(present)
         .sort()[0] ?? null,
     savedAt: snapshot.savedAt ?? null,
-    isOldFile: isOldFile(cluster, now),
+    isOldFile: isOldFile(cluster, measurements.now),
     reads: Object.fromEntries(reads.map(([kind, read]) => [kind, read.state])),
+    traffic: traffic
+      ? { source: traffic.source, pods: traffic.pods, sampledPods: traffic.sampledPods, unread: traffic.unread }
+      : null,
   };
 }

@@ -10,12 +10,14 @@ import { clusterReport } from "./clusters";
 import { Doubts } from "./doubts";
 import { withLinkStatuses } from "./end-to-end";
 import { exportReports } from "./exports";
+import { withFailingCalls } from "./failing-calls";
 import { FindingOrder } from "./finding-order";
 import { toFindings } from "./findings";
 import { headlineOf } from "./headline";
 import { Impact } from "./impact";
 import { LinkVerdicts } from "./link-verdicts";
 import { MirrorVerdicts } from "./mirror-verdicts";
+import { againstPassingCalls } from "./passing-calls";
 import { ProbedHops } from "./probed-hops";
 import { RuleRunner, type RuledFault } from "./run-rules";
 import { withFollowersFolded, withoutNeedlessLastResorts, withSymptomsFolded } from "./symptoms";
@@ -46,7 +48,11 @@ export function examine(snapshot: Snapshot, { caller, rules = RULES }: Question 
   const ruled = traced.flatMap((paths) => rules.flatMap((rule) => runner.onConfiguration(rule, paths, measurements)));
   const configured = ruled.map((fault) => weigh(fault, measurements));
   const measured = links.flatMap((path) => measuredFaults(path, rules, configured, measurements, runner));
-  const faults = withoutNeedlessLastResorts(withFollowersFolded(withSymptomsFolded([...configured, ...measured])));
+  const unrefuted = withSymptomsFolded([...configured, ...measured]).map((one) => againstPassingCalls(one, measurements));
+  const mirrors = traced.flatMap((paths) => paths.mirrors);
+  const faults = withoutNeedlessLastResorts(
+    withFollowersFolded(withFailingCalls(unrefuted, mirrors, rules, measurements, runner)),
+  );
   return { traced, measurements, runner, ruled, faults };
 }
 
@@ -66,7 +72,7 @@ export function diagnose(snapshot: Snapshot, question: Question = {}): Report {
   const mirrorVerdicts = new MirrorVerdicts(order, impact, measurements, probedHops, doubts, linkVerdicts.lanesOf);
   const mirrors = traced.flatMap((paths) => paths.mirrors).map((mirror) => mirrorVerdicts.report(mirror));
   const parts = {
-    clusters: traced.map((paths) => clusterReport(paths, traced, measurements.now)),
+    clusters: traced.map((paths) => clusterReport(paths, traced, measurements)),
     links: withLinkStatuses(links.map(linkVerdicts.lanesOf), mirrors),
     mirrors,
     unmirrored: links.flatMap((path) => exportReports(path, impact, order)),

@@ -1,5 +1,6 @@
 // The statuses that sum up a whole path: of a mirror's traffic, of each of its ports, and of a Link.
 import { present, unique } from "../collections";
+import type { CallVerdict } from "../evidence/traffic/calls";
 import type { Finding, Hop, LaneReport, LinkReport, MirrorReport, PortStatus, Status } from "../model/report";
 import { STATUSES } from "../model/vocabulary";
 
@@ -16,13 +17,14 @@ export function trafficStatusOf(
   hops: readonly Hop[],
   findings: Finding[],
   link: LinkLanes | undefined,
-  isInDoubt: boolean,
+  { isInDoubt, calls }: { isInDoubt: boolean; calls: CallVerdict | undefined },
 ): Status {
   const { traffic, probe } = link?.lanes ?? {};
   const harmsTraffic = ({ severity, edges }: Finding): boolean =>
     severity !== "info" && edges.some(({ lane }) => lane === "traffic");
   if (status !== "degraded" || !traffic || !isDown(probe) || findings.some(harmsTraffic)) return status;
-  if (!hops.every(({ resolved }) => resolved)) return "unknown";
+  if (calls === "pass") return "working";
+  if (calls === "unclear" || !hops.every(({ resolved }) => resolved)) return "unknown";
   return isInDoubt && traffic.status === "working" ? "untested" : traffic.status;
 }
 
@@ -76,6 +78,8 @@ function linkTrafficStatus({ id, lanes: { traffic } }: LinkLanes, mirrors: Mirro
   const isUnconfirmed = ({ trafficStatus }: MirrorReport): boolean =>
     trafficStatus === "untested" || trafficStatus === "unknown";
   if (traffic?.status === "working" && own.length > 0 && own.every(isUnconfirmed)) return "untested";
+  const losesCalls = own.some(({ calls }) => calls && calls.stops.length > 0);
+  if (failing === 0 && losesCalls && traffic?.status !== "failing") return "degraded";
   if (failing === 0 || traffic?.status === "failing") return traffic?.status ?? worstOf(own);
   return failing === own.length ? "failing" : "degraded";
 }

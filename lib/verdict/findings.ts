@@ -1,11 +1,15 @@
 import type { ClusterView } from "../cluster/view";
-import { groupBy, present, sortBy, uniqueBy, type NonEmpty } from "../collections";
+import { groupBy, present, sortBy, sumOf, uniqueBy, type NonEmpty } from "../collections";
+import { countOf, rateOf } from "../evidence/traffic/calls";
+import { callerNames } from "../evidence/traffic/words";
 import { edgeId } from "../model/edge-id";
 import { HOP_KINDS, LANES, type Edge, type Finding, type Hop, type HopId, type Severity } from "../model/report";
+import { callEvidence } from "../rules/shared/failed-calls";
 import { hopKindOf } from "../trace/dial/hop";
 import { apiLane, probeLane, routeHops } from "../trace/link-lanes";
 import { trafficLane } from "../trace/traffic-lane";
 import { acknowledgement } from "./acknowledged";
+import { roundRate } from "./call-reports";
 import { findingId, type Impact } from "./impact";
 import type { WeighedFault, WeighedPlace } from "./weigh";
 
@@ -30,6 +34,19 @@ function severityOf(places: WeighedPlace[], impact: Impact): Severity {
   return places.every(({ effect }) => effect === "advice") ? "info" : "warning";
 }
 
+function refutation(places: WeighedPlace[]): string | undefined {
+  const calls = places.map(({ refutedByCalls }) => refutedByCalls).find(present);
+  if (calls) {
+    const passing = calls.groups.filter(({ endings }) => countOf(endings, "application") > 0);
+    return `Real calls from ${callerNames(passing)} succeed all the same, so this is only a warning.`;
+  }
+  const probe = places.map(({ refutedBy }) => refutedBy).find(present);
+  return (
+    probe &&
+    `${probe.target.type === "request" ? "A real request" : "A handshake"} from ${probe.origin.label} passed all the same, so this is only a warning.`
+  );
+}
+
 function toFinding(
   id: string,
   faults: NonEmpty<WeighedFault>,
@@ -42,11 +59,13 @@ function toFinding(
     .toSorted((a, b) => LANES.indexOf(a.lane) - LANES.indexOf(b.lane));
   const edges = uniqueBy(places, ({ lane, into }) => `${lane}/${into}`).map((place) => edgeOf(place, impact, title));
   if (!edges[0]) return undefined;
+  const failures = faults.flatMap((fault) => fault.failures ?? []);
   const measuredFrom =
-    places.map(({ confirmedBy }) => confirmedBy?.origin.label).find(present) ?? faults[0].measuredFrom;
-  const refuted = places.map(({ refutedBy }) => refutedBy).find(present);
+    places.map(({ confirmedBy }) => confirmedBy?.origin.label).find(present) ??
+    faults[0].measuredFrom ??
+    (failures[0] && `the callers' proxies in ${failures[0].mirror.source.name}`);
   const evidence = uniqueBy(
-    faults.flatMap((fault) => fault.evidence),
+    [...faults.flatMap((fault) => fault.evidence), ...callEvidence(failures)],
     (item) => JSON.stringify(item),
   );
   const acknowledgedOn = acknowledgement(rule.code, evidence, places, clusters);
@@ -60,13 +79,12 @@ function toFinding(
     edges,
     title,
     summary: `${summary.charAt(0).toUpperCase()}${summary.slice(1)}.`,
-    explanation: refuted
-      ? `${refuted.target.type === "request" ? "A real request" : "A handshake"} from ${refuted.origin.label} passed all the same, so this is only a warning. ${explanation}`
-      : explanation,
+    explanation: [refutation(places), explanation].filter(present).join(" "),
     basis: measuredFrom ? "measured" : "configuration",
     measuredFrom: measuredFrom ?? null,
     evidence,
     fixes,
+    failingCallsPerSecond: failures.length > 0 ? roundRate(sumOf(failures, ({ endings }) => rateOf(endings))) : null,
     acknowledged: acknowledgedOn !== null,
     acknowledgedOn,
   };

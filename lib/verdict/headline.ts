@@ -55,6 +55,15 @@ function aboutBrokenLane({ links }: Parts, causes: Cause[]): string | undefined 
   return undefined;
 }
 
+function proofWords(mirrors: Parts["mirrors"]): string {
+  const probed = mirrors.filter(({ confirmedBy }) => confirmedBy !== "traffic");
+  if (probed.length === 0) return "by real traffic";
+  const byTraffic = probed.length < mirrors.length ? `, ${mirrors.length - probed.length} of them by real traffic` : "";
+  if (probed.every(({ request }) => request?.outcome === "passed")) return `by a real request${byTraffic}`;
+  const hasFlat = mirrors.some(({ mode }) => mode === "remote-discovery" || mode === "federated");
+  return `${hasFlat ? "by a handshake" : "as far as the gateway"}${byTraffic}`;
+}
+
 function aboutMirrors(parts: Parts): [Status, string] {
   const { mirrors } = parts;
   const count = (status: Status): number => mirrors.filter((mirror) => mirror.status === status).length;
@@ -93,10 +102,7 @@ function aboutMirrors(parts: Parts): [Status, string] {
     return ["untested", `${lead}; ${share(count("untested"), mirrors.length)} not confirmed by a probe`];
   const standing = causes.find(({ finding }) => finding.severity === "warning" && !finding.acknowledged);
   if (standing) return ["degraded", `No mirror is known to fail, but ${asClause(standing.finding.summary)}`];
-  return [
-    "working",
-    `${lead}: ${share(mirrors.length, mirrors.length)} confirmed ${mirrors.every(({ request }) => request?.outcome === "passed") ? "by a real request" : mirrors.some(({ mode }) => mode === "remote-discovery" || mode === "federated") ? "by a handshake" : "as far as the gateway"}`,
-  ];
+  return ["working", `${lead}: ${share(mirrors.length, mirrors.length)} confirmed ${proofWords(mirrors)}`];
 }
 
 /** The one sentence that the overview and the text report lead with. */

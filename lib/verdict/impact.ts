@@ -11,6 +11,7 @@ export type Harm = "down" | "partial" | "none";
 export interface Mark {
   id: string;
   place: WeighedPlace;
+  fault: WeighedFault;
 }
 
 export function findingId({ rule, subject }: Pick<WeighedFault, "rule" | "subject">): string {
@@ -28,7 +29,7 @@ export class Impact {
   private readonly shared: Map<LinkPath | undefined, Mark[]>;
 
   constructor(faults: WeighedFault[]) {
-    const marks = faults.flatMap((fault) => fault.places.map((place) => ({ id: findingId(fault), place })));
+    const marks = faults.flatMap((fault) => fault.places.map((place) => ({ id: findingId(fault), place, fault })));
     this.brokenRoutes = new Set(marks.filter(({ place }) => place.effect === "breaks").map(({ place }) => place.route));
     this.byLink = groupBy(marks, ({ place }) => place.link);
     this.byMirror = groupBy(marks, ({ place }) => place.mirror);

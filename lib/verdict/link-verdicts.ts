@@ -9,7 +9,7 @@ import type { Hop, Lane, LaneReport, LinkReport } from "../model/report";
 import { chained } from "../trace/dial/hop";
 import { apiLane, probeLane } from "../trace/link-lanes";
 import { usesGatewayPath } from "../trace/paths";
-import type { LinkPath } from "../trace/types";
+import type { LinkPath, MirrorPath } from "../trace/types";
 import { withBelief } from "./beliefs";
 import type { LinkLanes } from "./end-to-end";
 import type { FindingOrder } from "./finding-order";
@@ -67,6 +67,7 @@ export class LinkVerdicts {
   private lane(path: LinkPath, lane: Lane, hops: Hop[]): LaneReport {
     const harm = worstHarm(this.impact.onLane(path, lane).map(({ place }) => this.impact.harmOf(place)));
     if (harm !== "none") return { status: harm === "down" ? "failing" : "degraded", hops };
+    if (lane === "traffic" && this.carriesCalls(path)) return { status: "working", hops };
     return {
       status: unharmed(
         { source: path.source, link: path, members: [] },
@@ -75,6 +76,13 @@ export class LinkVerdicts {
       ).status,
       hops,
     };
+  }
+
+  /** With several addresses, calls may all have gone to one. */
+  private carriesCalls({ routes, mirrors }: LinkPath): boolean {
+    const passes = (mirror: MirrorPath): boolean =>
+      usesGatewayPath(mirror) && this.measurements.calls(mirror)?.verdict === "pass";
+    return this.measurements.hasCalls && routes.traffic.length === 1 && mirrors.some(passes);
   }
 
   private branches(path: LinkPath): LinkReport["branches"] {

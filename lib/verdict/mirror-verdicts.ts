@@ -2,15 +2,18 @@
 import { tcpPortNumbers } from "../cluster/services";
 import { NONE, present } from "../collections";
 import type { Measurements } from "../evidence/measurements";
+import type { CallGroup } from "../evidence/traffic/call-groups";
 import { mirroredCluster } from "../linkerd/mirror";
 import { memoize, memoizeByInputs } from "../memo";
 import type { ProbeResult } from "../model/probe";
-import type { Finding, Hop, Lane, MemberReport, MirrorReport } from "../model/report";
+import type { Finding, Hop, Lane, MemberReport, MirrorReport, PortStatus } from "../model/report";
 import { homeLabel } from "../trace/mirrors";
 import { usesGatewayPath } from "../trace/paths";
 import { trafficLane } from "../trace/traffic-lane";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import { mirroredCondition } from "./beliefs";
+import { callReports, withoutCalls } from "./call-reports";
+import { callsToMember, portStatusByCalls, verdictByCalls } from "./call-verdicts";
 import type { Doubts } from "./doubts";
 import { portStatusOf, trafficStatusOf, type LinkLanes } from "./end-to-end";
 import { entrancesOf } from "./entrances";
@@ -69,7 +72,11 @@ export class MirrorVerdicts {
   report(mirror: MirrorPath): MirrorReport {
     const { ends, link, exported, callers, namedCaller } = mirror;
     const { measurements } = this;
-    const isSingledOut = namedCaller.length > 0 || this.impact.singlesOut(mirror) || measurements.request(mirror);
+    const isSingledOut =
+      namedCaller.length > 0 ||
+      this.impact.singlesOut(mirror) ||
+      measurements.request(mirror) !== undefined ||
+      measurements.calls(mirror) !== undefined;
     if (!link || !exported || !usesGatewayPath(mirror) || isSingledOut || !this.isUnharmed(link))
       return this.newReport(mirror);
     const inputs = [this.linkInputs(link), link.conditions, callers, measurements.traffic(mirror), entrancesOf(mirror)];
@@ -87,21 +94,29 @@ export class MirrorVerdicts {
       confirmedTo = null,
       hops,
       findings,
-    } = this.judged(mirror);
+    } = this.judged(mirror, measurements.calls(mirror)?.groups);
     const own = findings.map((id) => this.order.get(id)).filter(present);
-    const trafficStatus = trafficStatusOf(
-      status,
-      hops,
-      own,
-      link && this.lanesOf(link),
-      this.doubts.about(mirror) !== undefined,
-    );
+    const trafficStatus = trafficStatusOf(status, hops, own, link && this.lanesOf(link), {
+      isInDoubt: this.doubts.about(mirror) !== undefined,
+      calls: measurements.calls(mirror)?.verdict,
+    });
     const result = measurements.request(mirror);
     const request: MirrorReport["request"] = result
       ? { ...result, lane: "traffic", hop: "client", counts: measurements.counts(result) }
       : null;
     const [ports, exportedPorts] = [tcpPortNumbers(service), exportedPortsOf(mirror, hops)];
-    const traffic = measurements.traffic(mirror);
+    const calls = measurements.calls(mirror);
+    const portStatus = (port: number): PortStatus => {
+      const usual = portStatusOf(port, { status, reason, trafficStatus, request }, exportedPorts);
+      if (!calls || ports.length === 1) return usual;
+      const groups = calls.groups.filter((group) => group.port === port);
+      // The calls to one port say nothing of another.
+      const isByCalls = confirmedBy === "traffic" || (calls.verdict === "unclear" && status === "unknown");
+      if (!isByCalls) return portStatusByCalls(usual, groups);
+      const own = this.judged(mirror, groups);
+      const verdict = { status: own.status, reason: own.reason, trafficStatus: own.status };
+      return own.confirmedBy === "traffic" ? { port, ...verdict } : portStatusOf(port, { ...verdict, request }, exportedPorts);
+    };
     return {
       cluster: source.name,
       namespace: service.metadata.namespace,
@@ -116,21 +131,19 @@ export class MirrorVerdicts {
       confirmedTo,
       trafficStatus,
       ports,
-      portStatuses: ports.map((port) => portStatusOf(port, { status, reason, trafficStatus, request }, exportedPorts)),
+      portStatuses: ports.map(portStatus),
       members: mirror.members.map((member) => this.memberReport(member)),
       reachedThrough: entrancesOf(mirror),
       hops,
       request,
       linkerd: mirroredCondition(mirror, status),
-      traffic: traffic
-        ? { requestsPerSecond: traffic.requestsPerSecond, errorRatio: traffic.errorRatio, at: traffic.at }
-        : null,
+      ...(calls ? callReports(calls, this.impact.onMirror(mirror)) : withoutCalls(measurements.traffic(mirror))),
       findings,
     };
   }
 
   private memberReport(member: MirrorPath): MemberReport {
-    const { status, reason, hops, findings } = this.judged(member);
+    const { status, reason, hops, findings } = this.judged(member, callsToMember(member, this.measurements));
     return {
       cluster: homeLabel(member),
       name: member.exportName.name,
@@ -142,7 +155,7 @@ export class MirrorVerdicts {
     };
   }
 
-  private judged(mirror: MirrorPath): Verdict & Pick<MirrorReport, "hops" | "findings"> {
+  private judged(mirror: MirrorPath, calls: CallGroup[] = NONE): Verdict & Pick<MirrorReport, "hops" | "findings"> {
     const { link } = mirror;
     const { measurements } = this;
     const isGatewayed = link && usesGatewayPath(mirror);
@@ -154,7 +167,7 @@ export class MirrorVerdicts {
       this.harmed(mirror, marks) ??
       (isBelievedDead
         ? this.believedDead(marks)
-        : unharmed(mirror, hops, this.proofOf(mirror), this.doubts.about(mirror)));
+        : (verdictByCalls(calls) ?? unharmed(mirror, hops, this.proofOf(mirror), this.doubts.about(mirror))));
     const { status, reason, cause, confirmedBy, confirmedTo } = this.doubted(verdict, marks);
     return {
       status,
@@ -198,7 +211,7 @@ export class MirrorVerdicts {
     return doubt && verdict.status === "working"
       ? {
           status: "untested",
-          reason: `A probe passed, but it does not cover this: ${doubt.summary}`,
+          reason: `${verdict.confirmedBy === "traffic" ? "Real calls succeed, but they do" : "A probe passed, but it does"} not cover this: ${doubt.summary}`,
           confirmedTo: verdict.confirmedTo,
         }
       : verdict;

@@ -103,7 +103,7 @@ export class RuleRunner {
       ...kindGaps(cluster, alsoReads.source ?? []),
       ...links.flatMap((path) => linkGaps(path, { target: alsoReads.target })),
     ]);
-    if (rule.scope === "probe") return [];
+    if (rule.scope === "probe" || rule.scope === "traffic") return [];
     return this.run(rule, cluster, kindGaps(cluster, reads.source), () => rule.check(paths, measurements));
   }
 

@@ -29,6 +29,9 @@ function unprovedMirror(proved: MirrorReport): MirrorReport {
     members: mirror.members.map(unproved),
     request: request && hasFailed(request) ? request : null,
     linkerd: null,
+    traffic: null,
+    calls: null,
+    callers: [],
   };
 }
 

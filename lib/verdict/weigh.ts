@@ -3,6 +3,7 @@ import { present, uniqueBy } from "../collections";
 import type { ProbeResult } from "../model/probe";
 import { breakOn, breaksBeforeEntry, breaksOnRoutes, flapOn, type Break } from "../evidence/bracket";
 import { resultAt, type Measurements } from "../evidence/measurements";
+import type { Failure, MirrorCalls } from "../evidence/traffic/calls";
 import { probeEvidence } from "../rules/shared/failed-probes";
 import type { Effect, Place, Rule } from "../rules/shared/rule";
 import { gatewayRoutes } from "../rules/shared/places";
@@ -16,10 +17,14 @@ export interface WeighedPlace extends Place {
   effect: Effect;
   /** The handshake or request that passed where the fault should have stopped it. */
   refutedBy?: ProbeResult;
+  /** The real calls that did. */
+  refutedByCalls?: MirrorCalls;
 }
 
 export interface WeighedFault extends RuledFault {
   places: WeighedPlace[];
+  /** The real calls that it is seen to stop. */
+  failures?: Failure[];
 }
 
 function explains({ explains: outcomes }: Rule, { outcome, flapping }: ProbeResult): boolean {

@@ -19,6 +19,7 @@ const LAYERS = {
     ["trace/flavours/inlets"],
     ["trace/flavours"],
     ["trace"],
+    ["evidence/traffic"],
     ["ingest", "evidence"],
     ["fixes"],
     ["rules/shared"],
@@ -33,7 +34,7 @@ const LAYERS = {
   server: [
     ["clock-watch", "input-error", "pace", "package-version", "program-name", "source", "v8-tuning", "moments"],
     ["warn", "auth", "history", "metrics", "observers", "probes", "sources/files"],
-    ["sources/live"],
+    ["sources/live", "traffic"],
     ["sources/far-side"],
     ["sources", "install", "prober", "engine"],
     ["views"],

@@ -1,6 +1,9 @@
 // The exported application, and with `--call COUNT` a caller that prints how each of its requests ended.
 import { createServer } from "node:http";
+import { createServer as createHttp2Server } from "node:http2";
 import { throughGateway } from "./through-gateway";
+
+const STATUSES = { "/unavailable": 503, "/broken": 500, "/missing": 404 };
 
 function call(): Promise<string> {
   return new Promise((resolve) => {
@@ -23,6 +26,11 @@ if (mode === "--call") {
 } else {
   createServer(({ method, url }, response) => {
     console.log(method, url);
-    response.writeHead(url === "/unavailable" ? 503 : 200).end("hello\n");
+    response.writeHead(STATUSES[url] ?? 200).end("hello\n");
   }).listen(9898);
+  // As much of gRPC as a proxy looks at: an empty message, and a status after it.
+  createHttp2Server(({ url }, response) => {
+    response.addTrailers({ "grpc-status": url === "/broken" ? "2" : "0" });
+    response.writeHead(200, { "content-type": "application/grpc" }).end(Buffer.alloc(5));
+  }).listen(9999);
 }

@@ -4,6 +4,7 @@ import type { Kind, Service } from "../../model/objects";
 import type { ProbeOutcome, ProbeResult } from "../../model/probe";
 import type { Break, BreakCause } from "../../evidence/bracket";
 import type { Measurements } from "../../evidence/measurements";
+import type { Failure } from "../../evidence/traffic/calls";
 import type { Evidence, Fix, HopId, Lane } from "../../model/report";
 import type { ClusterPaths, LinkPath, MirrorPath, Route } from "../../trace/types";
 
@@ -75,7 +76,7 @@ interface RuleBase {
   alsoReads?: Partial<Reads>;
   /** Which mirrors it could show to be failing although their handshake passes. By default, any. */
   couldFail?: "no mirror" | "flat mirrors";
-  // The next five say how its faults are weighed against probes and other faults. docs/rules.md has examples.
+  // The next six say how its faults are weighed against probes, real calls and other faults. docs/rules.md has examples.
   /** The probe failures that this fault accounts for, so that they are not reported a second time. */
   explains?: readonly ProbeOutcome[] | "any";
   /** The fault would stop a handshake, so one that passes outranks it. */
@@ -86,6 +87,8 @@ interface RuleBase {
   isLastResort?: boolean;
   /** It doubts that an address leads to the gateway, and is no fault once the gateway is seen there. */
   doubtsAddress?: boolean;
+  /** `never`: the calls that it harms are not among those that proxies count for the mirror. By default they just fail. */
+  showsInCalls?: "never" | "as denial";
   measured?: MeasuredCheck;
 }
 
@@ -109,4 +112,12 @@ export interface ProbeRule extends RuleBase {
   measured: MeasuredCheck;
 }
 
-export type Rule = LinkRule | ClusterRule | ProbeRule;
+/** Reports real calls that fail, and that no other fault accounts for. */
+export interface TrafficRule extends RuleBase {
+  scope: "traffic";
+  /** Each failure goes to the first rule that takes it. Failures for which it gives one subject become one fault. */
+  subjectOf: (failure: Failure) => string | undefined;
+  describe: (failures: NonEmpty<Failure>) => Pick<Fault, "title" | "summary" | "explanation" | "evidence" | "fixes">;
+}
+
+export type Rule = LinkRule | ClusterRule | ProbeRule | TrafficRule;

@@ -1,0 +1,48 @@
+import {
+  awaitControlPlane,
+  destinationOf,
+  evidence,
+  failingCalls,
+  fix,
+  plural,
+  restart,
+  restartControlPlane,
+  usesGatewayPath,
+  type MirrorPath,
+  type TrafficRule,
+} from "./kit";
+
+/** How many ready addresses the objects give a mirror's callers. */
+function readyAddresses(mirror: MirrorPath): number {
+  if (usesGatewayPath(mirror)) return mirror.endpoints?.ready.length ?? 0;
+  return [mirror, ...mirror.members].flatMap(({ backends }) => backends?.ready ?? []).length;
+}
+
+export const proxyEndpointsStale: TrafficRule = {
+  scope: "traffic",
+  code: "proxy-endpoints-stale",
+  title: "Proxy has no endpoints",
+  reads: { source: [] },
+  subjectOf: ({ stop, mirror }) =>
+    stop.reason === "no-endpoints" && readyAddresses(mirror) > 0 && !mirror.source.isStale ? mirror.source.name : undefined,
+  describe: (failures) => {
+    const [{ mirror, groups }] = failures;
+    const { source, service } = mirror;
+    const { deployment } = destinationOf(source);
+    const expected = plural(readyAddresses(mirror), "ready endpoint");
+    const steps = deployment
+      ? [restart(source, "Restart the destination controller.", deployment), awaitControlPlane(source, deployment)]
+      : [restartControlPlane(source)];
+    return {
+      summary: `the control plane of ${source.name} is stale: ${failingCalls(failures)} find no endpoint, although the cluster's objects have some`,
+      explanation:
+        "Proxies get their endpoints from the destination controller. It has not sent these, or the proxy cannot reach it. Calls fail fast with 503 or 504.",
+      evidence: [{ ...evidence(source, groups[0].caller ?? service, "its proxy's endpoints", "none", expected), isProbe: true }],
+      fixes: [
+        fix("Restart the destination controller", "While no pod of it is ready, new connections in the cluster wait.", [
+          { steps, notes: ["If only some callers still fail afterwards, restart those."] },
+        ]),
+      ],
+    };
+  },
+};
