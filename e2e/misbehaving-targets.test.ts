@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import { Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
 import { GATEWAY_IDENTITY } from "./scenarios/cluster";
-import { readTraffic } from "@/server/observers/prometheus";
+import { askPrometheus } from "@/server/traffic/prometheus-client";
 import { FlapDetector } from "@/server/probes/flap-detector";
 import { probe } from "@/server/probes/probe";
 import { certify } from "./support/certificates";
@@ -74,7 +74,7 @@ test.each([
   ["floods an error", 50_000, "it answers with status 500", floods("HTTP/1.1 500 No\r\n\r\n", " ")],
 ])("a Prometheus that %s is given up, and hung up on", async (_, timeoutMs, reason, behaviour) => {
   const ask = (port) =>
-    readTraffic("west", new URL(`http://127.0.0.1:${port}`), timeoutMs).catch(({ message }) => message);
+    askPrometheus(new URL(`http://127.0.0.1:${port}`), "up", timeoutMs).catch(({ message }) => message);
   expect(await against(behaviour, ask)).toBe(reason);
 });
 

@@ -1,6 +1,6 @@
 import { present } from "@/lib/collections";
 import { diagnose } from "@/lib/verdict/diagnose";
-import type { Belief, Rejection, Traffic } from "@/lib/model/metrics";
+import type { Belief, Rejection } from "@/lib/model/metrics";
 import type { Snapshot } from "@/lib/model/snapshot";
 import type { Report } from "@/lib/model/report";
 import type { Moment } from "@/lib/views/view";
@@ -11,10 +11,10 @@ import { Moments } from "./moments";
 import { readBeliefs } from "./observers/beliefs";
 import { Poller } from "./observers/poller";
 import { readRejections } from "./observers/rejections";
-import { trafficQuery, type PrometheusOption } from "./observers/traffic";
 import { ProbeRateLimit } from "./probes/rate-limit";
 import { ProbeScheduler, type ProbeOptions } from "./probes/scheduler";
 import type { Source } from "./source";
+import { TrafficReader, type TrafficOptions } from "./traffic/traffic-reader";
 
 const PROBE_TICK_MS = 500;
 const CLOCK_TICK_MS = 1000;
@@ -25,18 +25,16 @@ const LONGEST_RECORD_PAUSE_MS = 30_000;
 const METRICS_INTERVAL_MS = 5000;
 const LOG_INTERVAL_MS = 15_000;
 
-export interface EngineOptions extends ProbeOptions {
-  prometheus: PrometheusOption[];
-}
+export type EngineOptions = ProbeOptions & TrafficOptions;
 
-/** Joins a source, its probes and Linkerd's metrics into the current report. A process has one. */
+/** Joins a source, its probes, its real traffic and Linkerd's metrics into the current report. A process has one. */
 export class Engine {
   readonly history = new History();
   readonly probeRateLimit = new ProbeRateLimit();
   readonly probes: ProbeScheduler | undefined;
+  readonly traffic: TrafficReader | undefined;
   private readonly beliefs: Poller<Belief> | undefined;
   private readonly rejections: Poller<Rejection> | undefined;
-  private readonly traffic: Poller<Traffic> | undefined;
   private readonly sourceRevisions = new WeakMap<Snapshot, number>();
   private readonly clock = new ClockWatch();
   private readonly clockTimer: NodeJS.Timeout | undefined;
@@ -61,8 +59,7 @@ export class Engine {
   ) {
     if (!source.isLive) return;
     this.clockTimer = setInterval(() => this.followClock(), CLOCK_TICK_MS).unref();
-    if (options.prometheus.length > 0)
-      this.traffic = new Poller(METRICS_INTERVAL_MS, trafficQuery(source, options.prometheus, warn));
+    if (options.traffic !== "off") this.traffic = new TrafficReader(source, options, warn);
     if (options.probes === "off") return;
     this.probes = new ProbeScheduler(source, options);
     this.beliefs = new Poller(METRICS_INTERVAL_MS, () => readBeliefs(source));
@@ -82,7 +79,7 @@ export class Engine {
       probes: this.probes?.results ?? [],
       beliefs: this.beliefs?.value ?? [],
       rejections: this.rejections?.value ?? [],
-      traffic: this.traffic?.value ?? [],
+      ...this.traffic?.readings,
     };
   }
 
@@ -107,13 +104,14 @@ export class Engine {
   /** Reads and probes everything once. */
   async once(): Promise<Snapshot> {
     await this.source.settled();
-    await this.probe();
+    await Promise.all([this.probe(), this.traffic?.once()]);
     return this.snapshot();
   }
 
   keepProbing(): void {
     const failed = (error: unknown): void => this.warnOfBug("Probing", error);
-    if (this.isLive) this.timer = setInterval(() => void this.probe().catch(failed), PROBE_TICK_MS);
+    const tick = (): Promise<unknown> => Promise.all([this.probe(), this.traffic?.runDue(this.moments.last)]);
+    if (this.isLive) this.timer = setInterval(() => void tick().catch(failed), PROBE_TICK_MS);
   }
 
   /** Call once the clusters have been read, so that their loading is not taken for changes. */
@@ -135,6 +133,7 @@ export class Engine {
     clearInterval(this.timer);
     clearInterval(this.clockTimer);
     this.moments.stop();
+    this.traffic?.stop();
     this.source.stop();
   }
 
@@ -170,7 +169,7 @@ export class Engine {
 
   private async probe(): Promise<void> {
     this.planProbes();
-    const pollers = [this.beliefs, this.rejections, this.traffic].filter(present);
+    const pollers = [this.beliefs, this.rejections].filter(present);
     await Promise.all([this.probes?.runDue(), ...pollers.map((poller) => poller.runIfDue())]);
   }
 }

@@ -42,6 +42,11 @@ export class Moments {
     return moment;
   }
 
+  /** However old it is. */
+  get last(): Moment | undefined {
+    return this.cached?.moment;
+  }
+
   /** The last that listeners were given. While there is one, another follows each change. */
   get lastAnnounced(): Moment | undefined {
     return this.announced;

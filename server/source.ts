@@ -19,6 +19,30 @@ export class PodReplyError extends Error {
   }
 }
 
+export type MetricsWay = "pod-proxy" | "port-forward";
+
+export interface MetricsRequest {
+  way: MetricsWay;
+  port: number;
+  signal: AbortSignal;
+}
+
+const RIGHTS: Record<MetricsWay, string> = { "pod-proxy": "get on pods/proxy", "port-forward": "create on pods/portforward" };
+
+/** A proxy's metrics may not be read: by its own policy, by RBAC, or not with the credentials that its cluster is read with. */
+export class MetricsRefusal extends Error {
+  constructor(
+    readonly by: "proxy" | "api-server" | "credentials",
+    readonly way?: MetricsWay,
+  ) {
+    super(by === "credentials" ? "a Link's credentials are not used to read proxies" : "it is not allowed");
+  }
+
+  get right(): string | undefined {
+    return this.way && RIGHTS[this.way];
+  }
+}
+
 /** Where snapshots come from: live clusters, files or the demo. */
 export interface Source {
   /** Whether it reads clusters as they are now. Only then is anything probed. */
@@ -30,6 +54,8 @@ export interface Source {
   settled: () => Promise<void>;
   /** An HTTP call to a pod's loopback, by port-forward. */
   callPod: (cluster: string, pod: Pod, call: PodCall) => Promise<string>;
+  /** The body of GET /metrics on a pod's port, through the API server. */
+  openMetrics: (cluster: string, pod: Pod, request: MetricsRequest) => Promise<AsyncIterable<Buffer>>;
   /** What a container has logged lately. */
   readLog: (cluster: string, pod: Pod, container: string, seconds: number) => Promise<string>;
   stop: () => void;
@@ -44,6 +70,7 @@ export function fixedSource(snapshot: Snapshot): Source {
     snapshot: () => snapshot,
     settled: () => Promise.resolve(),
     callPod: () => Promise.reject(new Error("Saved data has no pods to call.")),
+    openMetrics: () => Promise.reject(new Error("Saved data has no proxies to read.")),
     readLog: () => Promise.reject(new Error("Saved data has no logs to read.")),
     stop: () => undefined,
   };

@@ -139,5 +139,6 @@ export const addressIsClusterIp: LinkRule = {
   title: "Endpoint is a ClusterIP",
   reads: { source: ["Service"] },
   check: (path) => check(path, "risk"),
+  showsInCalls: "never",
   measured: { cause: "cluster-ip", check: (path) => check(path, effectOfFailedForward(path)) },
 };

@@ -15,6 +15,7 @@ export const mirrorUnroutable: ProbeRule = {
   title: "kube-proxy does not forward",
   reads: { source: [] },
   alsoReads: { source: ["Endpoints"] },
+  showsInCalls: "never",
   measured: {
     cause: "kube-proxy",
     check: (path, breaks) => {

@@ -33,6 +33,7 @@ const LAYERS = {
   ],
   server: [
     ["clock-watch", "input-error", "pace", "package-version", "program-name", "source", "v8-tuning", "moments"],
+    ["get-metrics"],
     ["warn", "auth", "history", "metrics", "observers", "probes", "sources/files"],
     ["sources/live", "traffic"],
     ["sources/far-side"],

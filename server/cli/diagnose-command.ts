@@ -102,9 +102,9 @@ async function diagnoseCommand(mirror: string | undefined, given: DiagnoseOption
   if (mirror !== undefined && !/^[^/]+\/[^/]+$/.test(mirror)) {
     throw new InputError(`"${mirror}" is not a mirror's name. Write it as NAMESPACE/NAME, such as test/podinfo-east.`);
   }
-  const options = { ...given, asked: askedRequest(mirror, given) };
-  const { output, failOn, wait = 0 } = options;
   const caller = given.caller === undefined ? undefined : parseCaller(given.caller);
+  const options = { ...given, asked: askedRequest(mirror, given), focus: { mirror, caller } };
+  const { output, failOn, wait = 0 } = options;
   const judged = await readUntil(options, wait, (snapshot) => judge(snapshot, { mirror, caller, failOn }));
   warnOfIdleTargets(judged.whole, options);
   if ("absence" in judged) {

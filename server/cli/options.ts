@@ -1,11 +1,11 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { EngineOptions } from "../engine";
 import { InputError } from "../input-error";
-import type { PrometheusOption } from "../observers/traffic";
+import type { PrometheusOption } from "../traffic/prometheus";
 import { PROBER_NAMESPACE } from "../probes/prober-protocol";
 import type { SourceOptions } from "../sources/open";
 
-export interface CommonOptions extends SourceOptions, EngineOptions {}
+export type CommonOptions = SourceOptions & EngineOptions;
 
 /** Commander's own error would quote the value, and a URL may hold a password. */
 function prometheus(value: string, earlier: PrometheusOption[]): PrometheusOption[] {
@@ -71,6 +71,11 @@ export function withCommonOptions(command: Command): Command {
         .choices(["auto", "direct", "pod", "off"])
         .default("auto"),
     )
+    .addOption(
+      new Option("--traffic <mode>", "read real calls from the proxies' metrics; auto is off under --probes off")
+        .choices(["auto", "on", "off"])
+        .default("auto"),
+    )
     .option("--cluster-name <name>", "what to call the cluster when running in one of its pods", "local")
     .option(
       "--timeout <seconds>",
@@ -80,7 +85,7 @@ export function withCommonOptions(command: Command): Command {
     )
     .option("--prober-namespace <name>", "where probers are looked for", PROBER_NAMESPACE)
     .addOption(
-      new Option("--prometheus <[cluster=]url>", "show real traffic from Linkerd's proxy metrics; repeatable")
+      new Option("--prometheus <[cluster=]url>", "read that cluster's proxy metrics from a Prometheus instead; repeatable")
         .argParser(prometheus)
         .default([], "none"),
     );

@@ -3,7 +3,7 @@
 import { groupBy } from "@/lib/collections";
 import type { ClusterSnapshot, Snapshot } from "@/lib/model/snapshot";
 
-const MEASURED = ["probes", "beliefs", "rejections", "traffic"] as const;
+const MEASURED = ["probes", "beliefs", "rejections", "traffic", "proxies", "trafficReads"] as const;
 /** A parsed object takes about this many bytes of heap for each character of its JSON. */
 const BYTES_PER_CHARACTER = 2;
 const BYTES_PER_PART = 120;
@@ -30,7 +30,7 @@ export interface Frame {
 /** A snapshot with its lists emptied. */
 function outlineOf(snapshot: Snapshot): Snapshot {
   const clusters = snapshot.clusters.map((cluster) => ({ ...cluster, objects: [], events: cluster.events && [] }));
-  return { ...snapshot, takenAt: "", clusters, probes: [], beliefs: [], rejections: [], traffic: [] };
+  return { ...snapshot, takenAt: "", clusters, ...Object.fromEntries(MEASURED.map((name) => [name, []])) };
 }
 
 function listsOf(snapshot: Snapshot): [list: string, items: readonly object[]][] {

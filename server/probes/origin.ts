@@ -2,6 +2,7 @@
 import { hostname, networkInterfaces } from "node:os";
 import { podIps } from "@/lib/cluster/pods";
 import { isMeshed } from "@/lib/linkerd/proxy";
+import type { Node, Pod } from "@/lib/model/objects";
 import type { ProbeOrigin } from "@/lib/model/probe";
 import type { ClusterSnapshot } from "@/lib/model/snapshot";
 import { canonicalHost } from "@/lib/net/ip";
@@ -19,22 +20,28 @@ export function thisMachine(): Machine {
 }
 
 /** Private ranges repeat everywhere, so a pod or node counts as this machine only if both name and address match. */
-export function originIn(cluster: ClusterSnapshot, machine: Machine, isDeclaredInside: boolean): ProbeOrigin {
+function selfIn(cluster: ClusterSnapshot, machine: Machine): Pod | Node | undefined {
   const [shortName = ""] = machine.hostname.split(".");
   const isHere = (addresses: string[]): boolean => addresses.some((address) => machine.addresses.includes(address));
   for (const object of cluster.objects) {
     const { name } = object.metadata;
     if (!name.startsWith(shortName) || name.split(".")[0] !== shortName) continue;
-    if (object.kind === "Pod" && isHere(podIps(object))) {
-      // A sidecar accepts every connection itself, so from behind one a failure says nothing of where it lies.
-      return isMeshed(object)
-        ? { inside: false, label: `the meshed pod ${name}` }
-        : { inside: true, label: `the pod ${name} in ${cluster.name}` };
-    }
-    if (object.kind === "Node" && isHere(object.status.addresses.map(({ address }) => canonicalHost(address)))) {
-      return { inside: true, label: `the node ${name} in ${cluster.name}` };
-    }
+    if (object.kind === "Pod" && isHere(podIps(object))) return object;
+    if (object.kind === "Node" && isHere(object.status.addresses.map(({ address }) => canonicalHost(address))))
+      return object;
   }
+  return undefined;
+}
+
+export function isOnPodNetwork(cluster: ClusterSnapshot, machine: Machine): boolean {
+  return selfIn(cluster, machine) !== undefined;
+}
+
+export function originIn(cluster: ClusterSnapshot, machine: Machine, isDeclaredInside: boolean): ProbeOrigin {
+  const self = selfIn(cluster, machine);
+  // A sidecar accepts every connection itself, so from behind one a failure says nothing of where it lies.
+  if (self?.kind === "Pod" && isMeshed(self)) return { inside: false, label: `the meshed pod ${self.metadata.name}` };
+  if (self) return { inside: true, label: `the ${self.kind.toLowerCase()} ${self.metadata.name} in ${cluster.name}` };
   return isDeclaredInside
     ? { inside: true, label: `${cluster.name}'s network` }
     : { inside: false, label: `this machine, outside ${cluster.name}` };

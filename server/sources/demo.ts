@@ -24,5 +24,7 @@ export function demoSnapshot(packageRoot: string): Snapshot {
     ...snapshotOf(clusters, takenAt, { targets }),
     probes: shifted(({ probes }) => probes),
     beliefs: shifted(({ beliefs }) => beliefs),
+    proxies: shifted(({ proxies }) => proxies),
+    trafficReads: shifted(({ trafficReads }) => trafficReads),
   };
 }

@@ -6,9 +6,10 @@ import { warn } from "../warn";
 import { errorMessage } from "../input-error";
 import { FarSide, type FarSideOptions } from "./far-side/far-side";
 import type { Context, UserEntry } from "./live/kubeconfig";
-import type { PodCall, Source } from "../source";
+import { MetricsRefusal, type MetricsRequest, type PodCall, type Source } from "../source";
 import { Connection } from "./live/connection";
 import { KubeconfigCredentials } from "./live/credentials";
+import { openMetrics } from "./live/proxy-metrics";
 import { linkedContexts } from "./linked-contexts";
 
 const LOG_LIMITS = { tailLines: "200", limitBytes: String(2 ** 20) };
@@ -78,6 +79,11 @@ export class LiveSource implements Source {
     return this.connectionTo(cluster)?.pods.call(pod, call) ?? Promise.reject(new Error(`${cluster} is not live.`));
   }
 
+  openMetrics(cluster: string, pod: Pod, request: MetricsRequest): Promise<AsyncIterable<Buffer>> {
+    const connection = this.connectionTo(cluster);
+    return connection ? openMetrics(connection.client, pod, request) : Promise.reject(new MetricsRefusal("credentials"));
+  }
+
   /** Not the client library's `Log`, which follows redirects to addresses that nobody has checked. */
   readLog(cluster: string, { metadata }: Pod, container: string, seconds: number): Promise<string> {
     const query = new URLSearchParams({ container, sinceSeconds: String(seconds), ...LOG_LIMITS });
@@ -102,7 +108,7 @@ export class LiveSource implements Source {
     for (const connection of this.connections) connection.stop();
   }
 
-  /** A Link's credentials are not tried on port-forwards and logs. */
+  /** A Link's credentials are not tried on port-forwards, metrics and logs. */
   private connectionTo(cluster: string): Connection | undefined {
     const far = this.farSide?.targets.find(({ wanted }) => wanted.name === cluster && wanted.credentials !== "link");
     return far?.connection ?? this.connections.find(({ context }) => context.name === cluster);

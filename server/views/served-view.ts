@@ -22,6 +22,8 @@ export function servedView(
   present?: Moment,
 ): { view: object } | NoMoment {
   if (name === "timeline") return { view: timelineView(engine, query) };
+  const { cluster = "", namespace = "", at } = query;
+  if (name === "mirror" && at === undefined) engine.traffic?.watch({ cluster, namespace, name: query.name ?? "" });
   const moment = askedMoment(engine, query.at, present);
   return "gone" in moment ? moment : { view: { ...VIEWS[name](moment, query), isPast: moment.isPast } };
 }

@@ -154,7 +154,7 @@ function unclaimed(outcome: string, answer: ProxyAnswer, facts: CallFacts): Attr
 
 export function attribute(outcome: string, facts: CallFacts): Attribution {
   if (outcome === FAIL_FAST) return inCallersProxy(facts);
-  if (outcome === GAVE_UP || outcome === TCP.unknown) return UNCLEAR;
+  if ([GAVE_UP, TCP.silent, TCP.unknown].includes(outcome)) return UNCLEAR;
   const answer = PROXY_ANSWERS[outcome];
   if (!answer) return APPLICATION;
   return (

@@ -11,7 +11,7 @@ import { apexKey } from "../../trace/splits";
 import type { MirrorPath } from "../../trace/types";
 import { attribute, type CallFacts, type Stop } from "./attribute";
 import { farSideOf, type FarSide } from "./far-side";
-import { FAIL_FAST, failFastsIn, GAVE_UP, outcomesOf, PROXY_ANSWERS, TCP } from "./outcomes";
+import { FAIL_FAST, failFastsIn, isPlainAnswer, outcomesOf } from "./outcomes";
 import type { Flow, Readings } from "./readings";
 
 /** A large workload's pods are read in turn, and those that were read long before the rest tell of the past. */
@@ -75,10 +75,6 @@ function flowsOf(mirror: MirrorPath, readings: Readings): Flow[] {
   return current.filter(({ reading }) => newest - Date.parse(reading.at) <= MOST_LAG_MS);
 }
 
-function isPlainAnswer(outcome: string): boolean {
-  return !PROXY_ANSWERS[outcome] && ![FAIL_FAST, GAVE_UP, TCP.unknown].includes(outcome);
-}
-
 function haveBodies(sent: Sent[]): boolean | undefined {
   if (sent.some(({ bodyFrames }) => bodyFrames === undefined)) return undefined;
   const responses = sumOf(sent, (one) => sumOf(one.responses, ({ count }) => count));
@@ -86,8 +82,8 @@ function haveBodies(sent: Sent[]): boolean | undefined {
 }
 
 function endingsOf(flows: Flow[], scale: number, known: Pick<CallFacts, "mirror" | "far" | "identity">): Ending[] {
-  const outcomes = flows.flatMap(({ reading: { at, seconds, idleSeconds = 0 }, sent }) =>
-    outcomesOf(sent).map((one) => ({ ...one, sent, seconds, lastAt: Date.parse(at) - idleSeconds * 1000 })),
+  const outcomes = flows.flatMap(({ reading: { at, seconds, idleSeconds = 0, otherErrors }, sent }) =>
+    outcomesOf(sent, otherErrors).map((one) => ({ ...one, sent, seconds, lastAt: Date.parse(at) - idleSeconds * 1000 })),
   );
   const hasPlainAnswers = outcomes.some(({ outcome }) => isPlainAnswer(outcome));
   const facts = { ...known, hasPlainAnswers, haveBodies: !hasPlainAnswers && haveBodies(flows.map(({ sent }) => sent)) };

@@ -1,13 +1,23 @@
 // How a call ended, as its caller's proxy saw it, and who can have ended it so.
 import { sumOf } from "../../collections";
-import { NO_RESPONSE, type Refusal, type Sent } from "../../model/traffic";
+import { FEWEST_CALLS, NO_RESPONSE, type Refusal, type Sent } from "../../model/traffic";
 
 /** The caller's proxy had no endpoint to send it to. */
 export const FAIL_FAST = "fail-fast";
 /** The client or a route's time-out gave up first. */
 export const GAVE_UP = "gave-up";
-/** Opaque connections: one with an answer, one that broke with none, one that broke, and one of which too little is counted. */
-export const TCP = { passed: "tcp passed", reset: "tcp reset", broken: "tcp broken", unknown: "tcp unknown" };
+/** How an opaque connection ends. */
+export const TCP = {
+  passed: "tcp passed",
+  /** With an error, and no byte back. */
+  reset: "tcp reset",
+  /** With an error, while some bytes came back. A client that hangs up abruptly ends it so too. */
+  broken: "tcp broken",
+  /** With no byte back, and no error that is counted. Some protocols send only one way. */
+  silent: "tcp silent",
+  /** Bytes came back, and the proxy counts no errors. */
+  unknown: "tcp unknown",
+};
 
 export interface Outcome {
   outcome: string;
@@ -62,42 +72,58 @@ export function outcomeWords(outcome: string): string {
   if (outcome === FAIL_FAST) return "fail-fast";
   if (outcome === GAVE_UP) return "no answer in time";
   if (outcome === TCP.unknown) return "no outcome that this proxy counts";
+  if (outcome === TCP.silent) return "no byte in reply";
   return /^\d/.test(outcome) ? `status ${outcome}` : "a reset";
 }
 
+/** Under a ServiceProfile every error is "unclassified". Those that no endpoint counted never got one. */
 function outcomeOfError(error: string): string {
-  if (/fail.?fast|load.?shed/i.test(error)) return FAIL_FAST;
+  if (/fail.?fast|load.?shed|unclassified/i.test(error)) return FAIL_FAST;
   return /timeout|cancel|unknown/i.test(error) ? GAVE_UP : NO_RESPONSE;
 }
 
-export function failFastsIn({ errors, tcp }: Sent): number {
-  const failedFast = Object.entries(errors).filter(([error]) => outcomeOfError(error) === FAIL_FAST);
-  return sumOf(failedFast, ([, count]) => count) + (tcp?.connected === 0 ? tcp.failed : 0);
-}
-
 /** A connection that is closed in good order looks the same whether or not anything answered, but for its bytes. */
-function tcpOutcomes({ accepted, opaque, failed, connected, receivedBytes }: NonNullable<Sent["tcp"]>): Outcome[] {
-  if (opaque + failed === 0) return [{ outcome: TCP.unknown, count: Math.max(accepted, connected) }];
+function tcpOutcomes(tcp: NonNullable<Sent["tcp"]>, otherErrors: number): Outcome[] {
+  const { accepted, opaque, failed, connected, receivedBytes } = tcp;
   const isAnswered = receivedBytes > 0;
+  if (opaque + failed === 0) {
+    // An old proxy counts a call that got no endpoint only as a connection, and as an error with no destination.
+    const failedFast = connected === 0 && !isAnswered ? Math.min(accepted, otherErrors) : 0;
+    if (failedFast >= FEWEST_CALLS) return [{ outcome: FAIL_FAST, count: failedFast }];
+    return [{ outcome: isAnswered ? TCP.unknown : TCP.silent, count: Math.max(accepted, connected) }];
+  }
   return [
-    { outcome: connected === 0 ? FAIL_FAST : isAnswered ? TCP.broken : TCP.reset, count: failed },
-    // With no byte back, the rest are those that have yet to fail.
+    { outcome: connected === 0 && !isAnswered ? FAIL_FAST : isAnswered ? TCP.broken : TCP.reset, count: failed },
     { outcome: TCP.passed, count: isAnswered ? Math.min(opaque - failed, connected) : 0 },
-    { outcome: TCP.unknown, count: isAnswered || failed > 0 ? 0 : opaque },
+    // Beside failures, the rest are those that have yet to fail.
+    { outcome: TCP.silent, count: isAnswered || failed > 0 ? 0 : opaque },
   ];
 }
 
-export function outcomesOf({ responses, errors, tcp }: Sent): Outcome[] {
-  const ofErrors = (outcome: string): number =>
-    sumOf(Object.entries(errors), ([error, count]) => (outcomeOfError(error) === outcome ? count : 0));
+/** `otherErrors` are those that the proxy counted with no destination. */
+export function outcomesOf({ responses, errors, tcp }: Sent, otherErrors = 0): Outcome[] {
   // A call that broke after it got an endpoint is among both the responses and the errors.
-  const broken = sumOf(responses, ({ outcome, count }) => (outcome === NO_RESPONSE ? count : 0));
-  const [reset, gaveUp] = [ofErrors(NO_RESPONSE), ofErrors(GAVE_UP)];
-  return [
-    ...responses,
-    { outcome: FAIL_FAST, count: ofErrors(FAIL_FAST) },
-    { outcome: NO_RESPONSE, count: reset - broken },
-    { outcome: GAVE_UP, count: gaveUp - Math.max(0, broken - reset) },
-    ...(tcp ? tcpOutcomes(tcp) : []),
-  ].filter(({ count }) => count > 0);
+  let broken = sumOf(responses, ({ outcome, count }) => (outcome === NO_RESPONSE ? count : 0));
+  const unanswered = Object.entries(errors).map(([error, count]) => {
+    const twice = /fail.?fast|load.?shed/i.test(error) ? 0 : Math.min(count, broken);
+    broken -= twice;
+    return { outcome: outcomeOfError(error), count: count - twice };
+  });
+  return [...responses, ...unanswered, ...(tcp ? tcpOutcomes(tcp, otherErrors) : [])].filter(({ count }) => count > 0);
+}
+
+export function failFastsIn(sent: Sent): number {
+  return sumOf(outcomesOf(sent), ({ outcome, count }) => (outcome === FAIL_FAST ? count : 0));
+}
+
+/** It ended in a way that no proxy causes. */
+export function isPlainAnswer(outcome: string): boolean {
+  return !PROXY_ANSWERS[outcome] && ![FAIL_FAST, GAVE_UP, TCP.silent, TCP.unknown].includes(outcome);
+}
+
+/** Whether some calls may have failed on the path. */
+export function showsTrouble(sent: Sent): boolean {
+  return outcomesOf(sent).some(
+    ({ outcome }) => !isPlainAnswer(outcome) && outcome !== TCP.unknown && !PROXY_ANSWERS[outcome]?.isEveryday,
+  );
 }

@@ -27,6 +27,15 @@ export interface PlannedProxy {
   serves: string[];
 }
 
+export interface ClusterPlan {
+  name: string;
+  /** For a pod that serves no mirror. */
+  filter: CounterFilter;
+  proxies: PlannedProxy[];
+}
+
+export type TrafficPlan = ClusterPlan[];
+
 interface Serving {
   serves: string[];
   ports: Set<number>;
@@ -90,17 +99,17 @@ function isLiveCluster({ snapshot }: ClusterView): boolean {
   return snapshot.source === "live";
 }
 
-export function planProxies(snapshot: Snapshot): PlannedProxy[] {
+export function planTraffic(snapshot: Snapshot): TrafficPlan {
   const fleet = tracePaths(snapshot);
   // A far side's own mirrors are not what was asked about.
   const calling = fleet.filter(({ cluster, mirrors }) => mirrors.length > 0 && !cluster.snapshot.farSide);
   const serving = servingPods(calling.flatMap(({ mirrors }) => mirrors));
   return fleet
     .filter(({ cluster }) => isLiveCluster(cluster))
-    .flatMap((paths) => {
+    .map((paths) => {
       const [mayCall, base] = [calling.includes(paths), callerFilter(paths)];
       const namespaces = new Set(paths.mirrors.map(({ service }) => service.metadata.namespace));
-      return paths.cluster
+      const proxies = paths.cluster
         .all("Pod")
         .filter((pod) => (mayCall || serving.has(pod)) && hasRunningProxy(pod))
         .map((pod) => {
@@ -117,5 +126,6 @@ export function planProxies(snapshot: Snapshot): PlannedProxy[] {
             serves: own?.serves ?? [],
           };
         });
+      return { name: paths.cluster.name, filter: base, proxies };
     });
 }

@@ -182,7 +182,8 @@ export class ApiClient {
     return this.transport.get(path, { ...usual, ...options.headers, ...auth.headers }, signal);
   }
 
-  private async *read(path: string, options: RequestOptions): AsyncGenerator<Buffer> {
+  /** A reply's body, unpacked, as it arrives. */
+  async *read(path: string, options: RequestOptions): AsyncGenerator<Buffer> {
     if (!this.server) {
       throw new ReadError(
         "unreachable",

@@ -8,9 +8,11 @@ import WebSocket from "ws";
 import type { ApiClient } from "./api-client";
 import { ReadError } from "./read-error";
 
-export async function portForward(client: ApiClient, namespace: string, pod: string, port: number): Promise<Duplex> {
+export async function portForward(client: ApiClient, namespace: string, pod: string, port: number, signal?: AbortSignal): Promise<Duplex> {
   const { tls, headers, agent } = await client.credentials.options();
+  signal?.throwIfAborted();
   const [local, remote] = duplexPair();
+  signal?.addEventListener("abort", () => local.destroy());
   // An error that comes before the stream is returned is thrown instead.
   local.on("error", () => undefined).once("end", () => local.destroy());
 

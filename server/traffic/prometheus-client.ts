@@ -1,13 +1,12 @@
-// Reads real traffic's rates per mirror from a Prometheus that scrapes Linkerd's proxies.
+// Asks a Prometheus one query.
 import * as z from "zod";
-import { groupBy } from "@/lib/collections";
-import type { Traffic } from "@/lib/model/metrics";
+import type { Series } from "@/lib/ingest/proxy-series";
 
 const TIMEOUT_MS = 5000;
 /** Room for some 80,000 series. */
 const LARGEST_REPLY = 16 * 2 ** 20;
-const QUERY =
-  'sum by (dst_namespace, dst_service, classification) (rate(response_total{direction="outbound", dst_target_cluster!=""}[1m]))';
+
+const VIZ_HINT = ", as that of linkerd-viz does until a policy admits mirrorpath";
 
 const replySchema = z.object({
   data: z.object({
@@ -40,9 +39,9 @@ async function jsonOf({ body }: Response): Promise<unknown> {
 }
 
 /** Its errors never quote the URL, which may hold a password. */
-export async function readTraffic(cluster: string, prometheus: URL, timeoutMs = TIMEOUT_MS): Promise<Traffic[]> {
+export async function askPrometheus(prometheus: URL, query: string, timeoutMs = TIMEOUT_MS): Promise<Omit<Series, "family">[]> {
   const url = new URL(`${prometheus.pathname.replace(/\/$/, "")}/api/v1/query`, prometheus.origin);
-  url.searchParams.set("query", QUERY);
+  url.searchParams.set("query", query);
   const credentials =
     prometheus.username && `${decodeURIComponent(prometheus.username)}:${decodeURIComponent(prometheus.password)}`;
   const headers: Record<string, string> = credentials
@@ -55,25 +54,11 @@ export async function readTraffic(cluster: string, prometheus: URL, timeoutMs = 
   );
   if (!response.ok) {
     await response.body?.cancel().catch(() => undefined);
-    throw new Error(`it answers with status ${response.status}`);
+    throw new Error(`it answers with status ${response.status}${response.status === 403 ? VIZ_HINT : ""}`);
   }
   const reply = replySchema.safeParse(await jsonOf(response));
   if (!reply.success) throw new Error("it does not answer as Prometheus");
-
-  const samples = reply.data.data.result.filter(({ value }) => Number.isFinite(value[1]));
-  const byMirror = groupBy(samples, ({ metric }) => `${metric.dst_namespace ?? ""}/${metric.dst_service ?? ""}`);
-  return [...byMirror.values()].map((series) => {
-    const sum = (some: typeof samples): number => some.reduce((total, { value }) => total + value[1], 0);
-    const { dst_namespace: namespace = "", dst_service: name = "" } = series[0].metric;
-    const requestsPerSecond = sum(series);
-    const failures = sum(series.filter(({ metric }) => metric.classification === "failure"));
-    return {
-      cluster,
-      namespace,
-      name,
-      requestsPerSecond,
-      errorRatio: requestsPerSecond > 0 ? failures / requestsPerSecond : null,
-      at: new Date().toISOString(),
-    };
-  });
+  return reply.data.data.result
+    .filter(({ value: [, value] }) => Number.isFinite(value) && value >= 0)
+    .map(({ metric, value: [, value] }) => ({ labels: metric, value }));
 }
