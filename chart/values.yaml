@@ -33,8 +33,15 @@ targetsSecret: mirrorpath-targets
 # Which cluster a Link leads to, as LINK: CLUSTER, where names and evidence leave doubt.
 targets: {}
 
-# A Prometheus with Linkerd's proxy metrics, to show real traffic.
+# Reading real calls from the proxies' metrics: auto, "on" or "off", with the quotes.
+traffic: auto
+# A Prometheus with those metrics, to read them there instead.
 prometheusUrl: ""
+
+linkerdViz:
+  namespace: linkerd-viz
+  # Lets these CIDRs query its Prometheus, which refuses the dashboard. Every pod in them can then query it.
+  admitNetworks: []
 
 auth:
   # none, token or proxy. With none, the only way in is kubectl port-forward.

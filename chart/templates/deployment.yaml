@@ -66,6 +66,9 @@ spec:
             {{- range $link, $cluster := .Values.targets }}
             - {{ printf "--target=%s=%s" $link $cluster | quote }}
             {{- end }}
+            {{- if and .Values.traffic (not (eq .Values.traffic "auto")) }}
+            - --traffic={{ .Values.traffic }}
+            {{- end }}
             {{- with .Values.prometheusUrl }}
             - {{ printf "--prometheus=%s" . | quote }}
             {{- end }}

@@ -115,7 +115,12 @@ export class Machine {
   /** Resets a share of the new connections that another machine makes to a port here. */
   async resetSome(port: number, from: Machine, share: number): Promise<() => Promise<unknown>> {
     const picked = `-p tcp --syn -m conntrack --ctorigdstport ${port} -m statistic --mode random --probability ${share}`;
-    const rule = `FORWARD -s ${from.address} ${picked} -j REJECT --reject-with tcp-reset`.split(" ");
+    return this.forwardRule(`-s ${from.address} ${picked} -j REJECT --reject-with tcp-reset`);
+  }
+
+  /** Adds an iptables rule for what passes through here, and gives the function that lifts it. */
+  async forwardRule(text: string): Promise<() => Promise<unknown>> {
+    const rule = `FORWARD ${text}`.split(" ");
     await this.run("iptables", "-w", "-I", ...rule);
     return () => this.run("iptables", "-w", "-D", ...rule);
   }

@@ -32,6 +32,7 @@ test("a caller that skips the mirror's port", async () => {
   await lab.record("caller-skips-port", {
     fault: "The caller skips its proxy on the mirror's port",
     requests: [{ ok: true }, { caller: "test/skipper", ok: false }],
+    load: [{}],
     ...mendedBy("caller-no-proxy", "test/skipper"),
   });
 });

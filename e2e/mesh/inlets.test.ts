@@ -35,6 +35,10 @@ async function meetPrerequisites(own: RecordingLab): Promise<void> {
 const lab = new RecordingLab({}, meetPrerequisites);
 const { source, target } = lab;
 
+function clientAddress(): Promise<string> {
+  return lab.paste(`${kubectl(target, "inlets")} get pods -o 'jsonpath={.items[0].status.podIP}'`);
+}
+
 /** Changes the client's arguments until the scenario ends. */
 async function editClient(from: string, to: string): Promise<void> {
   const edit = (script: string): string =>
@@ -46,6 +50,19 @@ async function editClient(from: string, to: string): Promise<void> {
 test("the guide ends in a real request that passes", async () => {
   expect(await followGuide(lab, "inlets")).toContain("A real request from the meshed prober in west passed");
   await lab.record("healthy-tunnel", { fault: "None: an inlets tunnel, set up by the guide", requests: "pass" });
+});
+
+test("a lossy tunnel", async () => {
+  // A handshake is over before its connection has had so many packets, so no probe is hit.
+  const isOld = "-m connbytes --connbytes 16: --connbytes-dir original --connbytes-mode packets";
+  const some = "-m length --length 120: -m statistic --mode nth --every 5 --packet 0";
+  await lab.fault(target.main.forwardRule(`-p tcp --dport 4143 -s ${await clientAddress()} ${isOld} ${some} -j REJECT --reject-with tcp-reset`));
+  await lab.record("tunnel-lossy", {
+    fault: "The tunnel's connections to the gateway are reset after a few calls",
+    codes: ["calls-failing"],
+    requests: [],
+    load: [{}],
+  });
 });
 
 test("a meshed caller gets through a ClusterIP, and an unmeshed one times out", async () => {

@@ -20,6 +20,7 @@ export interface MeshOptions {
   names?: [source: string, target: string];
   /** Whether the source's clusterNetworks list only its pods. */
   omitsServices?: boolean;
+  hasIntermediateAnchor?: boolean;
 }
 
 /** Two real clusters that run real Linkerd, installed with its own CLI. */
@@ -51,7 +52,8 @@ export class MeshLab extends ClusterPair {
     mkdirSync(PROGRAM_FOLDER);
     symlinkSync(release.cli, join(PROGRAM_FOLDER, "linkerd"));
     this.version = (await this.paste("linkerd version --client --short")).trim();
-    this.root = await certify("CN=root.linkerd.cluster.local");
+    const issuer = this.options.hasIntermediateAnchor ? await certify("CN=company root") : undefined;
+    this.root = await certify("CN=root.linkerd.cluster.local", issuer && { issuer, isAuthority: true });
     await Promise.all(this.clusters.map((cluster) => this.installLinkerd(cluster)));
     await this.podsReady();
     await Promise.all(this.clusters.map((cluster) => this.injectorReady(cluster)));

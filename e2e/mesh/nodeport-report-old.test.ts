@@ -1,5 +1,5 @@
 import { test } from "vitest";
-import { patch, restart } from "./commands";
+import { kubectl, patch, restart } from "./commands";
 import { meshedCalls, nodePortReportLab } from "./nodeport-report";
 import { testProbeFootprint } from "./probe-footprint";
 
@@ -12,6 +12,23 @@ test("the gateway is alive, calls fail, and the fix mends them", () =>
     ...meshedCalls(false),
     fix: { code: "networks-omit-services", ...meshedCalls(true) },
   }));
+
+test("what an old proxy's counters show", async () => {
+  await lab.record("healthy-old", { fault: "None: HTTP and opaque TCP, with an old proxy", ...meshedCalls(true) });
+  await lab.record("application-500-old", {
+    fault: "None: the application answers every call with 500, behind an old proxy",
+    requests: "pass",
+    load: [{ paths: ["/broken"], blame: "application" }],
+  });
+  const portTo = (targetPort: number): string =>
+    `${kubectl(lab.target, "test")} patch service/podinfo -p '{"spec":{"ports":[{"port":9898,"targetPort":${targetPort}}]}}'`;
+  await lab.change(portTo(9000), portTo(9898));
+  await lab.record("nothing-listens-old", {
+    fault: "The pods do not listen on the Service's target port, behind an old proxy",
+    codes: ["remote-service-unroutable"],
+    requests: "fail",
+  });
+});
 
 test("a caller that was injected before the list was mended still fails", async () => {
   const { source } = lab;

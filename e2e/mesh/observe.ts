@@ -6,7 +6,7 @@ import { APP_PORT } from "./workloads";
 
 export type Call = Pick<RequestTruth, "mirror" | "caller" | "via">;
 
-const MESHED_CALLER = "test/frontend";
+export const MESHED_CALLER = "test/frontend";
 const TRIES = 3;
 /** Enough that a split sends some each way. */
 const TRIES_VIA = 32;
@@ -23,11 +23,14 @@ const CLIENT = `
   Promise.all(process.argv.slice(1).map(tries)).then((results) => console.log(JSON.stringify(results)));
 `;
 
+export function hostOf({ mirror, via }: Call): string {
+  return `${via ?? mirror.split("/").reverse().join(".")}.svc.cluster.local`;
+}
+
 async function requestsFrom(lab: MeshLab, caller: string, calls: Call[]): Promise<[Call, string[]][]> {
   const [namespace, name] = caller.split("/");
   const urls = calls.map(
-    ({ mirror, via }) =>
-      `http://${via ?? mirror.split("/").reverse().join(".")}.svc.cluster.local:${APP_PORT}/#${via ? TRIES_VIA : TRIES}`,
+    (call) => `http://${hostOf(call)}:${APP_PORT}/#${call.via ? TRIES_VIA : TRIES}`,
   );
   const results = await lab.paste(
     `kubectl --context ${lab.source.name} -n ${namespace} exec deployment/${name} -c app -- node -e '${CLIENT}' ${urls.join(" ")}`,

@@ -6,9 +6,11 @@ import { isDeepStrictEqual } from "node:util";
 import { afterEach, beforeAll, expect } from "vitest";
 import type { Finding, Report } from "@/lib/model/report";
 import { diagnoseJson, mirrorpath } from "../support/programs";
+import { underLoad, type Load } from "./load";
 import { MeshLab, type MeshOptions } from "./mesh-lab";
 import { linkerdCheck, observe, type Call } from "./observe";
 import { filesOf, passesAtTimes, type Observed, type Truth } from "./truth";
+import { UNMESHED_CALLER } from "./workloads";
 
 /** Long enough for the controller's repair, which runs once a minute. */
 const PATIENCE_MS = 100_000;
@@ -27,6 +29,8 @@ export interface Awaited {
 export interface Scenario extends Awaited {
   fault: string;
   codes?: string[];
+  /** By default, the meshed callers' requests are kept up where one of them fails, or nothing is wrong. */
+  load?: Load[];
   /** Pastes a fix of this finding, by default its first, and waits for that state. `caller` is passed to `diagnose`. */
   fix?: Awaited & { code: string; caller?: string; index?: number };
 }
@@ -48,6 +52,12 @@ function stateOf({ requests, gatewayAlive }: Observed, { alive }: Awaited): obje
 
 function listOf({ requests }: Awaited): Exclude<Awaited["requests"], string> {
   return typeof requests === "string" ? [{ ok: requests === "pass" }] : requests;
+}
+
+function usualLoad(scenario: Scenario): Load[] {
+  const meshed = listOf(scenario).filter(({ caller, via }) => caller !== UNMESHED_CALLER && !via);
+  const isWanted = meshed.some(({ ok }) => ok !== true) || !scenario.codes?.length;
+  return isWanted ? meshed.map(({ mirror, caller }) => ({ ...(mirror && { mirror }), ...(caller && { caller }) })) : [];
 }
 
 function wantedState(awaited: Awaited): object {
@@ -81,6 +91,10 @@ export class RecordingLab extends MeshLab {
     return (await diagnoseJson([...LIVE, ...flags], this.env)).report;
   }
 
+  async reportUnder(load: Load[]): Promise<Report> {
+    return (await underLoad(this, load, () => this.report()))[0];
+  }
+
   /** Pastes a finding's first fix, with no recording. */
   async pasteFix(code: string): Promise<void> {
     const { findings } = await this.report();
@@ -93,7 +107,8 @@ export class RecordingLab extends MeshLab {
   async record(name: string, scenario: Scenario): Promise<Report> {
     const { fault: description, codes = [], fix } = scenario;
     const before = await this.settle(scenario);
-    const snapshot = await mirrorpath(["snapshot", ...LIVE], this.env);
+    const load = scenario.load ?? usualLoad(scenario);
+    const [snapshot, countLoad] = await underLoad(this, load, () => mirrorpath(["snapshot", ...LIVE], this.env));
     const [check, after] = await Promise.all([linkerdCheck(this), observe(this, this.callsOf(scenario))]);
     expect(snapshot.status, snapshot.stderr).toBe(0);
 
@@ -102,6 +117,7 @@ export class RecordingLab extends MeshLab {
       linkerdCheckPassed: check.passed,
       ...after,
       linkerdCheckFailures: check.failed,
+      load: load.length > 0 ? countLoad(JSON.parse(snapshot.stdout)) : undefined,
       fault: { description, codes },
       fix: null,
     };
@@ -129,7 +145,8 @@ export class RecordingLab extends MeshLab {
     const allPass = this.callsOf(scenario).map((call) => ({ ...call, ok: true }));
     const awaited = { ...fix, requests: fix.requests === "pass" ? allPass : fix.requests };
     const mended = await this.settle(awaited);
-    const live = await this.report(...asked);
+    // A finding that only calls show would be gone without them.
+    const [live] = await underLoad(this, fix.requests === "pass" ? load : [], () => this.report(...asked));
     truth.fix = { code: fix.code, commands, ...mended, findingGone: !findingIn(live) };
     writeTruth();
     expectState(mended, awaited);

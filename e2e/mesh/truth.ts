@@ -16,6 +16,14 @@ export interface RequestTruth {
   detail: string;
 }
 
+/** What a caller's own client counted, in the time for which its proxy was sampled. */
+export interface LoadTruth extends Required<Pick<RequestTruth, "mirror" | "caller">>, Pick<RequestTruth, "via"> {
+  sent: number;
+  failed: number;
+  /** Set where the application was made to fail. */
+  blame?: "application";
+}
+
 export interface Observed {
   requests: RequestTruth[];
   /** What `linkerd multicluster gateways` says. Null for a Link with no gateway, or no controller to ask. */
@@ -26,6 +34,7 @@ export interface Truth extends Observed {
   linkerd: string;
   linkerdCheckPassed: boolean;
   linkerdCheckFailures: string[];
+  load?: LoadTruth[];
   /** What was put in, and the findings that name it. A healthy setup has no codes. */
   fault: { description: string; codes: string[] };
   /** The printed fix that was pasted after the snapshot was taken, and what followed. */

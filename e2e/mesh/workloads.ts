@@ -10,6 +10,7 @@ import {
 import { IMAGES } from "../lab/images";
 
 export const APP_PORT = 9898;
+export const GRPC_PORT = 9999;
 export const EXPORTED = { "mirror.linkerd.io/exported": "true" };
 export const FLAT = { "mirror.linkerd.io/exported": "remote-discovery" };
 export const MEMBER = { "mirror.linkerd.io/federated": "member" };

@@ -61,7 +61,7 @@ export const TIERS = {
   },
   lab: { ...LAB, queue: "lab", run: (options) => runLabFiles("lab", options) },
   mesh: {
-    needs: [...LAB_PROGRAMS, "traefik"],
+    needs: [...LAB_PROGRAMS, "traefik", "prometheus"],
     lacksRight: () => (IS_ROOT ? lackingMeshSettings() : "root"),
     queue: "lab",
     run: (options) => runLabFiles("mesh", options),

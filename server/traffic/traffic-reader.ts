@@ -1,5 +1,6 @@
 // Keeps the real traffic of every live cluster, from its Prometheus if one is named, and else from its proxies.
 import { selects } from "@/lib/cluster/selectors";
+import { ClusterView } from "@/lib/cluster/view";
 import { mirrorKey, planTraffic, type PlannedProxy, type TrafficPlan } from "@/lib/evidence/traffic/plan";
 import type { MirrorId } from "@/lib/model/mirror-id";
 import { qualifiedName } from "@/lib/model/objects";
@@ -107,8 +108,10 @@ export class TrafficReader {
     [this.plan, this.plannedAt] = [planTraffic(snapshot), performance.now()];
     this.firstCluster = snapshot.clusters[0]?.name ?? "";
     const machine = thisMachine();
+    // As for probes, `direct` speaks of the first cluster with a Link.
+    const declared = probes === "direct" && snapshot.clusters.find((one) => ClusterView.of(one).all("Link").length > 0);
     const inside = snapshot.clusters.filter(
-      (cluster, index) => probes !== "pod" && ((probes === "direct" && index === 0) || isOnPodNetwork(cluster, machine)),
+      (cluster) => probes !== "pod" && (cluster === declared || isOnPodNetwork(cluster, machine)),
     );
     this.inside = new Set(inside.map(({ name }) => name));
     const scraped = this.plan.filter(({ name }) => !prometheus.some(({ cluster = this.firstCluster }) => cluster === name));

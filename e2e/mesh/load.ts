@@ -1,0 +1,70 @@
+// Keeps callers calling while mirrorpath samples, and counts what their own client saw in the sampled time.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { groupBy } from "@/lib/collections";
+import type { Snapshot } from "@/lib/model/snapshot";
+import type { MeshLab } from "./mesh-lab";
+import { hostOf, MESHED_CALLER } from "./observe";
+import type { LoadTruth } from "./truth";
+import { APP_PORT, GRPC_PORT } from "./workloads";
+
+/** A proxy holds calls for 3 s before it fails them fast. */
+const WARM_UP_MS = 3000;
+
+export interface Load extends Partial<Pick<LoadTruth, "mirror" | "caller" | "via" | "blame">> {
+  /** Called in turn. */
+  paths?: string[];
+  isGrpc?: boolean;
+}
+
+interface Ended {
+  load: Load;
+  endedAt: number;
+  result: string;
+}
+
+function urlsOf({ mirror, via, paths = ["/"], isGrpc }: Load): string {
+  const origin = isGrpc ? `grpc://${hostOf({ mirror, via })}:${GRPC_PORT}` : `http://${hostOf({ mirror, via })}:${APP_PORT}`;
+  return paths.map((path) => `${origin}${path}`).join(",");
+}
+
+/** Runs `during` once the load is steady. Gives its result, and a function that counts the load for a snapshot. */
+export async function underLoad<T>(
+  lab: MeshLab,
+  given: Load[],
+  during: () => Promise<T>,
+): Promise<[result: T, count: (snapshot: Snapshot) => LoadTruth[]]> {
+  const loads = given.map((load) => ({ mirror: `test/podinfo-${lab.target.name}`, caller: MESHED_CALLER, ...load }));
+  const ended: Ended[] = [];
+  const clients = [...groupBy(loads, ({ caller }) => caller)].map(([caller, own]) => {
+    const [namespace, name] = caller.split("/");
+    const exec = `kubectl --context ${lab.source.name} -n ${namespace} exec -i deployment/${name} -c app --`;
+    const [program, ...args] = lab.shell(`${exec} node /stand-ins/load.js ${own.map(urlsOf).join(" ")}`);
+    const client = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
+    const lines = createInterface(client.stdout).on("line", (line) => {
+      const { index, ...call } = JSON.parse(line);
+      ended.push({ load: own[index], ...call });
+    });
+    return { client, started: once(lines, "line"), closed: once(client, "close") };
+  });
+  const count = ({ proxies, takenAt }: Snapshot): LoadTruth[] =>
+    loads.map((load) => {
+      const reading = proxies.find(
+        ({ cluster, namespace, workload }) => cluster === lab.source.name && `${namespace}/${workload}` === load.caller,
+      );
+      const until = Date.parse(reading?.at ?? takenAt);
+      const from = until - (reading?.seconds ?? 3) * 1000;
+      const own = ended.filter((call) => call.load === load && call.endedAt > from && call.endedAt <= until);
+      const { mirror, caller, via, blame } = load;
+      return { mirror, caller, via, sent: own.length, failed: own.filter(({ result }) => result !== "200").length, blame };
+    });
+  try {
+    if (clients.length > 0) await Promise.all([sleep(WARM_UP_MS), ...clients.map(({ started, closed }) => Promise.race([started, closed]))]);
+    return [await during(), count];
+  } finally {
+    for (const { client } of clients) client.stdin.end();
+    await Promise.all(clients.map(({ closed }) => closed));
+  }
+}
