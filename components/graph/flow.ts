@@ -66,6 +66,7 @@ export function flowNodes(layout: PathLayout, clusters: readonly ClusterReport[]
       }),
     ),
     ...edges.filter(({ lane }) => lane === "traffic").map((placed) => onEdge("ports", placed, placed.ports)),
+    ...edges.filter(({ traffic }) => traffic).map((placed) => onEdge("rates", placed, placed.rates)),
     ...named.map((placed) => onEdge("callout", placed, labelRoom(placed, edges))),
   ];
 }

@@ -1,7 +1,9 @@
 // What stands on a hop or an edge, in the graph and in the list alike.
 import type { ReactNode } from "react";
 import { shortResult } from "@/lib/evidence/words";
+import { edgeTrafficText } from "@/lib/display/calls";
 import { worstFirst, type NumberedFinding } from "@/lib/display/lanes";
+import type { EdgePart } from "@/lib/layout/path-parts";
 import type { ClusterReport, Hop, Lane, Severity } from "@/lib/model/report";
 import { lookOfProbe, LOOKS, StateIcon } from "../common/state";
 
@@ -23,6 +25,22 @@ export function ProbePill({ probe, className = "" }: { probe: Hop["probe"]; clas
     >
       <StateIcon state={look} size={11} />
       {shortResult(probe)}
+    </span>
+  );
+}
+
+export function TrafficLabel({ edge: { id, traffic } }: { edge: EdgePart }): ReactNode {
+  if (!traffic) return null;
+  const { callsPerSecond, successRatio, applicationErrorRatio } = traffic;
+  const isLosing = successRatio !== null && successRatio < 1;
+  const losing = successRatio === 0 ? "bg-bad text-on-fill font-bold" : "bg-warn-soft text-warn font-bold";
+  const passing = callsPerSecond === 0 ? "text-quiet" : `bg-card ${applicationErrorRatio ? "font-bold" : "font-medium"}`;
+  return (
+    <span
+      data-traffic={id}
+      className={`rounded-full px-1.5 text-[11px] leading-4.5 whitespace-nowrap tabular-nums ${isLosing ? losing : passing}`}
+    >
+      {edgeTrafficText(traffic)}
     </span>
   );
 }

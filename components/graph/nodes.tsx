@@ -7,13 +7,13 @@ import type { Lane, Status } from "@/lib/model/report";
 import { hopName } from "../common/names";
 import { LOOKS, StateIcon } from "../common/state";
 import { HOP_ICONS } from "./hop-icons";
-import { BandTitle, FindingLabel, hopTitle, ProbePill } from "./marks";
+import { BandTitle, FindingLabel, hopTitle, ProbePill, TrafficLabel } from "./marks";
 import { PartButton, partName, SelectionContext } from "./part-button";
 
 export type HopNode = Node<{ placed: PlacedHop; isBesideError: boolean }, "hop">;
 export type BandNode = Node<{ band: ComponentProps<typeof BandTitle> }, "band">;
 export type LaneNode = Node<{ lane: Lane; status: Status }, "lane">;
-export type EdgeNode = Node<{ placed: PlacedEdge }, "callout" | "ports" | "grip">;
+export type EdgeNode = Node<{ placed: PlacedEdge }, "callout" | "ports" | "rates" | "grip">;
 export type GraphNode = HopNode | BandNode | LaneNode | EdgeNode;
 
 function HopBox({ data: { placed, isBesideError } }: NodeProps<HopNode>): ReactNode {
@@ -111,6 +111,14 @@ function Ports({ data: { placed } }: NodeProps<EdgeNode>): ReactNode {
   );
 }
 
+function Rates({ data: { placed } }: NodeProps<EdgeNode>): ReactNode {
+  return (
+    <p className="flex h-full items-end justify-center">
+      <TrafficLabel edge={placed} />
+    </p>
+  );
+}
+
 function Grip({ data: { placed } }: NodeProps<EdgeNode>): ReactNode {
   const numbers = placed.findings.map(({ number, finding }) => `, ${finding.severity} ${number}`);
   return (
@@ -123,4 +131,4 @@ function Grip({ data: { placed } }: NodeProps<EdgeNode>): ReactNode {
   );
 }
 
-export const NODE_TYPES = { hop: HopBox, band: Band, lane: LaneLabel, callout: Callout, ports: Ports, grip: Grip };
+export const NODE_TYPES = { hop: HopBox, band: Band, lane: LaneLabel, callout: Callout, ports: Ports, rates: Rates, grip: Grip };

@@ -10,6 +10,7 @@ import { severityOf } from "./marks";
 import { NODE_TYPES } from "./nodes";
 import { SelectionContext, type Selection } from "./part-button";
 import { PathList } from "./path-list";
+import { STILL_FLOW } from "./still-flow";
 import { EDGE_TYPES } from "./wire";
 
 const NARROWEST_GRAPH = 700;
@@ -25,18 +26,7 @@ function Drawing({ layout, clusters }: { layout: PathLayout; clusters: readonly 
         nodeTypes={NODE_TYPES}
         edgeTypes={EDGE_TYPES}
         zIndexMode="manual"
-        nodesDraggable={false}
-        nodesConnectable={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        elementsSelectable={false}
-        panOnDrag={false}
-        panActivationKeyCode={null}
-        zoomOnScroll={false}
-        zoomOnPinch={false}
-        zoomOnDoubleClick={false}
-        preventScrolling={false}
-        attributionPosition="bottom-right"
+        {...STILL_FLOW}
       />
     </div>
   );

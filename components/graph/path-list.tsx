@@ -7,7 +7,7 @@ import type { ClusterReport } from "@/lib/model/report";
 import { hopName } from "../common/names";
 import { StateBadge, StateIcon } from "../common/state";
 import { HOP_ICONS } from "./hop-icons";
-import { BandTitle, FindingLabel, hopTitle, ProbePill, severityOf } from "./marks";
+import { BandTitle, FindingLabel, hopTitle, ProbePill, severityOf, TrafficLabel } from "./marks";
 import { PartButton, partName, SelectionContext } from "./part-button";
 
 export interface PathListProps {
@@ -21,7 +21,7 @@ function EdgeRow({ edge }: { edge: EdgePart }): ReactNode {
   const severity = severityOf(edge);
   return (
     <div data-edge={edge.id} data-severity={severity}>
-      <PartButton part={edge.id} className="flex min-h-6 w-full items-center gap-2.5 rounded-md px-3 text-left">
+      <PartButton part={edge.id} className="flex min-h-6 w-full flex-wrap items-center gap-x-2.5 rounded-md px-3 text-left">
         {severity ? (
           <StateIcon state={severity} size={20} />
         ) : (
@@ -37,6 +37,7 @@ function EdgeRow({ edge }: { edge: EdgePart }): ReactNode {
         <span className={`text-quiet text-xs whitespace-nowrap tabular-nums ${severity ? "ml-auto" : ""}`}>
           {portsOn(edge)}
         </span>
+        <TrafficLabel edge={edge} />
       </PartButton>
     </div>
   );

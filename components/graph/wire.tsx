@@ -42,18 +42,20 @@ function arrowUp({ to }: PlacedEdge): string {
 function Wire({ data }: EdgeProps<WireEdge>): ReactNode {
   if (!data) return null;
   const { placed, severity, isLabelled } = data;
-  const { from, to, lane, label, middle, isConfirmed } = placed;
+  const { from, to, lane, label, middle, isConfirmed, traffic } = placed;
   const [end, y] = [to.x, to.y + to.height / 2];
   const isLoud = severity === "error" && lane === "traffic";
-  const isGuess = !from.hop.resolved || !to.hop.resolved;
+  const carriesCalls = !!traffic?.successRatio;
+  const isGuess = (!from.hop.resolved || !to.hop.resolved) && !carriesCalls;
+  const plain = isConfirmed ? "var(--color-good)" : carriesCalls ? "var(--color-link)" : COLOURS.info;
   return (
     <g
       data-edge={placed.id}
       data-severity={severity}
       data-confirmed={isConfirmed || undefined}
       fill="none"
-      stroke={isConfirmed && !severity ? "var(--color-good)" : COLOURS[severity ?? "info"]}
-      strokeWidth={isLoud ? 4 : isConfirmed ? 3.5 : lane === "traffic" ? 2 : 1.25}
+      stroke={severity ? COLOURS[severity] : plain}
+      strokeWidth={isLoud ? 4 : isConfirmed || carriesCalls ? 3.5 : lane === "traffic" ? 2 : 1.25}
     >
       <path d={courseOf(placed)} strokeDasharray={isGuess && !severity ? "4 4" : undefined} />
       {severity ? (

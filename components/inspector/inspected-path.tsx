@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { MarkedLane } from "@/lib/display/lanes";
-import type { ProbeReport } from "@/lib/model/report";
+import type { CallerReport, ProbeReport } from "@/lib/model/report";
 import { inspect } from "@/lib/views/inspect";
 import type { ViewBase } from "@/lib/views/view";
 import { setQuery, useQuery } from "../data/use-query";
@@ -15,10 +15,12 @@ function select(id: string | undefined): void {
 export function InspectedPath({
   lanes,
   probes,
+  callers = [],
   view,
 }: {
   lanes: MarkedLane[];
   probes: readonly ProbeReport[];
+  callers?: readonly CallerReport[];
   view: ViewBase;
 }): ReactNode {
   const { select: selected } = useQuery();
@@ -27,6 +29,6 @@ export function InspectedPath({
     document.querySelector<HTMLElement>("[data-part][aria-pressed=true]")?.focus();
     select(undefined);
   };
-  const detail = inspection && <Inspector inspection={inspection} view={view} onClose={close} />;
+  const detail = inspection && <Inspector inspection={inspection} callers={callers} view={view} onClose={close} />;
   return <PathGraph lanes={lanes} clusters={view.clusters} selection={{ selected, select, detail }} />;
 }

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { portsOn } from "@/lib/layout/path-parts";
 import { qualifiedName } from "@/lib/model/qualified-name";
 import { OUTCOME_WORDS, probeName } from "@/lib/evidence/words";
-import type { ProbeReport } from "@/lib/model/report";
+import type { CallerReport, ProbeReport } from "@/lib/model/report";
 import { duration } from "@/lib/text";
 import type { InspectedObject, Inspection } from "@/lib/views/inspect";
 import type { ViewBase } from "@/lib/views/view";
@@ -13,6 +13,7 @@ import { lookOfProbe, LOOKS, StateIcon } from "../common/state";
 import { setQuery, useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
 import { partName } from "../graph/part-button";
+import { CallerTable } from "../traffic/caller-table";
 import { EventList } from "./event-list";
 
 const ObjectYaml = dynamic(async () => (await import("./object-yaml")).ObjectYaml, { ssr: false });
@@ -66,9 +67,11 @@ function Heading({ children }: { children: ReactNode }): ReactNode {
 export function Inspector({
   inspection: { part, hops, findings, probes, objects },
   view: { takenAt, isPast },
+  callers,
   onClose,
 }: {
   inspection: Inspection;
+  callers: readonly CallerReport[];
   view: ViewBase;
   onClose: () => void;
 }): ReactNode {
@@ -124,6 +127,7 @@ export function Inspector({
         )}
       </div>
       <div className="min-w-0 space-y-2 lg:pr-7">
+        {part.id === "traffic:client" && <CallerTable callers={callers} />}
         {shown ? (
           <>
             <ObjectPicker objects={objects} shown={shown} />

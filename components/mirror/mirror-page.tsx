@@ -18,6 +18,7 @@ import { ProbeTable } from "../tables/probe-table";
 import { Changes } from "../timeline/changes";
 import { Timeline } from "../timeline/timeline";
 import { useTimeline } from "../timeline/use-timeline";
+import { RealCalls } from "../traffic/real-calls";
 import { MemberTable } from "./member-table";
 import { MirrorHeading } from "./mirror-heading";
 import { useCallers } from "./pickers";
@@ -36,7 +37,7 @@ function Path({ view, mirror }: { view: MirrorView; mirror: MirrorReport }): Rea
   return (
     <>
       <MirrorHeading view={view} mirror={mirror} link={link} />
-      <InspectedPath lanes={lanes} probes={probes} view={view} />
+      <InspectedPath lanes={lanes} probes={probes} callers={mirror.callers} view={view} />
       {view.isLive && <Timeline mirror={mirror} />}
       <ClusterNotices clusters={view.clusters} />
       {worstFirst(findings, asked).map(({ number, finding }) => (
@@ -50,6 +51,7 @@ function Path({ view, mirror }: { view: MirrorView; mirror: MirrorReport }): Rea
           takenAt={view.takenAt}
         />
       ))}
+      <RealCalls mirror={mirror} clusters={view.clusters} />
       <AfterFirstPaint>
         {view.isLive && <Changes mirror={mirror} />}
         <MemberTable members={mirror.members} />

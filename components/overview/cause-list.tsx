@@ -1,6 +1,7 @@
 import { ChevronRight, ListFilter } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useState, type ReactNode } from "react";
+import { rateText } from "@/lib/display/calls";
 import { plural } from "@/lib/text";
 import type { CauseSummary } from "@/lib/views/causes";
 import type { OverviewView } from "@/lib/views/overview";
@@ -17,13 +18,16 @@ const FindingCard = dynamic(async () => (await import("../finding/finding-card")
 function CauseRow({ cause, view: { clusters, takenAt } }: { cause: CauseSummary; view: OverviewView }): ReactNode {
   // Only at first: closing the preview must not close the card.
   const [startsOpen] = useState(useQuery().preview === cause.id);
-  const { id, severity, summary, lane, acknowledged, mirrorCount, shownOn, finding } = cause;
+  const { id, severity, summary, lane, acknowledged, failingCallsPerSecond, mirrorCount, shownOn, finding } = cause;
   return (
     <li className="grid items-center gap-x-4 gap-y-2 px-4 py-2.5 @2xl:grid-cols-[1fr_auto]">
       <div className="min-w-0 space-y-1 wrap-anywhere">
         <p className={severity === "error" ? "font-semibold" : ""}>{summary}</p>
         <p className="text-quiet flex flex-wrap items-center gap-x-2 text-xs">
           <StateBadge state={severity} />
+          {!!failingCallsPerSecond && (
+            <span className="text-ink font-semibold">Failing calls: {rateText(failingCallsPerSecond)}</span>
+          )}
           {edgeName(cause)}, on the {lane} lane{acknowledged && " · acknowledged"}
         </p>
       </div>

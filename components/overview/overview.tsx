@@ -19,6 +19,7 @@ import { choiceOf, type Choice } from "../mirror-list/mirror-filters";
 import { MirrorList, useMirrorWindow, type MirrorWindow } from "../mirror-list/mirror-list";
 import { StatusCountBar } from "../mirror-list/status-counts";
 import { UnmirroredList } from "../mirror-list/unmirrored-list";
+import { TrafficMapCard } from "../traffic/traffic-map";
 import { useMirrorPagePrefetch } from "./use-mirror-page-prefetch";
 
 const MODES: MirrorReport["mode"][] = ["gateway", "headless", "remote-discovery", "federated"];
@@ -91,6 +92,7 @@ function Sections({ view, mirrors }: { view: OverviewView; mirrors: MirrorWindow
           <FleetGraph view={view} fleet={fleet} />
         </div>
       )}
+      <TrafficMapCard map={view.trafficMap} clusters={clusters} />
       {totalOf(counts) > 0 && (
         <MirrorList
           mirrors={mirrors}

@@ -5,6 +5,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { groupBy } from "@/lib/collections";
 import type { Snapshot } from "@/lib/model/snapshot";
+import { mirrorpath } from "../support/programs";
 import type { MeshLab } from "./mesh-lab";
 import { hostOf, MESHED_CALLER } from "./observe";
 import type { LoadTruth } from "./truth";
@@ -12,6 +13,8 @@ import { APP_PORT, GRPC_PORT } from "./workloads";
 
 /** A proxy holds calls for 3 s before it fails them fast. */
 const WARM_UP_MS = 3000;
+const MOST_TRIES = 6;
+const SHORTEST_WINDOW_S = 2;
 
 export interface Load extends Partial<Pick<LoadTruth, "mirror" | "caller" | "via" | "blame">> {
   /** Called in turn. */
@@ -30,13 +33,33 @@ function urlsOf({ mirror, via, paths = ["/"], isGrpc }: Load): string {
   return paths.map((path) => `${origin}${path}`).join(",");
 }
 
+function withDefaults(lab: MeshLab, load: Load): Load {
+  return { mirror: `test/podinfo-${lab.target.name}`, caller: MESHED_CALLER, ...load };
+}
+
+/** Unoptimised proxies on a busy machine can miss the few seconds that a command gives them. */
+export async function snapshotUnderLoad(lab: MeshLab, loads: Load[], flags: string[]): Promise<[text: string, LoadTruth[]]> {
+  const [text, count] = await underLoad(lab, loads, async () => {
+    for (let tries = 1; ; tries++) {
+      const { status, stdout, stderr } = await mirrorpath(["snapshot", ...flags], lab.env);
+      if (status !== 0) throw new Error(stderr);
+      const { trafficReads, proxies }: Snapshot = JSON.parse(stdout);
+      const isWhole =
+        trafficReads.every(({ unread }) => unread.every(({ reason }) => !/slow|does not answer/.test(reason))) &&
+        proxies.every(({ seconds, sent }) => sent.length === 0 || seconds >= SHORTEST_WINDOW_S);
+      if (isWhole || loads.length === 0 || tries === MOST_TRIES) return stdout;
+    }
+  });
+  return [text, count(JSON.parse(text))];
+}
+
 /** Runs `during` once the load is steady. Gives its result, and a function that counts the load for a snapshot. */
 export async function underLoad<T>(
   lab: MeshLab,
   given: Load[],
   during: () => Promise<T>,
 ): Promise<[result: T, count: (snapshot: Snapshot) => LoadTruth[]]> {
-  const loads = given.map((load) => ({ mirror: `test/podinfo-${lab.target.name}`, caller: MESHED_CALLER, ...load }));
+  const loads = given.map((load) => withDefaults(lab, load));
   const ended: Ended[] = [];
   const clients = [...groupBy(loads, ({ caller }) => caller)].map(([caller, own]) => {
     const [namespace, name] = caller.split("/");

@@ -59,7 +59,7 @@ test("a Prometheus gives the calls to a gateway mirror, a remote-discovery one a
       until(async () => {
         const report = await lab.report("--probes", "off", "--prometheus", `west=http://${address}`);
         expect(report.clusters[0].traffic.source).toBe("prometheus");
-        expect(report.mirrors).toMatchObject(mirrors.map(() => ({ confirmedBy: "traffic", callers: [{ name: "frontend" }] })));
+        expect(report.mirrors.filter(({ cluster }) => cluster === "west")).toMatchObject(mirrors.map(() => ({ confirmedBy: "traffic", callers: [{ name: "frontend" }] })));
       }, 90),
   );
 });

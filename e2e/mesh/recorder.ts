@@ -5,8 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { afterEach, beforeAll, expect } from "vitest";
 import type { Finding, Report } from "@/lib/model/report";
-import { diagnoseJson, mirrorpath } from "../support/programs";
-import { underLoad, type Load } from "./load";
+import { diagnoseJson } from "../support/programs";
+import { snapshotUnderLoad, underLoad, type Load } from "./load";
 import { MeshLab, type MeshOptions } from "./mesh-lab";
 import { linkerdCheck, observe, type Call } from "./observe";
 import { filesOf, passesAtTimes, type Observed, type Truth } from "./truth";
@@ -92,7 +92,8 @@ export class RecordingLab extends MeshLab {
   }
 
   async reportUnder(load: Load[]): Promise<Report> {
-    return (await underLoad(this, load, () => this.report()))[0];
+    const [snapshot] = await snapshotUnderLoad(this, load, LIVE);
+    return (await diagnoseJson(["--from", this.source.main.file("snapshot.json", snapshot)])).report;
   }
 
   /** Pastes a finding's first fix, with no recording. */
@@ -108,23 +109,22 @@ export class RecordingLab extends MeshLab {
     const { fault: description, codes = [], fix } = scenario;
     const before = await this.settle(scenario);
     const load = scenario.load ?? usualLoad(scenario);
-    const [snapshot, countLoad] = await underLoad(this, load, () => mirrorpath(["snapshot", ...LIVE], this.env));
+    const [snapshot, counted] = await snapshotUnderLoad(this, load, LIVE);
     const [check, after] = await Promise.all([linkerdCheck(this), observe(this, this.callsOf(scenario))]);
-    expect(snapshot.status, snapshot.stderr).toBe(0);
 
     const truth: Truth = {
       linkerd: this.version,
       linkerdCheckPassed: check.passed,
       ...after,
       linkerdCheckFailures: check.failed,
-      load: load.length > 0 ? countLoad(JSON.parse(snapshot.stdout)) : undefined,
+      load: load.length > 0 ? counted : undefined,
       fault: { description, codes },
       fix: null,
     };
     const { snapshotFile, truthFile } = filesOf(name);
     const writeTruth = (): void => writeFileSync(truthFile, `${JSON.stringify(truth, null, 2)}\n`);
     mkdirSync(dirname(truthFile), { recursive: true });
-    writeFileSync(snapshotFile, snapshot.stdout);
+    writeFileSync(snapshotFile, snapshot);
     writeTruth();
     for (const seen of [before, after]) expectState(seen, scenario);
 

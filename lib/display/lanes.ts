@@ -14,6 +14,7 @@ import type {
   Status,
 } from "../model/report";
 import { SEVERITY_RANK } from "../verdict/causes";
+import { trafficOnEdges, type EdgeTraffic } from "./calls";
 
 export const LANE_NAMES: Record<Lane, string> = {
   traffic: "Traffic",
@@ -33,6 +34,8 @@ export interface MarkedHop {
   hop: Hop;
   /** The findings on the edge that leads into this hop. */
   findings: NumberedFinding[];
+  /** The real calls on that edge. They are not known for each branch. */
+  traffic?: EdgeTraffic;
 }
 
 /** One of several ways: by an address of the Link, or to a member of a federated Service. */
@@ -112,7 +115,8 @@ function forked(of: Fork["of"], status: Status, ways: NonEmpty<Way>, findings: N
 }
 
 type Traffic = Pick<MirrorReport, "trafficStatus" | "hops" | "members" | "mode" | "findings"> &
-  Pick<MarkedLane, "confirmedTo">;
+  Pick<MarkedLane, "confirmedTo"> &
+  Partial<Pick<MirrorReport, "calls">>;
 
 function waysOf(link: LinkReport | undefined, { hops, members, mode, findings }: Traffic): Way[] {
   const isNear = ({ id }: Hop): boolean => id === "client" || id === "mirror" || id === "endpoints";
@@ -147,8 +151,10 @@ export function markedLanes(link: LinkReport | undefined, mirror: Traffic, findi
     first && others.length > 0
       ? forked(mirror.mode === "federated" ? "members" : "addresses", status, [first, ...others], findings)
       : plain("traffic", { status, hops: mirror.hops });
+  const onEdges = mirror.calls && trafficOnEdges(mirror.hops, mirror.calls);
+  const hops = onEdges ? traffic.hops.map((one) => ({ ...one, traffic: onEdges.get(one.hop.id) })) : traffic.hops;
   return [
-    { ...traffic, confirmedTo: mirror.confirmedTo },
+    { ...traffic, hops, confirmedTo: mirror.confirmedTo },
     probe && plain("probe", probe),
     link && plain("api", link.lanes.api),
   ].filter(present);

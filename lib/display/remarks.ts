@@ -24,19 +24,20 @@ export function trafficText({ requestsPerSecond, errorRatio }: NonNullable<Mirro
 
 export function remarksOn(
   link: LinkReport | undefined,
-  { mode, linkerd: condition, traffic, reachedThrough }: MirrorReport,
+  { mode, linkerd: condition, traffic, calls, reachedThrough }: MirrorReport,
 ): Remark[] {
   const belief = mode === "remote-discovery" ? null : link?.linkerd;
   const remark = (disagreement: string | null, plain: string): Remark => ({
     text: disagreement ?? plain,
     disagrees: disagreement !== null,
   });
+  const window = calls && calls.seconds !== 60 ? `${calls.seconds} s` : "minute";
   const latency = belief?.latencyMs === null ? "" : `; its last probe took ${String(belief?.latencyMs)} ms`;
   return [
     ...reachedThrough.map((entrance) => remark(null, entranceText(entrance))),
     belief &&
       remark(belief.disagreement, `Linkerd reports the gateway as ${belief.alive ? "alive" : "dead"}${latency}.`),
     condition && remark(condition.disagreement, `The Link's status says ${condition.reason}.`),
-    traffic && remark(null, `Real traffic in the last minute: ${trafficText(traffic)}.`),
+    traffic && remark(null, `Real traffic in the last ${window}: ${trafficText(traffic)}.`),
   ].filter(present);
 }

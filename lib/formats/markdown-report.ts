@@ -2,6 +2,7 @@
 import { groupBy, present, sortBy } from "../collections";
 import { listed, plural } from "../text";
 import { rankedCauses, type Cause } from "../verdict/causes";
+import { ratesText, unreadProxyLines } from "../display/calls";
 import { dataDates } from "../display/data-dates";
 import { gapLinesOf } from "../verdict/gap-lines";
 import { acknowledgedText } from "../display/lanes";
@@ -9,7 +10,7 @@ import { code, findingMarkdown, prose } from "./markdown";
 import { STATUSES, type Report, type Status } from "../model/report";
 
 /** In characters. Together with the headline they stay under the 65,536 that a GitHub comment may have. */
-const ROOM = { mirrors: 8000, findings: 36_000, otherFindings: 6000, unmirrored: 3000, gaps: 5000 };
+const ROOM = { mirrors: 8000, callers: 3000, findings: 33_000, otherFindings: 6000, unmirrored: 3000, gaps: 5000 };
 const LONGEST_SENTENCE = 600;
 const MARKS: Record<Status, string> = { failing: "✖", degraded: "▲", unknown: "?", untested: "○", working: "✔" };
 
@@ -59,6 +60,17 @@ function mirrorSection({ mirrors }: Report): string[] {
   });
 }
 
+function callerSection({ mirrors }: Report): string[] {
+  const callers = mirrors.flatMap((mirror) => mirror.callers.map((caller) => ({ mirror, caller })));
+  const worstFirst = sortBy(callers, ({ caller }) => String(STATUSES.indexOf(caller.status)));
+  return listSection(
+    "Real calls",
+    worstFirst,
+    ROOM.callers,
+    ({ mirror, caller }) => `**${caller.status}:** ${namesOf([caller])} to ${namesOf([mirror])}: ${ratesText(caller)}`,
+  );
+}
+
 function findingSection({ finding, mirrors }: Cause): string {
   const acknowledged = acknowledgedText(finding);
   const facts = [
@@ -100,6 +112,7 @@ function gapSection({ clusters, notEvaluated }: Report): string[] {
         ? `${sentence(`${notice.title}. ${notice.cause} ${notice.nextStep}`)}${notice.command ? ` ${code(notice.command)}` : ""}`
         : [],
     ),
+    ...clusters.flatMap(unreadProxyLines).map(sentence),
     ...gapLinesOf(notEvaluated).map(({ cluster, reason, permission, codes }) =>
       sentence(
         `${plural(codes.length, "rule")} not evaluated for ${cluster}: ${reason}${permission ? ` (needs ${permission})` : ""}`,
@@ -117,6 +130,7 @@ export function reportMarkdown(report: Report, diagnoseCommand: string): string 
     `${sentence(headline.text)} Seen at ${sentence(dataDates(takenAt, clusters))}.`,
     ...tally(report),
     ...mirrorSection(report),
+    ...callerSection(report),
     ...findingSections(report, diagnoseCommand),
     ...unmirroredSection(report),
     ...gapSection(report),

@@ -20,6 +20,8 @@ export interface PlacedEdge extends EdgePart<PlacedHop> {
   label: Box;
   /** The room for its ports, below it. */
   ports: Box;
+  /** The room for its real calls, below that. */
+  rates: Box;
 }
 
 export interface PathLayout {
@@ -42,7 +44,7 @@ const BAND_HEADER = 28;
 const WIDEST_LABEL = 280;
 const WIDEST_PORTS = 100;
 const MOST_BRANCHES = 4;
-const ROWS = { main: { label: 42, hop: 84, ports: 28 }, side: { label: 26, hop: 50, ports: 10 } };
+const ROWS = { main: { label: 42, hop: 84, ports: 28, rates: 20 }, side: { label: 26, hop: 50, ports: 10, rates: 0 } };
 /** Members share their columns, whatever cluster each is in. */
 const MEMBERS = Symbol("members");
 
@@ -123,6 +125,7 @@ function placeEdges(edges: EdgePart[], placed: Map<string, PlacedHop>, columnWid
         width: columnWidth,
         height: row.ports,
       },
+      rates: { x: x - columnWidth / 2, y: top + row.hop + row.ports, width: columnWidth, height: row.rates },
     };
   });
 }
@@ -152,7 +155,8 @@ export function layOutPath(marked: MarkedLane[], availableWidth: number): PathLa
         const x = left(columns.indexOf(of.get(part) as Column)) + (columnWidth - hopWidth) / 2;
         placed.set(part.id, { ...part, x, y: height + row.label, width: hopWidth, height: row.hop });
       }
-      height += row.label + row.hop + row.ports;
+      // Branches have no rates, and are drawn below the first.
+      height += row.label + row.hop + row.ports + (index === 0 ? row.rates : 0);
     }
   }
   if (memberRows.length === 0) height += 6;

@@ -1,4 +1,5 @@
 // Names every hop and edge of some lanes. The names go in URLs, so they follow from the hops alone.
+import type { EdgeTraffic } from "../display/calls";
 import type { Branch, MarkedHop, MarkedLane, NumberedFinding } from "../display/lanes";
 import { edgeId } from "../model/edge-id";
 import type { Hop, Lane } from "../model/report";
@@ -18,6 +19,7 @@ export interface EdgePart<End extends HopPart = HopPart> {
   findings: NumberedFinding[];
   /** A fresh probe got at least this far. */
   isConfirmed: boolean;
+  traffic?: EdgeTraffic;
   branch: Branch | undefined;
 }
 
@@ -52,10 +54,10 @@ export function runsOf({ lane, hops, fork, confirmedTo }: MarkedLane): Run[] {
   });
   const run = (own: MarkedHop[], start?: HopPart, branch?: Branch): Run => {
     const steps: Run["steps"] = [];
-    for (const { hop, findings } of own) {
+    for (const { hop, findings, traffic } of own) {
       const part = { id: unused(`${lane}:${hop.id}${suffix(branch)}`), lane, hop, branch };
       const from = steps.at(-1)?.part ?? start;
-      steps.push({ part, edge: from && edge(from, part, findings, branch) });
+      steps.push({ part, edge: from && { ...edge(from, part, findings, branch), traffic } });
     }
     return { branch, steps, join: undefined };
   };

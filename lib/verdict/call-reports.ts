@@ -1,5 +1,5 @@
 // A mirror's real calls and its callers, as the report has them.
-import { groupBy, NONE, present, sortBy, sumOf, unique, uniqueBy } from "../collections";
+import { groupBy, NONE, only, present, sortBy, sumOf, unique, uniqueBy } from "../collections";
 import { meanLatencyMs, type CallGroup, type Ending } from "../evidence/traffic/call-groups";
 import { countOf, endingsIn, rateOf, verdictOn, type MirrorCalls } from "../evidence/traffic/calls";
 import type { FarProxy } from "../evidence/traffic/far-side";
@@ -7,7 +7,8 @@ import { isServerError, outcomesOf, TCP } from "../evidence/traffic/outcomes";
 import { outcomeNames, secondsOf, shareOf } from "../evidence/traffic/words";
 import type { Traffic } from "../model/metrics";
 import { qualifiedName } from "../model/objects";
-import { STATUSES, type CallerReport, type CallRates, type CallsReport, type MirrorReport } from "../model/report";
+import { STATUSES, type CallerReport, type CallRates, type CallsReport, type Hop, type MirrorReport } from "../model/report";
+import { listed, plural } from "../text";
 import { STATUS_BY_CALLS } from "./call-verdicts";
 import type { Mark } from "./impact";
 
@@ -121,6 +122,17 @@ export function callReports({ groups, failures }: MirrorCalls, marks: Mark[]): C
     calls: { ...rates, at, seconds: secondsOf(groups), stops, farSide: farSideOf(groups), notes: notesOn(groups) },
     callers: callersOf(groups),
   };
+}
+
+/** The first hop names those that really call, in place of those that might. */
+export function withSeenCallers(hops: readonly Hop[], { groups }: MirrorCalls): readonly Hop[] {
+  const seen = uniqueBy(groups, ({ caller }) => caller && qualifiedName(caller));
+  const callers = seen.map(({ caller }) => caller).filter(present);
+  const [first, ...rest] = hops;
+  if (!first || callers.length === 0) return hops;
+  const title = listed(callers.map(({ name }) => name), 2);
+  const note = `${plural(sumOf(seen, ({ pods }) => pods.length), "meshed pod")}, seen calling`;
+  return [{ ...first, object: only(callers) ?? null, title, note }, ...rest];
 }
 
 /** A snapshot of release 0.1.0 has only the rates. */

@@ -12,7 +12,7 @@ import { usesGatewayPath } from "../trace/paths";
 import { trafficLane } from "../trace/traffic-lane";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import { mirroredCondition } from "./beliefs";
-import { callReports, withoutCalls } from "./call-reports";
+import { callReports, withoutCalls, withSeenCallers } from "./call-reports";
 import { callsToMember, portStatusByCalls, verdictByCalls } from "./call-verdicts";
 import type { Doubts } from "./doubts";
 import { portStatusOf, trafficStatusOf, type LinkLanes } from "./end-to-end";
@@ -134,7 +134,7 @@ export class MirrorVerdicts {
       portStatuses: ports.map(portStatus),
       members: mirror.members.map((member) => this.memberReport(member)),
       reachedThrough: entrancesOf(mirror),
-      hops,
+      hops: calls ? withSeenCallers(hops, calls) : hops,
       request,
       linkerd: mirroredCondition(mirror, status),
       ...(calls ? callReports(calls, this.impact.onMirror(mirror)) : withoutCalls(measurements.traffic(mirror))),

@@ -9,7 +9,7 @@ export interface PageRef extends MirrorId {
 }
 
 export interface CauseSummary
-  extends EdgeKinds, Pick<Finding, "id" | "code" | "severity" | "summary" | "acknowledged"> {
+  extends EdgeKinds, Pick<Finding, "id" | "code" | "severity" | "summary" | "acknowledged" | "failingCallsPerSecond"> {
   mirrorCount: number;
   /** Where its evidence and fix are. */
   shownOn: PageRef | null;
@@ -29,10 +29,10 @@ function linksByFinding({ links, unmirrored }: Report): Map<string, MirrorId | u
 export const causeSummaries = memoize((report: Report): CauseSummary[] => {
   const links = linksByFinding(report);
   return rankedCauses(report).map(({ finding, mirrors }) => {
-    const { id, code, severity, summary, acknowledged, lane, from, to } = finding;
+    const { id, code, severity, summary, acknowledged, failingCallsPerSecond, lane, from, to } = finding;
     const home = mirrors[0] ?? links.get(id);
     return {
-      ...{ id, code, severity, summary, acknowledged, lane, from, to },
+      ...{ id, code, severity, summary, acknowledged, failingCallsPerSecond, lane, from, to },
       mirrorCount: mirrors.length,
       shownOn: home ? { page: mirrors.length > 0 ? "mirror" : "link", ...idOf(home) } : null,
       finding: home ? undefined : finding,

@@ -4,6 +4,7 @@ import { idOf, type MirrorId } from "../model/mirror-id";
 import type { ExportReport, Lane, LinkReport, Report, Severity, Status } from "../model/report";
 import { causeSummaries, type CauseSummary } from "./causes";
 import { countStatuses, mirrorsOfLinks, type StatusCounts } from "./tally";
+import { trafficMapOf, type TrafficMap } from "./traffic-map";
 import { baseOf, firstOf, type Excerpt, type Moment, type ViewBase } from "./view";
 
 const MOST_CAUSES = 100;
@@ -27,6 +28,7 @@ export interface OverviewView extends ViewBase, Pick<Report, "headline"> {
   /** How many causes there are of each. */
   severities: Record<Severity, number>;
   links: LinkSummary[];
+  trafficMap: TrafficMap;
   namespaces: string[];
   unmirrored: Excerpt<ExportReport>;
 }
@@ -56,6 +58,7 @@ export const overviewView = memoize((moment: Moment): OverviewView => {
     causes: firstOf(causeSummaries(report), MOST_CAUSES),
     severities: { error: count("error"), warning: count("warning"), info: count("info") },
     links: report.links.map((link) => linkSummary(report, link)),
+    trafficMap: trafficMapOf(report),
     namespaces: unique(report.mirrors.map(({ namespace }) => namespace)).sort(),
     unmirrored: firstOf(report.unmirrored, MOST_UNMIRRORED),
   };

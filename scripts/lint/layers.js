@@ -47,6 +47,7 @@ const LAYERS = {
     ["data"],
     ["common", "hand-over"],
     ["graph", "mirror-list", "tables", "timeline"],
+    ["traffic"],
     ["inspector", "preview", "search"],
     ["finding", "frame"],
     ["link", "mirror", "wall"],

@@ -2,6 +2,7 @@
 import { groupBy, present, sortBy } from "@/lib/collections";
 import { qualifiedName } from "@/lib/model/objects";
 import { OUTCOME_WORDS, probeName, shortResult } from "@/lib/evidence/words";
+import { callerText, edgeTrafficText, farSideText, samplingText, unreadProxyLines } from "@/lib/display/calls";
 import { dataDates } from "@/lib/display/data-dates";
 import { gapLinesOf } from "@/lib/verdict/gap-lines";
 import {
@@ -29,6 +30,7 @@ import { styled, type Style } from "./output";
 
 type Line = string | [Style, string];
 
+const MOST_CALLERS = 10;
 const LOOKS: Record<Status | Severity, [mark: string, Style]> = {
   failing: ["✖", "red"],
   error: ["✖", "red"],
@@ -48,11 +50,12 @@ function marked(state: Status | Severity, text: string, indent = ""): Line {
 function laneLines({ lane, status, hops }: MarkedLane): Line[] {
   const clusterWidth = Math.max(...hops.map(({ hop }) => (hop.cluster ?? "between").length));
   const margin = " ".repeat(clusterWidth + 6);
-  const lines = hops.flatMap(({ hop, findings }, index): Line[] => {
+  const lines = hops.flatMap(({ hop, findings, traffic }, index): Line[] => {
     const cluster = index > 0 && hops[index - 1]?.hop.cluster === hop.cluster ? "" : (hop.cluster ?? "between");
     const joint = !hop.resolved ? "?" : "●";
     const port = hop.in.port === null ? "" : ` :${hop.in.port}`;
     return [
+      ...(traffic ? [`${margin}│ ${edgeTrafficText(traffic)}`] : []),
       ...findings.map(({ number, finding }) => marked(finding.severity, `◀── [${number}] ${finding.title}`, margin)),
       `    ${cluster.padEnd(clusterWidth)}  ${joint} ${hop.kind.padEnd(15)}${hop.title}${port}${hop.note ? `  (${hop.note})` : ""}${hop.probe ? `  [${shortResult(hop.probe)}]` : ""}`,
     ];
@@ -76,6 +79,17 @@ function measuredLines(link: LinkReport | undefined, mirror: MirrorReport): Line
     disagrees ? marked("warning", text, "  ") : `  ${text}`,
   );
   return [...(probes.length > 0 ? ["  Probes:", ...probes] : []), ...remarks];
+}
+
+function callLines({ calls, callers }: MirrorReport): Line[] {
+  if (!calls) return [];
+  const more = callers.length - MOST_CALLERS;
+  return [
+    ...(callers.length > 0 ? ["  Callers:"] : []),
+    ...callers.slice(0, MOST_CALLERS).map((caller) => marked(caller.status, callerText(caller), "    ")),
+    ...(more > 0 ? [`    and ${more} more, which -o json has`] : []),
+    ...[...calls.farSide.map(farSideText), ...calls.notes].map((text) => `  ${text}`),
+  ];
 }
 
 /** Mirrors that share a Link, a status and their findings share a drawing. */
@@ -110,6 +124,7 @@ function pathLines(
       marked(member.status, `${member.cluster} is ${member.status}: ${memberPath(member)}`, "    "),
     ),
     ...measuredLines(link, mirror),
+    ...callLines(mirror),
   ];
 }
 
@@ -164,6 +179,7 @@ function unmirroredLines({ unmirrored }: Report): Line[] {
 }
 
 function gapLines({ clusters, notEvaluated, findings }: Report): Line[] {
+  const sampling = samplingText(clusters);
   const unnamed = clusters.filter(
     ({ name, context }) =>
       context === null &&
@@ -186,6 +202,8 @@ function gapLines({ clusters, notEvaluated, findings }: Report): Line[] {
       ({ cluster, reason, permission, codes }) =>
         `${plural(codes.length, "rule")} not evaluated for ${cluster}: ${reason}${permission ? ` (needs ${permission})` : ""}`,
     ),
+    ...(sampling ? ["", `Proxies' metrics: ${sampling}`] : []),
+    ...clusters.flatMap(unreadProxyLines),
     ...(unnamed.length > 0
       ? [
           "",
@@ -199,8 +217,8 @@ export function textReport(report: Report, isColoured: boolean): string {
   const numbered = report.findings.map((finding, index) => ({ number: index + 1, finding }));
   const worstFirst = sortBy(report.mirrors, ({ status }) => String(STATUSES.indexOf(status)));
   const groups = groupBy(worstFirst, (mirror) => {
-    const { cluster, link, mode, status, reason, findings, request, traffic, members, reachedThrough } = mirror;
-    return JSON.stringify([cluster, link, mode, status, reason, findings, request, traffic, members, reachedThrough]);
+    const { cluster, link, mode, status, reason, findings, request, traffic, callers, members, reachedThrough } = mirror;
+    return JSON.stringify([cluster, link, mode, status, reason, findings, request, traffic, callers, members, reachedThrough]);
   });
   const lines: Line[] = [
     marked(report.headline.status, report.headline.text),

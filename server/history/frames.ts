@@ -48,6 +48,8 @@ export class Frames {
   readonly all: Frame[] = [];
   /** An estimate of what is held beyond the present snapshot. */
   bytes = 0;
+  /** The part of that which is proxies' readings. */
+  trafficBytes = 0;
   private readonly present = new Map<object, Part & { seenAt: number }>();
   private outline: { value: Snapshot; text: string } | undefined;
 
@@ -87,7 +89,7 @@ export class Frames {
     const previous = this.all[index - 1];
     for (const part of frame.lastHeld) {
       if (previous && part.from <= previous.at) previous.lastHeld.push(part);
-      else this.bytes -= part.bytes;
+      else this.count(part, -1);
     }
     frame.lastHeld = [];
     this.all.splice(index, 1);
@@ -119,10 +121,15 @@ export class Frames {
     };
   }
 
+  private count({ bytes, list }: Part, sign: 1 | -1): void {
+    this.bytes += sign * bytes;
+    if (list === "proxies") this.trafficBytes += sign * bytes;
+  }
+
   private retire(part: Part): void {
     this.present.delete(part.item);
     part.bytes = BYTES_PER_PART + JSON.stringify(part.item).length * BYTES_PER_CHARACTER;
-    this.bytes += part.bytes;
+    this.count(part, 1);
     this.all.at(-1)?.lastHeld.push(part);
   }
 }

@@ -23,6 +23,8 @@ const SPACING_MS = 5000;
 const GAP_MS = 60_000;
 /** A past moment of a fleet is large, so one that nobody looks at any more is let go. */
 const MOMENT_KEPT_MS = 30_000;
+/** Readings are replaced all the time. Past this share of the bytes, frames that show no change are thinned out. */
+const TRAFFIC_SHARE = 1 / 4;
 const MOST_CHANGES = 30;
 
 /**
@@ -128,6 +130,11 @@ export class History {
       const spare = isTooOld() ? undefined : this.leastMissed(now);
       if (spare) this.frames.drop(spare);
       else this.forgetOldest();
+    }
+    while (this.frames.trafficBytes > this.bounds.bytes * TRAFFIC_SHARE) {
+      const spare = this.leastMissed(now);
+      if (!spare) break;
+      this.frames.drop(spare);
     }
   }
 

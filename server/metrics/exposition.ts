@@ -1,6 +1,7 @@
 import { Counter, Gauge, Registry } from "prom-client";
 import type { Report } from "@/lib/model/report";
-import { familiesOf, type Family } from "./families";
+import { familiesOf } from "./families";
+import type { Family } from "./family";
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 

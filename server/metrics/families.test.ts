@@ -4,7 +4,8 @@ import { probedSnapshot, readWhole, SAMPLE_TIME } from "@/e2e/scenarios/edits";
 import { linkedFleet, snapshotOfFleet } from "@/e2e/scenarios/linked-fleet";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { metricsText } from "./exposition";
-import { familiesOf, MOST_MIRROR_SERIES } from "./families";
+import { familiesOf } from "./families";
+import { MOST_MIRROR_SERIES } from "./family";
 import { findingFor } from "./finding-groups";
 
 const NOW = Date.parse(SAMPLE_TIME) + 3000;

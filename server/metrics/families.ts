@@ -4,21 +4,13 @@ import { hasFailed } from "@/lib/model/probe";
 import { LANES, reportSchema, STATUSES, type ProbeReport, type Report, type Status } from "@/lib/model/report";
 import { isUnreadable } from "@/lib/verdict/causes";
 import { countStatuses } from "@/lib/views/tally";
+import { MOST_MIRROR_SERIES, type Family, type Labels, type Sample } from "./family";
 import { labelledCauses, type LabelledCause } from "./finding-groups";
 import { clusterLabel, linkLabels, objectLabel } from "./labels";
+import { trafficFamilies } from "./traffic-families";
 
-export const MOST_MIRROR_SERIES = 200;
 const UNHEALTHY: Status[] = ["failing", "degraded", "unknown"];
 const CLUSTER_STATES = reportSchema.shape.clusters.element.shape.state.options;
-
-type Labels = Record<string, string>;
-export type Sample = [labels: Labels, value: number];
-
-export interface Family {
-  name: string;
-  help: string;
-  samples: Sample[];
-}
 
 /** One sample for each set of labels. */
 function summed<Item>(items: Item[], labelsOf: (item: Item) => Labels, valueOf: (same: Item[]) => number): Sample[] {
@@ -181,6 +173,7 @@ export function familiesOf(report: Report, now: number): Family[] {
     laneFamily(report),
     ...findingFamilies(report),
     ...probeFamilies(report, now),
+    ...trafficFamilies(report),
     ...clusterFamilies(report, now),
   ];
 }

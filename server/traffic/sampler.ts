@@ -15,7 +15,7 @@ import { Ways } from "./ways";
 const TIMEOUT_MS = 5000;
 const FRESH_FOR_MS = 60_000;
 /** Counted from the start of `once`. Both rounds fit the budget's burst, and what comes in between them. */
-const ONCE = { callers: 50, farSideAtMs: 700, firstUntilMs: 1900, secondAtMs: 2900, untilMs: 3700, farSide: 18 };
+const ONCE = { callers: 50, farSide: 18, firstUntilMs: 2400, leastForSecondMs: 900, untilMs: 3800 };
 
 export interface Readings {
   proxies: ProxyReading[];
@@ -56,28 +56,45 @@ export class Sampler {
     return this.sample(dueAmong(this.proxies, focus, this.now()), TIMEOUT_MS);
   }
 
-  /** Returns early if no proxy has a counter for any mirror. */
+  /** Two samples of some callers, and of the far side of the mirrors that they call. It ends early if they call none. */
   async once(): Promise<void> {
     const startedAt = this.now();
     const left = (until: number): number => Math.max(0, Math.round(startedAt + until - this.now()));
-    const callers = this.proxies.filter(({ planned, unread, restsUntil }) => planned.mayCall && (!unread || restsUntil <= startedAt)).slice(0, ONCE.callers);
-    const first = this.sample(callers, left(ONCE.firstUntilMs));
-    await Promise.race([first, sleep(left(ONCE.farSideAtMs), undefined, { ref: false })]);
-    // A slow line has brought no caller's counters yet.
-    if (!callers.some(({ hasCalled }) => hasCalled.length > 0)) await first;
-    const called = new Set(callers.flatMap(({ hasCalled }) => hasCalled));
-    const serving = this.proxies.filter(({ planned }) => planned.serves.some((mirror) => called.has(mirror)));
-    const farSide = serving
-      .filter((proxy) => !callers.includes(proxy))
-      .sort((a, b) => Number(b.planned.isGateway) - Number(a.planned.isGateway))
-      .slice(0, ONCE.farSide);
-    await Promise.all([first, this.sample(farSide, left(ONCE.firstUntilMs))]);
-    const again = [...callers, ...farSide].filter(
-      (proxy) => proxy.sampledAt >= startedAt && (proxy.hasCalled.length > 0 || serving.includes(proxy)),
-    );
-    if (again.length === 0) return;
-    await sleep(left(ONCE.secondAtMs));
-    await this.sample(again, left(ONCE.untilMs));
+    const isRested = ({ unread, restsUntil }: WatchedProxy): boolean => !unread || restsUntil <= startedAt;
+    const callers = this.proxies.filter((proxy) => proxy.planned.mayCall && isRested(proxy)).slice(0, ONCE.callers);
+    const servers = this.proxies
+      .filter((proxy) => proxy.planned.serves.length > 0 && isRested(proxy))
+      .sort((a, b) => Number(b.planned.isGateway) - Number(a.planned.isGateway));
+    const firstSamples = new Map<WatchedProxy, Promise<void>>();
+    const farSide = new Set<WatchedProxy>();
+
+    const sampleFirst = (proxy: WatchedProxy): Promise<void> => {
+      const sampled = firstSamples.get(proxy) ?? this.sample([proxy], left(ONCE.firstUntilMs));
+      firstSamples.set(proxy, sampled);
+      return sampled;
+    };
+    const sampleAgain = async (proxy: WatchedProxy): Promise<void> => {
+      if (proxy.sampledAt < startedAt) return;
+      // A slow proxy is asked sooner, and so has a shorter window.
+      const neededMs = Math.max(ONCE.leastForSecondMs, 1.25 * (proxy.sampledAt - proxy.triedAt));
+      await sleep(left(ONCE.untilMs - neededMs));
+      await this.sample([proxy], left(ONCE.untilMs));
+    };
+    const follow = async (caller: WatchedProxy): Promise<void> => {
+      await sampleFirst(caller);
+      const { hasCalled } = caller;
+      if (hasCalled.length === 0) return;
+      const behind = servers
+        .filter((proxy) => !farSide.has(proxy) && proxy.planned.serves.some((mirror) => hasCalled.includes(mirror)))
+        .slice(0, ONCE.farSide - farSide.size);
+      for (const proxy of behind) farSide.add(proxy);
+      const sampleTwice = async (proxy: WatchedProxy): Promise<void> => {
+        await sampleFirst(proxy);
+        if (proxy.hasCalled.length === 0 || !callers.includes(proxy)) await sampleAgain(proxy);
+      };
+      await Promise.all([sampleAgain(caller), ...behind.map(sampleTwice)]);
+    };
+    await Promise.all(callers.map(follow));
   }
 
   readings(): Readings {

@@ -10,7 +10,7 @@ import type { Budget } from "./budget";
 type Way = MetricsWay | "pod-ip";
 
 /** A way that drops packets must leave time for the next. */
-const HEAD_START_MS = 500;
+const HEAD_START_MS = 1000;
 /** Asking again and again would only fill the audit log. */
 const REMEMBER_REFUSAL_MS = 5 * 60_000;
 /** After this many namespaces refuse, and none allows, the rest are not asked. */

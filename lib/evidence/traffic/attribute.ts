@@ -145,7 +145,7 @@ function unclaimed(outcome: string, answer: ProxyAnswer, facts: CallFacts): Attr
   const seenBy = passedOn(far, outcome);
   if (!usesGatewayPath(mirror)) return stopped({ ...stop, into: "pods", side: "either" });
   if (seenBy.length > 0) return stopped({ ...stop, into: "pods", side: "far", seenBy });
-  if (!wouldHaveSeen(facts)) return stopped({ ...stop, into: isReset ? "gateway" : "service", side: "either" });
+  if (!wouldHaveSeen(facts)) return stopped({ ...stop, into: outcome === NO_RESPONSE ? "gateway" : "service", side: "either" });
   const hasEntered = far.gateways.some((one) => servedTo(one, [identity]).some(({ admitted }) => admitted > 0));
   return hasEntered && !hasPlainAnswers
     ? stopped({ ...stop, into: "service", side: "either" })
