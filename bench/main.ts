@@ -15,11 +15,12 @@ import { measurePolicies } from "./measures/policies";
 import { measureRediagnosis } from "./measures/rediagnosis";
 import { measureScaling } from "./measures/scaling";
 import { measureSoak } from "./measures/soak";
+import { measureTraffic } from "./measures/traffic";
 import { withServer } from "./processes";
 import { HEADING, markdownOf, type Row } from "./rows";
 import { load, setStage } from "./stage";
 
-const PARTS = ["scaling", "rediagnosis", "cold", "dashboard", "soak"] as const;
+const PARTS = ["scaling", "rediagnosis", "cold", "dashboard", "traffic", "soak"] as const;
 
 interface Options extends Shape {
   only: (typeof PARTS)[number][];
@@ -56,6 +57,7 @@ async function measureLive(): Promise<void> {
       show(peakRow("The server's peak resident memory through all that", server));
     });
   }
+  if (options.only.includes("traffic")) show(...(await measureTraffic(stage)));
   if (!options.only.includes("soak")) return;
   console.error("Loading the unrelated pods.");
   await load(stage.apis[0], stage.fleet.unrelated(options.unrelatedPods));

@@ -54,7 +54,7 @@ export interface Stage {
   /** An administrator's client of each cluster, the calling one first. */
   apis: [KubeApi, ...KubeApi[]];
   env: NodeJS.ProcessEnv;
-  /** The flags with which mirrorpath reads and probes the whole fleet. */
+  /** The flags with which mirrorpath reads and probes the whole fleet. Reading proxies is measured apart. */
   flags: string[];
   folder: string;
 }
@@ -99,7 +99,7 @@ export async function setStage(shape: Shape, folder: string, started: ApiServer[
     fleet,
     apis: started.map(({ api }) => api) as Stage["apis"],
     env: { PATH: process.env.PATH, HOME: folder, ...writeKubeconfig(join(folder, "kubeconfig"), contexts) },
-    flags: ["--probes", "direct", ...fleet.clusters.flatMap(({ name }) => ["--context", name])],
+    flags: ["--probes", "direct", "--traffic", "off", ...fleet.clusters.flatMap(({ name }) => ["--context", name])],
     folder,
   };
 }

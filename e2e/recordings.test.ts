@@ -1,17 +1,24 @@
 // Holds today's rules against what real Linkerd did. `npm run test:mesh` makes the recordings.
 import { describe, expect, test } from "vitest";
+import { RULES } from "@/lib/rules";
 import { diagnose } from "@/lib/verdict/diagnose";
 import { DEMO_RECORDINGS, demoSnapshot } from "@/server/sources/demo";
-import { replay, replays, statusOf } from "./mesh/replay";
+import { replay, replays, statusOf, withoutProbes, withoutTraffic } from "./mesh/replay";
 import { passesAtTimes } from "./mesh/truth";
 import { verdictOf } from "./scenarios/edits";
 
-describe.each(replays())("$name", ({ snapshot, truth }) => {
+const TRAFFIC_CODES = RULES.filter(({ scope }) => scope === "traffic").map(({ code }) => code);
+
+// e2e/recorded-load.test.ts judges the traffic. Here the objects and the probes must be right without it.
+describe.each(replays())("$name", ({ snapshot: whole, truth }) => {
+  const snapshot = withoutTraffic(whole);
+  const isSeenOnlyInCalls = truth.fault.codes.some((code) => TRAFFIC_CODES.includes(code));
+
   test("each verdict matches the real request", () => {
     for (const request of truth.requests) {
-      const status = statusOf(replay(snapshot, request.caller), request);
-      const whole = request.ok ? ["working", "untested", "degraded"] : ["failing"];
-      expect(passesAtTimes(request) ? ["degraded"] : whole, JSON.stringify(request)).toContain(status);
+      const status = statusOf(replay(isSeenOnlyInCalls ? whole : snapshot, request.caller), request);
+      const allowed = request.ok ? ["working", "untested", "degraded"] : ["failing"];
+      expect(passesAtTimes(request) ? ["degraded"] : allowed, JSON.stringify(request)).toContain(status);
     }
   });
 
@@ -24,8 +31,9 @@ describe.each(replays())("$name", ({ snapshot, truth }) => {
   });
 
   test("the findings name the fault that was put in, and no other", () => {
-    const codesFor = (caller?: string) => replay(snapshot, caller).findings.map(({ code }) => code);
-    const named = truth.requests.flatMap(({ caller }) => codesFor(caller));
+    const codesFor = (caller?: string) =>
+      [snapshot, whole].flatMap((one) => replay(one, caller).findings.map(({ code }) => code));
+    const named = [undefined, ...truth.requests.map(({ caller }) => caller)].flatMap(codesFor);
     expect(named).toEqual(expect.arrayContaining(truth.fault.codes));
     expect(truth.fault.codes).toEqual(expect.arrayContaining(codesFor()));
   });
@@ -37,7 +45,7 @@ describe.each(replays())("$name", ({ snapshot, truth }) => {
   });
 
   test("with nothing measured, it may know less, and claims nothing false", () => {
-    const unmeasured = { ...snapshot, probes: [], beliefs: [], rejections: [] };
+    const unmeasured = withoutProbes(snapshot);
     for (const request of truth.requests) {
       const status = statusOf(replay(unmeasured, request.caller), request);
       expect(request.ok ? ["failing", "working"] : ["working"]).not.toContain(status);
@@ -45,7 +53,7 @@ describe.each(replays())("$name", ({ snapshot, truth }) => {
   });
 
   test("the headline is green only with no failing lane and no warning, and otherwise names a cause", () => {
-    const { headline, findings, links } = replay(snapshot);
+    const { headline, findings, links } = replay(whole);
     const faults = findings.filter(({ severity }) => severity !== "info");
     const lanes = links.flatMap((link) => Object.values(link.lanes).map((lane) => lane?.status));
     if (faults.length > 0 || lanes.includes("failing")) expect(headline.status).not.toBe("working");
@@ -54,7 +62,7 @@ describe.each(replays())("$name", ({ snapshot, truth }) => {
   });
 
   test("it holds no secret", () => {
-    expect(JSON.stringify([snapshot, truth])).not.toMatch(/PRIVATE KEY|eyJ[\w-]{20}|lab-admin|lab-tunnel-token/);
+    expect(JSON.stringify([whole, truth])).not.toMatch(/PRIVATE KEY|eyJ[\w-]{20}|lab-admin|lab-tunnel-token/);
   });
 });
 

@@ -38,7 +38,7 @@ export async function measureCold(stage: Stage, linkerd?: string): Promise<Row[]
     [process.execPath, "--input-type=commonjs", "--eval", LIST_AND_PARSE],
     diagnose,
     [...diagnose, "-o", "json"],
-    [...MIRRORPATH, "diagnose", "--probes", "direct", "--context", CALLER],
+    [...MIRRORPATH, "diagnose", "--probes", "direct", "--traffic", "off", "--context", CALLER],
   ];
   // They take turns, so that whatever else the machine does falls on all alike. The first round warms the servers.
   const [, ...rounds] = await repeated(ROUNDS + 1, () =>

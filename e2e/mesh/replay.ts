@@ -17,6 +17,19 @@ export function replay(snapshot: Snapshot, caller?: string): Report {
   return diagnose(snapshot, { caller: caller === undefined ? undefined : parseCaller(caller) });
 }
 
+export function withoutProbes(snapshot: Snapshot): Snapshot {
+  return { ...snapshot, probes: [], beliefs: [], rejections: [] };
+}
+
+export function withoutTraffic(snapshot: Snapshot): Snapshot {
+  return { ...snapshot, proxies: [], trafficReads: [] };
+}
+
+export function withoutFarSide(snapshot: Snapshot): Snapshot {
+  const [calling] = snapshot.clusters;
+  return { ...snapshot, clusters: [calling], proxies: snapshot.proxies.filter(({ cluster }) => cluster === calling.name) };
+}
+
 /** The first cluster is the one that calls. A federated Service has the same name in the other. */
 export function statusOf({ clusters, mirrors }: Report, { mirror }: RequestTruth): Status | undefined {
   return mirrors.find(

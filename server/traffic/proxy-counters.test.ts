@@ -1,0 +1,72 @@
+import { expect, test } from "vitest";
+import { proxyMetrics, unrelatedMetrics } from "@/e2e/support/stand-in-proxy";
+import { ProxyCounters } from "./proxy-counters";
+
+const filterFor = (...mirrors) => ({ mirrors: new Set(mirrors), apexes: new Set(), mirrorsByClusterIp: new Map() });
+const FILTER = filterFor("test/podinfo-east");
+const calls = (statuses, startedAt?) => proxyMetrics([{ mirror: "test/podinfo-east", statuses }], startedAt);
+
+/** In pieces that end in the middle of lines. */
+async function* chunksOf(text) {
+  for (let start = 0; start < text.length; start += 1001) yield await Promise.resolve(Buffer.from(text.slice(start, start + 1001)));
+}
+
+/** Samples are 5 s apart. */
+async function windowAfter(...texts) {
+  const counters = new ProxyCounters();
+  for (const [index, text] of texts.entries()) await counters.add(chunksOf(text), FILTER, () => index * 5000);
+  return counters.window(FILTER);
+}
+
+const responsesOf = ({ sent }) => sent.flatMap(({ responses }) => responses.map(({ outcome, count }) => `${count}×${outcome}`));
+
+test("a window has the rise of the counters about mirrors, and nothing else", async () => {
+  const window = await windowAfter(calls({ 200: 1000 }), calls({ 200: 1040, 502: 10 }) + unrelatedMetrics(20_000));
+  expect(window).toMatchObject({ seconds: 5, served: [], sent: [{ port: 9898, latency: { sumMs: 600, count: 50 } }] });
+  expect(responsesOf(window)).toEqual(["40×200", "10×502"]);
+});
+
+test("one sample gives none", async () => expect(await windowAfter(calls({ 200: 1000 }))).toBeUndefined());
+
+test("it is the last interval for a busy caller, and grows for a slow one", async () => {
+  expect(responsesOf(await windowAfter(calls({ 200: 0 }), calls({ 200: 50 }), calls({ 200: 50, 502: 50 })))).toEqual(["50×502"]);
+  const slow = await windowAfter(...[0, 2, 4, 4].map((count) => calls({ 200: count })));
+  expect([slow.seconds, slow.idleSeconds, ...responsesOf(slow)]).toEqual([15, 5, "4×200"]);
+});
+
+test("a restart starts over, and a series that was dropped counts from zero", async () => {
+  expect(await windowAfter(calls({ 200: 10 }), calls({ 200: 60 }), calls({ 200: 90 }, 1_790_000_500))).toBeUndefined();
+  expect(responsesOf(await windowAfter(calls({ 200: 1000 }), calls({ 200: 30 })))).toEqual(["30×200"]);
+});
+
+test("the past of a Service that has just become a mirror is no rise", async () => {
+  const counters = new ProxyCounters();
+  await counters.add(chunksOf(calls({ 502: 1000 })), filterFor(), () => 0);
+  await counters.add(chunksOf(calls({ 502: 1000 })), FILTER, () => 5000);
+  expect(counters.window(FILTER).sent).toEqual([]);
+});
+
+test.each([
+  ["a web page", "<html>hello</html>\n"],
+  ["nothing", ""],
+  ["a value that is no number", 'response_total{direction="outbound"} many\n'],
+  ["a negative counter", 'response_total{direction="outbound"} -1\n'],
+  ["labels that do not end", 'response_total{direction="outbound,x=} 1\n'],
+  ["a line cut short", `${calls({ 200: 5 })}response_total{direction="out`],
+  ["an endless line", "x".repeat(40_000)],
+])("%s is refused, and the last good sample stays the base", async (_, text) => {
+  const counters = new ProxyCounters();
+  await counters.add(chunksOf(calls({ 200: 1000 })), FILTER, () => 0);
+  await expect(counters.add(chunksOf(text), FILTER, () => 2000)).rejects.toThrow("not a proxy's metrics");
+  await counters.add(chunksOf(calls({ 200: 1040 })), FILTER, () => 4000);
+  expect(responsesOf(counters.window(FILTER))).toEqual(["40×200"]);
+});
+
+test("a remote-discovery mirror is known by its authority, and gRPC by its status", async () => {
+  const line = (service, authority, count) =>
+    `response_total{direction="outbound",authority="${authority}.test.svc.cluster.local:9999",target_addr="[fd00::5]:9999",dst_namespace="test",dst_pod="p",dst_service="${service}",status_code="200",grpc_status="14",error=""} ${count}\n`;
+  const at = (count) => line("podinfo", "podinfo-east", count) + line("podinfo", "podinfo", count * 9);
+  expect((await windowAfter(at(0), at(30))).sent).toMatchObject([
+    { service: "test/podinfo-east", port: 9999, responses: [{ outcome: "grpc 14", address: "fd00::5", count: 30 }] },
+  ]);
+});
