@@ -12,7 +12,7 @@ export interface Shape {
 }
 
 export const CALLER = "hub";
-const MIRRORS_PER_NAMESPACE = 50;
+export const MIRRORS_PER_NAMESPACE = 50;
 const CALLERS_PER_NAMESPACE = 3;
 const PODS_PER_UNRELATED_WORKLOAD = 10;
 const PORTS = [{ name: "http", port: 8080 }];

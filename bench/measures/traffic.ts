@@ -7,14 +7,13 @@ import { until } from "@/e2e/lab/until";
 import { listen } from "@/e2e/support/sockets";
 import { proxyMetrics, unrelatedMetrics } from "@/e2e/support/stand-in-proxy";
 import { BUDGET } from "@/server/traffic/budget";
-import { CALLER, placeOf } from "../fleet";
+import { CALLER, MIRRORS_PER_NAMESPACE, placeOf } from "../fleet";
 import { MIRRORPATH, processorSeconds, succeeded, usageOf, withServer, type Server } from "../processes";
 import { atMost, mebibytes, seconds, type Row } from "../rows";
 import type { Stage } from "../stage";
 import { Viewers } from "../viewers";
 
 const CALLS_PER_SECOND = 10;
-const MIRRORS_PER_TEAM = 50;
 const SETTLE_MS = 40_000;
 const MEASURE_MS = 60_000;
 /** A real proxy with a few destinations has about this much. */
@@ -34,7 +33,7 @@ async function startProxies({ fleet }: Stage): Promise<Proxies> {
   const [proxies, startedAt] = [{ count: pods.length, requests: 0, failingSince: Infinity }, Date.now()];
   const callsUntil = (time: number): number => Math.floor(((time - startedAt) / 1000) * CALLS_PER_SECOND);
   for (const { metadata, status } of pods) {
-    const first = Number(metadata.namespace.split("-")[1]) * MIRRORS_PER_TEAM;
+    const first = Number(metadata.namespace.split("-")[1]) * MIRRORS_PER_NAMESPACE;
     const server = createServer((_, response) => {
       proxies.requests++;
       const [all, passed] = [callsUntil(Date.now()), callsUntil(Math.min(Date.now(), proxies.failingSince))];

@@ -87,9 +87,12 @@ export class MeshLab extends ClusterPair {
       "proxyInit.iptablesMode=nft",
       ...(this.options.omitsServices && cluster === this.source ? [`clusterNetworks=${podRange}`] : []),
     ];
+    await this.paste(
+      `linkerd --context ${name} install --crds ${this.isCurrent ? "--set installGatewayAPI=true" : ""} | kubectl --context ${name} apply --server-side -f -`,
+    );
+    // kubectl gives up on a CRD that has no conditions yet.
+    await until(() => this.paste(`kubectl --context ${name} wait --for=condition=Established crd --all`));
     await this.paste(`
-      linkerd --context ${name} install --crds ${this.isCurrent ? "--set installGatewayAPI=true" : ""} | kubectl --context ${name} apply --server-side -f -
-      kubectl --context ${name} wait --for=condition=Established crd --all
       linkerd --context ${name} install ${await this.identityFlags(cluster, this.root)} --set ${values.join(",")} | kubectl --context ${name} apply -f -
     `);
   }

@@ -1,7 +1,7 @@
 /** What reading proxies may cost, over all clusters, whatever the number of pods or viewers. */
 export const BUDGET = { requestsPerSecond: 20, bytesPerSecond: 4 * 2 ** 20, burstSeconds: 4 };
 
-/** Two token buckets. Bytes are known only once they have come, so they can be overdrawn, and are then paid off first. */
+/** Two token buckets. A reply's size is guessed when it is asked for, and what it overdraws is paid off first. */
 export class Budget {
   private requests = BUDGET.requestsPerSecond * BUDGET.burstSeconds;
   private bytes = BUDGET.bytesPerSecond * BUDGET.burstSeconds;
@@ -11,11 +11,12 @@ export class Budget {
     this.filledAt = now();
   }
 
-  /** Takes one request, if there is room for it. */
-  take(): boolean {
+  /** Takes one request and the bytes that it is expected to bring, if there is room. */
+  take(expectedBytes: number): boolean {
     this.fill();
     if (this.requests < 1 || this.bytes <= 0) return false;
     this.requests--;
+    this.bytes -= expectedBytes;
     return true;
   }
 
@@ -24,6 +25,7 @@ export class Budget {
     this.requests--;
   }
 
+  /** Negative, to give back what was expected and did not come. */
   spendBytes(count: number): void {
     this.bytes -= count;
   }

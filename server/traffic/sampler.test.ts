@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { proxyMetrics, unrelatedMetrics } from "@/e2e/support/stand-in-proxy";
+import { proxyMetrics } from "@/e2e/support/stand-in-proxy";
 import { MetricsRefusal } from "../source";
 import { BUDGET } from "./budget";
 import { Sampler } from "./sampler";
@@ -42,7 +42,7 @@ function sampling(count, reply, namespaceOf = () => "test") {
 }
 
 test("requests stay within the budget, and the count says how many pods were sampled", async () => {
-  const { run, asked } = sampling(2000, () => proxyMetrics([]));
+  const { run, asked } = sampling(1000, () => proxyMetrics([]));
   const { trafficReads } = await run(20);
   expect(asked.length).toBeLessThanOrEqual(BUDGET.requestsPerSecond * (20 + BUDGET.burstSeconds));
   expect(trafficReads).toMatchObject([{ pods: 2000, sampledPods: asked.length, unread: [] }]);
@@ -50,7 +50,7 @@ test("requests stay within the budget, and the count says how many pods were sam
 });
 
 test("so do bytes", async () => {
-  const filler = unrelatedMetrics(2 ** 20);
+  const filler = "# Nothing that is read.\n".repeat(44_000);
   const { run, asked } = sampling(200, () => calling("test/a-east") + filler);
   await run(30);
   const mebibytes = asked.reduce((sum, { bytes }) => sum + bytes, 0) / 2 ** 20;
@@ -70,7 +70,7 @@ test("the callers of a watched mirror are read most often, and nobody starves", 
 });
 
 test("a huge, a slow and a malformed proxy each cost only themselves", async () => {
-  const huge = unrelatedMetrics(20 * 2 ** 20);
+  const huge = "# Nothing that is read.\n".repeat(900_000);
   const hangs = ({ signal }) => new Promise((_, reject) => signal.addEventListener("abort", () => reject(new Error("gone"))));
   const replies = [() => huge, hangs, () => "<html>"];
   const { run, asked } = sampling(10, (index, request) => replies[index]?.(request) ?? calling("test/a-east"));

@@ -13,6 +13,8 @@ import { WatchedProxy } from "./watched-proxy";
 import { Ways } from "./ways";
 
 const TIMEOUT_MS = 5000;
+/** A dashboard has no use for the whole burst, and so learns of a refusal or of large replies before it has asked many. */
+const MOST_AT_ONCE = 12;
 const FRESH_FOR_MS = 60_000;
 /** Counted from the start of `once`. Both rounds fit the budget's burst, and what comes in between them. */
 const ONCE = { callers: 50, farSide: 18, firstUntilMs: 2400, leastForSecondMs: 900, untilMs: 3800 };
@@ -53,7 +55,7 @@ export class Sampler {
 
   /** Starts as many of the due samples as the budget has room for. */
   runDue(focus: Focus): Promise<unknown> {
-    return this.sample(dueAmong(this.proxies, focus, this.now()), TIMEOUT_MS);
+    return this.sample(dueAmong(this.proxies, focus, this.now()).slice(0, MOST_AT_ONCE), TIMEOUT_MS);
   }
 
   /** Two samples of some callers, and of the far side of the mirrors that they call. It ends early if they call none. */
@@ -138,7 +140,7 @@ export class Sampler {
     this.running.add(batch);
     const samples: Promise<void>[] = [];
     for (const proxy of proxies) {
-      if (!this.budget.take()) break;
+      if (!this.budget.take(proxy.expectedBytes)) break;
       samples.push(proxy.sample(this.ways, this.budget, batch.signal));
     }
     await Promise.all(samples);

@@ -20,6 +20,8 @@ export class WatchedProxy {
   isCalling: string[] = [];
   isTroubled = false;
   isBusy = false;
+  /** A proxy with a few destinations has about this much. */
+  expectedBytes = 128 * 1024;
   /** By the steady clock. */
   triedAt = -Infinity;
   sampledAt = -Infinity;
@@ -34,7 +36,7 @@ export class WatchedProxy {
 
   /** It never throws: whatever goes wrong costs only this pod. */
   async sample(ways: Ways, budget: Budget, signal: AbortSignal): Promise<void> {
-    const { planned, now } = this;
+    const { planned, now, expectedBytes } = this;
     [this.isBusy, this.triedAt] = [true, now()];
     const done = new AbortController();
     const stop = (): void => done.abort();
@@ -42,7 +44,6 @@ export class WatchedProxy {
     let bytes = 0;
     async function* metered(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
       for await (const chunk of chunks) {
-        budget.spendBytes(chunk.length);
         if ((bytes += chunk.length) > LARGEST_MIB * 2 ** 20) throw new Unread(`the metrics are over ${LARGEST_MIB} MiB`);
         yield chunk;
       }
@@ -52,10 +53,12 @@ export class WatchedProxy {
     try {
       await this.counters.add(metered(await ways.open(planned, done.signal)), planned.filter, now);
       this.sampled();
+      this.expectedBytes = bytes;
       this.restsUntil = now() + (1000 * bytes) / (BUDGET.bytesPerSecond * LARGEST_SHARE);
     } catch (error) {
       this.failed(error, bytes);
     } finally {
+      budget.spendBytes(bytes - expectedBytes);
       signal.removeEventListener("abort", stop);
       stop();
       this.isBusy = false;
