@@ -54,9 +54,11 @@ test("the guide ends in a real request that passes", async () => {
 
 test("a lossy tunnel", async () => {
   // A handshake is over before its connection has had so many packets, so no probe is hit.
-  const isOld = "-m connbytes --connbytes 16: --connbytes-dir original --connbytes-mode packets";
-  const some = "-m length --length 120: -m statistic --mode nth --every 5 --packet 0";
+  const isOld = "-m connbytes --connbytes 12: --connbytes-dir original --connbytes-mode packets";
+  const some = "-m length --length 70: -m statistic --mode nth --every 2 --packet 0";
   await lab.fault(target.main.forwardRule(`-p tcp --dport 4143 -s ${await clientAddress()} ${isOld} ${some} -j REJECT --reject-with tcp-reset`));
+  // Packets are counted only for new connections, and a proxy closes its old one once that is idle.
+  await lab.paste("sleep 8");
   await lab.record("tunnel-lossy", {
     fault: "The tunnel's connections to the gateway are reset after a few calls",
     codes: ["calls-failing"],

@@ -22,6 +22,7 @@ export const INJECT = "linkerd.io/inject";
 export const CREATED_BY = "linkerd.io/created-by";
 export const PROXY_VERSION = "linkerd.io/proxy-version";
 export const CONTROL_PLANE_COMPONENT = "linkerd.io/control-plane-component";
+export const EXTENSION = "linkerd.io/extension";
 export const ADMISSION_WEBHOOKS = "config.linkerd.io/admission-webhooks";
 export const FAILOVER_CONTROLLER = "failover.linkerd.io/controlled-by";
 export const ENABLE_GATEWAY = "config.linkerd.io/enable-gateway";

@@ -100,7 +100,8 @@ function notesOn(groups: CallGroup[]): string[] {
     countOf(endings.filter(({ outcome }) => outcome === TCP.unknown)) > 0 &&
       "Connections are opened, and the callers' proxies do not count how they end.",
     endings.length === 0 && "Data flows over connections that were already open. No new call was counted.",
-    groups.some(({ flows }) => flows.some(({ reading }) => reading.otherErrors)) &&
+    countOf(endings, "path") === 0 &&
+      groups.some(({ flows }) => flows.some(({ reading }) => reading.otherErrors)) &&
       "The callers' proxies count some errors with no destination, which may belong to this mirror.",
   ].filter(present);
 }

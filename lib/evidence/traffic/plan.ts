@@ -5,6 +5,7 @@ import type { ClusterView } from "../../cluster/view";
 import { present } from "../../collections";
 import { proxyPort } from "../../linkerd/gateway";
 import { adminPortOf, isMeshed, proxyIdentity } from "../../linkerd/proxy";
+import { CONTROL_PLANE_COMPONENT, EXTENSION } from "../../model/linkerd-keys";
 import { qualifiedName, type Pod } from "../../model/objects";
 import type { Snapshot } from "../../model/snapshot";
 import type { CounterFilter } from "../../model/traffic";
@@ -95,6 +96,11 @@ function hasRunningProxy(pod: Pod): boolean {
   return isLive(pod) && pod.status.phase === "Running" && isMeshed(pod) && podIps(pod).length > 0;
 }
 
+/** They call no mirror, and their policy shuts readers out. */
+function isLinkerdsOwn({ metadata: { labels } }: Pod): boolean {
+  return labels?.[CONTROL_PLANE_COMPONENT] !== undefined || labels?.[EXTENSION] !== undefined;
+}
+
 function isLiveCluster({ snapshot }: ClusterView): boolean {
   return snapshot.source === "live";
 }
@@ -111,7 +117,7 @@ export function planTraffic(snapshot: Snapshot): TrafficPlan {
       const namespaces = new Set(paths.mirrors.map(({ service }) => service.metadata.namespace));
       const proxies = paths.cluster
         .all("Pod")
-        .filter((pod) => (mayCall || serving.has(pod)) && hasRunningProxy(pod))
+        .filter((pod) => ((mayCall && !isLinkerdsOwn(pod)) || serving.has(pod)) && hasRunningProxy(pod))
         .map((pod) => {
           const own = serving.get(pod);
           return {
