@@ -35,10 +35,6 @@ async function meetPrerequisites(own: RecordingLab): Promise<void> {
 const lab = new RecordingLab({}, meetPrerequisites);
 const { source, target } = lab;
 
-function clientAddress(): Promise<string> {
-  return lab.paste(`${kubectl(target, "inlets")} get pods -o 'jsonpath={.items[0].status.podIP}'`);
-}
-
 /** Changes the client's arguments until the scenario ends. */
 async function editClient(from: string, to: string): Promise<void> {
   const edit = (script: string): string =>
@@ -56,11 +52,13 @@ test("a lossy tunnel", async () => {
   // A handshake is over before its connection has had so many packets, so no probe is hit.
   const isOld = "-m connbytes --connbytes 12: --connbytes-dir original --connbytes-mode packets";
   const some = "-m length --length 70: -m statistic --mode nth --every 2 --packet 0";
-  await lab.fault(target.main.forwardRule(`-p tcp --dport 4143 -s ${await clientAddress()} ${isOld} ${some} -j REJECT --reject-with tcp-reset`));
+  const inServer = (verb: string): string =>
+    `nsenter --target $(pgrep -f '^[^ ]*inlets server') --net iptables -w ${verb} INPUT -p tcp --dport 4143 ${isOld} ${some} -j REJECT --reject-with tcp-reset`;
+  await lab.change(inServer("-I"), inServer("-D"));
   // Packets are counted only for new connections, and a proxy closes its old one once that is idle.
   await lab.paste("sleep 8");
   await lab.record("tunnel-lossy", {
-    fault: "The tunnel's connections to the gateway are reset after a few calls",
+    fault: "The tunnel resets each connection after a few calls",
     codes: ["calls-failing"],
     requests: [],
     load: [{}],
