@@ -27,7 +27,7 @@ function Cells({ mirror, fleet }: { mirror: MirrorSummary; fleet: Fleet }): Reac
         <PageLink to={mirrorUrl(mirror)} className="text-link mr-2 font-medium hover:underline">
           {mirror.namespace}/{mirror.name}
         </PageLink>{" "}
-        {mirror.traffic && <span className={DETAIL}>{trafficText(mirror.traffic)}</span>}
+        {mirror.traffic && <span className={DETAIL}>{trafficText(mirror.traffic, mirror.hasApplicationErrors)}</span>}
       </span>
       <span role="cell" title={mirror.cluster} className={DETAIL}>
         {fleet.cluster(mirror.cluster).shortName}

@@ -6,7 +6,7 @@ import { authorizationPolicy, policyObject, server, serviceAccountRef } from "..
 import { IMAGES } from "../lab/images";
 import { kubectl, scale } from "./commands";
 import { link } from "./linking";
-import { RecordingLab } from "./recorder";
+import { mendedBy, RecordingLab } from "./recorder";
 import { APP_PORT, appService, caller, EXPORTED, FLAT, GRPC_PORT, workload } from "./workloads";
 
 const lab = new RecordingLab({}, async (own) => {
@@ -61,7 +61,7 @@ test("a policy on one route", async () => {
   await lab.add(target, server("test", "podinfo", "http"), serverRoute("open", "/"), serverRoute("admin", "/admin"), onRoute);
   const { findings } = await lab.record("route-policy", {
     fault: "The exported pods' policy admits the gateway to one route of two",
-    codes: ["calls-rejected"],
+    ...mendedBy("calls-rejected"),
     requests: "pass",
     load: [{ paths: ["/", "/", "/admin"] }],
   });

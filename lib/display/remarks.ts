@@ -17,9 +17,17 @@ function entranceText({ kind, name, service, share, inEffect }: MirrorReport["re
     : `The ${kind} ${name} asks for ${percent(share)} of ${calls}. Whether it is in effect is not known.`;
 }
 
-export function trafficText({ requestsPerSecond, errorRatio }: NonNullable<MirrorReport["traffic"]>): string {
+/** Whether the errors of a mirror's calls are all the application's own. */
+export function hasOnlyApplicationErrors({ calls }: Pick<MirrorReport, "calls">): boolean {
+  return !!calls?.applicationErrorRatio && !calls.failedRatio && !calls.unclearRatio;
+}
+
+export function trafficText(
+  { requestsPerSecond, errorRatio }: NonNullable<MirrorReport["traffic"]>,
+  areApplicationErrors = false,
+): string {
   const rate = `${Number(requestsPerSecond.toPrecision(3))} requests/s`;
-  return errorRatio === null ? rate : `${rate}, ${percent(errorRatio)} failing`;
+  return errorRatio === null ? rate : `${rate}, ${percent(errorRatio)} ${areApplicationErrors ? "application errors" : "failing"}`;
 }
 
 export function remarksOn(
@@ -38,6 +46,6 @@ export function remarksOn(
     belief &&
       remark(belief.disagreement, `Linkerd reports the gateway as ${belief.alive ? "alive" : "dead"}${latency}.`),
     condition && remark(condition.disagreement, `The Link's status says ${condition.reason}.`),
-    traffic && remark(null, `Real traffic in the last ${window}: ${trafficText(traffic)}.`),
+    traffic && remark(null, `Real traffic in the last ${window}: ${trafficText(traffic, hasOnlyApplicationErrors({ calls }))}.`),
   ].filter(present);
 }

@@ -4,8 +4,9 @@ import type { ClusterView } from "../cluster/view";
 import { workloadOf } from "../cluster/pods";
 import type { Denial } from "../linkerd/policy";
 import { KINDS } from "../model/kinds";
-import { qualifiedName, type ObjectRef } from "../model/objects";
+import { apiGroupOf, qualifiedName, refOf, type ObjectRef } from "../model/objects";
 import type { Fix } from "../model/report";
+import type { RouteObject } from "../trace/splits";
 import { freeName, lastingLabels } from "./naming";
 import { create, describe, fix, inquiry, remove, type Edit } from "./steps";
 
@@ -31,6 +32,37 @@ interface Whom {
   words: string;
   /** None stands for every meshed client. */
   identities: string[];
+}
+
+/** Admits them to one route of a Server, and leaves its other routes as they are. */
+export function authorizeOnRoute(cluster: ClusterView, route: RouteObject, identity: string): Fix {
+  const { kind, namespace, name: routeName } = refOf(route);
+  const name = freeName(cluster, namespace, ["AuthorizationPolicy", "MeshTLSAuthentication"], `${routeName}-mirrors`);
+  const targetRef = { group: apiGroupOf(route), kind, name: routeName };
+  return fix(
+    `Authorize the client on the route ${routeName}`,
+    `${identity} can then call that route. Someone may have shut that out on purpose.`,
+    admission(cluster, { namespace, name }, targetRef, [identity]),
+  );
+}
+
+function admission(
+  cluster: ClusterView,
+  { namespace, name }: Omit<ObjectRef, "kind">,
+  targetRef: { group: string; kind: string; name: string },
+  identities: string[],
+): Partial<Edit>[] {
+  const authentication = { kind: "MeshTLSAuthentication", namespace, name };
+  return [
+    policyObject(cluster, "Name the identities.", "v1alpha1", authentication, { identities }),
+    policyObject(
+      cluster,
+      `Admit them to the ${targetRef.kind} ${targetRef.name}.`,
+      "v1alpha1",
+      { kind: "AuthorizationPolicy", namespace, name },
+      { targetRef, requiredAuthenticationRefs: [{ group: GROUP, kind: "MeshTLSAuthentication", name }] },
+    ),
+  ];
 }
 
 function admit(cluster: ClusterView, { pod, port, server }: Denial, whom: Whom): Partial<Edit>[] {
@@ -61,26 +93,8 @@ function admit(cluster: ClusterView, { pod, port, server }: Denial, whom: Whom):
       policyObject(cluster, text, "v1beta1", { kind: "ServerAuthorization", namespace, name }, spec),
     ];
   }
-  return [
-    server ? {} : newServer,
-    policyObject(
-      cluster,
-      "Name the identities.",
-      "v1alpha1",
-      { kind: "MeshTLSAuthentication", namespace, name },
-      { identities },
-    ),
-    policyObject(
-      cluster,
-      `Admit them to the Server ${serverName}.`,
-      "v1alpha1",
-      { kind: "AuthorizationPolicy", namespace, name },
-      {
-        targetRef: { group: GROUP, kind: "Server", name: serverName },
-        requiredAuthenticationRefs: [{ group: GROUP, kind: "MeshTLSAuthentication", name }],
-      },
-    ),
-  ];
+  const targetRef = { group: GROUP, kind: "Server", name: serverName };
+  return [server ? {} : newServer, ...admission(cluster, { namespace, name }, targetRef, identities)];
 }
 
 const admissions = namedCache<Partial<Edit>[]>(10_000);

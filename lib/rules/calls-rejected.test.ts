@@ -35,5 +35,5 @@ test.each([403, 404, 429])("a %s that the application made is no fault", (status
 });
 
 test("where both answer 404, only the proxy's share is blamed", () => {
-  expect(atPods(404, refused("no-route", 5), { 404: 5 }).mirrors[0].calls.failedRatio).toBe(0.167);
+  expect(atPods(404, refused("no-route", 5), { 404: 5 }).mirrors[0].calls.failedRatio).toBe(0.1667);
 });

@@ -1,4 +1,5 @@
 import {
+  authorizeOnRoute,
   describe,
   failingCalls,
   farEvidence,
@@ -61,12 +62,16 @@ export const callsRejected: TrafficRule = {
     const who = server ? `the Server ${qualifiedName(server)}` : `the default policy of ${qualifiedName(workloadOf(pod))}`;
     const policy = refusal.policy ? `, by the ${policyKind} ${refusal.policy}` : "";
     const asGateway = into === "pods" && usesGatewayPath(mirror);
+    const route = [...cluster.inNamespace("HTTPRoute", namespace), ...cluster.inNamespace("GRPCRoute", namespace)].find(
+      ({ metadata }) => refusal.reason === "denied" && metadata.name === refusal.policy,
+    );
     return {
       title,
       summary: `${who} in ${cluster.name} ${verb} ${failingCalls(failures)}${policy}`,
       explanation: `${explanation}${asGateway ? " The pods see the gateway's identity for every caller in another cluster." : ""}`,
       evidence: farEvidence(failures, `${refusal.reason}: ${refusal.client ?? "a client with no identity"}`),
       fixes: [
+        ...(route && refusal.client ? [authorizeOnRoute(cluster, route, refusal.client)] : []),
         inquiry(
           "Read the policy that rejects them",
           [

@@ -37,7 +37,7 @@ export const proxyEndpointsStale: TrafficRule = {
       summary: `the control plane of ${source.name} is stale: ${failingCalls(failures)} find no endpoint, although the cluster's objects have some`,
       explanation:
         "Proxies get their endpoints from the destination controller. It has not sent these, or the proxy cannot reach it. Calls fail fast with 503 or 504.",
-      evidence: [{ ...evidence(source, groups[0].caller ?? service, "its proxy's endpoints", "none", expected), isProbe: true }],
+      evidence: [{ ...evidence(source, groups[0].caller ?? service, "endpoints in the caller's proxy", "none", expected), isProbe: true }],
       fixes: [
         fix("Restart the destination controller", "While no pod of it is ready, new connections in the cluster wait.", [
           { steps, notes: ["If only some callers still fail afterwards, restart those."] },

@@ -19,6 +19,10 @@ export function roundRate(rate: number): number {
   return Number(rate.toPrecision(3));
 }
 
+function roundShare(share: number): number {
+  return Number(share.toPrecision(4));
+}
+
 function applicationErrors(endings: Ending[]): Ending[] {
   return endings.filter(({ by, outcome }) => by === "application" && isServerError(outcome));
 }
@@ -26,7 +30,7 @@ function applicationErrors(endings: Ending[]): Ending[] {
 function ratesOf(groups: CallGroup[]): CallRates {
   const endings = endingsIn(groups);
   const all = rateOf(endings);
-  const ratio = (rate: number): number | null => (all > 0 ? roundRate(rate / all) : null);
+  const ratio = (rate: number): number | null => (all > 0 ? roundShare(rate / all) : null);
   const callers = uniqueBy(groups, ({ caller }) => caller && qualifiedName(caller));
   return {
     callsPerSecond: roundRate(all),
@@ -117,7 +121,7 @@ export function callReports({ groups, failures }: MirrorCalls, marks: Mark[]): C
   });
   const endings = endingsIn(groups);
   const errors = endings.filter(({ by, outcome }) => by === "path" || isServerError(outcome));
-  const errorRatio = rates.failedRatio === null ? null : roundRate(rateOf(errors) / rateOf(endings));
+  const errorRatio = rates.failedRatio === null ? null : roundShare(rateOf(errors) / rateOf(endings));
   return {
     traffic: { requestsPerSecond: rates.callsPerSecond, errorRatio, at },
     calls: { ...rates, at, seconds: secondsOf(groups), stops, farSide: farSideOf(groups), notes: notesOn(groups) },

@@ -1,5 +1,6 @@
 // A window onto the mirrors that pass some filters, worst first. Its size does not grow with the fleet.
 import { groupBy, present } from "../collections";
+import { hasOnlyApplicationErrors } from "../display/remarks";
 import { memoize } from "../memo";
 import { idOf, type MirrorId } from "../model/mirror-id";
 import type { MirrorReport, Report } from "../model/report";
@@ -13,7 +14,9 @@ export type MirrorFilters = Partial<Record<(typeof MIRROR_FILTERS)[number], stri
 
 export const WINDOW_ROWS = 120;
 
-export type MirrorSummary = MirrorId & Pick<MirrorReport, "link" | "mode" | "status" | "traffic">;
+export interface MirrorSummary extends MirrorId, Pick<MirrorReport, "link" | "mode" | "status" | "traffic"> {
+  hasApplicationErrors?: boolean;
+}
 
 export interface MirrorListView {
   /** How many pass the filters. */
@@ -67,7 +70,7 @@ export function mirrorListView({ report }: Moment, query: Query): MirrorListView
     start,
     rows: found.slice(start, start + WINDOW_ROWS).map((mirror) => {
       const { link, mode, status, traffic } = mirror;
-      return { ...idOf(mirror), link, mode, status, traffic };
+      return { ...idOf(mirror), link, mode, status, traffic, hasApplicationErrors: hasOnlyApplicationErrors(mirror) || undefined };
     }),
   };
 }

@@ -55,7 +55,7 @@ export function callEvidence(failures: Failure[]): Evidence[] {
     .map(({ mirror: { source, service }, group, own }) => {
       const counts = [countOf(own), countOf(group.endings)].map(Math.round);
       const observed = `${counts.join(" of ")} failed in ${secondsOf([group])} s, with ${outcomeNames(own)}`;
-      const field = `calls to ${qualifiedName(service)}${portNames([group])}`;
+      const field = `calls from ${callerNames([group])} to ${qualifiedName(service)}${portNames([group])}`;
       return { ...evidence(source, group.caller ?? service, field, observed, "none failed"), isProbe: true };
     });
 }
@@ -65,5 +65,5 @@ export function farEvidence(failures: Failure[], observed: string): Evidence[] {
   const proxies = failures.flatMap(({ stop }) => stop.seenBy);
   return uniqueBy(proxies, ({ pod }) => pod)
     .slice(0, MOST_SHOWN)
-    .map(({ cluster, pod }) => ({ ...evidence(cluster, pod, "its proxy's counters", observed, "no error"), isProbe: true }));
+    .map(({ cluster, pod }) => ({ ...evidence(cluster, pod, `counted by the proxy of ${pod.metadata.name}`, observed, "no error"), isProbe: true }));
 }
