@@ -1,14 +1,15 @@
 // A mirror's real calls and its callers, as the report has them.
 import { groupBy, NONE, only, present, sortBy, sumOf, unique, uniqueBy } from "../collections";
 import { meanLatencyMs, type CallGroup, type Ending } from "../evidence/traffic/call-groups";
-import { countOf, endingsIn, rateOf, verdictOn, type MirrorCalls } from "../evidence/traffic/calls";
+import { countOf, endingsIn, rateOf, verdictOn, type Failure, type MirrorCalls } from "../evidence/traffic/calls";
 import type { FarProxy } from "../evidence/traffic/far-side";
 import { isServerError, outcomesOf, TCP } from "../evidence/traffic/outcomes";
 import { outcomeNames, secondsOf, shareOf } from "../evidence/traffic/words";
 import type { Traffic } from "../model/metrics";
 import { qualifiedName } from "../model/objects";
-import { STATUSES, type CallerReport, type CallRates, type CallsReport, type Hop, type MirrorReport } from "../model/report";
+import { STATUSES, type CallerReport, type CallRates, type CallsReport, type Hop, type HopId, type MirrorReport } from "../model/report";
 import { listed, plural } from "../text";
+import { usesGatewayPath } from "../trace/paths";
 import { STATUS_BY_CALLS } from "./call-verdicts";
 import type { Mark } from "./impact";
 
@@ -110,6 +111,14 @@ function notesOn(groups: CallGroup[]): string[] {
   ].filter(present);
 }
 
+/** Calls can stop short of their cause: with no exported pod, they never leave the caller's proxy. */
+function placeOf({ stop, mirror }: Failure, cause: HopId): HopId {
+  if (!mirror.link && mirror.mode !== "federated") return cause;
+  if (stop.reason === "no-endpoints" || stop.seenBy.length > 0) return stop.into;
+  const isFar = cause === "service" || cause === "pods";
+  return stop.reason === "fail-fast" && isFar && usesGatewayPath(mirror) ? "endpoints" : cause;
+}
+
 export function callReports({ groups, failures }: MirrorCalls, marks: Mark[]): CallFields {
   const rates = ratesOf(groups);
   const at = groups.flatMap(({ flows }) => flows.map(({ reading }) => reading.at)).reduce((a, b) => (a > b ? a : b));
@@ -117,7 +126,7 @@ export function callReports({ groups, failures }: MirrorCalls, marks: Mark[]): C
     const { reason, isCertain } = failure.stop;
     const mark = marks.find(({ fault, place }) => place.lane === "traffic" && fault.failures?.includes(failure));
     const callsPerSecond = roundRate(rateOf(failure.endings));
-    return mark ? { into: mark.place.into, reason, callsPerSecond, isCertain, finding: mark.id } : [];
+    return mark ? { into: placeOf(failure, mark.place.into), reason, callsPerSecond, isCertain, finding: mark.id } : [];
   });
   const endings = endingsIn(groups);
   const errors = endings.filter(({ by, outcome }) => by === "path" || isServerError(outcome));
