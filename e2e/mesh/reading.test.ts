@@ -37,7 +37,7 @@ test("with the chart's default rights it reads by address inside the cluster, an
   expect(outside.mirrors).toMatchObject([{ status: "unknown", callers: [] }]);
   expect(outside.clusters[0].traffic).toMatchObject({
     sampledPods: 0,
-    unread: [{ reason: "the API server does not allow it", permission: "get on pods/proxy or create on pods/portforward" }],
+    unread: [{ reason: "the API server does not allow it", permission: "get on pods/proxy, or get and create on pods/portforward" }],
   });
 });
 

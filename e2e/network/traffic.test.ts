@@ -74,7 +74,7 @@ test("a viewer who may not is told the right, and nothing is blamed", async () =
   await servers.source.api.create({ apiVersion, kind: "ClusterRoleBinding", metadata, ...binding });
   const { stdout, status } = await mirrorpath(["diagnose", "--as", "jo", ...ONLY_TRAFFIC], servers.env);
   expect([status, requests]).toEqual([0, []]);
-  expect(stdout).toContain("in west: the API server does not allow it (needs get on pods/proxy or create on pods/portforward).");
+  expect(stdout).toContain("in west: the API server does not allow it (needs get on pods/proxy, or get and create on pods/portforward).");
 });
 
 test("a dashboard shows calls that begin to fail: on the path, for the callers, on the map and in its metrics", async () => {

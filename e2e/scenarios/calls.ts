@@ -20,7 +20,7 @@ export function sent(responses: Counts, rest: Partial<Sent> = {}): Sent {
 }
 
 export function opaque(tcp: Partial<Sent["tcp"]>): Sent {
-  return sent({}, { tcp: { accepted: 30, opaque: 30, failed: 0, connected: 30, receivedBytes: 0, ...tcp } });
+  return sent({}, { tcp: { accepted: 30, opaque: 30, closed: 30 - (tcp.failed ?? 0), failed: 0, connected: 30, receivedBytes: 0, ...tcp } });
 }
 
 /** Calls from the gateway that an exported pod answered. */

@@ -1,7 +1,9 @@
 // Sums up how far a proxy's series rose, into the little that a snapshot keeps.
 import { groupBy, present, sumOf, unique } from "../collections";
 import {
+  CUT_SHORT,
   NO_RESPONSE,
+  UNANSWERED,
   type CounterFilter,
   type Latency,
   type ProxyCounts,
@@ -28,6 +30,8 @@ const REFUSALS: Partial<Record<Family, Refusal["reason"]>> = {
   inbound_http_route_not_found_total: "no-route",
   inbound_http_local_ratelimit_total: "rate-limited",
 };
+/** So many more calls may be under way at one sample than at the other. */
+const IN_FLIGHT = 2;
 
 function of(all: readonly Series[], ...families: Family[]): Series[] {
   return all.filter(({ family }) => families.includes(family));
@@ -42,11 +46,10 @@ function countsBy(series: Series[], keyOf: (labels: Labels) => string): Record<s
   return Object.fromEntries([...groups].map(([key, same]) => [key, total(same)]));
 }
 
-/** An error after a status is mostly a client that hung up early, so the status stands. */
 function outcomeOf({ status_code: code, http_status: status, grpc_status: grpc, error, classification }: Labels): string {
   const grpcCode = /^\d+$/.test(grpc ?? "") ? Number(grpc) : GRPC_STATUSES.indexOf(grpc ?? "");
   const written = [code, status].find((one) => /^\d{3}$/.test(one ?? ""));
-  if (error && !written) return NO_RESPONSE;
+  if (error) return written ? CUT_SHORT : NO_RESPONSE;
   if (grpcCode > 0) return `grpc ${grpcCode}`;
   return written ?? (grpcCode === 0 || classification === "success" ? "200" : NO_RESPONSE);
 }
@@ -63,7 +66,7 @@ function framesIn(all: Series[]): number | undefined {
 
 /** Several families count the same call. Only `response_total` sees a gRPC status on a route that is no GRPCRoute. */
 function responsesIn(all: Series[]): Sent["responses"] {
-  const routed = of(all, ...(of(all, ...BY_BACKEND).length > 0 ? BY_BACKEND : BY_ROUTE));
+  const routed = of(all, ...BY_BACKEND);
   const perEndpoint = of(all, "response_total");
   const answered = perEndpoint.length > 0 ? perEndpoint : routed.filter(({ labels }) => outcomeOf(labels) !== NO_RESPONSE);
   const described = answered.map(({ labels, value }) => ({
@@ -86,6 +89,9 @@ function errorsIn(all: Series[]): Sent["errors"] {
     for (const [error, count] of Object.entries(countsBy(failed, ({ error = "" }) => error)))
       highest.set(error, Math.max(count, highest.get(error) ?? 0));
   }
+  // Without the route families, a call whose client gives up is counted only as it begins.
+  const unanswered = total(of(all, "request_total")) - total(of(all, "response_total")) - IN_FLIGHT;
+  if (unanswered > 0 && of(all, ...BY_ROUTE).length === 0) highest.set(UNANSWERED, unanswered);
   return Object.fromEntries(highest);
 }
 
@@ -95,6 +101,7 @@ function tcpIn(all: Series[]): Sent["tcp"] {
   const tcp = {
     accepted: withPeer("tcp_open_total", "src"),
     opaque: total(of(all, "outbound_tcp_route_open_total")),
+    closed: total(of(all, "outbound_tcp_route_close_total").filter(({ labels }) => !labels.error)),
     failed: total(of(all, "outbound_tcp_route_close_total").filter(({ labels }) => labels.error)),
     connected: withPeer("tcp_open_total", "dst"),
     receivedBytes: withPeer("tcp_read_bytes_total", "dst"),
@@ -112,7 +119,8 @@ function endpointsIn(all: Series[]): Sent["endpoints"] {
 function sentOf(service: string, port: number, all: Series[]): Sent | undefined {
   const [responses, errors, tcp] = [responsesIn(all), errorsIn(all), tcpIn(all)];
   const isHttp = responses.length + Object.keys(errors).length > 0;
-  if (!isHttp && !tcp) return undefined;
+  // A route on the mirror itself can lead all its calls elsewhere.
+  if (!isHttp && (!tcp || of(all, ...BY_ROUTE).length > 0)) return undefined;
   const parents = of(all, ...BY_BACKEND).map(({ labels }) => serviceOf(labels, "parent"));
   return {
     service,
@@ -171,7 +179,7 @@ export function proxyCountsOf(rises: readonly Series[], filter: CounterFilter): 
     .map(({ subject, all }) => subject.direction === "inbound" && servedOf(subject.port, subject.client, all))
     .filter(present);
   // A proxy with these families names the destination of every error.
-  const namesDestinations = rises.some(({ family }) => /^outbound_\w+_(route|balancer)_/.test(family));
+  const namesDestinations = rises.some(({ family }) => /^(outbound_\w+_)?route_/.test(family));
   const otherErrors = namesDestinations || sent.length === 0 ? 0 : total(of(rises, "outbound_http_errors_total"));
   return { sent, served: served.some(({ client }) => client) ? served : [], otherErrors: otherErrors || undefined };
 }

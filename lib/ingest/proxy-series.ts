@@ -16,6 +16,7 @@ export interface Series {
  * destination in several ways.
  */
 export const FAMILIES = {
+  request_total: "endpoint",
   response_total: "endpoint",
   response_latency_ms_sum: "endpoint",
   response_latency_ms_count: "endpoint",

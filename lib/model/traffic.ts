@@ -11,7 +11,11 @@ const sentSchema = z.object({
   /** As NAMESPACE/NAME: a mirror, a Service that is split into one, or on a gateway an export. */
   service: z.string(),
   port: z.number(),
-  /** `outcome` is an HTTP status, a gRPC one such as "grpc 14", or "none". `address` is the pod's, if one was dialled. */
+  /** Set if these calls have another window than the reading. */
+  seconds: count.optional(),
+  /** For how long at the window's end no call was made. */
+  idleSeconds: count.optional(),
+  /** `outcome` is an HTTP status, a gRPC one such as "grpc 14", "none" or "cut". `address` is the pod's, if one was dialled. */
   responses: z.array(z.object({ outcome: z.string(), address: z.string().optional(), count })),
   /** Calls that got no response, by the proxy's own word for why. */
   errors: counts,
@@ -20,8 +24,8 @@ const sentSchema = z.object({
   latency: latency.optional(),
   /** Pieces of response bodies. Absent if the proxy does not count them. */
   bodyFrames: count.optional(),
-  /** `accepted` from the application, `opaque` of those, `failed` with an error, and `connected` to an endpoint. */
-  tcp: z.object({ accepted: count, opaque: count, failed: count, connected: count, receivedBytes: count }).optional(),
+  /** `accepted` from the application, `opaque` of those, `closed` in good order or `failed`, and `connected` to an endpoint. */
+  tcp: z.object({ accepted: count, opaque: count, closed: count, failed: count, connected: count, receivedBytes: count }).optional(),
   /** How many the proxy has, whatever the cluster's objects say. */
   endpoints: z.object({ ready: count, pending: count }).optional(),
 });
@@ -56,8 +60,6 @@ export const proxyReadingSchema = z.object({
   workload: z.string(),
   at: z.iso.datetime(),
   seconds: count,
-  /** For how long before `at` nothing rose. */
-  idleSeconds: count.optional(),
   sent: z.array(sentSchema),
   served: z.array(servedSchema),
   /** Errors that may have hit these calls, and that the proxy counts with no destination. */
@@ -96,6 +98,10 @@ export interface CounterFilter {
 }
 
 export const NO_RESPONSE = "none";
+/** The response broke off after its headers. */
+export const CUT_SHORT = "cut";
+/** In place of an error, for requests that a proxy counts no end of. */
+export const UNANSWERED = "unanswered";
 
 /** One or two calls prove nothing, either way. */
 export const FEWEST_CALLS = 3;

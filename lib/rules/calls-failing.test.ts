@@ -55,6 +55,26 @@ test("an error that the gateway made lies before the Service, and one that it pa
   );
 });
 
+test.each([
+  [{ 404: 30 }, "gateway domain invalid", "failing"],
+  [{ 200: 3, 500: 27 }, "unexpected", "degraded"],
+])("one such answer by the application does not excuse the gateway's %j", (responses, error, status) => {
+  const report = reportWith(pair(), {
+    "west/frontend": { sent: [sent(responses)] },
+    "east/linkerd-gateway": { served: [...gateway({}).served, served({}, { port: 4143, client: undefined, errors: { [error]: 27 } })] },
+    "east/podinfo": { served: [served({ 404: 1, 500: 1 })] },
+  });
+  expect([report.mirrors[0].status, report.findings[0].to]).toEqual([status, "service"]);
+});
+
+test("a gateway that was read before the errors began says nothing of them", () => {
+  const report = reportWith(pair(), {
+    "west/frontend": { sent: [sent({ 200: 20, 503: 10 })] },
+    "east/linkerd-gateway": { ...passedOn({ 200: 300 }), seconds: 30, at: "2026-09-01T11:59:46.000Z" },
+  });
+  expect(report.mirrors[0].calls.stops).toMatchObject([{ into: "service", isCertain: false }]);
+});
+
 test("errors that the gateway never saw lie before it", () => {
   const report = reportWith(pair(), {
     "west/frontend": { sent: [sent({ 200: 20, 502: 10 })] },

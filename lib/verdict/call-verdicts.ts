@@ -29,6 +29,10 @@ export function verdictByCalls(groups: CallGroup[]): Verdict | undefined {
   }
   if (verdict === undefined) return undefined;
   const bad = endingsIn(groups).filter(({ by }) => by !== "application");
+  if (bad.length === 0) {
+    const reason = `The proxies of ${callerNames(groups)} count errors with no destination, which may belong to this mirror.`;
+    return { status: "unknown", reason };
+  }
   const ended = `${shareOf(bad, groups)} calls from ${callerNames(groups)}${portNames(groups)} end with ${outcomeNames(bad)}`;
   return {
     status: "unknown",

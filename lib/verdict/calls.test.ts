@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { nearReport, opaque, reportWith, sent, served, withReadings } from "@/e2e/scenarios/calls";
-import { annotatePods, editService, probedSnapshot, readWhole, scale, verdictOf } from "@/e2e/scenarios/edits";
+import { annotatePods, editService, probedSnapshot, readWhole, SAMPLE_TIME, scale, verdictOf } from "@/e2e/scenarios/edits";
 import { deployment, namespace } from "@/e2e/scenarios/manifest";
 import { httpRoute, splitPair } from "@/e2e/scenarios/modes";
 import { inletsPair, loadBalancerPair, nodePortPair, nodePortReport } from "@/e2e/scenarios/pairs";
@@ -26,9 +26,18 @@ test.each([
   ["8 calls that pass beside 2 that fail", { sent: [sent({ 200: 8, 502: 2 })] }],
   ["bytes on a connection that was already open", { sent: [opaque({ accepted: 0, opaque: 0, connected: 0, receivedBytes: 900 })] }],
   ["an old proxy's opaque connections", { sent: [opaque({ opaque: 0, receivedBytes: 900 })] }],
-  ["an old proxy's calls, beside errors with no destination", { sent: [sent({ 200: 30 })], otherErrors: 30 }],
+  ["opaque connections that have not closed", { sent: [opaque({ closed: 0, receivedBytes: 50 })] }],
+  ["calls that failed, and stopped half a minute ago", { sent: [sent({ 502: 5 }, { seconds: 60, idleSeconds: 30 })] }],
 ])("%s prove nothing", (_, reading) => {
   expect(verdictOf(reportWith(pair(), { "west/frontend": reading }))).toEqual(["untested"]);
+});
+
+test.each([
+  ["an old proxy's errors with no destination", { sent: [sent({ 200: 30 })], otherErrors: 30 }],
+  ["responses that break off", { sent: [sent({ cut: 30 })] }],
+  ["calls that are never answered", { sent: [sent({ 200: 15 }, { errors: { unanswered: 15 } })] }],
+])("beside %s, a handshake is not enough", (_, reading) => {
+  expect(verdictOf(diagnose(withReadings(probedSnapshot(pair()), { "west/frontend": reading })))).toEqual(["unknown"]);
 });
 
 test("opaque connections pass if bytes come back", () => {
@@ -82,7 +91,7 @@ test("calls that succeed outrank a predicted error, but only fresh ones", () => 
   const report = reportWith(interceptedTunnel(), { "hcloud/frontend": calls });
   expect(verdictOf(report)).toEqual(["working", "warning tunnel-client-intercepted traffic:tunnel-client>gateway"]);
   expect(report.findings[0].explanation).toMatch(/^Real calls from test\/frontend succeed all the same/);
-  const stopped = reportWith(interceptedTunnel(), { "hcloud/frontend": { ...calls, seconds: 50, idleSeconds: 30 } });
+  const stopped = reportWith(interceptedTunnel(), { "hcloud/frontend": { sent: [{ ...calls.sent[0], seconds: 50, idleSeconds: 18 }] } });
   expect(stopped.mirrors[0].status).toBe("failing");
 });
 
@@ -91,10 +100,10 @@ test("calls over open connections do not hide that new ones are refused", () => 
   expect(verdictOf(diagnose(snapshot))).toEqual(["degraded", "warning network-blocked traffic:endpoints>nodeport"]);
 });
 
-function withBilling() {
+function withBilling(at = SAMPLE_TIME) {
   const both = pair();
   both.source.add(namespace("billing"), deployment("billing", "invoices", { name: "app", image: "app:1" })).settle();
-  return withReadings(readWhole(both), { ...frontend(sent({ 200: 3000 })), "west/invoices": { sent: [sent({ 403: 6 })] } });
+  return withReadings(readWhole(both), { ...frontend(sent({ 200: 3000 })), "west/invoices": { sent: [sent({ 403: 6 })], at } });
 }
 
 test("one caller of two that fails is found, however small its share, and each can be asked about", () => {
@@ -107,6 +116,15 @@ test("one caller of two that fails is found, however small its share, and each c
   const statusFor = (caller) => diagnose(withBilling(), { caller }).mirrors[0].status;
   expect(statusFor({ namespace: "billing", name: "invoices" })).toBe("failing");
   expect(statusFor({ namespace: "test", name: "frontend" })).toBe("working");
+});
+
+test("a failing caller counts although the others were read later", () => {
+  expect(diagnose(withBilling("2026-09-01T11:59:20.000Z")).mirrors[0].status).toBe("degraded");
+});
+
+test("an application's gRPC status is its own, although it has no body", () => {
+  const pods = { served: [served({ "grpc 14": 30 }), served({}, { client: undefined, bodyFrames: 0 })] };
+  expect(verdictOf(reportWith(pair(), { ...frontend(sent({ "grpc 14": 30 })), "east/podinfo": pods }))).toEqual(["working"]);
 });
 
 test("each port has the status of its own calls", () => {

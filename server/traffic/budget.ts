@@ -20,6 +20,13 @@ export class Budget {
     return true;
   }
 
+  /** Whether it will have this much, so many seconds from now. */
+  willHave({ requests, bytes }: { requests: number; bytes: number }, seconds: number): boolean {
+    this.fill();
+    const { requestsPerSecond, bytesPerSecond } = BUDGET;
+    return this.requests + seconds * requestsPerSecond >= requests && this.bytes + seconds * bytesPerSecond >= bytes;
+  }
+
   /** For another way to the same pod, which must not wait. */
   spendRequest(): void {
     this.requests--;

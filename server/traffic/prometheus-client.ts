@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Series } from "@/lib/ingest/proxy-series";
 
-const TIMEOUT_MS = 5000;
+const TIMEOUT_MS = 3800;
 /** Room for some 80,000 series. */
 const LARGEST_REPLY = 16 * 2 ** 20;
 

@@ -58,7 +58,7 @@ function selectorsOf(family: Family, { filter, proxies }: ClusterPlan): string[]
   }
 }
 
-export function queryOf(family: Family, plan: ClusterPlan): string | undefined {
+function queryOf(family: Family, plan: ClusterPlan): string | undefined {
   const range = isGauge(family) ? "max_over_time" : "increase";
   const parts = selectorsOf(family, plan).map((selector) => `${range}(${family}{${selector}}[${WINDOW_S}s])`);
   return parts.length > 0 ? `sum by (${LABELS}) (${parts.join(" or ")})${countsAtZero(family) ? "" : " > 0"}` : undefined;
@@ -87,4 +87,11 @@ export async function readPrometheus(url: URL, plan: ClusterPlan): Promise<Proxy
       ...{ at, seconds: WINDOW_S, sent: [], served: [] },
     }));
   return [...active, ...idle];
+}
+
+/** Every proxy has accepted a connection, if only the kubelet's. */
+export async function scrapedPods(url: URL, { proxies }: ClusterPlan): Promise<number> {
+  const scraped = await askPrometheus(url, 'count by (namespace, pod) (tcp_open_total{direction="inbound"})');
+  const names = new Set(scraped.map(({ labels }) => `${labels.namespace ?? ""}/${labels.pod ?? ""}`));
+  return proxies.filter(({ pod }) => names.has(qualifiedName(pod))).length;
 }

@@ -3,7 +3,7 @@ import { proxyMetrics, unrelatedMetrics } from "@/e2e/support/stand-in-proxy";
 import { ProxyCounters } from "./proxy-counters";
 
 const filterFor = (...mirrors) => ({ mirrors: new Set(mirrors), apexes: new Set(), mirrorsByClusterIp: new Map() });
-const FILTER = filterFor("test/podinfo-east");
+const FILTER = filterFor("test/podinfo-east", "test/quiet-east");
 const calls = (statuses, startedAt?) => proxyMetrics([{ mirror: "test/podinfo-east", statuses }], startedAt);
 
 /** In pieces that end in the middle of lines. */
@@ -31,7 +31,22 @@ test("one sample gives none", async () => expect(await windowAfter(calls({ 200: 
 test("it is the last interval for a busy caller, and grows for a slow one", async () => {
   expect(responsesOf(await windowAfter(calls({ 200: 0 }), calls({ 200: 50 }), calls({ 200: 50, 502: 50 })))).toEqual(["50×502"]);
   const slow = await windowAfter(...[0, 2, 4, 4].map((count) => calls({ 200: count })));
-  expect([slow.seconds, slow.idleSeconds, ...responsesOf(slow)]).toEqual([15, 5, "4×200"]);
+  expect([slow.sent[0].seconds, slow.sent[0].idleSeconds, ...responsesOf(slow)]).toEqual([15, 5, "4×200"]);
+});
+
+test("a busy mirror does not shorten the window of a quiet one", async () => {
+  const at = (step) =>
+    proxyMetrics([
+      { mirror: "test/podinfo-east", statuses: { 200: 500 * step } },
+      { mirror: "test/quiet-east", statuses: { 502: 2 * step } },
+    ]);
+  expect(responsesOf(await windowAfter(...[0, 1, 2, 3].map(at)))).toEqual(["500×200", "6×502"]);
+});
+
+test("calls that a route leads away from the mirror are not its calls", async () => {
+  const at = (count) =>
+    `outbound_http_route_request_statuses_total{parent_namespace="test",parent_name="podinfo-east",parent_port="9898",http_status="200",error=""} ${count}\n`;
+  expect((await windowAfter(at(0), at(30))).sent).toEqual([]);
 });
 
 test("a restart starts over, and a series that was dropped counts from zero", async () => {

@@ -1,8 +1,8 @@
 // One proxy's counters from sample to sample, and how far they rose.
-import { concatenated, sumOf } from "@/lib/collections";
+import { groupBy, sumOf } from "@/lib/collections";
 import { proxyCountsOf } from "@/lib/ingest/proxy-counts";
 import { countsAtZero, isGauge, subjectOf, type Series } from "@/lib/ingest/proxy-series";
-import type { CounterFilter, ProxyReading } from "@/lib/model/traffic";
+import type { CounterFilter, ProxyReading, Sent } from "@/lib/model/traffic";
 import { parseLabels, readExposition } from "./exposition";
 
 /** A window is as short as it can be, so that a change shows soon, and grows for a caller with few calls. */
@@ -10,7 +10,7 @@ const ENOUGH_CALLS = 20;
 const LONGEST_WINDOW_S = 60;
 /** A gateway or exported pod must still have the calls that a slow caller is judged by. */
 const SERVING_WINDOW_S = 30;
-const CALL_FAMILIES = /^response_total$|_request_statuses_total$|_route_open_total$/;
+const CALL_FAMILIES = /^(request|response|route_response|tcp_open)_total$|_statuses_total$/;
 
 export interface Sample {
   /** The series about mirrors, by their text. */
@@ -27,7 +27,7 @@ interface Interval {
   rises: Series[];
 }
 
-export type Window = Pick<ProxyReading, "seconds" | "idleSeconds" | "sent" | "served" | "otherErrors">;
+export type Window = Pick<ProxyReading, "seconds" | "sent" | "served" | "otherErrors">;
 
 function hashOf(text: string): number {
   let hash = 0;
@@ -36,12 +36,14 @@ function hashOf(text: string): number {
 }
 
 /** A piece of a string keeps the whole of it in memory. */
-function copyOf(text: string): string {
-  return Buffer.from(text, "latin1").toString("latin1");
+function copyOf<Text extends string>(text: Text): Text {
+  return Buffer.from(text, "latin1").toString("latin1") as Text;
 }
 
-function hasRisen({ rises }: Interval): boolean {
-  return rises.some(({ family }) => !countsAtZero(family));
+/** Several families count the same call. */
+function callsAmong(rises: Series[]): number {
+  const counted = groupBy(rises.filter(({ family }) => CALL_FAMILIES.test(family)), ({ family }) => family);
+  return Math.max(0, ...[...counted.values()].map((same) => sumOf(same, ({ value }) => value)));
 }
 
 export class ProxyCounters {
@@ -63,41 +65,45 @@ export class ProxyCounters {
       takenAt ??= now();
       const key = `${family} ${labelText}`;
       const known = this.last?.series.get(key);
-      if (!subjectOf({ family, labels: known?.labels ?? parseLabels(labelText) }, filter)) skipped.add(hashOf(key));
-      else series.set(copyOf(key), { family: known?.family ?? (copyOf(family) as typeof family), labels: known?.labels ?? parseLabels(copyOf(labelText)), value });
+      if (subjectOf(known ?? { family, labels: parseLabels(labelText) }, filter))
+        series.set(copyOf(key), { ...(known ?? { family: copyOf(family), labels: parseLabels(copyOf(labelText)) }), value });
+      else skipped.add(hashOf(key));
     });
     this.advance({ series, skipped, startedAt, takenAt: takenAt ?? now() });
   }
 
-  /** Undefined until there are two samples of one run of the proxy. */
+  /** Undefined until there are two samples of one run of the proxy. The calls to each Service have a window of their own. */
   window(filter: CounterFilter): Window | undefined {
-    if (this.intervals.length === 0) return undefined;
-    const shortest = filter.inbound ? SERVING_WINDOW_S : 0;
-    const taken: Interval[] = [];
-    let [seconds, calls] = [0, 0];
-    for (const interval of this.intervals) {
-      taken.push(interval);
-      seconds += interval.seconds;
-      const counted = interval.rises.filter(({ family }) => CALL_FAMILIES.test(family));
-      // Most calls are in two of these families.
-      calls += sumOf(counted, ({ value }) => value) / 2;
-      if (calls >= ENOUGH_CALLS && (seconds >= shortest || this.callsMirrors(interval, filter))) break;
-    }
-    const idle = taken.slice(0, Math.max(0, taken.findIndex(hasRisen)));
-    const rises = concatenated(taken.map((one, index) => (index === 0 ? one.rises : one.rises.filter(({ family }) => !isGauge(family)))));
-    const tenths = (exact: number): number => Math.round(exact * 10) / 10;
-    return {
-      seconds: tenths(seconds),
-      idleSeconds: tenths(sumOf(idle, (one) => one.seconds)) || undefined,
-      ...proxyCountsOf(rises, filter),
-    };
-  }
-
-  private callsMirrors({ rises }: Interval, filter: CounterFilter): boolean {
-    return rises.some((series) => {
+    const { intervals } = this;
+    if (intervals.length === 0) return undefined;
+    const calledService = (series: Series): string | undefined => {
       const subject = subjectOf(series, filter);
-      return subject?.direction === "outbound" && filter.mirrors.has(subject.service);
+      return subject?.direction === "outbound" && !filter.exports?.has(subject.service) ? subject.service : undefined;
+    };
+    // A gauge's past says nothing.
+    const aged = intervals.flatMap(({ rises }, age) =>
+      rises.filter(({ family }) => age === 0 || !isGauge(family)).map((series) => ({ series, age })),
+    );
+    const secondsIn = (count: number): number => Math.round(sumOf(intervals.slice(0, count), (one) => one.seconds) * 10) / 10;
+    const lengthUntil = (isEnough: (count: number) => boolean): number =>
+      intervals.findIndex((_, age) => isEnough(age + 1)) + 1 || intervals.length;
+    const usual = filter.inbound ? lengthUntil((count) => secondsIn(count) >= SERVING_WINDOW_S) : 1;
+    const byService = groupBy(aged, ({ series }) => calledService(series));
+    const lengths = new Map(
+      [...byService].map(([service, own]) => {
+        const callsIn = (count: number): number => callsAmong(own.filter(({ age }) => age < count).map(({ series }) => series));
+        return [service, service === undefined ? usual : lengthUntil((count) => callsIn(count) >= ENOUGH_CALLS)];
+      }),
+    );
+    const rises = [...byService].flatMap(([service, own]) => own.filter(({ age }) => age < (lengths.get(service) ?? 0)));
+    const counts = proxyCountsOf(rises.map(({ series }) => series), filter);
+    const sent = counts.sent.map((one): Sent => {
+      const length = lengths.get(one.service) ?? usual;
+      const lastCall = byService.get(one.service)?.find(({ series }) => CALL_FAMILIES.test(series.family));
+      const idleSeconds = secondsIn(lastCall?.age ?? 0) || undefined;
+      return { ...one, seconds: length === usual ? undefined : secondsIn(length), idleSeconds };
     });
+    return { seconds: secondsIn(usual), ...counts, sent };
   }
 
   private advance(sample: Sample): void {

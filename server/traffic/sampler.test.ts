@@ -84,11 +84,16 @@ test("a huge, a slow and a malformed proxy each cost only themselves", async () 
   expect(asked.filter(({ index }) => index === 0)).toHaveLength(1);
 });
 
+test("a reply that never ends, even when it is hung up on, does not keep its pod from being read again", async () => {
+  const { run, asked } = sampling(1, () => (asked.length <= 2 ? new Promise(() => undefined) : calling("test/a-east")));
+  expect((await run(60)).proxies).toHaveLength(1);
+});
+
 test("a refusal names the rights, and is not asked for again and again", async () => {
   const refuse = (_, { way }) => Promise.reject(new MetricsRefusal("api-server", way));
   const { run, asked } = sampling(300, refuse, (index) => `team-${index}`);
   const { trafficReads } = await run(60);
-  const permission = "get on pods/proxy or create on pods/portforward";
+  const permission = "get on pods/proxy, or get and create on pods/portforward";
   expect(trafficReads[0].unread).toEqual([{ pods: 300, reason: "the API server does not allow it", permission }]);
   expect(asked.length).toBeLessThan(40);
 });

@@ -1,7 +1,7 @@
 // Reads proxies' metrics within the budget: twice for a command, and without end for a dashboard.
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { groupBy, present } from "@/lib/collections";
+import { groupBy, present, sumOf } from "@/lib/collections";
 import type { PlannedProxy } from "@/lib/evidence/traffic/plan";
 import { qualifiedName } from "@/lib/model/objects";
 import type { ProxyReading, TrafficRead } from "@/lib/model/traffic";
@@ -13,11 +13,11 @@ import { WatchedProxy } from "./watched-proxy";
 import { Ways } from "./ways";
 
 const TIMEOUT_MS = 5000;
-/** A dashboard has no use for the whole burst, and so learns of a refusal or of large replies before it has asked many. */
+/** So few that a refusal or a large reply is known of before many have been asked. */
 const MOST_AT_ONCE = 12;
 const FRESH_FOR_MS = 60_000;
-/** Counted from the start of `once`. Both rounds fit the budget's burst, and what comes in between them. */
-const ONCE = { callers: 50, farSide: 18, firstUntilMs: 2400, leastForSecondMs: 900, untilMs: 3800 };
+/** Counted from the start of `once`. */
+const ONCE = { callers: 50, farSide: 18, waveMs: 200, firstUntilMs: 2400, leastForSecondMs: 900, untilMs: 3800 };
 
 export interface Readings {
   proxies: ProxyReading[];
@@ -96,7 +96,19 @@ export class Sampler {
       };
       await Promise.all([sampleAgain(caller), ...behind.map(sampleTwice)]);
     };
-    await Promise.all(callers.map(follow));
+    // In waves, each of which starts only if its second samples and the earlier waves' will fit the budget.
+    const followed: Promise<void>[] = [];
+    for (let start = 0; start < callers.length; start += MOST_AT_ONCE) {
+      if (start > 0) await Promise.race([Promise.all(firstSamples.values()), sleep(ONCE.waveMs)]);
+      const wave = callers.slice(start, start + MOST_AT_ONCE);
+      const awaited = [...firstSamples.keys()].filter((one) => one.isBusy || one.hasCalled.length > 0 || farSide.has(one));
+      const bytesEach = sumOf(awaited, ({ expectedBytes }) => expectedBytes) / Math.max(1, awaited.length);
+      const requests = awaited.length + 2 * wave.length;
+      const seconds = left(ONCE.untilMs - ONCE.leastForSecondMs) / 1000;
+      if (start > 0 && !this.budget.willHave({ requests, bytes: requests * bytesEach }, seconds)) break;
+      followed.push(...wave.map(follow));
+    }
+    await Promise.all(followed);
   }
 
   readings(): Readings {

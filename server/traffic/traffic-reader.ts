@@ -15,7 +15,7 @@ import { PROBER_LABELS } from "../probes/prober-protocol";
 import type { ProbeMode } from "../probes/vantage";
 import type { Source } from "../source";
 import type { Focus } from "./priorities";
-import { readPrometheus, type PrometheusOption } from "./prometheus";
+import { readPrometheus, scrapedPods, type PrometheusOption } from "./prometheus";
 import { Sampler, type Readings } from "./sampler";
 
 const PLAN_INTERVAL_MS = 5000;
@@ -35,6 +35,11 @@ export interface TrafficOptions {
 }
 
 type FromPrometheus = Readings & { at: string };
+
+/** Its requests are mirrorpath's own. */
+function isProber({ pod }: PlannedProxy): boolean {
+  return selects(PROBER_LABELS, pod.metadata.labels);
+}
 
 export class TrafficReader {
   revision = 0;
@@ -120,9 +125,7 @@ export class TrafficReader {
       if (focus?.caller) return focus.caller.namespace === namespace && [workload, name].includes(focus.caller.name);
       return focus?.mirror?.startsWith(`${namespace}/`) ?? this.focus.namespaces.has(`${cluster}/${namespace}`);
     };
-    // A prober's requests are mirrorpath's own.
-    const proxies = scraped.flatMap((one) => one.proxies).filter(({ pod }) => !selects(PROBER_LABELS, pod.metadata.labels));
-    this.sampler?.plan(proxies, isFavoured);
+    this.sampler?.plan(scraped.flatMap(({ proxies }) => proxies.filter((proxy) => !isProber(proxy))), isFavoured);
   }
 
   private refocus({ report }: Moment): void {
@@ -154,9 +157,11 @@ export class TrafficReader {
     const read = { cluster, source: "prometheus" as const, pods, at };
     try {
       if (!plan) throw new Error("no live cluster of that name is read");
-      const proxies = await readPrometheus(server.url, plan);
+      const [all, sampledPods] = await Promise.all([readPrometheus(server.url, plan), scrapedPods(server.url, plan)]);
+      const probers = new Set(plan.proxies.filter(isProber).map(({ pod }) => qualifiedName(pod)));
+      const proxies = all.filter(({ namespace, pod }) => !probers.has(`${namespace}/${pod}`));
       this.failing.delete(server);
-      return { at, proxies, trafficReads: [{ ...read, sampledPods: pods, unread: [] }] };
+      return { at, proxies, trafficReads: [{ ...read, sampledPods, unread: [] }] };
     } catch (error) {
       if (!this.failing.has(server))
         this.warn(`Traffic is not shown from the Prometheus of ${cluster}: ${errorMessage(error)}. Check --prometheus.`);

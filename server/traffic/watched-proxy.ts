@@ -1,4 +1,5 @@
 // What is known of one pod's proxy, and how it is read.
+import { once } from "node:events";
 import { mirrorKey, type PlannedProxy } from "@/lib/evidence/traffic/plan";
 import { showsTrouble } from "@/lib/evidence/traffic/outcomes";
 import type { ProxyReading } from "@/lib/model/traffic";
@@ -10,7 +11,13 @@ import { Unread, type Ways } from "./ways";
 const LARGEST_MIB = 8;
 /** One pod gets at most this part of the budget's bytes. */
 const LARGEST_SHARE = 1 / 8;
+/** The ways to a proxy get this long to say why they failed. */
+const WIND_DOWN_MS = 50;
 const REST_AFTER_FAILURE_MS = { first: 5000, longest: 5 * 60_000 };
+
+function sleep(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
 
 export class WatchedProxy {
   reading: ProxyReading | undefined;
@@ -51,7 +58,9 @@ export class WatchedProxy {
       done.signal.throwIfAborted();
     }
     try {
-      await this.counters.add(metered(await ways.open(planned, done.signal)), planned.filter, now);
+      const read = ways.open(planned, done.signal).then((body) => this.counters.add(metered(body), planned.filter, now));
+      // A stream that is torn down at the wrong moment never reports it, and a command must end all the same.
+      await Promise.race([read, once(done.signal, "abort").then(() => sleep(WIND_DOWN_MS)).then(() => done.signal.throwIfAborted())]);
       this.sampled();
       this.expectedBytes = bytes;
       this.restsUntil = now() + (1000 * bytes) / (BUDGET.bytesPerSecond * LARGEST_SHARE);

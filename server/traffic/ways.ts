@@ -31,7 +31,7 @@ function unreadFrom(errors: unknown[]): Unread {
   const isDenied = refusals.some(({ by }) => by === "proxy");
   // A port-forward comes from the pod's own loopback, which no policy shuts out.
   const rights = refusals.filter(({ way }) => !isDenied || way === "port-forward").map(({ right }) => right);
-  const permission = unique(rights.filter(present)).join(" or ") || null;
+  const permission = unique(rights.filter(present)).join(", or ") || null;
   const other = refusals.find(({ by }) => by === "credentials");
   if (other) return new Unread(other.message);
   if (isDenied) return new Unread("the pod's policy does not admit a reader on its admin port", permission);

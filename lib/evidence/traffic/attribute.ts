@@ -5,7 +5,7 @@ import { FEWEST_CALLS, NO_RESPONSE, type Refusal, type Sent, type Served } from 
 import { usesGatewayPath } from "../../trace/paths";
 import type { MirrorPath } from "../../trace/types";
 import type { FarProxy, FarSide } from "./far-side";
-import { FAIL_FAST, GAVE_UP, PROXY_ANSWERS, TCP, type ProxyAnswer } from "./outcomes";
+import { FAIL_FAST, NEVER_CLEAR, PROXY_ANSWERS, TCP, type ProxyAnswer } from "./outcomes";
 
 /** Where and why calls stop. */
 export interface Stop {
@@ -28,7 +28,10 @@ export interface CallFacts {
   mirror: MirrorPath;
   far: FarSide;
   identity: string | undefined;
+  /** Of the calls that ended so, in one pod's window. */
+  count: number;
   perSecond: number;
+  window: { from: number; until: number };
   /** Some ended in a way that no proxy causes. */
   hasPlainAnswers: boolean;
   /** Known only without plain answers. A proxy's own answers never have a body. */
@@ -89,22 +92,24 @@ function errorIn({ served }: FarProxy, { errors = [] }: ProxyAnswer): string | u
   return errors.find((error) => served.some((one) => (one.errors[error] ?? 0) > 0));
 }
 
-function atPods(outcome: string, answer: ProxyAnswer, facts: CallFacts): Attribution | undefined {
+function pastGateway(outcome: string, answer: ProxyAnswer, facts: CallFacts): Attribution | undefined {
   const { pods, gatewayIdentities } = facts.far;
   const clients = gatewayIdentities ?? [facts.identity];
   const where = { into: "pods", side: "far" } as const;
-  const refused = refusedBy(pods, clients, outcome, where);
-  if (refused) return refused;
+  const elsewhere = refusedBy(pods, clients, outcome, where) ?? inGateway(outcome, answer, facts);
+  if (elsewhere) return elsewhere;
   const answering = pods.filter((pod) => servedTo(pod, clients).some(({ responses }) => responses[outcome]));
   if (answering.length > 0 && outcome === NO_RESPONSE) return stopped({ reason: "reset", ...where, seenBy: answering });
   if (answering.length > 0 && !answer.isConnectError) return APPLICATION;
-  const bodiless = answering.filter(({ served }) => served.some(({ bodyFrames }) => bodyFrames === 0));
+  // No gRPC error has a body. A proxy that cannot connect for gRPC counts errors of its own.
+  const isGrpc = outcome.startsWith("grpc");
+  const bodiless = answering.filter(({ served }) => !isGrpc && served.some(({ bodyFrames }) => bodyFrames === 0));
   const failing = pods.filter((pod) => errorIn(pod, answer) !== undefined);
   // Everyday errors are counted for other reasons too, such as a rate limit.
   if (bodiless.length > 0 || (failing.length > 0 && !answer.isEveryday))
     return stopped({ reason: "not-listening", ...where, seenBy: bodiless.length > 0 ? bodiless : failing });
   if (answering.length === 0) return undefined;
-  if (facts.haveBodies) return APPLICATION;
+  if (facts.haveBodies || isGrpc) return APPLICATION;
   return stopped({ reason: "status", ...where, seenBy: answering, isCertain: false });
 }
 
@@ -115,19 +120,30 @@ function passedOn({ gateways }: FarSide, outcome: string): FarProxy[] {
   );
 }
 
-/** A gateway counts its own errors with no destination, so they are these calls' only if it passed none on that ended so. */
-function inGateway(outcome: string, answer: ProxyAnswer, { far, hasPlainAnswers }: CallFacts): Attribution | undefined {
-  if (passedOn(far, outcome).length > 0 || outcome === NO_RESPONSE) return undefined;
-  const seenBy = far.gateways.filter((gateway) => errorIn(gateway, answer) !== undefined);
-  const error = seenBy[0] && errorIn(seenBy[0], answer);
-  if (error === undefined || (error === "unexpected" && hasPlainAnswers)) return undefined;
-  return stopped({ reason: GATEWAY_ERRORS[error] ?? "proxy-error", into: "service", side: "far", seenBy });
+/** How many of these calls were made while a proxy on the far side was counting. */
+function madeWhileCounting({ reading: { at, seconds } }: FarProxy, { window, perSecond }: CallFacts): number {
+  const until = Date.parse(at);
+  return (Math.max(0, Math.min(until, window.until) - Math.max(until - seconds * 1000, window.from)) / 1000) * perSecond;
 }
 
-/** Whether every gateway was read for long enough that it must have counted some of these calls, had they come. */
-function wouldHaveSeen({ far: { gateways, gatewayCount }, perSecond }: CallFacts): boolean {
-  const isLongEnough = ({ reading }: FarProxy): boolean => reading.seconds * perSecond >= 2 * FEWEST_CALLS;
-  return gatewayCount > 0 && gateways.length === gatewayCount && gateways.every(isLongEnough);
+/** A gateway counts its own errors with no destination. They are these calls' if they suffice, and what it passed on does not. */
+function inGateway(outcome: string, answer: ProxyAnswer, facts: CallFacts): Attribution | undefined {
+  const { gateways } = facts.far;
+  const seenBy = gateways.filter((gateway) => errorIn(gateway, answer) !== undefined && madeWhileCounting(gateway, facts) > 0);
+  const error = seenBy[0] && errorIn(seenBy[0], answer);
+  if (error === undefined || outcome === NO_RESPONSE) return undefined;
+  const made = sumOf(seenBy.flatMap(({ served }) => served), ({ errors }) => sumOf(answer.errors ?? [], (one) => errors[one] ?? 0));
+  const responses = gateways.flatMap(({ sent }) => sent.flatMap((one) => one.responses));
+  const passed = sumOf(responses, (one) => (one.outcome === outcome ? one.count : 0));
+  const isOwn = made >= facts.count / 2 && passed < facts.count / 2;
+  return isOwn ? stopped({ reason: GATEWAY_ERRORS[error] ?? "proxy-error", into: "service", side: "far", seenBy }) : undefined;
+}
+
+/** Whether every gateway must have counted some of these calls, had they come. */
+function wouldHaveSeen(facts: CallFacts): boolean {
+  const { gateways, gatewayCount } = facts.far;
+  const wasCounting = (gateway: FarProxy): boolean => madeWhileCounting(gateway, facts) >= FEWEST_CALLS;
+  return gatewayCount > 0 && gateways.length === gatewayCount && gateways.every(wasCounting);
 }
 
 /** No proxy that was read owns up to it. */
@@ -154,13 +170,12 @@ function unclaimed(outcome: string, answer: ProxyAnswer, facts: CallFacts): Attr
 
 export function attribute(outcome: string, facts: CallFacts): Attribution {
   if (outcome === FAIL_FAST) return inCallersProxy(facts);
-  if ([GAVE_UP, TCP.silent, TCP.unknown].includes(outcome)) return UNCLEAR;
+  if (NEVER_CLEAR.includes(outcome)) return UNCLEAR;
   const answer = PROXY_ANSWERS[outcome];
   if (!answer) return APPLICATION;
   return (
     refusedBy(facts.far.gateways, [facts.identity], outcome, { into: "gateway", side: "near" }) ??
-    atPods(outcome, answer, facts) ??
-    inGateway(outcome, answer, facts) ??
+    pastGateway(outcome, answer, facts) ??
     unclaimed(outcome, answer, facts)
   );
 }

@@ -12,9 +12,9 @@ import type { MirrorPath } from "../../trace/types";
 import { attribute, type CallFacts, type Stop } from "./attribute";
 import { farSideOf, type FarSide } from "./far-side";
 import { FAIL_FAST, failFastsIn, isPlainAnswer, outcomesOf } from "./outcomes";
-import type { Flow, Readings } from "./readings";
+import { secondsOfFlow, type Flow, type Readings } from "./readings";
 
-/** A large workload's pods are read in turn, and those that were read long before the rest tell of the past. */
+/** Calls that ended so long before the rest of a workload's, or before the reading, tell of the past. */
 const MOST_LAG_MS = 20_000;
 /** Counters are not read at one instant, so a few responses lack their bodies. */
 const SHARE_WITH_BODY = 0.8;
@@ -57,7 +57,7 @@ function flowsThroughSplits({ source, service }: MirrorPath, readings: Readings)
         const own = reading.sent.filter((one) => one.service === name);
         const count = Math.round(lost) - sumOf(own, failFastsIn);
         const errors = { [FAIL_FAST]: count };
-        const passed = { service: name, port: backend.port ?? sent.port, responses: [], errors, through: [sent.service] };
+        const passed = { ...sent, tcp: undefined, service: name, port: backend.port ?? sent.port, responses: [], errors, through: [sent.service] };
         return count > 0 ? { reading, sent: passed } : [];
       }),
     );
@@ -66,13 +66,12 @@ function flowsThroughSplits({ source, service }: MirrorPath, readings: Readings)
 function flowsOf(mirror: MirrorPath, readings: Readings): Flow[] {
   const { source, service, namedCaller } = mirror;
   const all = [...readings.flowsTo(source, qualifiedName(service)), ...flowsThroughSplits(mirror, readings)];
-  const current = all.filter(({ reading: { namespace, pod: name } }) => {
+  return all.filter(({ reading: { namespace, pod: name }, sent: { idleSeconds = 0 } }) => {
+    if (idleSeconds * 1000 > MOST_LAG_MS) return false;
     const pod = source.get("Pod", namespace, name);
     if (namedCaller.length > 0) return !!pod && namedCaller.includes(pod);
     return pod ? isLive(pod) : name === "" || !source.hasRead("Pod");
   });
-  const newest = Math.max(...current.map(({ reading }) => Date.parse(reading.at)));
-  return current.filter(({ reading }) => newest - Date.parse(reading.at) <= MOST_LAG_MS);
 }
 
 function haveBodies(sent: Sent[]): boolean | undefined {
@@ -82,18 +81,20 @@ function haveBodies(sent: Sent[]): boolean | undefined {
 }
 
 function endingsOf(flows: Flow[], scale: number, known: Pick<CallFacts, "mirror" | "far" | "identity">): Ending[] {
-  const outcomes = flows.flatMap(({ reading: { at, seconds, idleSeconds = 0, otherErrors }, sent }) =>
-    outcomesOf(sent, otherErrors).map((one) => ({ ...one, sent, seconds, lastAt: Date.parse(at) - idleSeconds * 1000 })),
+  const outcomes = flows.flatMap(({ reading, sent }) =>
+    outcomesOf(sent, reading.otherErrors).map((one) => ({ ...one, sent, reading })),
   );
   const hasPlainAnswers = outcomes.some(({ outcome }) => isPlainAnswer(outcome));
   const facts = { ...known, hasPlainAnswers, haveBodies: !hasPlainAnswers && haveBodies(flows.map(({ sent }) => sent)) };
-  return outcomes.flatMap(({ outcome, count, address, sent, seconds, lastAt }): Ending[] => {
+  return outcomes.flatMap(({ outcome, count, address, sent, reading }): Ending[] => {
+    const [seconds, until] = [secondsOfFlow({ reading, sent }), Date.parse(reading.at)];
+    const [window, lastAt] = [{ from: until - seconds * 1000, until }, until - (sent.idleSeconds ?? 0) * 1000];
     const perSecond = count / Math.max(seconds, 1);
     const ending = (by: Ending["by"], share: number, stop?: Stop): Ending[] =>
       share > 0
         ? [{ outcome, count: count * share, perSecond: perSecond * share * scale, by, stop, address, lastAt }]
         : [];
-    const attribution = attribute(outcome, { ...facts, perSecond, endpoints: sent.endpoints });
+    const attribution = attribute(outcome, { ...facts, count, perSecond, window, endpoints: sent.endpoints });
     if (attribution.to !== "path") return ending(attribution.to, 1);
     return [...ending("path", attribution.share, attribution.stop), ...ending("application", 1 - attribution.share)];
   });
@@ -105,13 +106,14 @@ export function callGroupsOf(mirror: MirrorPath, readings: Readings): CallGroup[
   const portOf = ({ sent }: Flow): number => sent.port || (only(tcpPortNumbers(service)) ?? 0);
   const farSides = new Map(unique(flows.map(portOf)).map((port) => [port, farSideOf(mirror, port, readings)]));
   const groups = groupBy(flows, (flow) => `${flow.reading.namespace}/${flow.reading.workload}:${portOf(flow)}`);
-  return [...groups.values()].map((own) => {
+  return [...groups.values()].map((every) => {
+    const newest = Math.max(...every.map((flow) => Date.parse(flow.reading.at)));
+    const own = every.filter((flow) => newest - Date.parse(flow.reading.at) <= MOST_LAG_MS) as NonEmpty<Flow>;
     const [{ reading }, port] = [own[0], portOf(own[0])];
     const { namespace, workload: name } = reading;
     const pod = source.get("Pod", namespace, reading.pod);
     const all = namedCaller.length > 0 ? namedCaller : podsOfCaller(source, { namespace, name });
     const pods = all.filter((one) => isMeshed(one) && (isReady(one) || readings.of(source, one)));
-    const newest = Math.max(...own.map((flow) => Date.parse(flow.reading.at)));
     const sampledPods = pods
       .map((one) => readings.of(source, one))
       .filter(present)

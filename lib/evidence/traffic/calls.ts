@@ -61,7 +61,8 @@ function isUnclear({ endings }: CallGroup): boolean {
 
 /** An old proxy counts some errors with no destination, and they may be these calls'. */
 function mayHideErrors({ flows, endings }: CallGroup): boolean {
-  return sumOf(flows, ({ reading }) => reading.otherErrors ?? 0) / countOf(endings) >= FAILING_SHARE.uncertain;
+  const errors = sumOf(flows, ({ reading }) => reading.otherErrors ?? 0);
+  return errors >= FEWEST_CALLS && errors / countOf(endings) >= FAILING_SHARE.uncertain;
 }
 
 /** Those that fail by themselves, or together with the other callers of their port. */
@@ -79,9 +80,9 @@ export function verdictOn(groups: CallGroup[]): CallVerdict | undefined {
     const mayPass = passed >= 1 || groups.some((group) => countOf(group.endings, "path") === 0 && isUnclear(group));
     return mayPass ? "partly" : "fail";
   }
-  if (groups.some(isUnclear)) return "unclear";
+  if (groups.some(isUnclear) || groups.some(mayHideErrors)) return "unclear";
   const hasTooManyErrors = countOf(endings, "path") / countOf(endings) >= FAILING_SHARE.uncertain;
-  return passed >= FEWEST_CALLS && !hasTooManyErrors && !groups.some(mayHideErrors) ? "pass" : undefined;
+  return passed >= FEWEST_CALLS && !hasTooManyErrors ? "pass" : undefined;
 }
 
 function failuresOf(mirror: MirrorPath, calls: MirrorCalls): Failure[] {

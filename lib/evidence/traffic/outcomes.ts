@@ -1,6 +1,6 @@
 // How a call ended, as its caller's proxy saw it, and who can have ended it so.
 import { sumOf } from "../../collections";
-import { FEWEST_CALLS, NO_RESPONSE, type Refusal, type Sent } from "../../model/traffic";
+import { CUT_SHORT, FEWEST_CALLS, NO_RESPONSE, UNANSWERED, type Refusal, type Sent } from "../../model/traffic";
 
 /** The caller's proxy had no endpoint to send it to. */
 export const FAIL_FAST = "fail-fast";
@@ -18,6 +18,9 @@ export const TCP = {
   /** Bytes came back, and the proxy counts no errors. */
   unknown: "tcp unknown",
 };
+
+/** No counter says who is at fault for these. */
+export const NEVER_CLEAR = [GAVE_UP, CUT_SHORT, TCP.silent, TCP.unknown];
 
 export interface Outcome {
   outcome: string;
@@ -70,6 +73,7 @@ export function isServerError(outcome: string): boolean {
 export function outcomeWords(outcome: string): string {
   if (outcome.startsWith("grpc")) return outcome.replace("grpc", "gRPC status");
   if (outcome === FAIL_FAST) return "fail-fast";
+  if (outcome === CUT_SHORT) return "a response that breaks off";
   if (outcome === GAVE_UP) return "no answer in time";
   if (outcome === TCP.unknown) return "no outcome that this proxy counts";
   if (outcome === TCP.silent) return "no byte in reply";
@@ -79,12 +83,12 @@ export function outcomeWords(outcome: string): string {
 /** Under a ServiceProfile every error is "unclassified". Those that no endpoint counted never got one. */
 function outcomeOfError(error: string): string {
   if (/fail.?fast|load.?shed|unclassified/i.test(error)) return FAIL_FAST;
-  return /timeout|cancel|unknown/i.test(error) ? GAVE_UP : NO_RESPONSE;
+  return error === UNANSWERED || /timeout|cancel|unknown/i.test(error) ? GAVE_UP : NO_RESPONSE;
 }
 
 /** A connection that is closed in good order looks the same whether or not anything answered, but for its bytes. */
 function tcpOutcomes(tcp: NonNullable<Sent["tcp"]>, otherErrors: number): Outcome[] {
-  const { accepted, opaque, failed, connected, receivedBytes } = tcp;
+  const { accepted, opaque, closed, failed, connected, receivedBytes } = tcp;
   const isAnswered = receivedBytes > 0;
   if (opaque + failed === 0) {
     // An old proxy counts a call that got no endpoint only as a connection, and as an error with no destination.
@@ -94,7 +98,7 @@ function tcpOutcomes(tcp: NonNullable<Sent["tcp"]>, otherErrors: number): Outcom
   }
   return [
     { outcome: connected === 0 && !isAnswered ? FAIL_FAST : isAnswered ? TCP.broken : TCP.reset, count: failed },
-    { outcome: TCP.passed, count: isAnswered ? Math.min(opaque - failed, connected) : 0 },
+    { outcome: TCP.passed, count: isAnswered ? Math.min(opaque, closed, connected) : 0 },
     // Beside failures, the rest are those that have yet to fail.
     { outcome: TCP.silent, count: isAnswered || failed > 0 ? 0 : opaque },
   ];
@@ -118,7 +122,7 @@ export function failFastsIn(sent: Sent): number {
 
 /** It ended in a way that no proxy causes. */
 export function isPlainAnswer(outcome: string): boolean {
-  return !PROXY_ANSWERS[outcome] && ![FAIL_FAST, GAVE_UP, TCP.silent, TCP.unknown].includes(outcome);
+  return !PROXY_ANSWERS[outcome] && outcome !== FAIL_FAST && !NEVER_CLEAR.includes(outcome);
 }
 
 /** Whether some calls may have failed on the path. */

@@ -10,6 +10,10 @@ export interface Flow {
   sent: Sent;
 }
 
+export function secondsOfFlow({ reading, sent }: Flow): number {
+  return sent.seconds ?? reading.seconds;
+}
+
 export class Readings {
   readonly isEmpty: boolean;
   private readonly byPod: Map<string, ProxyReading>;

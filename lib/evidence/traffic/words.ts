@@ -5,6 +5,7 @@ import { listed, percent, plural } from "../../text";
 import type { CallGroup, Ending } from "./call-groups";
 import { countOf, endingsIn, rateOf } from "./calls";
 import { outcomeWords } from "./outcomes";
+import { secondsOfFlow } from "./readings";
 
 export function callerNames(groups: CallGroup[]): string {
   const names = unique(groups.map(({ caller }) => caller && qualifiedName(caller)).filter(present));
@@ -32,7 +33,7 @@ export function shareOf(some: Ending[], groups: CallGroup[]): string {
 }
 
 export function secondsOf(groups: CallGroup[]): number {
-  return Math.round(Math.max(...groups.flatMap(({ flows }) => flows.map(({ reading }) => reading.seconds))));
+  return Math.round(Math.max(...groups.flatMap(({ flows }) => flows.map(secondsOfFlow))));
 }
 
 /** "23 calls in 3 s" */

@@ -18,6 +18,7 @@ export async function portForward(client: ApiClient, namespace: string, pod: str
 
   // The library's own connector throws an uncaught error on an empty frame, so any server could end this process.
   const connect: WebSocketInterface["connect"] = async (path, _onText, onFrame) => {
+    signal?.throwIfAborted();
     const options = { ...tls, agent, headers: headers as Record<string, string>, handshakeTimeout: client.timeoutMs };
     const socket = new WebSocket(`${client.server ?? ""}${path}`, "v4.channel.k8s.io", options);
     local.once("close", () => socket.terminate());

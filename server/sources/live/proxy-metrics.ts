@@ -21,8 +21,12 @@ async function throughPodProxy(client: ApiClient, { metadata }: Pod, { port, sig
   if (status === 403 && isStatusObject) throw new MetricsRefusal("api-server", "pod-proxy");
   checkMetricsStatus(status);
   return (async function* (): AsyncGenerator<Buffer> {
-    if (!first.done) yield first.value;
-    yield* chunks;
+    try {
+      if (!first.done) yield first.value;
+      yield* chunks;
+    } finally {
+      await chunks.return(undefined);
+    }
   })();
 }
 
