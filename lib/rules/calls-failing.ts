@@ -47,7 +47,7 @@ function tellingOf(failures: NonEmpty<Failure>): Telling {
     return {
       title: "No endpoint",
       clause: "fail fast, as the callers' proxies have no endpoint",
-      explanation: `Either the exported Service has no ready pod, or the control plane has not sent them. Read ${home} too, to tell which.`,
+      explanation: `Either the exported Service had no ready pod when they were counted, or the control plane has not sent its pods.${homeOf(mirror) ? "" : ` Read ${home} too, to tell which.`}`,
     };
   if (reason === "fail-fast")
     return {

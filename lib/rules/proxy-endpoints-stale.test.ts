@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { nearReport, reportWith, sent } from "@/e2e/scenarios/calls";
-import { fixOf, scale, verdictOf } from "@/e2e/scenarios/edits";
+import { fixOf, SAMPLE_TIME, scale, verdictOf } from "@/e2e/scenarios/edits";
 import { destination } from "@/e2e/scenarios/modes";
 import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
@@ -25,6 +25,13 @@ test("a mirror that is empty on purpose has that for its cause", () => {
   scale(pair.target, "podinfo", 0);
   pair.source.settle();
   expect(reportWith(pair, calling()).findings).toMatchObject([{ code: "remote-pods-unready", failingCallsPerSecond: 10 }]);
+});
+
+test("calls from before the only pod became ready blame no control plane", () => {
+  const pair = loadBalancerPair();
+  pair.target.find("Pod", "podinfo").status.conditions = [{ type: "Ready", status: "True", lastTransitionTime: SAMPLE_TIME }];
+  const report = reportWith(pair, calling({ at: "2026-09-01T11:59:56.000Z" }));
+  expect(report.findings.map(({ code }) => code)).toEqual(["calls-failing"]);
 });
 
 test("a proxy that calls seldom drops its endpoints in between, so having none says nothing", () => {

@@ -4,13 +4,18 @@ import {
   evidence,
   failingCalls,
   fix,
+  isReady,
   plural,
   restart,
   restartControlPlane,
   usesGatewayPath,
+  type Failure,
   type MirrorPath,
+  type Pod,
   type TrafficRule,
 } from "./kit";
+
+const CATCH_UP_MS = 5000;
 
 /** How many ready addresses the objects give a mirror's callers. */
 function readyAddresses(mirror: MirrorPath): number {
@@ -18,13 +23,27 @@ function readyAddresses(mirror: MirrorPath): number {
   return [mirror, ...mirror.members].flatMap(({ backends }) => backends?.ready ?? []).length;
 }
 
+/** The calls may have been counted before there was a ready pod. */
+function hasJustRecovered({ mirror, endings }: Failure): boolean {
+  const lastCallAt = Math.max(...endings.map(({ lastAt }) => lastAt));
+  const ready = [mirror, ...mirror.members].flatMap(({ exportedPods }) => exportedPods.filter(isReady));
+  const isNew = ({ status }: Pod): boolean =>
+    status.conditions.some(
+      ({ type, lastTransitionTime = "" }) => type === "Ready" && Date.parse(lastTransitionTime) > lastCallAt - CATCH_UP_MS,
+    );
+  return ready.length > 0 && ready.every(isNew);
+}
+
 export const proxyEndpointsStale: TrafficRule = {
   scope: "traffic",
   code: "proxy-endpoints-stale",
   title: "Proxy has no endpoints",
   reads: { source: [] },
-  subjectOf: ({ stop, mirror }) =>
-    stop.reason === "no-endpoints" && readyAddresses(mirror) > 0 && !mirror.source.isStale ? mirror.source.name : undefined,
+  subjectOf: (failure) => {
+    const { stop, mirror } = failure;
+    const isStale = stop.reason === "no-endpoints" && readyAddresses(mirror) > 0 && !mirror.source.isStale;
+    return isStale && !hasJustRecovered(failure) ? mirror.source.name : undefined;
+  },
   describe: (failures) => {
     const [{ mirror, groups }] = failures;
     const { source, service } = mirror;

@@ -45,7 +45,7 @@ test("requests stay within the budget, and the count says how many pods were sam
   const { run, asked } = sampling(1000, () => proxyMetrics([]));
   const { trafficReads } = await run(20);
   expect(asked.length).toBeLessThanOrEqual(BUDGET.requestsPerSecond * (20 + BUDGET.burstSeconds));
-  expect(trafficReads).toMatchObject([{ pods: 2000, sampledPods: asked.length, unread: [] }]);
+  expect(trafficReads).toMatchObject([{ pods: 1000, sampledPods: asked.length, unread: [] }]);
   expect(asked.length).toBeGreaterThan(400);
 });
 
