@@ -16,19 +16,17 @@ test("a trust anchor that is not self-signed", () =>
 
 test("a ServiceProfile overrides a route", async () => {
   await lab.add(source, ...app(), appService("podinfo", {}), httpRoute("podinfo", { "podinfo-east": 100 }));
-  const unprofile = await lab.add(source, serviceProfile("podinfo", { podinfo: 100 }));
   await lab.podsReady();
+  const load = [{ via: "podinfo.test" }];
+  expect((await lab.reportUnder(load)).mirrors).toMatchObject([{ callers: [{ through: ["test/podinfo"] }] }]);
+  await lab.add(source, serviceProfile("podinfo", { podinfo: 100 }));
   await lab.record("route-overridden", {
     fault: "A ServiceProfile keeps at home the calls that an HTTPRoute gives to the mirror",
     codes: ["split-not-in-effect"],
     requests: [{ via: "podinfo.test", ok: true }],
   });
-  const load = [{ via: "podinfo.test" }];
-  expect((await lab.reportUnder(load)).mirrors).toMatchObject([{ calls: null }]);
-  await unprofile();
-  // A proxy chooses between the two when it first looks a Service up, and forgets that once it is idle.
-  await lab.paste("sleep 10");
-  expect((await lab.reportUnder(load)).mirrors).toMatchObject([{ callers: [{ through: ["test/podinfo"] }] }]);
+  const { clusters, mirrors } = await lab.reportUnder(load);
+  expect([clusters[0].traffic.unread, mirrors[0].calls]).toEqual([[], null]);
 });
 
 test("a route to a port that the mirror lacks", async () => {

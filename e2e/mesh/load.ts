@@ -13,7 +13,7 @@ import { APP_PORT, GRPC_PORT } from "./workloads";
 
 /** A proxy holds calls for 3 s before it fails them fast. */
 const WARM_UP_MS = 3000;
-const MOST_TRIES = 6;
+const MOST_TRIES = 10;
 const SHORTEST_WINDOW_S = 2;
 
 export interface Load extends Partial<Pick<LoadTruth, "mirror" | "caller" | "via" | "blame">> {
@@ -45,9 +45,11 @@ export async function snapshotUnderLoad(lab: MeshLab, loads: Load[], flags: stri
       if (status !== 0) throw new Error(stderr);
       const { trafficReads, proxies }: Snapshot = JSON.parse(stdout);
       const isWhole =
+        trafficReads[0]?.sampledPods > 0 &&
         trafficReads.every(({ unread }) => unread.every(({ reason }) => !/slow|does not answer/.test(reason))) &&
         proxies.every(({ seconds, sent }) => sent.length === 0 || seconds >= SHORTEST_WINDOW_S);
-      if (isWhole || loads.length === 0 || tries === MOST_TRIES) return stdout;
+      if (isWhole || loads.length === 0) return stdout;
+      if (tries === MOST_TRIES) throw new Error(`The proxies are too slow to sample: ${JSON.stringify(trafficReads)}`);
     }
   });
   return [text, count(JSON.parse(text))];
