@@ -61,7 +61,8 @@ describe.each(loaded)("$name", ({ name, snapshot, truth }) => {
         const wrong = statusBy(loads) === "working" ? ["failing", "degraded"] : ["working", "untested"];
         expect(wrong, mirror).not.toContain(mirrorIn(report, mirror).trafficStatus);
       }
-      if (truth.fault.codes.length === 0) expect(report.findings.filter(({ severity }) => severity !== "info")).toEqual([]);
+      if (truth.fault.codes.length === 0)
+        expect(report.findings.filter(({ severity }) => severity !== "info")).toEqual([]);
     }
   });
 

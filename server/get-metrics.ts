@@ -18,5 +18,7 @@ export async function getMetrics(
   );
   if (response.statusCode !== 200) response.destroy();
   checkMetricsStatus(response.statusCode ?? 0);
-  return response.headers["content-encoding"] === "gzip" ? pipeline(response, createGunzip(), () => undefined) : response;
+  return response.headers["content-encoding"] === "gzip"
+    ? pipeline(response, createGunzip(), () => undefined)
+    : response;
 }

@@ -27,7 +27,10 @@ export interface MetricsRequest {
   signal: AbortSignal;
 }
 
-const RIGHTS: Record<MetricsWay, string> = { "pod-proxy": "get on pods/proxy", "port-forward": "get and create on pods/portforward" };
+const RIGHTS: Record<MetricsWay, string> = {
+  "pod-proxy": "get on pods/proxy",
+  "port-forward": "get and create on pods/portforward",
+};
 
 /** A proxy's metrics may not be read: by its own policy, by RBAC, or not with the credentials that its cluster is read with. */
 export class MetricsRefusal extends Error {

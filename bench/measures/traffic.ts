@@ -28,8 +28,11 @@ interface Proxies {
 
 /** Each pod calls the fleet's first mirror, and two of its own namespace. */
 async function startProxies({ fleet }: Stage): Promise<Proxies> {
-  const nameOf = (index: number): string => `${placeOf(fleet.shape, index).namespace}/${placeOf(fleet.shape, index).name}`;
-  const pods = fleet.caller.objects.filter(({ kind, metadata }) => kind === "Pod" && metadata.namespace.startsWith("team-"));
+  const nameOf = (index: number): string =>
+    `${placeOf(fleet.shape, index).namespace}/${placeOf(fleet.shape, index).name}`;
+  const pods = fleet.caller.objects.filter(
+    ({ kind, metadata }) => kind === "Pod" && metadata.namespace.startsWith("team-"),
+  );
   const [proxies, startedAt] = [{ count: pods.length, requests: 0, failingSince: Infinity }, Date.now()];
   const callsUntil = (time: number): number => Math.floor(((time - startedAt) / 1000) * CALLS_PER_SECOND);
   for (const { metadata, status } of pods) {
@@ -65,7 +68,10 @@ export async function measureTraffic(stage: Stage): Promise<Row[]> {
       const [busyBefore, requestsBefore] = [processorSeconds(server.pid), proxies.requests];
       await sleep(MEASURE_MS);
       const cores = (processorSeconds(server.pid) - busyBefore) / (MEASURE_MS / 1000);
-      const [requests, { peakBytes }] = [(proxies.requests - requestsBefore) / (MEASURE_MS / 1000), usageOf(server.pid)];
+      const [requests, { peakBytes }] = [
+        (proxies.requests - requestsBefore) / (MEASURE_MS / 1000),
+        usageOf(server.pid),
+      ];
       const delays = (await then?.(server)) ?? [];
       if (viewer.lost > 0) throw new Error("The viewer's stream was refused.");
       viewer.leave();
@@ -80,7 +86,8 @@ export async function measureTraffic(stage: Stage): Promise<Row[]> {
     return [await delayUntil("degraded", "failing"), await delayUntil("failing")];
   };
 
-  const diagnosed = async ({ flags, env }: Stage): Promise<number> => (await succeeded([...MIRRORPATH, "diagnose", ...flags], env)).ms;
+  const diagnosed = async ({ flags, env }: Stage): Promise<number> =>
+    (await succeeded([...MIRRORPATH, "diagnose", ...flags], env)).ms;
   const longerMs = (await diagnosed(reading)) - (await diagnosed(stage));
   const [off, on] = [await costOf(stage), await costOf(reading, delaysOfFailure)];
   const [shownMs = NaN, failingMs = NaN] = on.delays;
@@ -93,8 +100,16 @@ export async function measureTraffic(stage: Stage): Promise<Row[]> {
       figure: `${mebibytes(addedBytes)}, to ${mebibytes(on.peakBytes)}`,
       goal: atMost(addedBytes, 50 * 2 ** 20, mebibytes),
     },
-    { measure: "Added processor time", figure: `${cores(addedCores)}, to ${cores(on.cores)}`, goal: atMost(addedCores, 0.1, cores) },
-    { measure: "Requests to proxies", figure: rate(on.requests), goal: atMost(Math.round(on.requests), BUDGET.requestsPerSecond, rate) },
+    {
+      measure: "Added processor time",
+      figure: `${cores(addedCores)}, to ${cores(on.cores)}`,
+      goal: atMost(addedCores, 0.1, cores),
+    },
+    {
+      measure: "Requests to proxies",
+      figure: rate(on.requests),
+      goal: atMost(Math.round(on.requests), BUDGET.requestsPerSecond, rate),
+    },
     {
       measure: "Their calls to a watched mirror start to fail, until it shows",
       figure: `${seconds(shownMs)}; \`failing\` after ${seconds(failingMs)}`,

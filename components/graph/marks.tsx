@@ -34,7 +34,8 @@ export function TrafficLabel({ edge: { id, traffic } }: { edge: EdgePart }): Rea
   const { callsPerSecond, successRatio, applicationErrorRatio } = traffic;
   const isLosing = successRatio !== null && successRatio < 1;
   const losing = successRatio === 0 ? "bg-bad text-on-fill font-bold" : "bg-warn-soft text-warn font-bold";
-  const passing = callsPerSecond === 0 ? "text-quiet" : `bg-card ${applicationErrorRatio ? "font-bold" : "font-medium"}`;
+  const passing =
+    callsPerSecond === 0 ? "text-quiet" : `bg-card ${applicationErrorRatio ? "font-bold" : "font-medium"}`;
   return (
     <span
       data-traffic={id}

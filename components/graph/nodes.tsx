@@ -131,4 +131,12 @@ function Grip({ data: { placed } }: NodeProps<EdgeNode>): ReactNode {
   );
 }
 
-export const NODE_TYPES = { hop: HopBox, band: Band, lane: LaneLabel, callout: Callout, ports: Ports, rates: Rates, grip: Grip };
+export const NODE_TYPES = {
+  hop: HopBox,
+  band: Band,
+  lane: LaneLabel,
+  callout: Callout,
+  ports: Ports,
+  rates: Rates,
+  grip: Grip,
+};

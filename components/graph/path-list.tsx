@@ -21,7 +21,10 @@ function EdgeRow({ edge }: { edge: EdgePart }): ReactNode {
   const severity = severityOf(edge);
   return (
     <div data-edge={edge.id} data-severity={severity}>
-      <PartButton part={edge.id} className="flex min-h-6 w-full flex-wrap items-center gap-x-2.5 rounded-md px-3 text-left">
+      <PartButton
+        part={edge.id}
+        className="flex min-h-6 w-full flex-wrap items-center gap-x-2.5 rounded-md px-3 text-left"
+      >
         {severity ? (
           <StateIcon state={severity} size={20} />
         ) : (

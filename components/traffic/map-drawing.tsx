@@ -46,8 +46,14 @@ function Flow({ data, sourceX, sourceY, targetX, targetY }: EdgeProps<FlowEdge>)
   const { status, callsPerSecond, failedPerSecond } = edge;
   const middle = (sourceX + targetX) / 2;
   const along = (points: number[], t: number): number =>
-    [(1 - t) ** 3, 3 * (1 - t) ** 2 * t, 3 * (1 - t) * t ** 2, t ** 3].reduce((sum, weight, index) => sum + weight * (points[index] ?? 0), 0);
-  const failing = failedPerSecond > 0 && status !== "working" ? ` · ${shareText(Math.min(1, failedPerSecond / callsPerSecond))} fail` : "";
+    [(1 - t) ** 3, 3 * (1 - t) ** 2 * t, 3 * (1 - t) * t ** 2, t ** 3].reduce(
+      (sum, weight, index) => sum + weight * (points[index] ?? 0),
+      0,
+    );
+  const failing =
+    failedPerSecond > 0 && status !== "working"
+      ? ` · ${shareText(Math.min(1, failedPerSecond / callsPerSecond))} fail`
+      : "";
   return (
     <g data-map-edge={status}>
       <path
@@ -105,7 +111,8 @@ export function MapDrawing({ map, width }: { map: TrafficMap; width: number }): 
     .toSorted((a, b) => STATUSES.indexOf(b.status) - STATUSES.indexOf(a.status))
     .map((edge): FlowEdge => {
       const [leaving, entering] = [count("from", edge.from), count("to", edge.to)];
-      const isLabelled = map.edges.length <= MOST_LABELS || (edge.failedPerSecond > 0 && Math.min(leaving, entering) <= 2);
+      const isLabelled =
+        map.edges.length <= MOST_LABELS || (edge.failedPerSecond > 0 && Math.min(leaving, entering) <= 2);
       const labelAt = leaving === entering ? 0.5 : leaving < entering ? 0.2 : 0.8;
       return {
         id: `${edge.from} ${edge.to}`,
@@ -118,7 +125,14 @@ export function MapDrawing({ map, width }: { map: TrafficMap; width: number }): 
     });
   return (
     <div role="group" aria-label="Traffic map" style={{ width, height: height + 12 }}>
-      <ReactFlow id={useId()} nodes={nodes} edges={edges} nodeTypes={NODE_TYPES} edgeTypes={EDGE_TYPES} {...STILL_FLOW} />
+      <ReactFlow
+        id={useId()}
+        nodes={nodes}
+        edges={edges}
+        nodeTypes={NODE_TYPES}
+        edgeTypes={EDGE_TYPES}
+        {...STILL_FLOW}
+      />
     </div>
   );
 }

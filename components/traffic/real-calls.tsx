@@ -21,7 +21,9 @@ export function RealCalls({
             ? `Counted over ${calls.seconds} s${calls.pods > 0 ? `, in ${sampledText(calls)} of its callers` : ""}.`
             : "No call to this mirror was seen. That proves nothing, either way."}
         </p>
-        {calls?.notes.map((note) => <p key={note}>{note}</p>)}
+        {calls?.notes.map((note) => (
+          <p key={note}>{note}</p>
+        ))}
       </div>
       <CallerTable callers={callers} />
       <div className="space-y-1 px-4 py-3">

@@ -29,7 +29,9 @@ interface Ended {
 }
 
 function urlsOf({ mirror, via, paths = ["/"], isGrpc }: Load): string {
-  const origin = isGrpc ? `grpc://${hostOf({ mirror, via })}:${GRPC_PORT}` : `http://${hostOf({ mirror, via })}:${APP_PORT}`;
+  const origin = isGrpc
+    ? `grpc://${hostOf({ mirror, via })}:${GRPC_PORT}`
+    : `http://${hostOf({ mirror, via })}:${APP_PORT}`;
   return paths.map((path) => `${origin}${path}`).join(",");
 }
 
@@ -38,7 +40,11 @@ function withDefaults(lab: MeshLab, load: Load): Load {
 }
 
 /** Unoptimised proxies on a busy machine can miss the few seconds that a command gives them. */
-export async function snapshotUnderLoad(lab: MeshLab, loads: Load[], flags: string[]): Promise<[text: string, LoadTruth[]]> {
+export async function snapshotUnderLoad(
+  lab: MeshLab,
+  loads: Load[],
+  flags: string[],
+): Promise<[text: string, LoadTruth[]]> {
   const [text, count] = await underLoad(lab, loads, async () => {
     for (let tries = 1; ; tries++) {
       const { status, stdout, stderr } = await mirrorpath(["snapshot", ...flags], lab.env);
@@ -83,10 +89,18 @@ export async function underLoad<T>(
       const from = until - (reading?.seconds ?? 3) * 1000;
       const own = ended.filter((call) => call.load === load && call.endedAt > from && call.endedAt <= until);
       const { mirror, caller, via, blame } = load;
-      return { mirror, caller, via, sent: own.length, failed: own.filter(({ result }) => result !== "200").length, blame };
+      return {
+        mirror,
+        caller,
+        via,
+        sent: own.length,
+        failed: own.filter(({ result }) => result !== "200").length,
+        blame,
+      };
     });
   try {
-    if (clients.length > 0) await Promise.all([sleep(WARM_UP_MS), ...clients.map(({ started, closed }) => Promise.race([started, closed]))]);
+    if (clients.length > 0)
+      await Promise.all([sleep(WARM_UP_MS), ...clients.map(({ started, closed }) => Promise.race([started, closed]))]);
     return [await during(), count];
   } finally {
     for (const { client } of clients) client.stdin.end();

@@ -29,9 +29,7 @@ export function hostOf({ mirror, via }: Call): string {
 
 async function requestsFrom(lab: MeshLab, caller: string, calls: Call[]): Promise<[Call, string[]][]> {
   const [namespace, name] = caller.split("/");
-  const urls = calls.map(
-    (call) => `http://${hostOf(call)}:${APP_PORT}/#${call.via ? TRIES_VIA : TRIES}`,
-  );
+  const urls = calls.map((call) => `http://${hostOf(call)}:${APP_PORT}/#${call.via ? TRIES_VIA : TRIES}`);
   const results = await lab.paste(
     `kubectl --context ${lab.source.name} -n ${namespace} exec deployment/${name} -c app -- node -e '${CLIENT}' ${urls.join(" ")}`,
   );

@@ -30,14 +30,24 @@ test("with the chart's default rights it reads by address inside the cluster, an
   const account = objects.find(({ kind }) => kind === "ServiceAccount").metadata.name;
   const command = `node bin/mirrorpath.js diagnose -o json --context west --as system:serviceaccount:dashboard:${account} --probes off --traffic on`;
   const [[inside, outside]] = await underLoad(lab, [{}], async (): Promise<Report[]> => {
-    const reports = await Promise.all([source.main.run(...lab.shell(`cd ${process.cwd()}; ${command}`)), lab.paste(command)]);
+    const reports = await Promise.all([
+      source.main.run(...lab.shell(`cd ${process.cwd()}; ${command}`)),
+      lab.paste(command),
+    ]);
     return reports.map((text) => JSON.parse(text));
   });
-  expect(inside.mirrors).toMatchObject([{ status: "working", confirmedBy: "traffic", callers: [{ name: "frontend" }] }]);
+  expect(inside.mirrors).toMatchObject([
+    { status: "working", confirmedBy: "traffic", callers: [{ name: "frontend" }] },
+  ]);
   expect(outside.mirrors).toMatchObject([{ status: "unknown", callers: [] }]);
   expect(outside.clusters[0].traffic).toMatchObject({
     sampledPods: 0,
-    unread: [{ reason: "the API server does not allow it", permission: "get on pods/proxy, or get and create on pods/portforward" }],
+    unread: [
+      {
+        reason: "the API server does not allow it",
+        permission: "get on pods/proxy, or get and create on pods/portforward",
+      },
+    ],
   });
 });
 
@@ -50,7 +60,9 @@ test("a Prometheus gives the calls to a gateway mirror, a remote-discovery one a
   const pod = (await source.api.list("v1", "Pod")).find(({ metadata }) => metadata.name.startsWith("frontend"));
   const labels = { namespace: "test", pod: pod.metadata.name };
   const address = await startPrometheus(WORK_FOLDER, {
-    scrape_configs: [{ job_name: "proxy", scrape_interval: "2s", static_configs: [{ targets: [`${pod.status.podIP}:4191`], labels }] }],
+    scrape_configs: [
+      { job_name: "proxy", scrape_interval: "2s", static_configs: [{ targets: [`${pod.status.podIP}:4191`], labels }] },
+    ],
   });
   await underLoad(
     lab,
@@ -59,7 +71,9 @@ test("a Prometheus gives the calls to a gateway mirror, a remote-discovery one a
       until(async () => {
         const report = await lab.report("--probes", "off", "--prometheus", `west=http://${address}`);
         expect(report.clusters[0].traffic.source).toBe("prometheus");
-        expect(report.mirrors.filter(({ cluster }) => cluster === "west")).toMatchObject(mirrors.map(() => ({ confirmedBy: "traffic", callers: [{ name: "frontend" }] })));
+        expect(report.mirrors.filter(({ cluster }) => cluster === "west")).toMatchObject(
+          mirrors.map(() => ({ confirmedBy: "traffic", callers: [{ name: "frontend" }] })),
+        );
       }, 90),
   );
 });
@@ -79,10 +93,16 @@ test("the chart's policy lets an unmeshed pod through linkerd-viz's", async () =
   await lab.podsReady();
   const ask = `fetch("http://prometheus.linkerd-viz:${APP_PORT}/").then(({ status }) => console.log(status))`;
   const status = async (): Promise<string> =>
-    (await lab.paste(`${kubectl(source, "test")} exec deployment/${UNMESHED_CALLER.split("/")[1]} -- node -e '${ask}'`)).trim();
+    (
+      await lab.paste(`${kubectl(source, "test")} exec deployment/${UNMESHED_CALLER.split("/")[1]} -- node -e '${ask}'`)
+    ).trim();
   expect(await until(status)).toBe("403");
   await source.create(
-    ...(await chartObjects(`--set 'linkerdViz.admitNetworks={${source.podRange}}'`, "NetworkAuthentication", "AuthorizationPolicy")),
+    ...(await chartObjects(
+      `--set 'linkerdViz.admitNetworks={${source.podRange}}'`,
+      "NetworkAuthentication",
+      "AuthorizationPolicy",
+    )),
   );
   await expect.poll(status, { interval: 1000 }).toBe("200");
 });

@@ -27,7 +27,11 @@ export function withoutTraffic(snapshot: Snapshot): Snapshot {
 
 export function withoutFarSide(snapshot: Snapshot): Snapshot {
   const [calling] = snapshot.clusters;
-  return { ...snapshot, clusters: [calling], proxies: snapshot.proxies.filter(({ cluster }) => cluster === calling.name) };
+  return {
+    ...snapshot,
+    clusters: [calling],
+    proxies: snapshot.proxies.filter(({ cluster }) => cluster === calling.name),
+  };
 }
 
 /** The first cluster is the one that calls. A federated Service has the same name in the other. */

@@ -53,12 +53,20 @@ test.each([
   ["application-500", "None: the application answers every call with 500", ["/broken"]],
   ["application-500-some", "None: the application answers one call in three with 500", ["/", "/", "/broken"]],
   ["application-503", "None: the application answers every call with 503", ["/unavailable"]],
-])("%s", (name, fault, paths) => lab.record(name, { fault, requests: "pass", load: [{ paths, blame: "application" }] }));
+])("%s", (name, fault, paths) =>
+  lab.record(name, { fault, requests: "pass", load: [{ paths, blame: "application" }] }),
+);
 
 test("a policy on one route", async () => {
   const onRoute = authorizationPolicy("test", "open", GATEWAY);
   onRoute.spec.targetRef = { group: "policy.linkerd.io", kind: "HTTPRoute", name: "open" };
-  await lab.add(target, server("test", "podinfo", "http"), serverRoute("open", "/"), serverRoute("admin", "/admin"), onRoute);
+  await lab.add(
+    target,
+    server("test", "podinfo", "http"),
+    serverRoute("open", "/"),
+    serverRoute("admin", "/admin"),
+    onRoute,
+  );
   const { findings } = await lab.record("route-policy", {
     fault: "The exported pods' policy admits the gateway to one route of two",
     ...mendedBy("calls-rejected"),
@@ -72,13 +80,19 @@ test("a call that matches no route, and a rate limit", async () => {
   await lab.add(target, server("test", "podinfo", "http"), authorizationPolicy("test", "podinfo", GATEWAY));
   const unroute = await lab.add(target, serverRoute("open", "/"));
   const unrouted = await lab.reportUnder([{ paths: ["/", "/other"] }]);
-  expect(unrouted.mirrors[0]).toMatchObject({ status: "degraded", calls: { stops: [{ into: "pods", reason: "no-route" }] } });
+  expect(unrouted.mirrors[0]).toMatchObject({
+    status: "degraded",
+    calls: { stops: [{ into: "pods", reason: "no-route" }] },
+  });
   await unroute();
 
   const limit = { targetRef: SERVER, total: { requestsPerSecond: 4 } };
   await lab.add(target, policyObject("HTTPLocalRateLimitPolicy", "test", "four", limit));
   const limited = await lab.reportUnder([{}]);
-  expect(limited.mirrors[0]).toMatchObject({ status: "degraded", calls: { stops: [{ into: "pods", reason: "rate-limited" }] } });
+  expect(limited.mirrors[0]).toMatchObject({
+    status: "degraded",
+    calls: { stops: [{ into: "pods", reason: "rate-limited" }] },
+  });
   expect(limited.findings[0].summary).toContain("by the HTTPLocalRateLimitPolicy four");
 });
 
@@ -89,7 +103,10 @@ test("the application's own 404 and 503 are told from a proxy's at the pods", as
 
 test("opaque TCP, healthy and to the wrong port", async () => {
   await exportAs("opaque", APP_PORT, APP_PORT, OPAQUE);
-  await lab.record("healthy-opaque", { fault: "None: an opaque port", requests: [{ mirror: "test/opaque-east", ok: true }] });
+  await lab.record("healthy-opaque", {
+    fault: "None: an opaque port",
+    requests: [{ mirror: "test/opaque-east", ok: true }],
+  });
   await exportAs("stray", APP_PORT, 9000, OPAQUE);
   await lab.record("opaque-wrong-port", {
     fault: "An opaque port's targetPort is one that the pods do not listen on",
@@ -115,7 +132,12 @@ test("gRPC, healthy and to the wrong port", async () => {
 });
 
 test("one bad pod in three", async () => {
-  const idle = { name: "app", image: IMAGES.node.name, command: ["sleep", "infinity"], ports: [{ name: "http", containerPort: APP_PORT }] };
+  const idle = {
+    name: "app",
+    image: IMAGES.node.name,
+    command: ["sleep", "infinity"],
+    ports: [{ name: "http", containerPort: APP_PORT }],
+  };
   const [account, bad] = workload("test", "podinfo-canary", idle);
   bad.spec.selector = { matchLabels: { track: "canary" } };
   bad.spec.template.metadata.labels = { app: "podinfo", track: "canary" };

@@ -31,7 +31,14 @@ export function sourceApps(): Manifest[] {
   return [namespace("test"), ...caller("frontend"), ...caller("unmeshed", { meshed: false })];
 }
 
-const APP = { name: "app", image: IMAGES.app.name, ports: [{ name: "http", containerPort: APP_PORT }, { name: "grpc", containerPort: GRPC_PORT }] };
+const APP = {
+  name: "app",
+  image: IMAGES.app.name,
+  ports: [
+    { name: "http", containerPort: APP_PORT },
+    { name: "grpc", containerPort: GRPC_PORT },
+  ],
+};
 
 /** Another Service for the podinfo pods. */
 export function appService(name: string, labels: Labels, annotations?: Labels): Manifest {

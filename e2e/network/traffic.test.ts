@@ -50,7 +50,9 @@ test("a laptop samples twice through the API server, and a snapshot replays that
   expect(requests).toEqual(Array(2).fill("GET /metrics through the API server"));
   const { report, status } = await diagnoseJson(["--from", file, "--traffic", "on"]);
   expect([status, requests.length]).toEqual([0, 2]);
-  expect(report.mirrors).toMatchObject([{ status: "working", confirmedBy: "traffic", callers: [{ name: "frontend", latencyMs: 12 }] }]);
+  expect(report.mirrors).toMatchObject([
+    { status: "working", confirmedBy: "traffic", callers: [{ name: "frontend", latencyMs: 12 }] },
+  ]);
 });
 
 test("inside the cluster it dials the pod, and prints where calls stop", async () => {
@@ -74,7 +76,9 @@ test("a viewer who may not is told the right, and nothing is blamed", async () =
   await servers.source.api.create({ apiVersion, kind: "ClusterRoleBinding", metadata, ...binding });
   const { stdout, status } = await mirrorpath(["diagnose", "--as", "jo", ...ONLY_TRAFFIC], servers.env);
   expect([status, requests]).toEqual([0, []]);
-  expect(stdout).toContain("in west: the API server does not allow it (needs get on pods/proxy, or get and create on pods/portforward).");
+  expect(stdout).toContain(
+    "in west: the API server does not allow it (needs get on pods/proxy, or get and create on pods/portforward).",
+  );
 });
 
 test("a dashboard shows calls that begin to fail: on the path, for the callers, on the map and in its metrics", async () => {
@@ -87,7 +91,9 @@ test("a dashboard shows calls that begin to fail: on the path, for the callers, 
   expect(await page.locator("[data-traffic='traffic:nodeport>gateway']").innerText()).toContain("100% stop here");
   expect(await page.locator("[data-sampling]").innerText()).toMatch(/^Sampled 1 of \d+ pods in west/);
   await page.locator("[data-part='traffic:client']").click();
-  expect(await page.getByRole("region", { name: "Selection" }).getByRole("table").innerText()).toMatch(/failing\s+test\/frontend/);
+  expect(await page.getByRole("region", { name: "Selection" }).getByRole("table").innerText()).toMatch(
+    /failing\s+test\/frontend/,
+  );
   await inspectScreen(page, "traffic-mirror");
 
   await page.goto(dashboard.url);

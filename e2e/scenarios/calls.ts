@@ -20,7 +20,20 @@ export function sent(responses: Counts, rest: Partial<Sent> = {}): Sent {
 }
 
 export function opaque(tcp: Partial<Sent["tcp"]>): Sent {
-  return sent({}, { tcp: { accepted: 30, opaque: 30, closed: 30 - (tcp.failed ?? 0), failed: 0, connected: 30, receivedBytes: 0, ...tcp } });
+  return sent(
+    {},
+    {
+      tcp: {
+        accepted: 30,
+        opaque: 30,
+        closed: 30 - (tcp.failed ?? 0),
+        failed: 0,
+        connected: 30,
+        receivedBytes: 0,
+        ...tcp,
+      },
+    },
+  );
 }
 
 /** Calls from the gateway that an exported pod answered. */
@@ -29,7 +42,11 @@ export function served(responses: Counts, rest: Partial<Served> = {}): Served {
   return { port: 9898, client: GATEWAY_IDENTITY, admitted, responses, refusals: [], errors: {}, ...rest };
 }
 
-export function refused(reason: Refusal["reason"], count: number, rest: Partial<Refusal> = {}): Pick<Served, "refusals"> {
+export function refused(
+  reason: Refusal["reason"],
+  count: number,
+  rest: Partial<Refusal> = {},
+): Pick<Served, "refusals"> {
   return { refusals: [{ reason, server: "podinfo", count, ...rest }] };
 }
 

@@ -10,7 +10,32 @@ export interface MirrorCounters {
   failedFast?: number;
 }
 
-const LATENCY_BOUNDS = [1, 2, 3, 4, 5, 10, 20, 30, 40, 50, 100, 200, 300, 400, 500, 1e3, 2e3, 3e3, 4e3, 5e3, 1e4, 2e4, 3e4, "+Inf"];
+const LATENCY_BOUNDS = [
+  1,
+  2,
+  3,
+  4,
+  5,
+  10,
+  20,
+  30,
+  40,
+  50,
+  100,
+  200,
+  300,
+  400,
+  500,
+  1e3,
+  2e3,
+  3e3,
+  4e3,
+  5e3,
+  1e4,
+  2e4,
+  3e4,
+  "+Inf",
+];
 
 function linesOf({ mirror, port = 9898, statuses, failedFast = 0 }: MirrorCounters): string[] {
   const [namespace, name] = mirror.split("/");
@@ -20,17 +45,27 @@ function linesOf({ mirror, port = 9898, statuses, failedFast = 0 }: MirrorCounte
     const labels = `${endpoint},status_code="${status}"`;
     return [
       `response_total{${labels},classification="${Number(status) < 500 ? "success" : "failure"}",grpc_status="",error=""} ${count}`,
-      ...LATENCY_BOUNDS.map((bound) => `response_latency_ms_bucket{${labels},le="${bound}"} ${Number(bound) < 12 ? 0 : count}`),
+      ...LATENCY_BOUNDS.map(
+        (bound) => `response_latency_ms_bucket{${labels},le="${bound}"} ${Number(bound) < 12 ? 0 : count}`,
+      ),
       `response_latency_ms_count{${labels}} ${count}`,
       `response_latency_ms_sum{${labels}} ${count * 12}`,
       `outbound_http_route_request_statuses_total{${route},http_status="${status}",error=""} ${count}`,
     ];
   });
-  return [...answered, `outbound_http_route_request_statuses_total{${route},http_status="",error="LOAD_SHED"} ${failedFast}`];
+  return [
+    ...answered,
+    `outbound_http_route_request_statuses_total{${route},http_status="",error="LOAD_SHED"} ${failedFast}`,
+  ];
 }
 
 export function proxyMetrics(counters: MirrorCounters[], startedAt = 1_790_000_000): string {
-  return ["# TYPE response_total counter", `process_start_time_seconds ${startedAt}`, ...counters.flatMap(linesOf), ""].join("\n");
+  return [
+    "# TYPE response_total counter",
+    `process_start_time_seconds ${startedAt}`,
+    ...counters.flatMap(linesOf),
+    "",
+  ].join("\n");
 }
 
 /** Calls to other Services, which make up most of a proxy's metrics. */

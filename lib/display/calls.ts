@@ -21,7 +21,9 @@ const ROUNDING = 0.01;
 const UNCLEAR_SHARE = 0.2;
 
 export function rateText(perSecond: number): string {
-  return perSecond >= 1000 ? `${Number((perSecond / 1000).toPrecision(2))}k/s` : `${Number(perSecond.toPrecision(2))}/s`;
+  return perSecond >= 1000
+    ? `${Number((perSecond / 1000).toPrecision(2))}k/s`
+    : `${Number(perSecond.toPrecision(2))}/s`;
 }
 
 /** It is 0% or 100% only if that is exact. */
@@ -54,12 +56,19 @@ export function trafficOnEdges(hops: readonly Hop[], calls: CallsReport): Map<Ho
   return edges;
 }
 
-export function edgeTrafficText({ callsPerSecond, successRatio, latencyMs, applicationErrorRatio }: EdgeTraffic): string {
+export function edgeTrafficText({
+  callsPerSecond,
+  successRatio,
+  latencyMs,
+  applicationErrorRatio,
+}: EdgeTraffic): string {
   if (callsPerSecond === 0) return "no calls";
   const rate = rateText(callsPerSecond);
   if (successRatio !== null && successRatio < 1) return `${rate} · ${shareText(1 - successRatio)} stop here`;
   if (applicationErrorRatio) return `${rate} · ${shareText(applicationErrorRatio)} app errors`;
-  return [rate, successRatio === null ? "?" : "100%", latencyMs !== null && `${latencyMs} ms`].filter(present).join(" · ");
+  return [rate, successRatio === null ? "?" : "100%", latencyMs !== null && `${latencyMs} ms`]
+    .filter(present)
+    .join(" · ");
 }
 
 export function sampledText({ pods, sampledPods }: Pick<CallRates, "pods" | "sampledPods">): string {
@@ -67,7 +76,13 @@ export function sampledText({ pods, sampledPods }: Pick<CallRates, "pods" | "sam
 }
 
 /** "10/s, 31% fail on the path, mean 12 ms" */
-export function ratesText({ callsPerSecond, failedRatio, applicationErrorRatio, unclearRatio, latencyMs }: CallRates): string {
+export function ratesText({
+  callsPerSecond,
+  failedRatio,
+  applicationErrorRatio,
+  unclearRatio,
+  latencyMs,
+}: CallRates): string {
   return [
     rateText(callsPerSecond),
     failedRatio !== null && (failedRatio > 0 || !unclearRatio) && `${shareText(failedRatio)} fail on the path`,

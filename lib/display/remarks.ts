@@ -27,7 +27,9 @@ export function trafficText(
   areApplicationErrors = false,
 ): string {
   const rate = `${Number(requestsPerSecond.toPrecision(3))} requests/s`;
-  return errorRatio === null ? rate : `${rate}, ${percent(errorRatio)} ${areApplicationErrors ? "application errors" : "failing"}`;
+  return errorRatio === null
+    ? rate
+    : `${rate}, ${percent(errorRatio)} ${areApplicationErrors ? "application errors" : "failing"}`;
 }
 
 export function remarksOn(
@@ -46,6 +48,7 @@ export function remarksOn(
     belief &&
       remark(belief.disagreement, `Linkerd reports the gateway as ${belief.alive ? "alive" : "dead"}${latency}.`),
     condition && remark(condition.disagreement, `The Link's status says ${condition.reason}.`),
-    traffic && remark(null, `Real traffic in the last ${window}: ${trafficText(traffic, hasOnlyApplicationErrors({ calls }))}.`),
+    traffic &&
+      remark(null, `Real traffic in the last ${window}: ${trafficText(traffic, hasOnlyApplicationErrors({ calls }))}.`),
   ].filter(present);
 }

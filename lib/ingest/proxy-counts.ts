@@ -46,7 +46,13 @@ function countsBy(series: Series[], keyOf: (labels: Labels) => string): Record<s
   return Object.fromEntries([...groups].map(([key, same]) => [key, total(same)]));
 }
 
-function outcomeOf({ status_code: code, http_status: status, grpc_status: grpc, error, classification }: Labels): string {
+function outcomeOf({
+  status_code: code,
+  http_status: status,
+  grpc_status: grpc,
+  error,
+  classification,
+}: Labels): string {
   const grpcCode = /^\d+$/.test(grpc ?? "") ? Number(grpc) : GRPC_STATUSES.indexOf(grpc ?? "");
   const written = [code, status].find((one) => /^\d{3}$/.test(one ?? ""));
   if (error) return written ? CUT_SHORT : NO_RESPONSE;
@@ -68,7 +74,8 @@ function framesIn(all: Series[]): number | undefined {
 function responsesIn(all: Series[]): Sent["responses"] {
   const routed = of(all, ...BY_BACKEND);
   const perEndpoint = of(all, "response_total");
-  const answered = perEndpoint.length > 0 ? perEndpoint : routed.filter(({ labels }) => outcomeOf(labels) !== NO_RESPONSE);
+  const answered =
+    perEndpoint.length > 0 ? perEndpoint : routed.filter(({ labels }) => outcomeOf(labels) !== NO_RESPONSE);
   const described = answered.map(({ labels, value }) => ({
     value,
     outcome: outcomeOf(labels),

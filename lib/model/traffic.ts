@@ -25,7 +25,9 @@ const sentSchema = z.object({
   /** Pieces of response bodies. Absent if the proxy does not count them. */
   bodyFrames: count.optional(),
   /** `accepted` from the application, `opaque` of those, `closed` in good order or `failed`, and `connected` to an endpoint. */
-  tcp: z.object({ accepted: count, opaque: count, closed: count, failed: count, connected: count, receivedBytes: count }).optional(),
+  tcp: z
+    .object({ accepted: count, opaque: count, closed: count, failed: count, connected: count, receivedBytes: count })
+    .optional(),
   /** How many the proxy has, whatever the cluster's objects say. */
   endpoints: z.object({ ready: count, pending: count }).optional(),
 });

@@ -54,7 +54,9 @@ function withoutCallsThrough(proxies: Snapshot["proxies"], faults: WeighedFault[
   return proxies.map((reading) => ({
     ...reading,
     sent: reading.sent.map((sent) =>
-      outdated.has(mirrorKey(reading.cluster, sent.service)) ? { ...sent, responses: [], errors: {}, tcp: undefined } : sent,
+      outdated.has(mirrorKey(reading.cluster, sent.service))
+        ? { ...sent, responses: [], errors: {}, tcp: undefined }
+        : sent,
     ),
   }));
 }

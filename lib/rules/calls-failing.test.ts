@@ -18,7 +18,9 @@ test.each([
 ])("calls that all %s make the mirror failing, with no far side", (_, calls, edge) => {
   const { mirrors, findings } = nearReport(pair(), calls);
   expect(mirrors[0].status).toBe("failing");
-  expect(findings).toMatchObject([{ code: "calls-failing", severity: "error", to: edge.split(">")[1], failingCallsPerSecond: 10 }]);
+  expect(findings).toMatchObject([
+    { code: "calls-failing", severity: "error", to: edge.split(">")[1], failingCallsPerSecond: 10 },
+  ]);
 });
 
 test("a share makes it degraded, and the finding has the share, the caller and the port", () => {
@@ -43,13 +45,19 @@ test("a pod that answers with no body is named", () => {
   const bad = report.findings[0].evidence.find(({ kind }) => kind === "Pod").name;
   expect(verdictOf(report)).toEqual(["degraded", "warning calls-failing traffic:service>pods"]);
   expect(report.findings[0].summary).toContain(`fail in ${bad} in east`);
-  expect(fixOf(report, "calls-failing")).toContain(`kubectl --context east -n test logs pod/${bad} --container=linkerd-proxy`);
+  expect(fixOf(report, "calls-failing")).toContain(
+    `kubectl --context east -n test logs pod/${bad} --container=linkerd-proxy`,
+  );
 });
 
 test("an error that the gateway made lies before the Service, and one that it passed on lies after", () => {
   const calls = { "west/frontend": { sent: [sent({ 504: 30 })] } };
-  const own = { served: [...gateway({}).served, served({}, { port: 4143, client: undefined, errors: { failfast: 30 } })] };
-  expect(verdictOf(reportWith(pair(), { ...calls, "east/linkerd-gateway": own }))[1]).toBe("error calls-failing traffic:gateway>service");
+  const own = {
+    served: [...gateway({}).served, served({}, { port: 4143, client: undefined, errors: { failfast: 30 } })],
+  };
+  expect(verdictOf(reportWith(pair(), { ...calls, "east/linkerd-gateway": own }))[1]).toBe(
+    "error calls-failing traffic:gateway>service",
+  );
   expect(verdictOf(reportWith(pair(), { ...calls, "east/linkerd-gateway": passedOn({ 504: 30 }) }))[1]).toBe(
     "error calls-failing traffic:service>pods",
   );
@@ -61,7 +69,9 @@ test.each([
 ])("one such answer by the application does not excuse the gateway's %j", (responses, error, status) => {
   const report = reportWith(pair(), {
     "west/frontend": { sent: [sent(responses)] },
-    "east/linkerd-gateway": { served: [...gateway({}).served, served({}, { port: 4143, client: undefined, errors: { [error]: 27 } })] },
+    "east/linkerd-gateway": {
+      served: [...gateway({}).served, served({}, { port: 4143, client: undefined, errors: { [error]: 27 } })],
+    },
     "east/podinfo": { served: [served({ 404: 1, 500: 1 })] },
   });
   expect([report.mirrors[0].status, report.findings[0].to]).toEqual([status, "service"]);
@@ -90,14 +100,22 @@ test("on a flat network, calls that fail fast stop before the pods", () => {
 
 test("of a federated Service, the member whose pod fails is marked", () => {
   const federated = federatedPair();
-  const [near, far] = [federated.source, federated.target].map((cluster) => cluster.find("Pod", "podinfo").status.podIP);
+  const [near, far] = [federated.source, federated.target].map(
+    (cluster) => cluster.find("Pod", "podinfo").status.podIP,
+  );
   const responses = [
     { outcome: "200", address: near, count: 15 },
     { outcome: "502", address: far, count: 15 },
   ];
-  const { mirrors } = reportWith(federated, { "west/frontend": { sent: [sent({}, { service: "test/podinfo-federated", responses })] } });
+  const { mirrors } = reportWith(federated, {
+    "west/frontend": { sent: [sent({}, { service: "test/podinfo-federated", responses })] },
+  });
   const { status, members } = mirrors.find(({ mode }) => mode === "federated");
-  expect([status, ...members.map((one) => `${one.cluster} ${one.status}`)]).toEqual(["degraded", "east degraded", "west working"]);
+  expect([status, ...members.map((one) => `${one.cluster} ${one.status}`)]).toEqual([
+    "degraded",
+    "east degraded",
+    "west working",
+  ]);
 });
 
 test("an old proxy's errors with no destination count for a mirror from which nothing came back", () => {

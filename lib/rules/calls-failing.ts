@@ -68,7 +68,11 @@ function tellingOf(failures: NonEmpty<Failure>): Telling {
       clause: `end with ${outcomes}, from a proxy in ${home} or from the application`,
       explanation: `Linkerd's proxies answer so, and an application can too. ${side === "far" ? "The calls get past the gateway, and the counters that were read cannot tell the two apart." : "Without the counters of the gateway and the exported pods, the two cannot be told apart."}`,
     };
-  const where = { near: ` before they reach the gateway of ${home}`, far: ` at the exported pods in ${home}`, either: "" };
+  const where = {
+    near: ` before they reach the gateway of ${home}`,
+    far: ` at the exported pods in ${home}`,
+    either: "",
+  };
   return {
     title: "Calls are reset",
     clause: `are reset${where[side]}`,
@@ -85,7 +89,9 @@ function stepsFor({ stop, mirror, groups }: Failure): Step[] {
     pods[0] && !proxy && logs(source, "The caller's proxy logs why a call fails.", pods[0], PROXY_CONTAINER),
     proxy
       ? logs(proxy.cluster, "This proxy counted the failures, and logs why.", proxy.pod, PROXY_CONTAINER)
-      : link?.target && gatewayPod && logs(link.target, "The gateway logs why it drops a call.", workloadOf(gatewayPod), PROXY_CONTAINER),
+      : link?.target &&
+        gatewayPod &&
+        logs(link.target, "The gateway logs why it drops a call.", workloadOf(gatewayPod), PROXY_CONTAINER),
     isFar && home && exported
       ? describe(home, "Check that every pod listens on the Service's targetPort.", exported)
       : describe(source, "Check the mirror.", service),

@@ -20,7 +20,8 @@ const REASONS = {
     title: "Policy denies real calls",
     verb: "denies",
     policyKind: "route",
-    explanation: "No authorization admits this client to that Server or route. HTTP calls get 403, and other connections are closed.",
+    explanation:
+      "No authorization admits this client to that Server or route. HTTP calls get 403, and other connections are closed.",
     kinds: "authorizationpolicies.policy.linkerd.io,httproutes.policy.linkerd.io",
     advice: "Add an AuthorizationPolicy for that Server or route, unless the denial is meant.",
   },
@@ -30,7 +31,8 @@ const REASONS = {
     policyKind: "route",
     explanation: "Once a Server has a route, a call that matches none of its routes gets 404 from the proxy.",
     kinds: "httproutes.policy.linkerd.io",
-    advice: "Add a route that matches these calls, and authorize it. The Server's routes may also be in gateway.networking.k8s.io.",
+    advice:
+      "Add a route that matches these calls, and authorize it. The Server's routes may also be in gateway.networking.k8s.io.",
   },
   "rate-limited": {
     title: "Real calls are rate-limited",
@@ -59,7 +61,9 @@ export const callsRejected: TrafficRule = {
     const { title, verb, policyKind, explanation, kinds, advice } = REASONS[refusal.reason];
     const { namespace } = pod.metadata;
     const server = refusal.server ? { kind: "Server", namespace, name: refusal.server } : undefined;
-    const who = server ? `the Server ${qualifiedName(server)}` : `the default policy of ${qualifiedName(workloadOf(pod))}`;
+    const who = server
+      ? `the Server ${qualifiedName(server)}`
+      : `the default policy of ${qualifiedName(workloadOf(pod))}`;
     const policy = refusal.policy ? `, by the ${policyKind} ${refusal.policy}` : "";
     const asGateway = into === "pods" && usesGatewayPath(mirror);
     const route = [...cluster.inNamespace("HTTPRoute", namespace), ...cluster.inNamespace("GRPCRoute", namespace)].find(
@@ -76,7 +80,9 @@ export const callsRejected: TrafficRule = {
           "Read the policy that rejects them",
           [
             server && describe(cluster, "Read the Server.", server),
-            step(cluster, "Read the policy in its namespace.", [["kubectl", "-n", namespace, "get", kinds, "-o", "yaml"]]),
+            step(cluster, "Read the policy in its namespace.", [
+              ["kubectl", "-n", namespace, "get", kinds, "-o", "yaml"],
+            ]),
             refusal.reason === "denied" && logs(cluster, "The proxy logs each denial.", pod, PROXY_CONTAINER),
           ].filter(present),
           [`${advice} The client is ${refusal.client ?? "not meshed"}.`],

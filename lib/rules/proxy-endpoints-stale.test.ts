@@ -24,12 +24,16 @@ test("a mirror that is empty on purpose has that for its cause", () => {
   const pair = loadBalancerPair();
   scale(pair.target, "podinfo", 0);
   pair.source.settle();
-  expect(reportWith(pair, calling()).findings).toMatchObject([{ code: "remote-pods-unready", failingCallsPerSecond: 10 }]);
+  expect(reportWith(pair, calling()).findings).toMatchObject([
+    { code: "remote-pods-unready", failingCallsPerSecond: 10 },
+  ]);
 });
 
 test("calls from before the only pod became ready blame no control plane", () => {
   const pair = loadBalancerPair();
-  pair.target.find("Pod", "podinfo").status.conditions = [{ type: "Ready", status: "True", lastTransitionTime: SAMPLE_TIME }];
+  pair.target.find("Pod", "podinfo").status.conditions = [
+    { type: "Ready", status: "True", lastTransitionTime: SAMPLE_TIME },
+  ];
   const report = reportWith(pair, calling({ at: "2026-09-01T11:59:56.000Z" }));
   expect(report.findings.map(({ code }) => code)).toEqual(["calls-failing"]);
 });

@@ -29,7 +29,8 @@ function hasJustRecovered({ mirror, endings }: Failure): boolean {
   const ready = [mirror, ...mirror.members].flatMap(({ exportedPods }) => exportedPods.filter(isReady));
   const isNew = ({ status }: Pod): boolean =>
     status.conditions.some(
-      ({ type, lastTransitionTime = "" }) => type === "Ready" && Date.parse(lastTransitionTime) > lastCallAt - CATCH_UP_MS,
+      ({ type, lastTransitionTime = "" }) =>
+        type === "Ready" && Date.parse(lastTransitionTime) > lastCallAt - CATCH_UP_MS,
     );
   return ready.length > 0 && ready.every(isNew);
 }
@@ -56,7 +57,12 @@ export const proxyEndpointsStale: TrafficRule = {
       summary: `the control plane of ${source.name} is stale: ${failingCalls(failures)} find no endpoint, although the cluster's objects have some`,
       explanation:
         "Proxies get their endpoints from the destination controller. It has not sent these, or the proxy cannot reach it. Calls fail fast with 503 or 504. If the endpoints came back only seconds ago, wait for the next sample.",
-      evidence: [{ ...evidence(source, groups[0].caller ?? service, "endpoints in the caller's proxy", "none", expected), isProbe: true }],
+      evidence: [
+        {
+          ...evidence(source, groups[0].caller ?? service, "endpoints in the caller's proxy", "none", expected),
+          isProbe: true,
+        },
+      ],
       fixes: [
         fix("Restart the destination controller", "While no pod of it is ready, new connections in the cluster wait.", [
           { steps, notes: ["If only some callers still fail afterwards, restart those."] },

@@ -23,7 +23,8 @@ function callersIn(source: ClusterView, seen: Map<string, Caller[]>): (mirror: S
     const others = dialled.flatMap((service) => seen.get(`${source.name}/${service}`) ?? []);
     if (others.length === 0) return beside;
     const key = JSON.stringify([namespace, others]);
-    const pods = shared.get(key) ?? unique([...beside, ...others.flatMap((one) => podsOfCaller(source, one).filter(isMeshed))]);
+    const pods =
+      shared.get(key) ?? unique([...beside, ...others.flatMap((one) => podsOfCaller(source, one).filter(isMeshed))]);
     shared.set(key, pods);
     return pods;
   };
@@ -62,7 +63,9 @@ export function traceMirrors(
   };
   const meshedCaller = namedCaller.filter(isMeshed);
   const callersOf = namedCaller.length > 0 ? (): Pod[] => meshedCaller : callersIn(source, seen);
-  return concatenated(endsInCluster.map((inNamespace) => inNamespace.map((ends) => trace(ends, callersOf(ends.service)))));
+  return concatenated(
+    endsInCluster.map((inNamespace) => inNamespace.map((ends) => trace(ends, callersOf(ends.service)))),
+  );
 }
 
 /** The mirrors, each followed by its members. */

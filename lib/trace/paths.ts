@@ -62,7 +62,12 @@ export function usesGatewayPath({ mode }: Pick<MirrorPath, "mode">): boolean {
   return mode === "gateway" || mode === "headless";
 }
 
-function traceFleet(clusters: ClusterView[], targets: Snapshot["targets"], seen: SeenCallers, caller?: Caller): ClusterPaths[] {
+function traceFleet(
+  clusters: ClusterView[],
+  targets: Snapshot["targets"],
+  seen: SeenCallers,
+  caller?: Caller,
+): ClusterPaths[] {
   const fleet: ClusterPaths[] = [];
   const seenByService = new Map(seen);
   for (const cluster of clusters) {

@@ -7,7 +7,15 @@ import { isServerError, outcomesOf, TCP } from "../evidence/traffic/outcomes";
 import { outcomeNames, secondsOf, shareOf } from "../evidence/traffic/words";
 import type { Traffic } from "../model/metrics";
 import { qualifiedName } from "../model/objects";
-import { STATUSES, type CallerReport, type CallRates, type CallsReport, type Hop, type HopId, type MirrorReport } from "../model/report";
+import {
+  STATUSES,
+  type CallerReport,
+  type CallRates,
+  type CallsReport,
+  type Hop,
+  type HopId,
+  type MirrorReport,
+} from "../model/report";
 import { listed, plural } from "../text";
 import { usesGatewayPath } from "../trace/paths";
 import { STATUS_BY_CALLS } from "./call-verdicts";
@@ -66,10 +74,20 @@ function stageOf(hop: Stage["hop"], proxies: FarProxy[], readyPods: number): Sta
   const pods = Math.max(sampledPods, readyPods);
   const rate = (count: (proxy: FarProxy) => number): number =>
     roundRate((sumOf(proxies, (one) => count(one) / Math.max(one.reading.seconds, 1)) * pods) / sampledPods);
-  const passedOn = ({ sent }: FarProxy): number => sumOf(sent.flatMap((one) => outcomesOf(one)), ({ count }) => count);
+  const passedOn = ({ sent }: FarProxy): number =>
+    sumOf(
+      sent.flatMap((one) => outcomesOf(one)),
+      ({ count }) => count,
+    );
   const admitted = ({ served }: FarProxy): number => sumOf(served, (one) => one.admitted);
-  const refused = ({ served }: FarProxy): number => sumOf(served.flatMap(({ refusals }) => refusals), ({ count }) => count);
-  const latencies = proxies.flatMap(({ sent, served }) => (hop === "service" ? sent : served).map((one) => one.latency));
+  const refused = ({ served }: FarProxy): number =>
+    sumOf(
+      served.flatMap(({ refusals }) => refusals),
+      ({ count }) => count,
+    );
+  const latencies = proxies.flatMap(({ sent, served }) =>
+    (hop === "service" ? sent : served).map((one) => one.latency),
+  );
   return {
     hop,
     callsPerSecond: rate(hop === "service" ? passedOn : admitted),
@@ -144,8 +162,14 @@ export function withSeenCallers(hops: readonly Hop[], { groups }: MirrorCalls): 
   const callers = seen.map(({ caller }) => caller).filter(present);
   const [first, ...rest] = hops;
   if (!first || callers.length === 0) return hops;
-  const title = listed(callers.map(({ name }) => name), 2);
-  const note = `${plural(sumOf(seen, ({ pods }) => pods.length), "meshed pod")}, seen calling`;
+  const title = listed(
+    callers.map(({ name }) => name),
+    2,
+  );
+  const note = `${plural(
+    sumOf(seen, ({ pods }) => pods.length),
+    "meshed pod",
+  )}, seen calling`;
   return [{ ...first, object: only(callers) ?? null, title, note }, ...rest];
 }
 

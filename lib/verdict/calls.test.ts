@@ -1,6 +1,14 @@
 import { expect, test } from "vitest";
 import { nearReport, opaque, reportWith, sent, served, withReadings } from "@/e2e/scenarios/calls";
-import { annotatePods, editService, probedSnapshot, readWhole, SAMPLE_TIME, scale, verdictOf } from "@/e2e/scenarios/edits";
+import {
+  annotatePods,
+  editService,
+  probedSnapshot,
+  readWhole,
+  SAMPLE_TIME,
+  scale,
+  verdictOf,
+} from "@/e2e/scenarios/edits";
 import { deployment, namespace } from "@/e2e/scenarios/manifest";
 import { httpRoute, splitPair } from "@/e2e/scenarios/modes";
 import { inletsPair, loadBalancerPair, nodePortPair, nodePortReport } from "@/e2e/scenarios/pairs";
@@ -13,10 +21,20 @@ const pair = loadBalancerPair;
 const frontend = (...calls) => ({ "west/frontend": { sent: calls } });
 
 test("calls that succeed make a mirror working, although its far side is not read", () => {
-  const { mirrors, links, headline } = nearReport(pair(), sent({ 200: 28, 404: 2 }, { latency: { sumMs: 360, count: 30 } }));
-  expect(mirrors).toMatchObject([{ status: "working", confirmedBy: "traffic", calls: { callsPerSecond: 10, latencyMs: 12 } }]);
-  expect(mirrors[0].callers).toMatchObject([{ namespace: "test", name: "frontend", callsPerSecond: 10, failedRatio: 0, ports: [9898] }]);
-  expect([links[0].trafficStatus, headline.text]).toEqual(["working", "No fault found: 1 of 1 mirror is confirmed by real traffic."]);
+  const { mirrors, links, headline } = nearReport(
+    pair(),
+    sent({ 200: 28, 404: 2 }, { latency: { sumMs: 360, count: 30 } }),
+  );
+  expect(mirrors).toMatchObject([
+    { status: "working", confirmedBy: "traffic", calls: { callsPerSecond: 10, latencyMs: 12 } },
+  ]);
+  expect(mirrors[0].callers).toMatchObject([
+    { namespace: "test", name: "frontend", callsPerSecond: 10, failedRatio: 0, ports: [9898] },
+  ]);
+  expect([links[0].trafficStatus, headline.text]).toEqual([
+    "working",
+    "No fault found: 1 of 1 mirror is confirmed by real traffic.",
+  ]);
 });
 
 test.each([
@@ -24,7 +42,10 @@ test.each([
   ["calls of over a minute ago", { sent: [sent({ 200: 30 })], at: "2026-09-01T11:58:30.000Z" }],
   ["the calls of a pod that is gone", { sent: [sent({ 200: 30 })], pod: "frontend-gone" }],
   ["8 calls that pass beside 2 that fail", { sent: [sent({ 200: 8, 502: 2 })] }],
-  ["bytes on a connection that was already open", { sent: [opaque({ accepted: 0, opaque: 0, connected: 0, receivedBytes: 900 })] }],
+  [
+    "bytes on a connection that was already open",
+    { sent: [opaque({ accepted: 0, opaque: 0, connected: 0, receivedBytes: 900 })] },
+  ],
   ["an old proxy's opaque connections", { sent: [opaque({ opaque: 0, receivedBytes: 900 })] }],
   ["opaque connections that have not closed", { sent: [opaque({ closed: 0, receivedBytes: 50 })] }],
   ["calls that failed, and stopped half a minute ago", { sent: [sent({ 502: 5 }, { seconds: 60, idleSeconds: 30 })] }],
@@ -46,11 +67,18 @@ test("opaque connections pass if bytes come back", () => {
 });
 
 test("the application's errors are told, and blame nothing", () => {
-  const report = reportWith(pair(), { ...frontend(sent({ 503: 30 })), "east/podinfo": { served: [served({ 503: 30 })] } });
+  const report = reportWith(pair(), {
+    ...frontend(sent({ 503: 30 })),
+    "east/podinfo": { served: [served({ 503: 30 })] },
+  });
   expect(verdictOf(report)).toEqual(["working"]);
   expect(report.mirrors[0]).toMatchObject({
     traffic: { errorRatio: 1 },
-    calls: { failedRatio: 0, applicationErrorRatio: 1, notes: [expect.stringContaining("answers all calls with status 503")] },
+    calls: {
+      failedRatio: 0,
+      applicationErrorRatio: 1,
+      notes: [expect.stringContaining("answers all calls with status 503")],
+    },
   });
 });
 
@@ -77,7 +105,10 @@ test("a fault at the pods does not explain calls that never reach the gateway", 
   const denying = pair();
   denying.target.add(server("test", "podinfo", 9898)).settle();
   const calls = sent({}, { errors: { FAIL_FAST: 30 }, endpoints: { ready: 0, pending: 1 } });
-  expect(reportWith(denying, frontend(calls)).findings.map(({ code }) => code)).toEqual(["calls-failing", "remote-policy-denies"]);
+  expect(reportWith(denying, frontend(calls)).findings.map(({ code }) => code)).toEqual([
+    "calls-failing",
+    "remote-policy-denies",
+  ]);
 });
 
 function interceptedTunnel() {
@@ -91,7 +122,9 @@ test("calls that succeed outrank a predicted error, but only fresh ones", () => 
   const report = reportWith(interceptedTunnel(), { "hcloud/frontend": calls });
   expect(verdictOf(report)).toEqual(["working", "warning tunnel-client-intercepted traffic:tunnel-client>gateway"]);
   expect(report.findings[0].explanation).toMatch(/^Real calls from test\/frontend succeed all the same/);
-  const stopped = reportWith(interceptedTunnel(), { "hcloud/frontend": { sent: [{ ...calls.sent[0], seconds: 50, idleSeconds: 18 }] } });
+  const stopped = reportWith(interceptedTunnel(), {
+    "hcloud/frontend": { sent: [{ ...calls.sent[0], seconds: 50, idleSeconds: 18 }] },
+  });
   expect(stopped.mirrors[0].status).toBe("failing");
 });
 
@@ -103,7 +136,10 @@ test("calls over open connections do not hide that new ones are refused", () => 
 function withBilling(at = SAMPLE_TIME) {
   const both = pair();
   both.source.add(namespace("billing"), deployment("billing", "invoices", { name: "app", image: "app:1" })).settle();
-  return withReadings(readWhole(both), { ...frontend(sent({ 200: 3000 })), "west/invoices": { sent: [sent({ 403: 6 })], at } });
+  return withReadings(readWhole(both), {
+    ...frontend(sent({ 200: 3000 })),
+    "west/invoices": { sent: [sent({ 403: 6 })], at },
+  });
 }
 
 test("one caller of two that fails is found, however small its share, and each can be asked about", () => {
@@ -124,13 +160,19 @@ test("a failing caller counts although the others were read later", () => {
 
 test("an application's gRPC status is its own, although it has no body", () => {
   const pods = { served: [served({ "grpc 14": 30 }), served({}, { client: undefined, bodyFrames: 0 })] };
-  expect(verdictOf(reportWith(pair(), { ...frontend(sent({ "grpc 14": 30 })), "east/podinfo": pods }))).toEqual(["working"]);
+  expect(verdictOf(reportWith(pair(), { ...frontend(sent({ "grpc 14": 30 })), "east/podinfo": pods }))).toEqual([
+    "working",
+  ]);
 });
 
 test("each port has the status of its own calls", () => {
   const two = pair();
   const ports = [9898, 9999].map((port) => ({ name: `p${port}`, port }));
-  for (const [cluster, name] of [[two.target, "podinfo"], [two.source, "podinfo-east"]]) editService(cluster, name, { ports });
+  for (const [cluster, name] of [
+    [two.target, "podinfo"],
+    [two.source, "podinfo-east"],
+  ])
+    editService(cluster, name, { ports });
   const statuses = (...calls) => nearReport(two, ...calls).mirrors[0].portStatuses.map(({ status }) => status);
   expect(statuses(sent({ 200: 30 }))).toEqual(["working", "unknown"]);
   expect(statuses(sent({ 200: 30 }), sent({ 502: 30 }, { port: 9999 }))).toEqual(["working", "failing"]);
@@ -145,7 +187,10 @@ test("a workload's rate is estimated from the pods that were read", () => {
 
 test("calls that fail fast at a split are those of the mirror behind it", () => {
   const failedOver = splitPair(httpRoute("podinfo", { podinfo: 0, "podinfo-east": 1 }));
-  const { mirrors } = reportWith(failedOver, frontend(sent({}, { service: "test/podinfo", errors: { LOAD_SHED: 30 } })));
+  const { mirrors } = reportWith(
+    failedOver,
+    frontend(sent({}, { service: "test/podinfo", errors: { LOAD_SHED: 30 } })),
+  );
   expect(mirrors).toMatchObject([{ status: "failing", callers: [{ name: "frontend", through: ["test/podinfo"] }] }]);
 });
 

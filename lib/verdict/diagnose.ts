@@ -48,7 +48,9 @@ export function examine(snapshot: Snapshot, { caller, rules = RULES }: Question 
   const ruled = traced.flatMap((paths) => rules.flatMap((rule) => runner.onConfiguration(rule, paths, measurements)));
   const configured = ruled.map((fault) => weigh(fault, measurements));
   const measured = links.flatMap((path) => measuredFaults(path, rules, configured, measurements, runner));
-  const unrefuted = withSymptomsFolded([...configured, ...measured]).map((one) => againstPassingCalls(one, measurements));
+  const unrefuted = withSymptomsFolded([...configured, ...measured]).map((one) =>
+    againstPassingCalls(one, measurements),
+  );
   const mirrors = traced.flatMap((paths) => paths.mirrors);
   const faults = withoutNeedlessLastResorts(
     withFollowersFolded(withFailingCalls(unrefuted, mirrors, rules, measurements, runner)),

@@ -48,7 +48,9 @@ function withFailures(fault: WeighedFault, explained: { mark: Mark; failure: Fai
   const [broken, rest] = [places.filter(isNewlyBroken), places.filter((place, index) => !isNewlyBroken(place, index))];
   if (broken.length === 0 || rest.length === 0) return [{ ...fault, places, failures }];
   const mirrors = new Set(broken.map(({ mirror }) => mirror));
-  const [own, others] = [true, false].map((isBroken) => failures.filter(({ mirror }) => mirrors.has(mirror) === isBroken));
+  const [own, others] = [true, false].map((isBroken) =>
+    failures.filter(({ mirror }) => mirrors.has(mirror) === isBroken),
+  );
   return [
     { ...fault, places: rest, failures: others },
     { ...fault, subject: `${fault.subject}/calls`, places: broken, failures: own },

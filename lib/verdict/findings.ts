@@ -64,9 +64,8 @@ function toFinding(
     places.map(({ confirmedBy }) => confirmedBy?.origin.label).find(present) ??
     faults[0].measuredFrom ??
     (failures[0] && `the callers' proxies in ${failures[0].mirror.source.name}`);
-  const evidence = uniqueBy(
-    [...faults.flatMap((fault) => fault.evidence), ...callEvidence(failures)],
-    (item) => JSON.stringify(item),
+  const evidence = uniqueBy([...faults.flatMap((fault) => fault.evidence), ...callEvidence(failures)], (item) =>
+    JSON.stringify(item),
   );
   const acknowledgedOn = acknowledgement(rule.code, evidence, places, clusters);
   return {

@@ -115,7 +115,9 @@ export class MirrorVerdicts {
       if (!isByCalls) return portStatusByCalls(usual, groups);
       const own = this.judged(mirror, groups);
       const verdict = { status: own.status, reason: own.reason, trafficStatus: own.status };
-      return own.confirmedBy === "traffic" ? { port, ...verdict } : portStatusOf(port, { ...verdict, request }, exportedPorts);
+      return own.confirmedBy === "traffic"
+        ? { port, ...verdict }
+        : portStatusOf(port, { ...verdict, request }, exportedPorts);
     };
     return {
       cluster: source.name,

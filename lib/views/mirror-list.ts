@@ -70,7 +70,14 @@ export function mirrorListView({ report }: Moment, query: Query): MirrorListView
     start,
     rows: found.slice(start, start + WINDOW_ROWS).map((mirror) => {
       const { link, mode, status, traffic } = mirror;
-      return { ...idOf(mirror), link, mode, status, traffic, hasApplicationErrors: hasOnlyApplicationErrors(mirror) || undefined };
+      return {
+        ...idOf(mirror),
+        link,
+        mode,
+        status,
+        traffic,
+        hasApplicationErrors: hasOnlyApplicationErrors(mirror) || undefined,
+      };
     }),
   };
 }

@@ -8,7 +8,11 @@ const report = (responses) => nearReport(loadBalancerPair(), sent(responses, { l
 
 test("a workload, its mirror and the cluster behind it", () => {
   const { nodes, edges } = trafficMapOf(report({ 200: 21, 502: 9 }));
-  expect(nodes.map(({ column, title }) => `${column} ${title}`)).toEqual(["workload test/frontend", "mirror test/podinfo-east", "cluster east"]);
+  expect(nodes.map(({ column, title }) => `${column} ${title}`)).toEqual([
+    "workload test/frontend",
+    "mirror test/podinfo-east",
+    "cluster east",
+  ]);
   expect(edges).toMatchObject([0, 1].map(() => ({ status: "degraded", callsPerSecond: 10, failedPerSecond: 3 })));
 });
 
@@ -17,7 +21,12 @@ test("on a fleet it stays small, loses no call, and leaves what fails on its own
   const mirrors = Array.from({ length: 3000 }, (_, index) => {
     const [mirror] = (index === 1234 ? broken : healthy).mirrors;
     const namespace = `team-${index % 60}`;
-    return { ...mirror, namespace, name: `api-${index}`, callers: [{ ...mirror.callers[0], namespace, name: `web-${index % 300}` }] };
+    return {
+      ...mirror,
+      namespace,
+      name: `api-${index}`,
+      callers: [{ ...mirror.callers[0], namespace, name: `web-${index % 300}` }],
+    };
   });
   const { nodes, edges } = trafficMapOf({ ...healthy, mirrors });
   expect(nodes).toHaveLength(21);

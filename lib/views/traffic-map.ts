@@ -66,7 +66,10 @@ function flowsOf(report: Report, mirror: MirrorReport): Flow[] {
   const { calls, callers, cluster, trafficStatus } = mirror;
   if (!calls) return [];
   const item: Item = { column: "mirror", ...idOf(mirror) };
-  const rates = ({ callsPerSecond, failedRatio }: typeof calls | (typeof callers)[number], parts = 1): Pick<Flow, "callsPerSecond" | "failedPerSecond"> => ({
+  const rates = (
+    { callsPerSecond, failedRatio }: typeof calls | (typeof callers)[number],
+    parts = 1,
+  ): Pick<Flow, "callsPerSecond" | "failedPerSecond"> => ({
     callsPerSecond: callsPerSecond / parts,
     failedPerSecond: (callsPerSecond * (failedRatio ?? 0)) / parts,
   });
@@ -79,7 +82,12 @@ function flowsOf(report: Report, mirror: MirrorReport): Flow[] {
     // A federated Service's calls are drawn as if its members shared them evenly.
     ...homes.map((name): Flow => {
       const status = mirror.members.find((member) => member.cluster === name)?.status ?? trafficStatus;
-      return { from: item, to: { column: "cluster", cluster: name, namespace: "", name }, status, ...rates(calls, homes.length) };
+      return {
+        from: item,
+        to: { column: "cluster", cluster: name, namespace: "", name },
+        status,
+        ...rates(calls, homes.length),
+      };
     }),
   ];
 }
@@ -96,9 +104,17 @@ function nodeOf(id: string, entries: NonEmpty<Entry>, statuses: Map<string, Stat
   if (entries.length === 1) {
     const detail = column === "cluster" ? "cluster" : `in ${cluster}`;
     const mirror = column === "mirror" ? idOf(item) : undefined;
-    return { id, column, title: qualifiedName(item), detail, status: statuses.get(keyOf(item)) ?? statusOf(flows), mirror };
+    return {
+      id,
+      column,
+      title: qualifiedName(item),
+      detail,
+      status: statuses.get(keyOf(item)) ?? statusOf(flows),
+      mirror,
+    };
   }
-  const isOneNamespace = column !== "cluster" && entries.every((one) => one.item.cluster === cluster && one.item.namespace === namespace);
+  const isOneNamespace =
+    column !== "cluster" && entries.every((one) => one.item.cluster === cluster && one.item.namespace === namespace);
   const count = plural(entries.length, column);
   return isOneNamespace
     ? { id, column, title: namespace, detail: `${count} in ${cluster}`, status: statusOf(flows), namespace }

@@ -85,7 +85,10 @@ export function withCommonOptions(command: Command): Command {
     )
     .option("--prober-namespace <name>", "where probers are looked for", PROBER_NAMESPACE)
     .addOption(
-      new Option("--prometheus <[cluster=]url>", "read that cluster's proxy metrics from a Prometheus instead; repeatable")
+      new Option(
+        "--prometheus <[cluster=]url>",
+        "read that cluster's proxy metrics from a Prometheus instead; repeatable",
+      )
         .argParser(prometheus)
         .default([], "none"),
     );

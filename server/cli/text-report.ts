@@ -217,8 +217,21 @@ export function textReport(report: Report, isColoured: boolean): string {
   const numbered = report.findings.map((finding, index) => ({ number: index + 1, finding }));
   const worstFirst = sortBy(report.mirrors, ({ status }) => String(STATUSES.indexOf(status)));
   const groups = groupBy(worstFirst, (mirror) => {
-    const { cluster, link, mode, status, reason, findings, request, traffic, callers, members, reachedThrough } = mirror;
-    return JSON.stringify([cluster, link, mode, status, reason, findings, request, traffic, callers, members, reachedThrough]);
+    const { cluster, link, mode, status, reason, findings, request, traffic, callers, members, reachedThrough } =
+      mirror;
+    return JSON.stringify([
+      cluster,
+      link,
+      mode,
+      status,
+      reason,
+      findings,
+      request,
+      traffic,
+      callers,
+      members,
+      reachedThrough,
+    ]);
   });
   const lines: Line[] = [
     marked(report.headline.status, report.headline.text),

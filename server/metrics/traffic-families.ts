@@ -44,7 +44,11 @@ export function trafficFamilies({ links, mirrors, clusters }: Report): Family[] 
       help: "The proxies that may call or serve a mirror: all, those sampled in the last minute, and those that cannot be read.",
       samples: clusters.flatMap(({ name, traffic }) => {
         if (!traffic) return [];
-        const counts = { all: traffic.pods, sampled: traffic.sampledPods, unread: sumOf(traffic.unread, ({ pods }) => pods) };
+        const counts = {
+          all: traffic.pods,
+          sampled: traffic.sampledPods,
+          unread: sumOf(traffic.unread, ({ pods }) => pods),
+        };
         return Object.entries(counts).map(([state, count]): Sample => [{ cluster: clusterLabel(name), state }, count]);
       }),
     },

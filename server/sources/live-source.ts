@@ -81,7 +81,9 @@ export class LiveSource implements Source {
 
   openMetrics(cluster: string, pod: Pod, request: MetricsRequest): Promise<AsyncIterable<Buffer>> {
     const connection = this.connectionTo(cluster);
-    return connection ? openMetrics(connection.client, pod, request) : Promise.reject(new MetricsRefusal("credentials"));
+    return connection
+      ? openMetrics(connection.client, pod, request)
+      : Promise.reject(new MetricsRefusal("credentials"));
   }
 
   /** Not the client library's `Log`, which follows redirects to addresses that nobody has checked. */

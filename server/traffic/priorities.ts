@@ -15,8 +15,14 @@ export interface Focus {
 }
 
 /** One pod of each workload before the second of any, so that every caller is found early. */
-export function inOrderOfDiscovery(proxies: WatchedProxy[], isFavoured: (proxy: WatchedProxy) => boolean): WatchedProxy[] {
-  const byWorkload = groupBy(proxies, ({ planned }) => `${planned.cluster}/${planned.pod.metadata.namespace}/${planned.workload}`);
+export function inOrderOfDiscovery(
+  proxies: WatchedProxy[],
+  isFavoured: (proxy: WatchedProxy) => boolean,
+): WatchedProxy[] {
+  const byWorkload = groupBy(
+    proxies,
+    ({ planned }) => `${planned.cluster}/${planned.pod.metadata.namespace}/${planned.workload}`,
+  );
   const ranked = [...byWorkload.values()].flatMap((same) =>
     same.map((proxy, index) => ({
       proxy,

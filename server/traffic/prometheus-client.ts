@@ -39,7 +39,11 @@ async function jsonOf({ body }: Response): Promise<unknown> {
 }
 
 /** Its errors never quote the URL, which may hold a password. */
-export async function askPrometheus(prometheus: URL, query: string, timeoutMs = TIMEOUT_MS): Promise<Omit<Series, "family">[]> {
+export async function askPrometheus(
+  prometheus: URL,
+  query: string,
+  timeoutMs = TIMEOUT_MS,
+): Promise<Omit<Series, "family">[]> {
   const url = new URL(`${prometheus.pathname.replace(/\/$/, "")}/api/v1/query`, prometheus.origin);
   url.searchParams.set("query", query);
   const credentials =

@@ -9,9 +9,13 @@ import { askPrometheus } from "./prometheus-client";
 
 const WINDOW_S = 60;
 /** All that `subjectOf` and `proxyCountsOf` read. The rest are summed away. */
-const LABELS = `namespace, pod, direction, peer, authority, dst, target_addr, dst_namespace, dst_service, dst_pod, dst_target_cluster,
+const LABELS =
+  `namespace, pod, direction, peer, authority, dst, target_addr, dst_namespace, dst_service, dst_pod, dst_target_cluster,
 parent_namespace, parent_name, parent_port, backend_namespace, backend_name, backend_port, endpoint_state, status_code, http_status,
-grpc_status, classification, error, client_id, srv_kind, srv_name, srv_port, route_kind, route_name, ratelimit_name`.replace(/\s/g, "");
+grpc_status, classification, error, client_id, srv_kind, srv_name, srv_port, route_kind, route_name, ratelimit_name`.replace(
+    /\s/g,
+    "",
+  );
 /** A longer list of names would not fit in a URL. */
 const MOST_NAMES = 40;
 
@@ -61,7 +65,9 @@ function selectorsOf(family: Family, { filter, proxies }: ClusterPlan): string[]
 function queryOf(family: Family, plan: ClusterPlan): string | undefined {
   const range = isGauge(family) ? "max_over_time" : "increase";
   const parts = selectorsOf(family, plan).map((selector) => `${range}(${family}{${selector}}[${WINDOW_S}s])`);
-  return parts.length > 0 ? `sum by (${LABELS}) (${parts.join(" or ")})${countsAtZero(family) ? "" : " > 0"}` : undefined;
+  return parts.length > 0
+    ? `sum by (${LABELS}) (${parts.join(" or ")})${countsAtZero(family) ? "" : " > 0"}`
+    : undefined;
 }
 
 export async function readPrometheus(url: URL, plan: ClusterPlan): Promise<ProxyReading[]> {
@@ -69,7 +75,10 @@ export async function readPrometheus(url: URL, plan: ClusterPlan): Promise<Proxy
     const query = queryOf(family, plan);
     return query ? (await askPrometheus(url, query)).map((series) => ({ family, ...series })) : [];
   });
-  const byPod = groupBy((await Promise.all(answers)).flat(), ({ labels }) => `${labels.namespace ?? ""}/${labels.pod ?? ""}`);
+  const byPod = groupBy(
+    (await Promise.all(answers)).flat(),
+    ({ labels }) => `${labels.namespace ?? ""}/${labels.pod ?? ""}`,
+  );
   const planned = new Map(plan.proxies.map((proxy) => [qualifiedName(proxy.pod), proxy]));
   const at = new Date().toISOString();
   const readings = [...byPod].map(([key, series]): ProxyReading => {
@@ -78,10 +87,15 @@ export async function readPrometheus(url: URL, plan: ClusterPlan): Promise<Proxy
     return { cluster: plan.name, namespace, pod, workload: proxy?.workload ?? pod, at, seconds: WINDOW_S, ...counts };
   });
   const active = readings.filter(({ sent, served }) => sent.length + served.length > 0);
-  const [calling, read] = [new Set(active.map((one) => `${one.namespace}/${one.workload}`)), new Set(active.map((one) => `${one.namespace}/${one.pod}`))];
+  const [calling, read] = [
+    new Set(active.map((one) => `${one.namespace}/${one.workload}`)),
+    new Set(active.map((one) => `${one.namespace}/${one.pod}`)),
+  ];
   // Prometheus has every pod, so a calling workload's other pods made no call.
   const idle = plan.proxies
-    .filter(({ pod, workload }) => calling.has(`${pod.metadata.namespace}/${workload}`) && !read.has(qualifiedName(pod)))
+    .filter(
+      ({ pod, workload }) => calling.has(`${pod.metadata.namespace}/${workload}`) && !read.has(qualifiedName(pod)),
+    )
     .map(({ pod: { metadata }, workload }): ProxyReading => ({
       ...{ cluster: plan.name, namespace: metadata.namespace, pod: metadata.name, workload },
       ...{ at, seconds: WINDOW_S, sent: [], served: [] },

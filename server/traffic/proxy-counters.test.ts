@@ -8,7 +8,8 @@ const calls = (statuses, startedAt?) => proxyMetrics([{ mirror: "test/podinfo-ea
 
 /** In pieces that end in the middle of lines. */
 async function* chunksOf(text) {
-  for (let start = 0; start < text.length; start += 1001) yield await Promise.resolve(Buffer.from(text.slice(start, start + 1001)));
+  for (let start = 0; start < text.length; start += 1001)
+    yield await Promise.resolve(Buffer.from(text.slice(start, start + 1001)));
 }
 
 /** Samples are 5 s apart. */
@@ -18,7 +19,8 @@ async function windowAfter(...texts) {
   return counters.window(FILTER);
 }
 
-const responsesOf = ({ sent }) => sent.flatMap(({ responses }) => responses.map(({ outcome, count }) => `${count}×${outcome}`));
+const responsesOf = ({ sent }) =>
+  sent.flatMap(({ responses }) => responses.map(({ outcome, count }) => `${count}×${outcome}`));
 
 test("a window has the rise of the counters about mirrors, and nothing else", async () => {
   const window = await windowAfter(calls({ 200: 1000 }), calls({ 200: 1040, 502: 10 }) + unrelatedMetrics(20_000));
@@ -29,7 +31,9 @@ test("a window has the rise of the counters about mirrors, and nothing else", as
 test("one sample gives none", async () => expect(await windowAfter(calls({ 200: 1000 }))).toBeUndefined());
 
 test("it is the last interval for a busy caller, and grows for a slow one", async () => {
-  expect(responsesOf(await windowAfter(calls({ 200: 0 }), calls({ 200: 50 }), calls({ 200: 50, 502: 50 })))).toEqual(["50×502"]);
+  expect(responsesOf(await windowAfter(calls({ 200: 0 }), calls({ 200: 50 }), calls({ 200: 50, 502: 50 })))).toEqual([
+    "50×502",
+  ]);
   const slow = await windowAfter(...[0, 2, 4, 4].map((count) => calls({ 200: count })));
   expect([slow.sent[0].seconds, slow.sent[0].idleSeconds, ...responsesOf(slow)]).toEqual([15, 5, "4×200"]);
 });

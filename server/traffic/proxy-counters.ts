@@ -42,7 +42,10 @@ function copyOf<Text extends string>(text: Text): Text {
 
 /** Several families count the same call. */
 function callsAmong(rises: Series[]): number {
-  const counted = groupBy(rises.filter(({ family }) => CALL_FAMILIES.test(family)), ({ family }) => family);
+  const counted = groupBy(
+    rises.filter(({ family }) => CALL_FAMILIES.test(family)),
+    ({ family }) => family,
+  );
   return Math.max(0, ...[...counted.values()].map((same) => sumOf(same, ({ value }) => value)));
 }
 
@@ -66,7 +69,10 @@ export class ProxyCounters {
       const key = `${family} ${labelText}`;
       const known = this.last?.series.get(key);
       if (subjectOf(known ?? { family, labels: parseLabels(labelText) }, filter))
-        series.set(copyOf(key), { ...(known ?? { family: copyOf(family), labels: parseLabels(copyOf(labelText)) }), value });
+        series.set(copyOf(key), {
+          ...(known ?? { family: copyOf(family), labels: parseLabels(copyOf(labelText)) }),
+          value,
+        });
       else skipped.add(hashOf(key));
     });
     this.advance({ series, skipped, startedAt, takenAt: takenAt ?? now() });
@@ -84,19 +90,26 @@ export class ProxyCounters {
     const aged = intervals.flatMap(({ rises }, age) =>
       rises.filter(({ family }) => age === 0 || !isGauge(family)).map((series) => ({ series, age })),
     );
-    const secondsIn = (count: number): number => Math.round(sumOf(intervals.slice(0, count), (one) => one.seconds) * 10) / 10;
+    const secondsIn = (count: number): number =>
+      Math.round(sumOf(intervals.slice(0, count), (one) => one.seconds) * 10) / 10;
     const lengthUntil = (isEnough: (count: number) => boolean): number =>
       intervals.findIndex((_, age) => isEnough(age + 1)) + 1 || intervals.length;
     const usual = filter.inbound ? lengthUntil((count) => secondsIn(count) >= SERVING_WINDOW_S) : 1;
     const byService = groupBy(aged, ({ series }) => calledService(series));
     const lengths = new Map(
       [...byService].map(([service, own]) => {
-        const callsIn = (count: number): number => callsAmong(own.filter(({ age }) => age < count).map(({ series }) => series));
+        const callsIn = (count: number): number =>
+          callsAmong(own.filter(({ age }) => age < count).map(({ series }) => series));
         return [service, service === undefined ? usual : lengthUntil((count) => callsIn(count) >= ENOUGH_CALLS)];
       }),
     );
-    const rises = [...byService].flatMap(([service, own]) => own.filter(({ age }) => age < (lengths.get(service) ?? 0)));
-    const counts = proxyCountsOf(rises.map(({ series }) => series), filter);
+    const rises = [...byService].flatMap(([service, own]) =>
+      own.filter(({ age }) => age < (lengths.get(service) ?? 0)),
+    );
+    const counts = proxyCountsOf(
+      rises.map(({ series }) => series),
+      filter,
+    );
     const sent = counts.sent.map((one): Sent => {
       const length = lengths.get(one.service) ?? usual;
       const lastCall = byService.get(one.service)?.find(({ series }) => CALL_FAMILIES.test(series.family));

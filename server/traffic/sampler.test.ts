@@ -71,7 +71,8 @@ test("the callers of a watched mirror are read most often, and nobody starves", 
 
 test("a huge, a slow and a malformed proxy each cost only themselves", async () => {
   const huge = "# Nothing that is read.\n".repeat(900_000);
-  const hangs = ({ signal }) => new Promise((_, reject) => signal.addEventListener("abort", () => reject(new Error("gone"))));
+  const hangs = ({ signal }) =>
+    new Promise((_, reject) => signal.addEventListener("abort", () => reject(new Error("gone"))));
   const replies = [() => huge, hangs, () => "<html>"];
   const { run, asked } = sampling(10, (index, request) => replies[index]?.(request) ?? calling("test/a-east"));
   const { proxies, trafficReads } = await run(12);
@@ -99,7 +100,9 @@ test("a refusal names the rights, and is not asked for again and again", async (
 });
 
 test("where the API server has no route to pods, a port-forward takes over and is then tried first", async () => {
-  const { run, asked } = sampling(1, (_, { way }) => (way === "pod-proxy" ? new Promise(() => undefined) : calling("test/a-east")));
+  const { run, asked } = sampling(1, (_, { way }) =>
+    way === "pod-proxy" ? new Promise(() => undefined) : calling("test/a-east"),
+  );
   expect((await run(8)).proxies).toHaveLength(1);
   expect(asked.map(({ way }) => way)).toEqual(["pod-proxy", "port-forward", "port-forward"]);
 });

@@ -47,9 +47,12 @@ export class Sampler {
   /** `isFavoured` picks the pods that are likely to be asked about. */
   plan(planned: PlannedProxy[], isFavoured: (proxy: PlannedProxy) => boolean): void {
     // A StatefulSet's pod comes back under its name, with another address.
-    const keyOf = ({ cluster, pod }: PlannedProxy): string => `${cluster}/${qualifiedName(pod)}/${pod.status.podIP ?? ""}`;
+    const keyOf = ({ cluster, pod }: PlannedProxy): string =>
+      `${cluster}/${qualifiedName(pod)}/${pod.status.podIP ?? ""}`;
     const known = new Map(this.proxies.map((proxy) => [keyOf(proxy.planned), proxy]));
-    const proxies = planned.map((one) => Object.assign(known.get(keyOf(one)) ?? new WatchedProxy(one, this.now), { planned: one }));
+    const proxies = planned.map((one) =>
+      Object.assign(known.get(keyOf(one)) ?? new WatchedProxy(one, this.now), { planned: one }),
+    );
     this.proxies = inOrderOfDiscovery(proxies, (proxy) => isFavoured(proxy.planned));
   }
 
@@ -101,7 +104,9 @@ export class Sampler {
     for (let start = 0; start < callers.length; start += MOST_AT_ONCE) {
       if (start > 0) await Promise.race([Promise.all(firstSamples.values()), sleep(ONCE.waveMs)]);
       const wave = callers.slice(start, start + MOST_AT_ONCE);
-      const awaited = [...firstSamples.keys()].filter((one) => one.isBusy || one.hasCalled.length > 0 || farSide.has(one));
+      const awaited = [...firstSamples.keys()].filter(
+        (one) => one.isBusy || one.hasCalled.length > 0 || farSide.has(one),
+      );
       const bytesEach = sumOf(awaited, ({ expectedBytes }) => expectedBytes) / Math.max(1, awaited.length);
       const requests = awaited.length + 2 * wave.length;
       const seconds = left(ONCE.untilMs - ONCE.leastForSecondMs) / 1000;
@@ -119,7 +124,10 @@ export class Sampler {
     return {
       // That a pod made no call matters only to the rate of a workload that does.
       proxies: sampled
-        .map(({ reading, planned }) => reading && (planned.serves.length > 0 || calling.has(workloadKey(reading))) && reading)
+        .map(
+          ({ reading, planned }) =>
+            reading && (planned.serves.length > 0 || calling.has(workloadKey(reading))) && reading,
+        )
         .filter(present),
       trafficReads: [...groupBy(this.proxies, ({ planned }) => planned.cluster)].map(([cluster, own]) => {
         const failures = own.map(({ unread }) => unread).filter(present);
@@ -129,7 +137,11 @@ export class Sampler {
           source: "proxies",
           pods: own.length,
           sampledPods: own.filter((proxy) => proxy.reading && isFresh(proxy)).length,
-          unread: [...alike.values()].map((same) => ({ pods: same.length, reason: same[0].message, permission: same[0].permission })),
+          unread: [...alike.values()].map((same) => ({
+            pods: same.length,
+            reason: same[0].message,
+            permission: same[0].permission,
+          })),
           at,
         };
       }),

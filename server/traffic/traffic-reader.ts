@@ -62,13 +62,16 @@ export class TrafficReader {
   ) {
     if (options.traffic === "on" || options.probes !== "off")
       this.sampler = new Sampler(source, (cluster) => this.inside.has(cluster));
-    this.prometheus = new Poller(PROMETHEUS_INTERVAL_MS, () => Promise.all(options.prometheus.map((one) => this.ask(one))));
+    this.prometheus = new Poller(PROMETHEUS_INTERVAL_MS, () =>
+      Promise.all(options.prometheus.map((one) => this.ask(one))),
+    );
   }
 
   /** Somebody is looking at this mirror. */
   watch(mirror: MirrorId): void {
     const key = mirrorKey(mirror.cluster, qualifiedName(mirror));
-    if (this.watched.has(key) || this.watched.size < MOST_WATCHED) this.watched.set(key, performance.now() + WATCHED_FOR_MS);
+    if (this.watched.has(key) || this.watched.size < MOST_WATCHED)
+      this.watched.set(key, performance.now() + WATCHED_FOR_MS);
   }
 
   async once(): Promise<void> {
@@ -82,7 +85,8 @@ export class TrafficReader {
   async runDue(last: Moment | undefined): Promise<void> {
     if (!this.isWanted || !last) return;
     const now = performance.now();
-    if (now - this.plannedAt >= PLAN_INTERVAL_MS || this.plan.every(({ proxies }) => proxies.length === 0)) this.replan(last.snapshot);
+    if (now - this.plannedAt >= PLAN_INTERVAL_MS || this.plan.every(({ proxies }) => proxies.length === 0))
+      this.replan(last.snapshot);
     if (now - this.publishedAt >= PUBLISH_INTERVAL_MS) {
       this.refocus(last);
       this.publish();
@@ -119,18 +123,25 @@ export class TrafficReader {
       (cluster) => probes !== "pod" && (cluster === declared || isOnPodNetwork(cluster, machine)),
     );
     this.inside = new Set(inside.map(({ name }) => name));
-    const scraped = this.plan.filter(({ name }) => !prometheus.some(({ cluster = this.firstCluster }) => cluster === name));
+    const scraped = this.plan.filter(
+      ({ name }) => !prometheus.some(({ cluster = this.firstCluster }) => cluster === name),
+    );
     const isFavoured = ({ cluster, pod: { metadata }, workload }: PlannedProxy): boolean => {
       const { namespace, name } = metadata;
       if (focus?.caller) return focus.caller.namespace === namespace && [workload, name].includes(focus.caller.name);
       return focus?.mirror?.startsWith(`${namespace}/`) ?? this.focus.namespaces.has(`${cluster}/${namespace}`);
     };
-    this.sampler?.plan(scraped.flatMap(({ proxies }) => proxies.filter((proxy) => !isProber(proxy))), isFavoured);
+    this.sampler?.plan(
+      scraped.flatMap(({ proxies }) => proxies.filter((proxy) => !isProber(proxy))),
+      isFavoured,
+    );
   }
 
   private refocus({ report }: Moment): void {
     for (const [key, until] of this.watched) if (until < performance.now()) this.watched.delete(key);
-    const harmed = report.mirrors.filter(({ status, findings, calls }) => status === "failing" || (calls && findings.length > 0));
+    const harmed = report.mirrors.filter(
+      ({ status, findings, calls }) => status === "failing" || (calls && findings.length > 0),
+    );
     const watched = [...this.watched.keys()];
     this.focus = {
       mirrors: new Set([...watched, ...harmed.map((mirror) => mirrorKey(mirror.cluster, qualifiedName(mirror)))]),
@@ -141,9 +152,15 @@ export class TrafficReader {
   private publish(): void {
     this.publishedAt = performance.now();
     const parts = [this.sampler?.readings(), ...this.prometheus.value];
-    const [proxies, trafficReads] = [parts.flatMap((one) => one?.proxies ?? []), parts.flatMap((one) => one?.trafficReads ?? [])];
-    const outline = ({ trafficReads: reads }: Readings): string => JSON.stringify(reads.map((read) => ({ ...read, at: "" })));
-    const isSame = proxies.length === this.readings.proxies.length && proxies.every((one, index) => one === this.readings.proxies[index]);
+    const [proxies, trafficReads] = [
+      parts.flatMap((one) => one?.proxies ?? []),
+      parts.flatMap((one) => one?.trafficReads ?? []),
+    ];
+    const outline = ({ trafficReads: reads }: Readings): string =>
+      JSON.stringify(reads.map((read) => ({ ...read, at: "" })));
+    const isSame =
+      proxies.length === this.readings.proxies.length &&
+      proxies.every((one, index) => one === this.readings.proxies[index]);
     if (isSame && outline(this.readings) === outline({ proxies, trafficReads })) return;
     this.readings = { proxies, trafficReads };
     this.revision++;
@@ -164,7 +181,9 @@ export class TrafficReader {
       return { at, proxies, trafficReads: [{ ...read, sampledPods, unread: [] }] };
     } catch (error) {
       if (!this.failing.has(server))
-        this.warn(`Traffic is not shown from the Prometheus of ${cluster}: ${errorMessage(error)}. Check --prometheus.`);
+        this.warn(
+          `Traffic is not shown from the Prometheus of ${cluster}: ${errorMessage(error)}. Check --prometheus.`,
+        );
       this.failing.add(server);
       const unread = [{ pods, reason: `Prometheus is not read: ${errorMessage(error)}`, permission: null }];
       return { at, proxies: [], trafficReads: [{ ...read, sampledPods: 0, unread }] };

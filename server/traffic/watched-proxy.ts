@@ -51,16 +51,24 @@ export class WatchedProxy {
     let bytes = 0;
     async function* metered(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
       for await (const chunk of chunks) {
-        if ((bytes += chunk.length) > LARGEST_MIB * 2 ** 20) throw new Unread(`the metrics are over ${LARGEST_MIB} MiB`);
+        if ((bytes += chunk.length) > LARGEST_MIB * 2 ** 20)
+          throw new Unread(`the metrics are over ${LARGEST_MIB} MiB`);
         yield chunk;
       }
       // A reply that has no length seems to end when it is hung up on.
       done.signal.throwIfAborted();
     }
     try {
-      const read = ways.open(planned, done.signal).then((body) => this.counters.add(metered(body), planned.filter, now));
+      const read = ways
+        .open(planned, done.signal)
+        .then((body) => this.counters.add(metered(body), planned.filter, now));
       // A stream that is torn down at the wrong moment never reports it, and a command must end all the same.
-      await Promise.race([read, once(done.signal, "abort").then(() => sleep(WIND_DOWN_MS)).then(() => done.signal.throwIfAborted())]);
+      await Promise.race([
+        read,
+        once(done.signal, "abort")
+          .then(() => sleep(WIND_DOWN_MS))
+          .then(() => done.signal.throwIfAborted()),
+      ]);
       this.sampled();
       this.expectedBytes = bytes;
       this.restsUntil = now() + (1000 * bytes) / (BUDGET.bytesPerSecond * LARGEST_SHARE);

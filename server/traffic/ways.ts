@@ -63,10 +63,14 @@ export class Ways {
     for (const [index, way] of ways.entries()) {
       const refusal = this.refusalOf(proxy, way);
       if (!refusal && sent++ > 0) this.budget.spendRequest();
-      const reply = refusal ? Promise.reject(refusal) : this.ask(proxy, way, (attempts[index] as AbortController).signal);
+      const reply = refusal
+        ? Promise.reject(refusal)
+        : this.ask(proxy, way, (attempts[index] as AbortController).signal);
       replies.push(reply.then((body) => ({ way, body })));
       const first = Promise.any(replies).catch(() => undefined);
-      const headStart = new Promise<undefined>((resolve) => setTimeout(() => resolve(undefined), HEAD_START_MS).unref());
+      const headStart = new Promise<undefined>((resolve) =>
+        setTimeout(() => resolve(undefined), HEAD_START_MS).unref(),
+      );
       if ((await Promise.race([first, headStart])) || signal.aborted) break;
     }
     try {
@@ -103,7 +107,11 @@ export class Ways {
     return known.find(([namespace]) => isRefusedEverywhere || namespace === pod.metadata.namespace)?.[1].refusal;
   }
 
-  private async ask({ cluster, pod, adminPort: port }: PlannedProxy, way: Way, signal: AbortSignal): Promise<AsyncIterable<Buffer>> {
+  private async ask(
+    { cluster, pod, adminPort: port }: PlannedProxy,
+    way: Way,
+    signal: AbortSignal,
+  ): Promise<AsyncIterable<Buffer>> {
     try {
       return await (way === "pod-ip"
         ? getMetrics({ host: podIps(pod)[0], port, agent: false, signal })
@@ -112,7 +120,10 @@ export class Ways {
       if (error instanceof MetricsRefusal && error.by !== "proxy") {
         const key = `${cluster}/${way}`;
         const known = this.refusals.get(key) ?? new Map<string, { refusal: MetricsRefusal; until: number }>();
-        this.refusals.set(key, known.set(pod.metadata.namespace, { refusal: error, until: this.now() + REMEMBER_REFUSAL_MS }));
+        this.refusals.set(
+          key,
+          known.set(pod.metadata.namespace, { refusal: error, until: this.now() + REMEMBER_REFUSAL_MS }),
+        );
       }
       throw error;
     }

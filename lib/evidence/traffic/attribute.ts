@@ -123,20 +123,29 @@ function passedOn({ gateways }: FarSide, outcome: string): FarProxy[] {
 /** How many of these calls were made while a proxy on the far side was counting. */
 function madeWhileCounting({ reading: { at, seconds } }: FarProxy, { window, perSecond }: CallFacts): number {
   const until = Date.parse(at);
-  return (Math.max(0, Math.min(until, window.until) - Math.max(until - seconds * 1000, window.from)) / 1000) * perSecond;
+  return (
+    (Math.max(0, Math.min(until, window.until) - Math.max(until - seconds * 1000, window.from)) / 1000) * perSecond
+  );
 }
 
 /** A gateway counts its own errors with no destination. They are these calls' if they suffice, and what it passed on does not. */
 function inGateway(outcome: string, answer: ProxyAnswer, facts: CallFacts): Attribution | undefined {
   const { gateways } = facts.far;
-  const seenBy = gateways.filter((gateway) => errorIn(gateway, answer) !== undefined && madeWhileCounting(gateway, facts) > 0);
+  const seenBy = gateways.filter(
+    (gateway) => errorIn(gateway, answer) !== undefined && madeWhileCounting(gateway, facts) > 0,
+  );
   const error = seenBy[0] && errorIn(seenBy[0], answer);
   if (error === undefined || outcome === NO_RESPONSE) return undefined;
-  const made = sumOf(seenBy.flatMap(({ served }) => served), ({ errors }) => sumOf(answer.errors ?? [], (one) => errors[one] ?? 0));
+  const made = sumOf(
+    seenBy.flatMap(({ served }) => served),
+    ({ errors }) => sumOf(answer.errors ?? [], (one) => errors[one] ?? 0),
+  );
   const responses = gateways.flatMap(({ sent }) => sent.flatMap((one) => one.responses));
   const passed = sumOf(responses, (one) => (one.outcome === outcome ? one.count : 0));
   const isOwn = made >= facts.count / 2 && passed < facts.count / 2;
-  return isOwn ? stopped({ reason: GATEWAY_ERRORS[error] ?? "proxy-error", into: "service", side: "far", seenBy }) : undefined;
+  return isOwn
+    ? stopped({ reason: GATEWAY_ERRORS[error] ?? "proxy-error", into: "service", side: "far", seenBy })
+    : undefined;
 }
 
 /** Whether every gateway must have counted some of these calls, had they come. */
@@ -161,7 +170,8 @@ function unclaimed(outcome: string, answer: ProxyAnswer, facts: CallFacts): Attr
   const seenBy = passedOn(far, outcome);
   if (!usesGatewayPath(mirror)) return stopped({ ...stop, into: "pods", side: "either" });
   if (seenBy.length > 0) return stopped({ ...stop, into: "pods", side: "far", seenBy });
-  if (!wouldHaveSeen(facts)) return stopped({ ...stop, into: outcome === NO_RESPONSE ? "gateway" : "service", side: "either" });
+  if (!wouldHaveSeen(facts))
+    return stopped({ ...stop, into: outcome === NO_RESPONSE ? "gateway" : "service", side: "either" });
   const hasEntered = far.gateways.some((one) => servedTo(one, [identity]).some(({ admitted }) => admitted > 0));
   return hasEntered && !hasPlainAnswers
     ? stopped({ ...stop, into: "service", side: "either" })

@@ -57,7 +57,15 @@ function flowsThroughSplits({ source, service }: MirrorPath, readings: Readings)
         const own = reading.sent.filter((one) => one.service === name);
         const count = Math.round(lost) - sumOf(own, failFastsIn);
         const errors = { [FAIL_FAST]: count };
-        const passed = { ...sent, tcp: undefined, service: name, port: backend.port ?? sent.port, responses: [], errors, through: [sent.service] };
+        const passed = {
+          ...sent,
+          tcp: undefined,
+          service: name,
+          port: backend.port ?? sent.port,
+          responses: [],
+          errors,
+          through: [sent.service],
+        };
         return count > 0 ? { reading, sent: passed } : [];
       }),
     );
@@ -85,7 +93,11 @@ function endingsOf(flows: Flow[], scale: number, known: Pick<CallFacts, "mirror"
     outcomesOf(sent, reading.otherErrors).map((one) => ({ ...one, sent, reading })),
   );
   const hasPlainAnswers = outcomes.some(({ outcome }) => isPlainAnswer(outcome));
-  const facts = { ...known, hasPlainAnswers, haveBodies: !hasPlainAnswers && haveBodies(flows.map(({ sent }) => sent)) };
+  const facts = {
+    ...known,
+    hasPlainAnswers,
+    haveBodies: !hasPlainAnswers && haveBodies(flows.map(({ sent }) => sent)),
+  };
   return outcomes.flatMap(({ outcome, count, address, sent, reading }): Ending[] => {
     const [seconds, until] = [secondsOfFlow({ reading, sent }), Date.parse(reading.at)];
     const [window, lastAt] = [{ from: until - seconds * 1000, until }, until - (sent.idleSeconds ?? 0) * 1000];

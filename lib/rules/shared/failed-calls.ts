@@ -65,5 +65,8 @@ export function farEvidence(failures: Failure[], observed: string): Evidence[] {
   const proxies = failures.flatMap(({ stop }) => stop.seenBy);
   return uniqueBy(proxies, ({ pod }) => pod)
     .slice(0, MOST_SHOWN)
-    .map(({ cluster, pod }) => ({ ...evidence(cluster, pod, `counted by the proxy of ${pod.metadata.name}`, observed, "no error"), isProbe: true }));
+    .map(({ cluster, pod }) => ({
+      ...evidence(cluster, pod, `counted by the proxy of ${pod.metadata.name}`, observed, "no error"),
+      isProbe: true,
+    }));
 }

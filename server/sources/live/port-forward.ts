@@ -8,7 +8,13 @@ import WebSocket from "ws";
 import type { ApiClient } from "./api-client";
 import { ReadError } from "./read-error";
 
-export async function portForward(client: ApiClient, namespace: string, pod: string, port: number, signal?: AbortSignal): Promise<Duplex> {
+export async function portForward(
+  client: ApiClient,
+  namespace: string,
+  pod: string,
+  port: number,
+  signal?: AbortSignal,
+): Promise<Duplex> {
   const { tls, headers, agent } = await client.credentials.options();
   signal?.throwIfAborted();
   const [local, remote] = duplexPair();

@@ -5,7 +5,11 @@ import { MetricsRefusal, type MetricsRequest } from "../../source";
 import type { ApiClient } from "./api-client";
 import { ReadError } from "./read-error";
 
-async function throughPodProxy(client: ApiClient, { metadata }: Pod, { port, signal }: MetricsRequest): Promise<AsyncIterable<Buffer>> {
+async function throughPodProxy(
+  client: ApiClient,
+  { metadata }: Pod,
+  { port, signal }: MetricsRequest,
+): Promise<AsyncIterable<Buffer>> {
   const [namespace, name] = [metadata.namespace, metadata.name].map(encodeURIComponent);
   let [status, isStatusObject] = [0, false];
   const chunks = client.read(`/api/v1/namespaces/${namespace}/pods/${name}:${port}/proxy/metrics`, {
@@ -30,10 +34,16 @@ async function throughPodProxy(client: ApiClient, { metadata }: Pod, { port, sig
   })();
 }
 
-async function throughPortForward(client: ApiClient, { metadata }: Pod, { port, signal }: MetricsRequest): Promise<AsyncIterable<Buffer>> {
+async function throughPortForward(
+  client: ApiClient,
+  { metadata }: Pod,
+  { port, signal }: MetricsRequest,
+): Promise<AsyncIterable<Buffer>> {
   const { portForward } = await import("./port-forward");
   const stream = await portForward(client, metadata.namespace, metadata.name, port, signal).catch((error: unknown) => {
-    throw error instanceof ReadError && error.state === "forbidden" ? new MetricsRefusal("api-server", "port-forward") : error;
+    throw error instanceof ReadError && error.state === "forbidden"
+      ? new MetricsRefusal("api-server", "port-forward")
+      : error;
   });
   return getMetrics({ host: "localhost", port, signal, createConnection: () => stream });
 }
