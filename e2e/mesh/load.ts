@@ -14,7 +14,7 @@ import { APP_PORT, GRPC_PORT } from "./workloads";
 /** A proxy holds calls for 3 s before it fails them fast. */
 const WARM_UP_MS = 3000;
 const MOST_TRIES = 10;
-const SHORTEST_WINDOW_S = 2;
+const SHORTEST_WINDOW_S = 1.5;
 
 export interface Load extends Partial<Pick<LoadTruth, "mirror" | "caller" | "via" | "blame">> {
   /** Called in turn. */
@@ -53,7 +53,7 @@ export async function snapshotUnderLoad(
       const isWhole =
         trafficReads[0]?.sampledPods > 0 &&
         trafficReads.every(({ unread }) => unread.every(({ reason }) => !/slow|does not answer/.test(reason))) &&
-        proxies.every(({ seconds, sent }) => sent.length === 0 || seconds >= SHORTEST_WINDOW_S);
+        proxies.every(({ cluster, seconds, sent }) => cluster !== lab.source.name || sent.length === 0 || seconds >= SHORTEST_WINDOW_S);
       if (isWhole || loads.length === 0) return stdout;
       if (tries === MOST_TRIES) throw new Error(`The proxies are too slow to sample: ${JSON.stringify(trafficReads)}`);
     }

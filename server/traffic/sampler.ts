@@ -17,7 +17,7 @@ const TIMEOUT_MS = 5000;
 const MOST_AT_ONCE = 12;
 const FRESH_FOR_MS = 60_000;
 /** Counted from the start of `once`. */
-const ONCE = { callers: 50, farSide: 18, waveMs: 200, firstUntilMs: 2400, leastForSecondMs: 900, untilMs: 3800 };
+const ONCE = { callers: 50, farSide: 18, farSideAtOnce: 4, waveMs: 200, firstUntilMs: 2400, leastForSecondMs: 900, untilMs: 3800 };
 
 export interface Readings {
   proxies: ProxyReading[];
@@ -99,6 +99,8 @@ export class Sampler {
       };
       await Promise.all([sampleAgain(caller), ...behind.map(sampleTwice)]);
     };
+    // On a slow line, a far side that waited for the callers' first samples would have no time for two of its own.
+    if (callers.length > 0) for (const proxy of servers.slice(0, ONCE.farSideAtOnce)) void sampleFirst(proxy);
     // In waves, each of which starts only if its second samples and the earlier waves' will fit the budget.
     const followed: Promise<void>[] = [];
     for (let start = 0; start < callers.length; start += MOST_AT_ONCE) {
