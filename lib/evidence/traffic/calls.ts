@@ -62,7 +62,7 @@ function isUnclear({ endings }: CallGroup): boolean {
 /** An old proxy counts some errors with no destination, and they may be these calls'. */
 function mayHideErrors({ flows, endings }: CallGroup): boolean {
   const errors = sumOf(flows, ({ reading }) => reading.otherErrors ?? 0);
-  return errors >= FEWEST_CALLS && errors / countOf(endings) >= FAILING_SHARE.uncertain;
+  return errors >= FEWEST_CALLS && endings.length > 0 && errors / countOf(endings) >= FAILING_SHARE.uncertain;
 }
 
 /** Those that fail by themselves, or together with the other callers of their port. */
