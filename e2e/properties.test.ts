@@ -146,8 +146,8 @@ function harmIn(snapshot) {
 test("dropping a whole kind never adds an error", () => {
   fc.assert(
     fc.property(anyName, fc.nat(1), fc.noBias(fc.nat()), (name, index, drawn) => {
-      // A probe that failed is an error under whichever name.
-      const snapshot = { ...SNAPSHOTS.get(name), probes: [] };
+      // A probe or a real call that failed is an error under whichever name.
+      const snapshot = { ...SNAPSHOTS.get(name), probes: [], proxies: [] };
       const kinds = unique(snapshot.clusters[index].objects.map(({ kind }) => kind));
       const [before, after] = [
         snapshot,
