@@ -35,7 +35,8 @@ describe.each(pasted)("the fix that was pasted in $name", (recording) => {
   test("is predicted to do what it did, or said to be beyond prediction", () => {
     const { id, report, snapshot: after, unknowns } = predictPasted(recording);
     // Nor does one hold what Linkerd's own command writes into a workload.
-    const isUnpredictable = UNPREDICTABLE.includes(fix.code) || fix.commands.some((one) => one.includes("inject --manual"));
+    const isUnpredictable =
+      UNPREDICTABLE.includes(fix.code) || fix.commands.some((one) => one.includes("inject --manual"));
     expect(unknowns.some(({ isDecisive }) => isDecisive)).toBe(isUnpredictable);
     if (isUnpredictable) return;
     expect(report.findings.every((finding) => finding.id !== id)).toBe(fix.findingGone);

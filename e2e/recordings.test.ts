@@ -14,7 +14,8 @@ const TRAFFIC_CODES = RULES.filter(({ scope }) => scope === "traffic").map(({ co
 // e2e/recorded-load.test.ts judges the traffic. Here the objects and the probes must be right without it.
 describe.each(replays())("$name", ({ name, snapshot: whole, truth }) => {
   const snapshot = withoutTraffic(whole);
-  const isSeenOnlyInCalls = ONLY_SUSPECTED.includes(name) || truth.fault.codes.some((code) => TRAFFIC_CODES.includes(code));
+  const isSeenOnlyInCalls =
+    ONLY_SUSPECTED.includes(name) || truth.fault.codes.some((code) => TRAFFIC_CODES.includes(code));
 
   test("each verdict matches the real request", () => {
     for (const request of truth.requests) {

@@ -53,7 +53,10 @@ export async function snapshotUnderLoad(
       const isWhole =
         trafficReads[0]?.sampledPods > 0 &&
         trafficReads.every(({ unread }) => unread.every(({ reason }) => !/slow|does not answer/.test(reason))) &&
-        proxies.every(({ cluster, seconds, sent }) => cluster !== lab.source.name || sent.length === 0 || seconds >= SHORTEST_WINDOW_S);
+        proxies.every(
+          ({ cluster, seconds, sent }) =>
+            cluster !== lab.source.name || sent.length === 0 || seconds >= SHORTEST_WINDOW_S,
+        );
       if (isWhole || loads.length === 0) return stdout;
       if (tries === MOST_TRIES) throw new Error(`The proxies are too slow to sample: ${JSON.stringify(trafficReads)}`);
     }

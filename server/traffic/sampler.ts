@@ -17,7 +17,15 @@ const TIMEOUT_MS = 5000;
 const MOST_AT_ONCE = 12;
 const FRESH_FOR_MS = 60_000;
 /** Counted from the start of `once`. */
-const ONCE = { callers: 50, farSide: 18, farSideAtOnce: 4, waveMs: 200, firstUntilMs: 2400, leastForSecondMs: 900, untilMs: 3800 };
+const ONCE = {
+  callers: 50,
+  farSide: 18,
+  farSideAtOnce: 4,
+  waveMs: 200,
+  firstUntilMs: 2400,
+  leastForSecondMs: 900,
+  untilMs: 3800,
+};
 
 export interface Readings {
   proxies: ProxyReading[];
