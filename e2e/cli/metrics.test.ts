@@ -4,7 +4,8 @@ import { join, resolve } from "node:path";
 import { dump, load } from "js-yaml";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { ACKNOWLEDGE_ANNOTATION } from "@/lib/model/annotations";
-import { probedSnapshot } from "../scenarios/edits";
+import { sent, withReadings } from "../scenarios/calls";
+import { probedSnapshot, SAMPLE_TIME } from "../scenarios/edits";
 import { nodePortPair, nodePortReport } from "../scenarios/pairs";
 import { snapshotFlags } from "../support/dumps";
 import { runProgram, scratchFolder, startDashboard } from "../support/programs";
@@ -24,7 +25,12 @@ beforeAll(async () => {
   };
   const broken = nodePortPair({ name: "north", nodes: ["10.9.0.1"] }, { name: "south" });
   broken.target.remove("Deployment", "linkerd-gateway").settle();
-  const snapshot = probedSnapshot(acknowledged, {}, { latencyMs: 12 });
+  const snapshot = withReadings(probedSnapshot(acknowledged, {}, { latencyMs: 12 }), {
+    "west/frontend": { sent: [sent({}, { errors: { FAIL_FAST: 30 } })] },
+  });
+  snapshot.trafficReads = [
+    { cluster: "west", source: "proxies", pods: 1, sampledPods: 1, unread: [], at: SAMPLE_TIME },
+  ];
   const [north, south] = probedSnapshot(broken).clusters;
   snapshot.clusters.push({ ...north, name: HOSTILE }, south);
   snapshot.targets = { east: "east", south: "south" };

@@ -173,6 +173,6 @@ test("a federated Service shows each member's path", async () => {
     "e2e/recordings/federated-member-down/snapshot.json",
   ]);
   expect(stdout).toMatch(
-    /Members:\n +○ south is untested: service shared :9898 → pods .*1 of 1 ready\)\n +✖ north is failing: /,
+    /Members:\n +✔ south is working: service shared :9898 → pods .*1 of 1 ready\)\n +✖ north is failing: /,
   );
 });

@@ -12,15 +12,12 @@ import { ServerPair } from "../support/server-pair";
 import { listen } from "../support/sockets";
 import { proxyMetrics } from "../support/stand-in-proxy";
 
-const pair = nodePortPair();
-const CALLER = pair.source.find("Pod", "frontend").status.podIP;
 const PAGE = "/mirrors/west/test/podinfo-east";
 const ONLY_TRAFFIC = ["--context", "west", "--context", "east", "--probes", "off", "--traffic", "on"];
 
 if (readFileSync("/proc/net/route", "utf8").trim().includes("\n"))
   throw new Error("This tier must run with no uplink. Use: npm test -- network");
 execFileSync("ip", ["link", "set", "lo", "up"]);
-execFileSync("ip", ["address", "add", `${CALLER}/32`, "dev", "lo"]);
 
 const servers = new ServerPair();
 const visit = useBrowser();
@@ -28,7 +25,10 @@ const counters = { mirror: "test/podinfo-east", statuses: { 200: 0 }, failedFast
 let [isFailing, requests] = [false, []];
 
 beforeAll(async () => {
-  await servers.load(pair);
+  await servers.load(nodePortPair());
+  const pods = await servers.source.api.list("v1", "Pod");
+  const { podIP } = pods.find(({ metadata }) => metadata.name.startsWith("frontend")).status;
+  execFileSync("ip", ["address", "add", `${podIP}/32`, "dev", "lo"]);
   const calling = setInterval(() => (isFailing ? counters.failedFast++ : counters.statuses[200]++), 50);
   const proxy = createServer(({ method, url, headers }, response) => {
     requests.push(`${method} ${url}${headers["x-forwarded-uri"] ? " through the API server" : ""}`);
@@ -36,7 +36,7 @@ beforeAll(async () => {
     if (headers["accept-encoding"] === "gzip") response.setHeader("content-encoding", "gzip").end(gzipSync(text));
     else response.end(text);
   });
-  const listener = await listen(proxy, CALLER, 4191);
+  const listener = await listen(proxy, podIP, 4191);
   return () => {
     clearInterval(calling);
     return listener.close();
