@@ -20,9 +20,12 @@ test("what an old proxy's counters show", async () => {
     requests: "pass",
     load: [{ paths: ["/broken"], blame: "application" }],
   });
-  const portTo = (targetPort: number): string =>
-    `${kubectl(lab.target, "test")} patch service/podinfo -p '{"spec":{"ports":[{"port":9898,"targetPort":${targetPort}}]}}'`;
+  // An old control plane tells its proxies of a new targetPort only for new pods.
+  const portTo = (targetPort: number): string => `
+    ${kubectl(lab.target, "test")} patch service/podinfo -p '{"spec":{"ports":[{"port":9898,"targetPort":${targetPort}}]}}'
+    ${restart(lab.target, "test", "podinfo")}`;
   await lab.change(portTo(9000), portTo(9898));
+  await lab.podsReady();
   await lab.record("nothing-listens-old", {
     fault: "The pods do not listen on the Service's target port, behind an old proxy",
     codes: ["remote-service-unroutable"],

@@ -14,7 +14,7 @@ import { UNMESHED_CALLER } from "./workloads";
 
 /** Long enough for the controller's repair, which runs once a minute. */
 const PATIENCE_MS = 100_000;
-/** A proxy closes a connection that has been idle for 5 s. One that is kept in use can outlive a fault. */
+/** A proxy forgets what has been idle for 5 s: a connection that outlives a fault, and that a backend is down. */
 const IDLE_MS = 6000;
 const LIVE = ["--probes", "pod"];
 
@@ -110,6 +110,7 @@ export class RecordingLab extends MeshLab {
     const before = await this.settle(scenario);
     const load = scenario.load ?? usualLoad(scenario);
     const [snapshot, counted] = await snapshotUnderLoad(this, load, LIVE);
+    if (listOf(scenario).some(({ ok }) => ok === "at times")) await sleep(IDLE_MS);
     const [check, after] = await Promise.all([linkerdCheck(this), observe(this, this.callsOf(scenario))]);
 
     const truth: Truth = {
@@ -172,7 +173,7 @@ export class RecordingLab extends MeshLab {
     for (;;) {
       const seen = await observe(this, this.callsOf(awaited));
       if (isDeepStrictEqual(stateOf(seen, awaited), wantedState(awaited)) || Date.now() > deadline) return seen;
-      await sleep(seen.requests.some(({ ok }, index) => ok && !listOf(awaited)[index].ok) ? IDLE_MS : 1000);
+      await sleep(seen.requests.some(({ ok }, index) => ok && listOf(awaited)[index].ok !== true) ? IDLE_MS : 1000);
     }
   }
 }

@@ -63,7 +63,7 @@ function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
     places: involved.map((mirror): Place => onCallsTo(mirror, "mirror")),
     summary: `the ${object.kind} ${object.metadata.name} sends ${percent(share)} of the calls to ${apex.name} to ${listed(empty.map(({ name }) => name))}, which ${troubleOf(split, first, mirrors) ?? ""}`,
     explanation:
-      "A weighted backend keeps its share whether or not it can answer, so that share of the calls fails or is held up. Nothing fails over by itself.",
+      "Up to that share of the calls fails. A busy caller's proxy skips a backend with no endpoint after 3 s, and tries it again after a pause in the calls.",
     evidence: empty.flatMap((backend) => {
       const { weight, name, namespace } = backend;
       return [

@@ -90,7 +90,7 @@ function faultOf(split: Split, backend: SplitBackend, mirror: MirrorPath): Fault
     explanation:
       "Linkerd accepts the split, and finds no endpoint for that port. " +
       (backend.share > 0
-        ? `${percent(backend.share)} of the calls to ${apex.name} fail.${isOnMirror ? "" : " Calls to the mirror's own name are not affected."}`
+        ? `Up to ${percent(backend.share)} of the calls to ${apex.name} fail.${isOnMirror ? "" : " Calls to the mirror's own name are not affected."}`
         : "Calls fail once this backend gets a weight."),
     evidence: [
       evidence(cluster, object, field, split.parent ? dialled : backend.naming[1], `port ${listed(has)}`),
