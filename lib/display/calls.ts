@@ -35,7 +35,8 @@ export function trafficOnEdges(hops: readonly Hop[], calls: CallsReport): Map<Ho
   const edges = new Map<HopId, EdgeTraffic>();
   let { callsPerSecond, latencyMs } = calls;
   if (callsPerSecond === 0) return edges;
-  const isUnclear = (calls.unclearRatio ?? 0) >= UNCLEAR_SHARE;
+  const hasUnplacedFailures = calls.stops.length === 0 && (calls.failedRatio ?? 0) >= ROUNDING;
+  const isUnclear = (calls.unclearRatio ?? 0) >= UNCLEAR_SHARE || hasUnplacedFailures;
   const areAllLost = (calls.failedRatio ?? 0) + (calls.unclearRatio ?? 0) >= 1 - ROUNDING;
   let stopsAhead = calls.stops.length;
   for (const { id } of hops.slice(1)) {

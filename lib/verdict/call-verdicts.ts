@@ -34,10 +34,10 @@ export function verdictByCalls(groups: CallGroup[]): Verdict | undefined {
     return { status: "unknown", reason };
   }
   const ended = `${shareOf(bad, groups)} calls from ${callerNames(groups)}${portNames(groups)} end with ${outcomeNames(bad)}`;
-  return {
-    status: "unknown",
-    reason: `${ended.charAt(0).toUpperCase()}${ended.slice(1)}. What was read does not say whether the path or the application is at fault.`,
-  };
+  const doubt = bad.some(({ by }) => by === "unclear")
+    ? "What was read does not say whether the path or the application is at fault."
+    : `Too few calls were sampled to tell whether the path is at fault: ${sampleWords(groups)}.`;
+  return { status: "unknown", reason: `${ended.charAt(0).toUpperCase()}${ended.slice(1)}. ${doubt}` };
 }
 
 /** Where some of a mirror's ports fail, each port's own calls say which. */

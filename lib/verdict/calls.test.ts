@@ -41,7 +41,6 @@ test.each([
   ["two calls", { sent: [sent({ 200: 2 })] }],
   ["calls of over a minute ago", { sent: [sent({ 200: 30 })], at: "2026-09-01T11:58:30.000Z" }],
   ["the calls of a pod that is gone", { sent: [sent({ 200: 30 })], pod: "frontend-gone" }],
-  ["8 calls that pass beside 2 that fail", { sent: [sent({ 200: 8, 502: 2 })] }],
   [
     "bytes on a connection that was already open",
     { sent: [opaque({ accepted: 0, opaque: 0, connected: 0, receivedBytes: 900 })] },
@@ -55,10 +54,23 @@ test.each([
 
 test.each([
   ["an old proxy's errors with no destination", { sent: [sent({ 200: 30 })], otherErrors: 30 }],
+  ["2 calls in 10 that fail", { sent: [sent({ 200: 8, 502: 2 })] }],
   ["responses that break off", { sent: [sent({ cut: 30 })] }],
   ["calls that are never answered", { sent: [sent({ 200: 15 }, { errors: { unanswered: 15 } })] }],
 ])("beside %s, a handshake is not enough", (_, reading) => {
   expect(verdictOf(diagnose(withReadings(probedSnapshot(pair()), { "west/frontend": reading })))).toEqual(["unknown"]);
+});
+
+test("one call that a pod's proxy failed is no alarm, and is green only among many", () => {
+  const after = (passed) =>
+    reportWith(pair(), {
+      ...frontend(sent({ 200: passed, 502: 1 })),
+      "east/podinfo": { served: [served({ 502: 1 }, { bodyFrames: 0 })] },
+    });
+  expect([verdictOf(after(20)), verdictOf(after(200))]).toEqual([["unknown"], ["working"]]);
+  expect(after(20).mirrors[0].reason).toBe(
+    "4.8% of the calls from test/frontend on port 9898 end with status 502. Too few calls were sampled to tell whether the path is at fault: 21 calls in 3 s.",
+  );
 });
 
 test("opaque connections pass if bytes come back", () => {

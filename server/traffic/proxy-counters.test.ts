@@ -38,6 +38,18 @@ test("it is the last interval for a busy caller, and grows for a slow one", asyn
   expect([slow.sent[0].seconds, slow.sent[0].idleSeconds, ...responsesOf(slow)]).toEqual([15, 5, "4×200"]);
 });
 
+test("it grows until one or two failures are a share or a stray, and one clean interval does not end a partial failure", async () => {
+  const after = async (...failures) => {
+    const texts = failures.map((count, step) => calls({ 200: 40 * step, 502: count }));
+    return responsesOf(await windowAfter(...texts));
+  };
+  expect(await after(0, 0, 2, 3)).toEqual(["80×200", "3×502"]);
+  expect(await after(0, 0, 0, 1)).toEqual(["120×200", "1×502"]);
+  expect(await after(0, 30, 30)).toEqual(["40×200"]);
+  expect(await after(0, 2, 4, 6, 6)).toEqual(["120×200", "4×502"]);
+  expect(await after(0, 2, 4, 6, 6, 6, 6)).toEqual(["120×200"]);
+});
+
 test("a busy mirror does not shorten the window of a quiet one", async () => {
   const at = (step) =>
     proxyMetrics([

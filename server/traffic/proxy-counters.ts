@@ -1,12 +1,15 @@
 // One proxy's counters from sample to sample, and how far they rose.
 import { groupBy, sumOf } from "@/lib/collections";
+import { troubledCalls } from "@/lib/evidence/traffic/outcomes";
 import { proxyCountsOf } from "@/lib/ingest/proxy-counts";
 import { countsAtZero, isGauge, subjectOf, type Series } from "@/lib/ingest/proxy-series";
-import type { CounterFilter, ProxyReading, Sent } from "@/lib/model/traffic";
+import { FEWEST_CALLS, type CounterFilter, type ProxyReading, type Sent } from "@/lib/model/traffic";
 import { parseLabels, readExposition } from "./exposition";
 
 /** A window is as short as it can be, so that a change shows soon, and grows for a caller with few calls. */
 const ENOUGH_CALLS = 20;
+/** Where a small share of the calls keeps failing, one interval can be clean by chance. */
+const INTERVALS_FOR_RARE_FAILURES = 3;
 const LONGEST_WINDOW_S = 60;
 /** A gateway or exported pod must still have the calls that a slow caller is judged by. */
 const SERVING_WINDOW_S = 30;
@@ -25,6 +28,13 @@ export interface Sample {
 interface Interval {
   seconds: number;
   rises: Series[];
+  /** The calls that may have failed on the path, by Service. */
+  troubled: Map<string, number>;
+}
+
+interface Tally {
+  calls: number;
+  troubled: number;
 }
 
 export type Window = Pick<ProxyReading, "seconds" | "sent" | "served" | "otherErrors">;
@@ -47,6 +57,25 @@ function callsAmong(rises: Series[]): number {
     ({ family }) => family,
   );
   return Math.max(0, ...[...counted.values()].map((same) => sumOf(same, ({ value }) => value)));
+}
+
+function troubledAmong(rises: Series[], filter: CounterFilter): Map<string, number> {
+  const byService = groupBy(proxyCountsOf(rises, filter).sent, ({ service }) => service);
+  return new Map([...byService].map(([service, sent]) => [service, sumOf(sent, troubledCalls)]));
+}
+
+/** How many intervals, newest first, it takes to judge the calls to one Service. */
+function windowLength(tallies: Tally[]): number {
+  const rarelyFailing = tallies.filter(({ calls, troubled }) => troubled > 0 && troubled < calls / 2);
+  const shortest = rarelyFailing.length >= INTERVALS_FOR_RARE_FAILURES ? INTERVALS_FOR_RARE_FAILURES : 1;
+  let [calls, troubled] = [0, 0];
+  for (const [age, tally] of tallies.entries()) {
+    calls += tally.calls;
+    troubled += tally.troubled;
+    const isDecided = troubled === 0 ? age + 1 >= shortest : troubled >= FEWEST_CALLS;
+    if (calls >= ENOUGH_CALLS && isDecided) return age + 1;
+  }
+  return tallies.length;
 }
 
 export class ProxyCounters {
@@ -75,7 +104,7 @@ export class ProxyCounters {
         });
       else skipped.add(hashOf(key));
     });
-    this.advance({ series, skipped, startedAt, takenAt: takenAt ?? now() });
+    this.advance({ series, skipped, startedAt, takenAt: takenAt ?? now() }, filter);
   }
 
   /** Undefined until there are two samples of one run of the proxy. The calls to each Service have a window of their own. */
@@ -92,15 +121,17 @@ export class ProxyCounters {
     );
     const secondsIn = (count: number): number =>
       Math.round(sumOf(intervals.slice(0, count), (one) => one.seconds) * 10) / 10;
-    const lengthUntil = (isEnough: (count: number) => boolean): number =>
-      intervals.findIndex((_, age) => isEnough(age + 1)) + 1 || intervals.length;
-    const usual = filter.inbound ? lengthUntil((count) => secondsIn(count) >= SERVING_WINDOW_S) : 1;
+    const serving = intervals.findIndex((_, age) => secondsIn(age + 1) >= SERVING_WINDOW_S) + 1 || intervals.length;
+    const usual = filter.inbound ? serving : 1;
     const byService = groupBy(aged, ({ series }) => calledService(series));
-    const lengths = new Map(
+    const lengths = new Map<string | undefined, number>(
       [...byService].map(([service, own]) => {
-        const callsIn = (count: number): number =>
-          callsAmong(own.filter(({ age }) => age < count).map(({ series }) => series));
-        return [service, service === undefined ? usual : lengthUntil((count) => callsIn(count) >= ENOUGH_CALLS)];
+        if (service === undefined) return [service, usual];
+        const tallies = intervals.map(({ troubled }, age) => ({
+          calls: callsAmong(own.filter((one) => one.age === age).map(({ series }) => series)),
+          troubled: troubled.get(service) ?? 0,
+        }));
+        return [service, windowLength(tallies)];
       }),
     );
     const rises = [...byService].flatMap(([service, own]) =>
@@ -119,7 +150,7 @@ export class ProxyCounters {
     return { seconds: secondsIn(usual), ...counts, sent };
   }
 
-  private advance(sample: Sample): void {
+  private advance(sample: Sample, filter: CounterFilter): void {
     const { last } = this;
     this.last = sample;
     const seconds = last ? (sample.takenAt - last.takenAt) / 1000 : 0;
@@ -139,7 +170,7 @@ export class ProxyCounters {
       return value > 0 || countsAtZero(series.family) ? [{ ...series, value }] : [];
     });
     let age = 0;
-    this.intervals = [{ seconds, rises }, ...this.intervals].filter(
+    this.intervals = [{ seconds, rises, troubled: troubledAmong(rises, filter) }, ...this.intervals].filter(
       (interval, index) => (age += interval.seconds) <= LONGEST_WINDOW_S || index === 0,
     );
   }

@@ -1,7 +1,7 @@
 // What is known of one pod's proxy, and how it is read.
 import { once } from "node:events";
 import { mirrorKey, type PlannedProxy } from "@/lib/evidence/traffic/plan";
-import { showsTrouble } from "@/lib/evidence/traffic/outcomes";
+import { troubledCalls } from "@/lib/evidence/traffic/outcomes";
 import type { ProxyReading } from "@/lib/model/traffic";
 import { BUDGET, type Budget } from "./budget";
 import { MalformedMetrics } from "./exposition";
@@ -94,7 +94,7 @@ export class WatchedProxy {
     this.reading = window && { cluster, namespace, pod: name, workload, at: new Date().toISOString(), ...window };
     const sent = window?.sent.filter(({ service }) => isMirror(service)) ?? [];
     this.isCalling = keysOf(sent.map(({ service }) => service));
-    this.isTroubled = sent.some(showsTrouble);
+    this.isTroubled = sent.some((one) => troubledCalls(one) > 0);
     [this.unread, this.failures, this.sampledAt] = [undefined, 0, this.now()];
   }
 

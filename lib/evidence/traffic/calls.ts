@@ -13,7 +13,7 @@ const UNCLEAR_SHARE = 0.2;
 /** A path that fails shows several errors at once. One with less than this share of them is taken for noise. */
 const SECOND_CAUSE_SHARE = 0.1;
 
-/** `unclear`: many calls end badly, or in a way that is not counted, and nothing says who is at fault. */
+/** `unclear`: calls end badly, and nothing says who is at fault or they are too few to judge by. */
 export type CallVerdict = "pass" | "fail" | "partly" | "unclear";
 
 /** The calls to a mirror that stop at one place, for one reason. */
@@ -44,10 +44,14 @@ export function rateOf(endings: Ending[], by?: Ending["by"]): number {
   return sumOf(endings, (one) => (by === undefined || one.by === by ? one.perSecond : 0));
 }
 
-function isFailing(endings: Ending[]): boolean {
+function hasFailingShare(endings: Ending[]): boolean {
   const [all, failed] = [countOf(endings), countOf(endings, "path")];
   const certain = countOf(endings.filter(({ stop }) => stop?.isCertain));
-  return failed >= FEWEST_CALLS && (certain / all >= FAILING_SHARE.certain || failed / all >= FAILING_SHARE.uncertain);
+  return certain / all >= FAILING_SHARE.certain || failed / all >= FAILING_SHARE.uncertain;
+}
+
+function isFailing(endings: Ending[]): boolean {
+  return countOf(endings, "path") >= FEWEST_CALLS && hasFailingShare(endings);
 }
 
 /** Connections whose outcome is not counted cast no doubt. They only prove nothing. */
@@ -81,8 +85,9 @@ export function verdictOn(groups: CallGroup[]): CallVerdict | undefined {
     return mayPass ? "partly" : "fail";
   }
   if (groups.some(isUnclear) || groups.some(mayHideErrors)) return "unclear";
-  const hasTooManyErrors = countOf(endings, "path") / countOf(endings) >= FAILING_SHARE.uncertain;
-  return passed >= FEWEST_CALLS && !hasTooManyErrors ? "pass" : undefined;
+  if (passed < FEWEST_CALLS) return undefined;
+  // A short sample of a path with one bad pod may hold only one or two failures.
+  return hasFailingShare(endings) ? "unclear" : "pass";
 }
 
 function failuresOf(mirror: MirrorPath, calls: MirrorCalls): Failure[] {

@@ -125,9 +125,9 @@ export function isPlainAnswer(outcome: string): boolean {
   return !PROXY_ANSWERS[outcome] && outcome !== FAIL_FAST && !NEVER_CLEAR.includes(outcome);
 }
 
-/** Whether some calls may have failed on the path. */
-export function showsTrouble(sent: Sent): boolean {
-  return outcomesOf(sent).some(
-    ({ outcome }) => !isPlainAnswer(outcome) && outcome !== TCP.unknown && !PROXY_ANSWERS[outcome]?.isEveryday,
-  );
+/** How many calls may have failed on the path. */
+export function troubledCalls(sent: Sent): number {
+  const isTroubled = (outcome: string): boolean =>
+    !isPlainAnswer(outcome) && outcome !== TCP.unknown && !PROXY_ANSWERS[outcome]?.isEveryday;
+  return sumOf(outcomesOf(sent), ({ outcome, count }) => (isTroubled(outcome) ? count : 0));
 }
