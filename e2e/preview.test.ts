@@ -1,6 +1,8 @@
 // Holds fix preview against what real Linkerd did after the same fix was pasted.
 import { describe, expect, test } from "vitest";
+import { isReady, workloadOf } from "@/lib/cluster/pods";
 import { idOf } from "@/lib/model/mirror-id";
+import type { Pod } from "@/lib/model/objects";
 import { reportSchema } from "@/lib/model/report";
 import { predict, type Prediction } from "@/lib/preview/predict";
 import { previewView } from "@/lib/views/preview";
@@ -17,6 +19,15 @@ const UNPREDICTABLE = ["credentials-missing", "credentials-rejected", "roots-not
 function deeplyFrozen<Value>(value: Value): Value {
   if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(deeplyFrozen);
   return value;
+}
+
+/** Nothing says whether its new pods will start. A crashing pod is recorded as ready or not, by chance. */
+function editsCrashingWorkload({ snapshot, truth }: Replay): boolean {
+  const [, name] = /patch deployment\/(\S+)/.exec(truth.fix.commands.join("\n")) ?? [];
+  const pods = snapshot.clusters
+    .flatMap(({ objects }) => objects)
+    .filter((object): object is Pod => object.kind === "Pod" && workloadOf(object).name === name);
+  return pods.length > 0 && !pods.some(isReady);
 }
 
 /** The fix that was pasted, known by its commands. The finding may show only for a named caller. */
@@ -36,7 +47,9 @@ describe.each(pasted)("the fix that was pasted in $name", (recording) => {
     const { id, report, snapshot: after, unknowns } = predictPasted(recording);
     // Nor does one hold what Linkerd's own command writes into a workload.
     const isUnpredictable =
-      UNPREDICTABLE.includes(fix.code) || fix.commands.some((one) => one.includes("inject --manual"));
+      UNPREDICTABLE.includes(fix.code) ||
+      editsCrashingWorkload(recording) ||
+      fix.commands.some((one) => one.includes("inject --manual"));
     expect(unknowns.some(({ isDecisive }) => isDecisive)).toBe(isUnpredictable);
     if (isUnpredictable) return;
     expect(report.findings.every((finding) => finding.id !== id)).toBe(fix.findingGone);

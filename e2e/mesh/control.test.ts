@@ -45,7 +45,10 @@ test.each([
     scale(cluster, "linkerd", "linkerd-destination", 1),
   );
   await lab.podsReady();
+  await lab.expect({ requests: "fail", alive: "either" });
+  await lab.expectHangingCalls({});
   await lab.record(name, {
+    load: [],
     fault: `The destination controller of the ${cluster === source ? "calling" : "target"} cluster has no pod`,
     requests: "fail",
     alive: "either",

@@ -153,7 +153,9 @@ test("a mirror outlives its export while the controller is down", async () => {
   await lab.change(scale(source, MULTICLUSTER, lab.controller, 0), scale(source, MULTICLUSTER, lab.controller, 1));
   await lab.podsReady();
   await unexport();
+  await lab.expectHangingCalls({ mirror: "test/brief-east" });
   await lab.record("mirror-left-over", {
+    load: [{}],
     fault: "An export was deleted while the controller was down",
     requests: [{ ok: true }, { mirror: "test/brief-east", ok: false }],
     alive: null,

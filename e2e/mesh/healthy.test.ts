@@ -21,6 +21,8 @@ test("a headless Service, and its per-pod mirrors", async () => {
   await lab.record("healthy-headless", {
     fault: "None: a headless Service of two pods",
     requests: ["store", "store-0", "store-1"].map((name) => ({ mirror: `test/${name}-south`, ok: true })),
+    // A proxy counts a call to the headless name for the per-pod mirror that it resolved to.
+    load: ["store-0", "store-1"].map((name) => ({ mirror: `test/${name}-south` })),
   });
 });
 

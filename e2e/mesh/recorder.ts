@@ -96,6 +96,14 @@ export class RecordingLab extends MeshLab {
     return (await diagnoseJson(["--from", this.source.main.file("snapshot.json", snapshot)])).report;
   }
 
+  /** Calls that hang for longer than a sample lasts have no outcome in it. They must not look well. */
+  async expectHangingCalls(load: Load): Promise<void> {
+    const name = load.mirror ?? `test/podinfo-${this.target.name}`;
+    const { mirrors } = await this.reportUnder([load]);
+    const { status } = mirrors.find((mirror) => `${mirror.namespace}/${mirror.name}` === name);
+    expect(["failing", "unknown"]).toContain(status);
+  }
+
   /** Pastes a finding's first fix, with no recording. */
   async pasteFix(code: string): Promise<void> {
     const { findings } = await this.report();

@@ -95,6 +95,7 @@ test("errors that the gateway never saw lie before it", () => {
 
 test("on a flat network, calls that fail fast stop before the pods", () => {
   const report = reportWith(flatPair(), { "west/frontend": { sent: [failedFast({ ready: 0, pending: 1 })] } });
+  expect(JSON.stringify(report.findings[0].fixes)).not.toContain("gateway");
   expect(verdictOf(report)).toEqual(["failing", "error calls-failing traffic:service>pods"]);
 });
 

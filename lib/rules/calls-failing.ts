@@ -12,6 +12,7 @@ import {
   PROXY_CONTAINER,
   subjectOfFailure,
   unique,
+  usesGatewayPath,
   workloadOf,
   type Failure,
   type NonEmpty,
@@ -83,7 +84,7 @@ function tellingOf(failures: NonEmpty<Failure>): Telling {
 function stepsFor({ stop, mirror, groups }: Failure): Step[] {
   const { source, service, link, exported } = mirror;
   const [home, [proxy], [{ pods }]] = [homeOf(mirror), stop.seenBy, groups];
-  const gatewayPod = link?.gateway?.pods[0];
+  const gatewayPod = usesGatewayPath(mirror) ? link?.gateway?.pods[0] : undefined;
   const isFar = stop.side !== "near" && stop.reason !== "fail-fast";
   return [
     pods[0] && !proxy && logs(source, "The caller's proxy logs why a call fails.", pods[0], PROXY_CONTAINER),

@@ -50,6 +50,7 @@ export const flatNetworkUnroutable: LinkRule = {
   alsoReads: { source: ["Pod"], target: ["Pod"] },
   couldFail: "flat mirrors",
   isLastResort: true,
+  showsInCalls: "as fail-fast",
   check: (path, measurements) =>
     [...groupBy(flatMirrors(path), (mirror) => gradeOf(path, mirror, measurements))].flatMap(([effect, mirrors]) => {
       const { source, target } = path;

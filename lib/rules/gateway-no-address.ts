@@ -112,7 +112,7 @@ export const gatewayNoAddress: LinkRule = {
   code: "gateway-no-address",
   title: "Gateway has no address",
   reads: { source: [], target: ["Service", "Node"] },
-  alsoReads: { source: ["Pod"] },
+  alsoReads: { source: ["Pod", "Deployment", "Tunnel"] },
   couldFail: "no mirror",
   explains: "any",
   doubtsAddress: true,

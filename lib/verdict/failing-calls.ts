@@ -15,6 +15,7 @@ function effectOf({ calls }: Failure): Effect {
 
 function fits({ fault: { rule }, place: { lane, into, effect } }: Mark, { stop }: Failure): boolean {
   if (lane !== "traffic" || effect === "risk" || effect === "advice") return false;
+  if (rule.showsInCalls === "as fail-fast") return stop.reason === "fail-fast";
   if (rule.isLastResort || rule.showsInCalls === "never") return false;
   const mayBeDenial = stop.reason === "denied" || stop.reason === "status" || stop.reason === "reset";
   if (rule.showsInCalls === "as denial" ? !mayBeDenial : stop.refusal) return false;
@@ -25,7 +26,10 @@ function fits({ fault: { rule }, place: { lane, into, effect } }: Mark, { stop }
 
 /** A fault on a whole route is not made worse by one mirror's calls, unless they confirm what it only suspected. */
 function explanationOf(failure: Failure, impact: Impact): Mark | undefined {
-  const marks = impact.onMirror(failure.mirror).filter((mark) => fits(mark, failure));
+  const marks = impact
+    .onMirror(failure.mirror)
+    .filter((mark) => fits(mark, failure))
+    .sort((a, b) => Number(!!a.fault.rule.isLastResort) - Number(!!b.fault.rule.isLastResort));
   const isAsBad = ({ place }: Mark): boolean =>
     impact.harmOf(place) === "down" || (impact.harmOf(place) === "partial" && effectOf(failure) === "degrades");
   const mayBeWorse = ({ place }: Mark): boolean =>

@@ -86,5 +86,7 @@ export function withoutNeedlessLastResorts(faults: WeighedFault[]): WeighedFault
     const explains = (mark: Mark): boolean => isBreak(mark) || mark.place.confirmedBy?.flapping !== undefined;
     return !!mirror && impact.onMirror(mirror).some((mark) => mark.place.lane === "traffic" && explains(mark));
   };
-  return faults.filter(({ rule, places }) => !rule.isLastResort || !places.every(isAccountedFor));
+  return faults.filter(
+    ({ rule, places, failures }) => !rule.isLastResort || !!failures?.length || !places.every(isAccountedFor),
+  );
 }

@@ -88,7 +88,7 @@ interface RuleBase {
   /** It doubts that an address leads to the gateway, and is no fault once the gateway is seen there. */
   doubtsAddress?: boolean;
   /** `never`: the calls that it harms are not among those that proxies count for the mirror. By default they just fail. */
-  showsInCalls?: "never" | "as denial";
+  showsInCalls?: "never" | "as denial" | "as fail-fast";
   measured?: MeasuredCheck;
 }
 
