@@ -62,7 +62,11 @@ test("the demo's overview leads by keyboard to a cause's mirrors, and to a Link"
   await page.keyboard.press("Enter");
   await expect.poll(() => listed(page)).toBe(`${count} of 4`);
   expect(await focused(page).getAttribute("aria-label")).toBe("Mirrors");
-  await page.keyboard.press("Shift+Tab");
+  const stopsInTraffic = await page
+    .getByRole("region", { name: "Traffic", exact: true })
+    .locator("a:visible, button:visible, summary")
+    .count();
+  for (let stop = 0; stop <= stopsInTraffic; stop++) await page.keyboard.press("Shift+Tab");
   expect(await focused(page).textContent()).toMatch(/^Link east from west to east: traffic \w+, probe \w+, api \w+;/);
   await page.keyboard.press("Enter");
   await expect.poll(() => headline(page)).toContain("west → east");

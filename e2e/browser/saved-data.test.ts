@@ -110,6 +110,6 @@ test("a federated Service has a row for each member", async () => {
   const { page } = await visit(from, undefined, "/mirrors/north/test/shared-federated");
   await expect
     .poll(() => page.getByRole("region", { name: "Members" }).innerText())
-    .toMatch(/untested\s+south[^]*failing\s+north/);
+    .toMatch(/working\s+south[^]*failing\s+north/);
   await inspectScreen(page, "members");
 });

@@ -25,7 +25,8 @@ const counters = { mirror: "test/podinfo-east", statuses: { 200: 0 }, failedFast
 let [isFailing, requests] = [false, []];
 
 beforeAll(async () => {
-  await servers.load(nodePortPair());
+  // The files of this tier share a network, and the others' pods must have no proxy to read.
+  await servers.load(nodePortPair({ pods: "10.44" }));
   const pods = await servers.source.api.list("v1", "Pod");
   const { podIP } = pods.find(({ metadata }) => metadata.name.startsWith("frontend")).status;
   execFileSync("ip", ["address", "add", `${podIP}/32`, "dev", "lo"]);
