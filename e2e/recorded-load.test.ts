@@ -18,6 +18,7 @@ const EDGES = {
   "caller-roots-stale": "gateway",
   "inlets-report": "gateway",
   "nodeport-report": "mirror",
+  "flat-unrouted": "pods",
 };
 
 function statusBy(loads) {

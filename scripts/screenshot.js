@@ -6,7 +6,7 @@ import { findProgram, installMissing } from "./tools.js";
 
 const PICTURES = [
   { file: "docs/mirror.png", path: "/mirrors/hcloud/test/podinfo-home", shows: "[data-edge][data-severity=error]" },
-  { file: "docs/overview.png", path: "/", shows: "h1[data-status]" },
+  { file: "docs/overview.png", path: "/", shows: "[data-map-node]" },
 ];
 
 async function addressOf(dashboard) {

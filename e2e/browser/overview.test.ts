@@ -54,6 +54,7 @@ test("the demo's overview leads by keyboard to a cause's mirrors, and to a Link"
   await expect.poll(() => listed(page)).toBe("4");
   await region(page, "Mirrors").getByRole("link").first().waitFor();
   await inspectScreen(page, "overview-demo");
+  await page.locator("[data-map-node]").first().waitFor();
   expect(await collisions(page)).toEqual([]);
 
   await page.getByRole("list", { name: "Ranked causes" }).focus();

@@ -16,6 +16,13 @@ test("a workload, its mirror and the cluster behind it", () => {
   expect(edges).toMatchObject([0, 1].map(() => ({ status: "degraded", callsPerSecond: 10, failedPerSecond: 3 })));
 });
 
+test("clusters stand in the order of their mirrors", () => {
+  const healthy = report({ 200: 30 });
+  const to = (name, link) => ({ ...healthy.mirrors[0], name, link, linkId: null });
+  const { nodes } = trafficMapOf({ ...healthy, mirrors: [to("api", "west"), to("web", "east")] });
+  expect(nodes.slice(1).map(({ title }) => title)).toEqual(["test/api", "test/web", "west", "east"]);
+});
+
 test("on a fleet it stays small, loses no call, and leaves what fails on its own", () => {
   const [healthy, broken] = [report({ 200: 30 }), report({ 502: 30 })];
   const mirrors = Array.from({ length: 3000 }, (_, index) => {

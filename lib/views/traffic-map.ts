@@ -140,6 +140,16 @@ function grouped(entries: Entry[]): Map<string, NonEmpty<Entry>> {
   return new Map([...ranked.slice(0, MOST_IN_COLUMN - 1), [`~${rest[0].item.column}`, rest]]);
 }
 
+/** So that fewer edges cross. */
+function withClustersBesideMirrors(nodes: MapNode[], edges: MapEdge[]): MapNode[] {
+  const meanRow = ({ id }: MapNode): number => {
+    const own = edges.filter(({ to }) => to === id);
+    return sumOf(own, ({ from }) => nodes.findIndex((node) => node.id === from)) / own.length;
+  };
+  const clusters = nodes.filter(({ column }) => column === "cluster").sort((a, b) => meanRow(a) - meanRow(b));
+  return [...nodes.filter(({ column }) => column !== "cluster"), ...clusters];
+}
+
 export const trafficMapOf = memoize((report: Report): TrafficMap => {
   const called = report.mirrors.filter(({ calls }) => calls);
   const flows = called.flatMap((mirror) => flowsOf(report, mirror));
@@ -166,5 +176,5 @@ export const trafficMapOf = memoize((report: Report): TrafficMap => {
     callsPerSecond: Number(sumOf(same, (flow) => flow.callsPerSecond).toPrecision(3)),
     failedPerSecond: Number(sumOf(same, (flow) => flow.failedPerSecond).toPrecision(3)),
   }));
-  return { nodes, edges };
+  return { nodes: withClustersBesideMirrors(nodes, edges), edges };
 });
