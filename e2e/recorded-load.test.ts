@@ -77,7 +77,8 @@ describe.each(loaded)("$name", ({ name, snapshot, truth }) => {
   });
 
   test.runIf(name in EDGES)("and they stop on the right edge, with no probe", () => {
-    const stops = mirrorIn(replay(unprobed), byMirror[0][0]).calls.stops.map(({ into }) => into);
+    const report = replay(unprobed);
+    const stops = byMirror.flatMap(([mirror]) => mirrorIn(report, mirror).calls.stops.map(({ into }) => into));
     expect([...new Set(stops)]).toEqual([EDGES[name]]);
   });
 });
