@@ -7,6 +7,9 @@ const PERIODS_MS = { urgent: 4000, calling: 15_000, other: 45_000 };
 /** A rate needs two samples. */
 const SECOND_SAMPLE_MS = 2500;
 
+/** Some API servers can reach no pod. Asking for each in turn would use up the budget. */
+const UNREACHABLE = { afterPods: 5, retryMs: 15_000 };
+
 export interface Focus {
   /** Mirrors, as CLUSTER/NAMESPACE/NAME, that are looked at or have a finding. */
   mirrors: ReadonlySet<string>;
@@ -48,14 +51,26 @@ function periodsOf(proxies: WatchedProxy[], focus: Focus): (proxy: WatchedProxy)
   };
 }
 
-/** Of `proxies`, which are in order of discovery, those that are due. A proxy that was never read counts as a period late. */
+/** The clusters in which no proxy has ever answered, and some were tried a moment ago. */
+function restingClusters(proxies: WatchedProxy[], now: number): Set<string> {
+  const isResting = (own: WatchedProxy[]): boolean =>
+    own.every(({ sampledAt }) => sampledAt === -Infinity) &&
+    own.filter(({ unread }) => unread?.permission === null).length >= UNREACHABLE.afterPods &&
+    own.some(({ triedAt }) => now - triedAt < UNREACHABLE.retryMs);
+  const byCluster = groupBy(proxies, ({ planned }) => planned.cluster);
+  return new Set([...byCluster].flatMap(([cluster, own]) => (isResting(own) ? cluster : [])));
+}
+
+/** Of `proxies`, which are in order of discovery, those that are due. A proxy that was never read starts out late, and gets later. */
 export function dueAmong(proxies: WatchedProxy[], focus: Focus, now: number): WatchedProxy[] {
-  const periodOf = periodsOf(proxies, focus);
+  const [periodOf, resting] = [periodsOf(proxies, focus), restingClusters(proxies, now)];
   const due = proxies.flatMap((proxy) => {
-    const period = proxy.isBusy || now < proxy.restsUntil ? undefined : periodOf(proxy);
+    const isResting = now < proxy.restsUntil || resting.has(proxy.planned.cluster);
+    const period = proxy.isBusy || isResting ? undefined : periodOf(proxy);
     if (period === undefined) return [];
     const firstLateness = period === PERIODS_MS.other ? 2 : 3;
-    const lateness = proxy.triedAt === -Infinity ? firstLateness : (now - proxy.triedAt) / period;
+    const lateness =
+      proxy.triedAt === -Infinity ? firstLateness + (now - proxy.knownAt) / period : (now - proxy.triedAt) / period;
     return lateness >= 1 ? { proxy, lateness } : [];
   });
   return due.sort((a, b) => b.lateness - a.lateness).map(({ proxy }) => proxy);

@@ -46,7 +46,7 @@ test("requests stay within the budget, and the count says how many pods were sam
   const { trafficReads } = await run(20);
   expect(asked.length).toBeLessThanOrEqual(BUDGET.requestsPerSecond * (20 + BUDGET.burstSeconds));
   expect(trafficReads).toMatchObject([{ pods: 1000, sampledPods: asked.length, unread: [] }]);
-  expect(asked.length).toBeGreaterThan(400);
+  expect(asked).toHaveLength(200);
 });
 
 test("so do bytes", async () => {
@@ -60,13 +60,28 @@ test("so do bytes", async () => {
 
 test("the callers of a watched mirror are read most often, and nobody starves", async () => {
   const { run, asked } = sampling(400, (index) => calling(index === 399 ? "test/a-east" : "test/b-east"));
-  await run(60);
+  await run(120);
   asked.length = 0;
   const { trafficReads } = await run(40, { ...NO_FOCUS, mirrors: new Set(["west/test/a-east"]) });
   const times = (wanted) => asked.filter(({ index }) => index === wanted).length;
   expect(times(399)).toBeGreaterThanOrEqual(6);
   expect(times(0)).toBeLessThanOrEqual(3);
   expect(trafficReads[0].sampledPods).toBe(400);
+});
+
+test("busy callers do not keep the other pods from being found", async () => {
+  const { run, asked } = sampling(700, () => calling("test/b-east"));
+  await run(240);
+  expect(new Set(asked.map(({ index }) => index)).size).toBe(700);
+});
+
+test("a cluster in which no proxy answers is tried seldom, until one does", async () => {
+  let isReachable = false;
+  const { run, asked } = sampling(100, () => (isReachable ? calling("test/a-east") : Promise.reject(new Error("503"))));
+  await run(60);
+  expect(asked.length).toBeLessThanOrEqual(50);
+  isReachable = true;
+  expect((await run(60)).trafficReads[0].sampledPods).toBe(100);
 });
 
 test("a huge, a slow and a malformed proxy each cost only themselves", async () => {

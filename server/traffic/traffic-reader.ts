@@ -19,8 +19,9 @@ import { readPrometheus, scrapedPods, type PrometheusOption } from "./prometheus
 import { Sampler, type Readings } from "./sampler";
 
 const PLAN_INTERVAL_MS = 5000;
-/** Each new set of readings costs a diagnosis. */
-const PUBLISH_INTERVAL_MS = 2500;
+/** Each new set of readings costs a diagnosis, which takes long on a fleet. */
+const PUBLISH_INTERVAL_MS = { usual: 2500, onFleet: 5000 };
+const FLEET_MIRRORS = 1000;
 const PROMETHEUS_INTERVAL_MS = 10_000;
 /** An open page asks for its mirror with every new report. */
 const WATCHED_FOR_MS = 15_000;
@@ -87,7 +88,8 @@ export class TrafficReader {
     const now = performance.now();
     if (now - this.plannedAt >= PLAN_INTERVAL_MS || this.plan.every(({ proxies }) => proxies.length === 0))
       this.replan(last.snapshot);
-    if (now - this.publishedAt >= PUBLISH_INTERVAL_MS) {
+    const { usual, onFleet } = PUBLISH_INTERVAL_MS;
+    if (now - this.publishedAt >= (last.report.mirrors.length >= FLEET_MIRRORS ? onFleet : usual)) {
       this.refocus(last);
       this.publish();
     }

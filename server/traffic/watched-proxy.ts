@@ -30,6 +30,7 @@ export class WatchedProxy {
   /** A proxy with a few destinations has about this much. */
   expectedBytes = 128 * 1024;
   /** By the steady clock. */
+  readonly knownAt: number;
   triedAt = -Infinity;
   sampledAt = -Infinity;
   restsUntil = -Infinity;
@@ -39,7 +40,9 @@ export class WatchedProxy {
   constructor(
     public planned: PlannedProxy,
     private readonly now: () => number,
-  ) {}
+  ) {
+    this.knownAt = now();
+  }
 
   /** It never throws: whatever goes wrong costs only this pod. */
   async sample(ways: Ways, budget: Budget, signal: AbortSignal): Promise<void> {
