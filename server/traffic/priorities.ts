@@ -1,5 +1,5 @@
 // Which proxies to read next. What is failing or being looked at comes first.
-import { groupBy } from "@/lib/collections";
+import { groupBy, unique } from "@/lib/collections";
 import type { WatchedProxy } from "./watched-proxy";
 
 /** How long after its last sample a proxy is due again. The one that is most overdue, in these units, is read first. */
@@ -62,7 +62,7 @@ function restingClusters(proxies: WatchedProxy[], now: number): Set<string> {
 }
 
 /** Of `proxies`, which are in order of discovery, those that are due. A proxy that was never read starts out late, and gets later. */
-export function dueAmong(proxies: WatchedProxy[], focus: Focus, now: number): WatchedProxy[] {
+export function dueAmong(proxies: WatchedProxy[], focus: Focus, now: number, most: number): WatchedProxy[] {
   const [periodOf, resting] = [periodsOf(proxies, focus), restingClusters(proxies, now)];
   const due = proxies.flatMap((proxy) => {
     const isResting = now < proxy.restsUntil || resting.has(proxy.planned.cluster);
@@ -71,7 +71,12 @@ export function dueAmong(proxies: WatchedProxy[], focus: Focus, now: number): Wa
     const firstLateness = period === PERIODS_MS.other ? 2 : 3;
     const lateness =
       proxy.triedAt === -Infinity ? firstLateness + (now - proxy.knownAt) / period : (now - proxy.triedAt) / period;
-    return lateness >= 1 ? { proxy, lateness } : [];
+    return lateness >= 1 ? { proxy, period, lateness } : [];
   });
-  return due.sort((a, b) => b.lateness - a.lateness).map(({ proxy }) => proxy);
+  due.sort((a, b) => b.lateness - a.lateness);
+  // However many others wait, what is looked at must stay fresh.
+  const urgent = due.filter(({ period }) => period === PERIODS_MS.urgent).slice(0, most / 2);
+  return unique([...urgent, ...due.slice(0, most)])
+    .slice(0, most)
+    .map(({ proxy }) => proxy);
 }

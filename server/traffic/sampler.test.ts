@@ -46,7 +46,7 @@ test("requests stay within the budget, and the count says how many pods were sam
   const { trafficReads } = await run(20);
   expect(asked.length).toBeLessThanOrEqual(BUDGET.requestsPerSecond * (20 + BUDGET.burstSeconds));
   expect(trafficReads).toMatchObject([{ pods: 1000, sampledPods: asked.length, unread: [] }]);
-  expect(asked).toHaveLength(200);
+  expect(asked).toHaveLength(160);
 });
 
 test("so do bytes", async () => {
@@ -60,7 +60,7 @@ test("so do bytes", async () => {
 
 test("the callers of a watched mirror are read most often, and nobody starves", async () => {
   const { run, asked } = sampling(400, (index) => calling(index === 399 ? "test/a-east" : "test/b-east"));
-  await run(120);
+  await run(180);
   asked.length = 0;
   const { trafficReads } = await run(40, { ...NO_FOCUS, mirrors: new Set(["west/test/a-east"]) });
   const times = (wanted) => asked.filter(({ index }) => index === wanted).length;
@@ -71,7 +71,7 @@ test("the callers of a watched mirror are read most often, and nobody starves", 
 
 test("busy callers do not keep the other pods from being found", async () => {
   const { run, asked } = sampling(700, () => calling("test/b-east"));
-  await run(240);
+  await run(360);
   expect(new Set(asked.map(({ index }) => index)).size).toBe(700);
 });
 

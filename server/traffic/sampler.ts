@@ -16,7 +16,7 @@ const TIMEOUT_MS = 5000;
 /** So few that a refusal or a large reply is known of before many have been asked. */
 const MOST_AT_ONCE = 12;
 /** A dashboard starts samples twice a second. More would cost over a tenth of a core. */
-const MOST_PER_TICK = 5;
+const MOST_PER_TICK = 4;
 const FRESH_FOR_MS = 60_000;
 /** Counted from the start of `once`. */
 const ONCE = {
@@ -68,7 +68,7 @@ export class Sampler {
 
   /** Starts as many of the due samples as the budget has room for. */
   runDue(focus: Focus): Promise<unknown> {
-    return this.sample(dueAmong(this.proxies, focus, this.now()).slice(0, MOST_PER_TICK), TIMEOUT_MS);
+    return this.sample(dueAmong(this.proxies, focus, this.now(), MOST_PER_TICK), TIMEOUT_MS);
   }
 
   /** Two samples of some callers, and of the far side of the mirrors that they call. It ends early if they call none. */

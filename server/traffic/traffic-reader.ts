@@ -18,9 +18,8 @@ import type { Focus } from "./priorities";
 import { readPrometheus, scrapedPods, type PrometheusOption } from "./prometheus";
 import { Sampler, type Readings } from "./sampler";
 
-const PLAN_INTERVAL_MS = 5000;
-/** Each new set of readings costs a diagnosis, which takes long on a fleet. */
-const PUBLISH_INTERVAL_MS = { usual: 2500, onFleet: 5000 };
+/** A plan goes through every mirror, and each new set of readings costs a diagnosis. Both take long on a fleet. */
+const INTERVALS_MS = { usual: { plan: 5000, publish: 2500 }, onFleet: { plan: 15_000, publish: 5000 } };
 const FLEET_MIRRORS = 1000;
 const PROMETHEUS_INTERVAL_MS = 10_000;
 /** An open page asks for its mirror with every new report. */
@@ -86,10 +85,10 @@ export class TrafficReader {
   async runDue(last: Moment | undefined): Promise<void> {
     if (!this.isWanted || !last) return;
     const now = performance.now();
-    if (now - this.plannedAt >= PLAN_INTERVAL_MS || this.plan.every(({ proxies }) => proxies.length === 0))
+    const every = INTERVALS_MS[last.report.mirrors.length >= FLEET_MIRRORS ? "onFleet" : "usual"];
+    if (now - this.plannedAt >= every.plan || this.plan.every(({ proxies }) => proxies.length === 0))
       this.replan(last.snapshot);
-    const { usual, onFleet } = PUBLISH_INTERVAL_MS;
-    if (now - this.publishedAt >= (last.report.mirrors.length >= FLEET_MIRRORS ? onFleet : usual)) {
+    if (now - this.publishedAt >= every.publish) {
       this.refocus(last);
       this.publish();
     }
