@@ -9,7 +9,7 @@ import { RELAY_PAIRS } from "./scenarios/relays";
 import { replay, replays, statusOf } from "./mesh/replay";
 
 /** These say that a hop fails and leave open why, which is all that can be said when the cause is out of sight. */
-const SYMPTOMS = ["network-blocked", "mirror-not-ready", "remote-pods-unready"];
+const SYMPTOMS = ["network-blocked", "mirror-not-ready", "remote-pods-unready", "calls-failing"];
 const PAIRS = [loadBalancerPair, nodePortPair, flatPair, inletsPair, inletsProPair, federatedPair, headlessPair];
 
 const faultsIn = ({ findings }) => findings.filter(({ severity }) => severity !== "info").map(({ code }) => code);

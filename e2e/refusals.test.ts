@@ -36,6 +36,9 @@ test.each(FAULTS)(
       // Without a cluster's Services or Links nothing is judged, and its notice says so.
       if (report.clusters.some(({ state }) => state === "forbidden")) continue;
       const told = [...report.findings.map(({ code }) => code), ...report.notEvaluated.flatMap(({ codes }) => codes)];
+      // Only the far side's proxies say that calls were rejected. Without them the same calls are told as failing.
+      if (told.includes("calls-failing") && report.mirrors.some(({ calls }) => calls?.stops.length))
+        told.push("calls-rejected");
       expect
         .soft(
           found.filter((code) => !told.includes(code)),

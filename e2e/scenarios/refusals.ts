@@ -18,7 +18,7 @@ export function refusing(snapshot: Snapshot, clusterName: string, refused: Kind)
   return { ...snapshot, clusters };
 }
 
-/** With its targets cut down to these kinds, as a Link's credentials show them. */
+/** With its targets cut down to these kinds, as a Link's credentials show them. Those reach no proxy. */
 export function seenWith(kinds: Kind[], snapshot: Snapshot): Snapshot {
   const [caller, ...others] = snapshot.clusters;
   const { links } = diagnose(snapshot);
@@ -38,5 +38,6 @@ export function seenWith(kinds: Kind[], snapshot: Snapshot): Snapshot {
       links: links.filter(({ target }) => target.cluster === name).map(({ id }) => id),
     },
   }));
-  return { ...snapshot, clusters: [caller, ...targets] };
+  const proxies = snapshot.proxies.filter(({ cluster }) => cluster === caller.name);
+  return { ...snapshot, clusters: [caller, ...targets], proxies };
 }

@@ -33,9 +33,10 @@ function callersIn(source: ClusterView, seen: Map<string, Caller[]>): (mirror: S
 export function traceMirrors(
   source: ClusterView,
   links: LinkPath[],
-  namedCaller: Pod[],
+  askedCaller: Caller | undefined,
   seen: Map<string, Caller[]>,
 ): MirrorPath[] {
+  const namedCaller = askedCaller ? podsOfCaller(source, askedCaller) : [];
   const byTarget = new Map<string | undefined, LinkPath>(links.map((path) => [targetNameOf(path.link), path]));
   const endsInCluster = mirrorEndsOf(source, byTarget);
   const trace = (ends: MirrorEnds, callers: Pod[], federated?: MirrorPath): MirrorPath => {
@@ -45,6 +46,7 @@ export function traceMirrors(
       link: byTarget.get(ends.clusterName),
       callers,
       namedCaller,
+      askedCaller,
       members: NONE,
       memberOf: federated && { federated, cluster: ends.clusterName },
       ends,

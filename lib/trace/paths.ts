@@ -7,7 +7,7 @@ import { REMOTE_GATEWAY_IDENTITY } from "../model/linkerd-keys";
 import type { Link } from "../model/objects";
 import type { Snapshot } from "../model/snapshot";
 import { hostPortOfUrl } from "../net/url";
-import { podsOfCaller, seenCallersIn, type Caller, type SeenCallers } from "./callers";
+import { seenCallersIn, type Caller, type SeenCallers } from "./callers";
 import { addressesOf, knownIps, writtenPort } from "./dial/addresses";
 import type { LinkEnds } from "./dial/dial";
 import { intendedGateway } from "./dial/far-end";
@@ -72,7 +72,7 @@ function traceFleet(
   const seenByService = new Map(seen);
   for (const cluster of clusters) {
     const links = cluster.all("Link").map((link) => traceLink(clusters, cluster, link, targets));
-    const mirrors = traceMirrors(cluster, links, caller ? podsOfCaller(cluster, caller) : [], seenByService);
+    const mirrors = traceMirrors(cluster, links, caller, seenByService);
     for (const mirror of withMembers(mirrors)) mirror.link?.mirrors.push(mirror);
     for (const path of links) path.exports = traceExports(path);
     fleet.push({ cluster, links, mirrors, fleet });

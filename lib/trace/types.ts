@@ -5,6 +5,7 @@ import type { Controller } from "../linkerd/link";
 import type { ExportName, MirrorMode } from "../linkerd/mirror";
 import type { Pod, Service } from "../model/objects";
 import type { Hop, Lane } from "../model/report";
+import type { Caller } from "./callers";
 import type { Address, Arrival, DeadEntry, Dial, LinkEnds } from "./dial/dial";
 import type { RelayLeg } from "./relays/relay";
 
@@ -70,6 +71,8 @@ export interface MirrorPath extends Omit<MirrorEnds, "clusterName" | "members"> 
   callers: Pod[];
   /** Every pod of the caller that was asked about, meshed or not. */
   namedCaller: Pod[];
+  /** That caller by name, which is known even where its pods are not read. */
+  askedCaller: Caller | undefined;
   /** A federated Service's members, each traced as a remote-discovery mirror of its own. */
   members: MirrorPath[];
   /** For such a member: the federated Service, and the member's cluster as that names it. */

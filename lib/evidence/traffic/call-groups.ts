@@ -72,12 +72,15 @@ function flowsThroughSplits({ source, service }: MirrorPath, readings: Readings)
 }
 
 function flowsOf(mirror: MirrorPath, readings: Readings): Flow[] {
-  const { source, service, namedCaller } = mirror;
+  const { source, service, namedCaller, askedCaller } = mirror;
   const all = [...readings.flowsTo(source, qualifiedName(service)), ...flowsThroughSplits(mirror, readings)];
-  return all.filter(({ reading: { namespace, pod: name }, sent: { idleSeconds = 0 } }) => {
+  return all.filter(({ reading: { namespace, pod: name, workload }, sent: { idleSeconds = 0 } }) => {
     if (idleSeconds * 1000 > MOST_LAG_MS) return false;
     const pod = source.get("Pod", namespace, name);
     if (namedCaller.length > 0) return !!pod && namedCaller.includes(pod);
+    // Others' calls say nothing of a caller whose pods are out of sight.
+    if (askedCaller && !source.provesAbsence("Pod", askedCaller.namespace))
+      return namespace === askedCaller.namespace && [name, workload].includes(askedCaller.name);
     return pod ? isLive(pod) : name === "" || !source.hasRead("Pod");
   });
 }
