@@ -45,7 +45,7 @@ describe.each(pasted)("the fix that was pasted in $name", (recording) => {
 
   test("is predicted to do what it did, or said to be beyond prediction", () => {
     const { id, report, snapshot: after, unknowns } = predictPasted(recording);
-    // Nor does one hold what Linkerd's own command writes into a workload.
+    // No snapshot holds what `linkerd inject --manual` will write into a workload.
     const isUnpredictable =
       UNPREDICTABLE.includes(fix.code) ||
       editsCrashingWorkload(recording) ||

@@ -7,7 +7,7 @@ import { replay, replays, statusOf, withoutProbes, withoutTraffic } from "./mesh
 import { passesAtTimes } from "./mesh/truth";
 import { verdictOf } from "./scenarios/edits";
 
-/** A targetPort that no pod declares may be listened on all the same. */
+/** A pod can listen on a port that it does not declare, so only real calls prove these faults. */
 const ONLY_SUSPECTED = ["opaque-wrong-port", "nothing-listens-old"];
 const TRAFFIC_CODES = RULES.filter(({ scope }) => scope === "traffic").map(({ code }) => code);
 

@@ -14,7 +14,7 @@ import { UNMESHED_CALLER } from "./workloads";
 
 /** Long enough for the controller's repair, which runs once a minute. */
 const PATIENCE_MS = 100_000;
-/** A proxy forgets what has been idle for 5 s: a connection that outlives a fault, and that a backend is down. */
+/** After 5 idle seconds a proxy closes its connections, which can outlive a fault, and tries a dead backend again. */
 const IDLE_MS = 6000;
 const LIVE = ["--probes", "pod"];
 

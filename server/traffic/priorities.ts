@@ -61,7 +61,7 @@ function restingClusters(proxies: WatchedProxy[], now: number): Set<string> {
   return new Set([...byCluster].flatMap(([cluster, own]) => (isResting(own) ? cluster : [])));
 }
 
-/** Of `proxies`, which are in order of discovery, those that are due. A proxy that was never read starts out late, and gets later. */
+/** The next `most` proxies to read, most overdue first. One that was never read grows overdue too, so that it gets a turn. */
 export function dueAmong(proxies: WatchedProxy[], focus: Focus, now: number, most: number): WatchedProxy[] {
   const [periodOf, resting] = [periodsOf(proxies, focus), restingClusters(proxies, now)];
   const due = proxies.flatMap((proxy) => {

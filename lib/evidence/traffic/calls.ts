@@ -13,7 +13,7 @@ const UNCLEAR_SHARE = 0.2;
 /** A path that fails shows several errors at once. One with less than this share of them is taken for noise. */
 const SECOND_CAUSE_SHARE = 0.1;
 
-/** `unclear`: calls end badly, and nothing says who is at fault or they are too few to judge by. */
+/** `unclear`: some calls end badly. Either nothing says who is at fault, or they are too few to judge by. */
 export type CallVerdict = "pass" | "fail" | "partly" | "unclear";
 
 /** The calls to a mirror that stop at one place, for one reason. */

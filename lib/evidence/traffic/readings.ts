@@ -14,7 +14,7 @@ export function secondsOfFlow({ reading, sent }: Flow): number {
   return sent.seconds ?? reading.seconds;
 }
 
-/** For a mirror outside `clusterNetworks`, a proxy counts the connections that it makes with no port. */
+/** Outside `clusterNetworks`, a proxy counts its connections under port 0. They belong to the mirror's opaque port. */
 function withConnectionsJoined(all: readonly Sent[]): Sent[] {
   return [...groupBy(all, ({ service }) => service).values()].flatMap((same) => {
     const portless = same.find(({ port, tcp }) => port === 0 && tcp?.opaque === 0);

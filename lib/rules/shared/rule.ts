@@ -87,7 +87,10 @@ interface RuleBase {
   isLastResort?: boolean;
   /** It doubts that an address leads to the gateway, and is no fault once the gateway is seen there. */
   doubtsAddress?: boolean;
-  /** `never`: the calls that it harms are not among those that proxies count for the mirror. By default they just fail. */
+  /**
+   * `never`: the calls that it harms are not among those that proxies count for the mirror. `as denial` and
+   * `as fail-fast`: it explains only calls that end that way. By default they just fail.
+   */
   showsInCalls?: "never" | "as denial" | "as fail-fast";
   measured?: MeasuredCheck;
 }
