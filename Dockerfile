@@ -8,9 +8,11 @@ COPY package.json package-lock.json ./
 # For a private registry, pass --secret id=npmrc,src=FILE. It reaches no layer.
 RUN --mount=type=secret,id=npmrc,target=/source/.npmrc npm ci --include=dev --ignore-scripts --no-audit --no-fund
 COPY . .
-# The optional packages are compilers and an image resizer, which a built dashboard does not use.
+# Of the optional packages a built dashboard uses only SQLite's. The rest are compilers and an image resizer.
 RUN node scripts/build.js \
+ && mv node_modules/@libsql sqlite \
  && npm prune --omit=dev --omit=optional --ignore-scripts --offline --no-audit --no-fund \
+ && mv sqlite node_modules/@libsql \
  && rm -rf .next/cache .next/types node_modules/next/dist/docs \
  && find .next node_modules -type f \( -name '*.map' -o -name '*.d.ts' -o -name '*.d.[cm]ts' \) -delete \
  && mkdir -p /app/docs \

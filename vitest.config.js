@@ -15,6 +15,7 @@ const TIERS = [
   tier("api", ["e2e/api/*.test.ts"], WITH_SERVERS),
   tier("browser", ["e2e/browser/*.test.ts"], WITH_SERVERS),
   tier("package", ["e2e/package/*.test.ts"], { ...WITH_SERVERS, hookTimeout: 900_000 }),
+  tier("storage", ["e2e/storage/*.test.ts"], WITH_SERVERS),
   tier("cli", ["e2e/cli/*.test.ts"]),
   tier("unit", ["{lib,server}/**/*.test.ts", "e2e/*.test.ts"], {
     isolate: false,

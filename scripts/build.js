@@ -5,7 +5,7 @@ import { build } from "esbuild";
 import { run } from "./run.js";
 
 /** Needed by only some commands, and too large or too dynamic to bundle. Bundling the rest saves each start a quarter of a second. */
-const UNBUNDLED = ["next", "prom-client", "ajv"];
+const UNBUNDLED = ["next", "prom-client", "ajv", "libsql", "pg"];
 
 /** The client library does not declare that its modules have no side effects, so its 500 kB of typed clients would stay. */
 const dropUnusedClients = {

@@ -20,6 +20,7 @@ const PACKAGES = {
   "oauth2-proxy": { conda: "oauth2-proxy" },
   traefik: { conda: "traefik" },
   kubectl: { conda: `kubernetes-client=${KUBERNETES}` },
+  postgres: { conda: "postgresql" },
   helm: { conda: "kubernetes-helm" },
   // Installing the package would start a Prometheus, and conda-forge's has no promtool.
   promtool: { unpacked: "prometheus" },

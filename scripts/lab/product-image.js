@@ -13,8 +13,8 @@ export const PRODUCT_ARCHIVE = resolve("test-results/image/mirrorpath.tar");
 
 const STAMP = `${PRODUCT_ARCHIVE}.built-from`;
 const BUILD_PROGRAMS = ["sh", "chmod", "find", "mkdir", "mv", "rm"];
-/** Next.js's and Tailwind's native parts load these. */
-const BUILD_LIBRARIES = /\/lib(dl|rt|util|pthread)\.so\.\d$/;
+/** Parts of glibc that any real base has. SQLite, Next.js and Tailwind load them. */
+const C_LIBRARIES = /\/lib(dl|rt|util|pthread)\.so\.\d$/;
 
 function filesIn(path) {
   return fs.statSync(path).isDirectory() ? fs.readdirSync(path).flatMap((name) => filesIn(join(path, name))) : [path];
@@ -29,11 +29,15 @@ function inputsHash() {
   return hash.digest("hex");
 }
 
+function addNode(root) {
+  addProgram(root, process.execPath, "node");
+  const libraries = execFileSync(findProgram("ldconfig"), ["-p"], { encoding: "utf8" }).match(/\/\S+/g);
+  for (const library of libraries.filter((path) => C_LIBRARIES.test(path)))
+    fs.cpSync(library, join(root, library), { dereference: true });
+}
+
 function addBuildTools(root) {
   for (const name of BUILD_PROGRAMS) addProgram(root, findProgram(name), name);
-  const libraries = execFileSync(findProgram("ldconfig"), ["-p"], { encoding: "utf8" }).match(/\/\S+/g);
-  for (const library of libraries.filter((path) => BUILD_LIBRARIES.test(path)))
-    fs.cpSync(library, join(root, library), { dereference: true });
   const npm = dirname(dirname(fs.realpathSync(findProgram("npm"))));
   fs.cpSync(npm, join(root, "npm"), { recursive: true, dereference: true });
   fs.writeFileSync(join(root, "bin/npm"), '#!/bin/sh\nexec node /npm/bin/npm-cli.js "$@"\n', { mode: 0o755 });
@@ -72,7 +76,7 @@ function build(folder) {
     buildah("config", "--env=PATH=/bin", name);
     buildah("commit", "--quiet", "--rm", name, `localhost/${name}`);
   };
-  addProgram(root, process.execPath, "node");
+  addNode(root);
   commitBase("base");
   addBuildTools(root);
   commitBase("build-base");

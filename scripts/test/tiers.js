@@ -10,7 +10,10 @@ const API_SERVER = ["etcd", "kube-apiserver", "kubectl"];
 const IS_ROOT = process.getuid?.() === 0;
 /** A network namespace with no uplink, in which a fixture's addresses can be dialled. */
 const NO_UPLINK = ["unshare", "--net", ...(IS_ROOT ? [] : ["--map-root-user"])];
-const LAB = { needs: [...LAB_PROGRAMS, "helm", "buildah", BROWSER], lacksRight: () => !IS_ROOT && "root" };
+const LAB = {
+  needs: [...LAB_PROGRAMS, "helm", "buildah", "prometheus", BROWSER],
+  lacksRight: () => !IS_ROOT && "root",
+};
 
 /** Each file starts a lab, and a lab needs its namespaces to itself. */
 function runLabFiles(project, { flags, fileWord }, ...args) {
@@ -35,7 +38,8 @@ export const TIERS = {
   unit: { needs: [] },
   cli: { needs: ["kubectl", "helm", "prometheus", "promtool", "script"] },
   api: { needs: [...API_SERVER, "kube-controller-manager", "prometheus", "helm", "script"] },
-  faults: { needs: [...API_SERVER, "ps"] },
+  storage: { needs: ["postgres", "unshare"] },
+  faults: { needs: [...API_SERVER, "ps", "postgres", "unshare"] },
   package: { needs: API_SERVER },
   browser: { needs: [...API_SERVER, "kube-controller-manager", BROWSER, "oauth2-proxy"] },
   checks: { needs: [], queue: "side", run: () => inTurn(["typecheck", "format:check", "lint"], runNpmScript) },
@@ -68,7 +72,7 @@ export const TIERS = {
   },
 };
 
-export const DEFAULT_TIERS = ["unit", "cli", "api", "faults", "package", "browser", "network"];
+export const DEFAULT_TIERS = ["unit", "storage", "cli", "api", "faults", "package", "browser", "network"];
 
 export function runSharedTiers(names, { flags, fileWord }) {
   const projects = names.map((name) => `--project=${name}`);
