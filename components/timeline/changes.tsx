@@ -1,72 +1,70 @@
-import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
-import type { FieldChange } from "@/lib/history/field-changes";
-import type { Outage } from "@/lib/history/timeline";
-import type { MirrorId } from "@/lib/model/mirror-id";
-import { qualifiedName } from "@/lib/model/qualified-name";
-import { duration, plural } from "@/lib/text";
+import { changesHeading } from "@/lib/display/incidents";
+import type { ExplainedTurn, Timeline } from "@/lib/history/timeline";
+import { listed } from "@/lib/text";
 import { clockTime } from "../common/clock";
-import { useTimeline } from "./use-timeline";
+import { StateIcon } from "../common/state";
+import { ChangeList } from "./change-list";
 
-function Value({ text }: { text: string | null }): ReactNode {
-  if (text === null) return <span className="text-quiet italic">not set</span>;
-  return <code className="bg-band rounded-sm box-decoration-clone px-1 py-0.5 text-xs">{text}</code>;
+const CHANGES_SHOWN = 3;
+
+function titleOf({ kind, status }: ExplainedTurn): string {
+  if (kind === "break") return status === "failing" ? "Started failing" : "Became degraded";
+  if (kind === "further-fault") return "Another fault";
+  if (kind === "deletion") return "Mirror disappeared";
+  return kind === "unknown" ? "Became unknown" : `Fault no longer seen, now ${status}`;
 }
 
-function Change({ change: { object, field, before, after } }: { change: FieldChange }): ReactNode {
+function Entry({ turn, onPick }: { turn: ExplainedTurn; onPick: (time: number) => void }): ReactNode {
+  const { at, kind, status, titles, changes, followsTrouble } = turn;
   return (
-    <li className="border-line col-span-full grid grid-cols-subgrid items-baseline gap-y-0.5 border-t py-1.5 wrap-anywhere">
-      <span>
-        <span className="text-quiet">{object.kind}</span> <span className="font-medium">{qualifiedName(object)}</span>{" "}
-        <span className="text-quiet">in {object.cluster}</span>
-      </span>
-      {field === "" ? (
-        <span>{after === null ? "was deleted" : "was created"}</span>
-      ) : (
-        <>
-          <code className="text-xs">{field}</code>
-          <span>
-            <Value text={before} />
-            <ArrowRight aria-hidden size={13} className="text-quiet mx-1.5 inline" />
-            <span className="sr-only"> became </span>
-            <Value text={after} />
-          </span>
-        </>
-      )}
+    <li data-turn={kind} className="space-y-1">
+      <p className="wrap-anywhere">
+        <StateIcon state={status === "absent" ? "unknown" : status} size={14} className="mr-1.5 inline align-[-2px]" />
+        <button type="button" className="text-link tabular-nums underline" onClick={() => onPick(at)}>
+          {clockTime(at)}
+        </button>{" "}
+        <span className="font-semibold">{titleOf(turn)}</span>
+        {titles.length > 0 && `: ${listed(titles, 2)}`}
+      </p>
+      <div className="pl-5">
+        {changes.fields.length > 0 ? (
+          <ChangeList changes={changes} shown={CHANGES_SHOWN} />
+        ) : (
+          <p className="text-quiet">
+            {changesHeading(changes)}
+            {kind === "break" &&
+              !followsTrouble &&
+              " Look at the network, at what expires, or at what it does not read."}
+          </p>
+        )}
+      </div>
     </li>
   );
 }
 
-function ChangeList({ at, status, since, changes, omitted }: Outage): ReactNode {
-  const span = `the ${duration(Math.max(1000, at - since))} before it began ${status === "degraded" ? "to degrade" : "failing"} at ${clockTime(at)}`;
-  if (changes.length === 0) {
-    return (
-      <p className="text-[13px]">
-        <span className="font-semibold">Nothing that was read on this path changed</span> in {span}.{" "}
-        <span className="text-quiet">Look at the network, at what expires, or at what mirrorpath does not read.</span>
-      </p>
-    );
-  }
+/** On a wide screen it scrolls within the strip's height, so that a new entry does not move the findings below. */
+export function Changes({ timeline, onPick }: { timeline: Timeline; onPick: (time: number) => void }): ReactNode {
+  const { turns, turnCount } = timeline;
   return (
-    <div className="text-[13px]">
-      <p className="text-quiet pb-1.5">In {span}:</p>
-      <ul aria-label="Changed fields" className="grid gap-x-6 md:grid-cols-[fit-content(38%)_fit-content(30%)_1fr]">
-        {changes.map((change, index) => (
-          <Change key={index} change={change} />
-        ))}
-      </ul>
-      {omitted > 0 && <p className="text-quiet">And {plural(omitted, "more field")}.</p>}
-    </div>
-  );
-}
-
-export function Changes({ mirror }: { mirror: MirrorId }): ReactNode {
-  const broke = useTimeline(mirror)?.break;
-  if (!broke) return null;
-  return (
-    <section aria-label="What changed" className="card space-y-1 px-4 py-3">
-      <h2 className="text-base font-semibold">What changed</h2>
-      <ChangeList {...broke} />
+    <section aria-label="What changed" className="flex min-w-0 flex-col gap-1 text-[13px] lg:h-0 lg:min-h-full">
+      <div className="flex flex-wrap items-baseline gap-x-3">
+        <h3 className="text-base leading-5 font-semibold">What changed</h3>
+        {turnCount > turns.length && (
+          <p className="text-quiet text-xs">
+            {turns.length} of {turnCount} entries. Pick a moment to see others.
+          </p>
+        )}
+      </div>
+      {turns.length === 0 ? (
+        <p className="text-quiet">No fault began or ended in this time.</p>
+      ) : (
+        <ol tabIndex={0} aria-label="Newest first" className="relative max-h-64 min-h-0 space-y-2 overflow-y-auto">
+          {turns.map((turn) => (
+            <Entry key={turn.at} turn={turn} onPick={onPick} />
+          ))}
+        </ol>
+      )}
     </section>
   );
 }

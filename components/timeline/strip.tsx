@@ -23,12 +23,13 @@ export interface Picking {
   onPick: (time: number | undefined) => void;
 }
 
-/** The last moment before each change of status, and the first after it. */
+/** The last moment before each change of status or further fault, and the first after it. */
 export function stopsAround({
   timeline,
   picked = Infinity,
 }: Omit<Picking, "onPick">): Partial<Record<"earlier" | "later", number>> {
-  const stops = timeline.runs.slice(1).flatMap(({ from }) => [from - 1, from]);
+  const changes = [...timeline.runs.slice(1).map(({ from }) => from), ...timeline.turns.map(({ at }) => at)];
+  const stops = changes.flatMap((time) => [time - 1, time]).sort((a, b) => a - b);
   return { earlier: stops.findLast((stop) => stop < picked), later: stops.find((stop) => stop > picked) };
 }
 

@@ -7,8 +7,10 @@ import type { MirrorId } from "@/lib/model/mirror-id";
 import { duration } from "@/lib/text";
 import { setQuery, useQuery } from "../data/use-query";
 import { clockTime } from "../common/clock";
+import { Changes } from "./changes";
 import { HOLDS_FOR_MS, slowest } from "./latency-plot";
 import { stopsAround, Strip, type Picking } from "./strip";
+import { TimeAxis } from "./time-axis";
 import { useTimeline } from "./use-timeline";
 
 function pick(time: number | undefined): void {
@@ -45,36 +47,41 @@ export function Timeline({ mirror }: { mirror: MirrorId }): ReactNode {
   const picked = Date.parse(at ?? "") || undefined;
   const { earlier, later } = stopsAround({ timeline, picked });
   return (
-    <section aria-label="Timeline" className="card px-4 py-2.5">
-      <div className="flex flex-wrap items-end justify-end gap-x-4 gap-y-2">
-        <div className="min-w-0 flex-1 basis-96 space-y-1.5">
-          <div className="text-quiet flex flex-wrap items-baseline gap-x-3 text-xs">
-            <h2 className="text-ink text-base leading-5 font-semibold">Timeline</h2>
+    <section aria-label="Timeline" className="card grid gap-x-8 gap-y-3 px-4 py-2 lg:grid-cols-2">
+      {/* On a laptop it must leave room for the first fix below. */}
+      <div className="flex min-w-0 flex-col justify-center gap-1.5 lg:min-h-21.5 lg:[@media(min-height:1000px)]:min-h-34">
+        <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+          <h2 className="text-base leading-5 font-semibold">Timeline</h2>
+          <div className="text-quiet min-w-0 flex-1 basis-48 text-xs">
             <p>
+              {picked !== undefined && (
+                <span className="text-ink mr-3 font-semibold">
+                  At {clockTime(picked)}: {runAt(timeline.runs, picked)?.status ?? "not recorded"}{" "}
+                </span>
+              )}
               Goes back {duration(timeline.until - timeline.from)}, to {clockTime(timeline.from)}
               {caller && ", for any meshed caller"}
             </p>
-            {picked !== undefined && (
-              <p className="text-ink font-semibold">
-                At {clockTime(picked)}: {runAt(timeline.runs, picked)?.status ?? "not recorded"}
-              </p>
-            )}
-            <p className="sm:ml-auto">{latencyText({ timeline, picked })}</p>
+            <p>{latencyText({ timeline, picked })}</p>
           </div>
-          <Strip timeline={timeline} picked={picked} onPick={pick} />
+          <div className="flex gap-1.5">
+            <Jump to={earlier} label="Earlier change of status">
+              <ChevronLeft aria-hidden size={16} />
+            </Jump>
+            <Jump to={later} label="Later change of status">
+              <ChevronRight aria-hidden size={16} />
+            </Jump>
+            <button type="button" className="button" aria-disabled={at === undefined} onClick={() => pick(undefined)}>
+              Back to now
+            </button>
+          </div>
         </div>
-        <div className="flex gap-1.5">
-          <Jump to={earlier} label="Earlier change of status">
-            <ChevronLeft aria-hidden size={16} />
-          </Jump>
-          <Jump to={later} label="Later change of status">
-            <ChevronRight aria-hidden size={16} />
-          </Jump>
-          <button type="button" className="button" aria-disabled={at === undefined} onClick={() => pick(undefined)}>
-            Back to now
-          </button>
+        <div>
+          <Strip timeline={timeline} picked={picked} onPick={pick} />
+          <TimeAxis from={timeline.from} until={timeline.until} />
         </div>
       </div>
+      <Changes timeline={timeline} onPick={pick} />
     </section>
   );
 }

@@ -24,10 +24,14 @@ test("a broken Link shows on the strip, with the path as it was and the field th
   await expect.poll(() => runsOn(page)).toEqual(["untested", "failing"]);
   const change = page
     .getByRole("region", { name: "What changed" })
+    .getByRole("list", { name: "Changed fields", exact: true })
     .getByRole("listitem")
     .filter({ hasText: "spec.gatewayPort" });
   expect(await change.textContent()).toMatch(/^Link .*east in west.*31500 became 4143$/);
   await expect.poll(() => statusOn(page)).toBe("failing");
+  expect(await timeline.locator("[data-axis] text").allTextContents()).toContainEqual(
+    expect.stringMatching(/^\d\d:\d\d/),
+  );
   await inspectScreen(page, "timeline-broken");
 
   const strip = timeline.getByRole("slider");
@@ -79,6 +83,9 @@ test("the demo has no timeline and nothing to probe", async () => {
   await page.goto(`${dashboard.url}/mirrors/${cluster}/${namespace}/${name}`);
   await page.getByRole("region", { name: "Probes" }).waitFor();
   expect(await page.getByRole("region", { name: "Timeline" }).count()).toBe(0);
+  expect(await page.getByRole("region", { name: "Availability" }).count()).toBe(0);
   expect(await page.getByRole("button", { name: "Probe now" }).count()).toBe(0);
+  await page.getByRole("link", { name: "Incidents" }).click();
+  await page.getByText("Files and the demo have no incidents").waitFor();
   expect((await fetch(`${dashboard.url}/api/ui/overview?at=2001-01-01T00:00:00Z`)).status).toBe(410);
 });

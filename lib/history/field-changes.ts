@@ -1,9 +1,8 @@
-import { sortBy, unique } from "../collections";
+import { unique } from "../collections";
+import type { FieldChange } from "../model/changes";
 import { REMOTE_RESOURCE_VERSION } from "../model/linkerd-keys";
 import { isRecord } from "../model/fields";
 import type { ClusterObject } from "../model/objects";
-import type { Snapshot } from "../model/snapshot";
-import type { PlacedRef } from "./path-objects";
 
 /** These change by themselves, or with every other change. A Link's lists are about all its mirrors. */
 const NOISE = [
@@ -15,15 +14,6 @@ const NOISE = [
   "federatedServices",
 ];
 const LONGEST_VALUE = 160;
-
-export interface FieldChange {
-  object: PlacedRef;
-  /** Empty when the whole object came or went. */
-  field: string;
-  /** Null for what was not there. */
-  before: string | null;
-  after: string | null;
-}
 
 type Difference = [field: string, before: unknown, after: unknown];
 
@@ -75,33 +65,16 @@ function excerpts(before: string | null, after: string | null): Pick<FieldChange
   return { before: excerpt(before), after: excerpt(after) };
 }
 
-/** Null when its kind was not read, so that a gap in reading is not taken for a deletion. */
-function find({ clusters }: Snapshot, ref: PlacedRef): ClusterObject | undefined | null {
-  const cluster = clusters.find(({ name }) => name === ref.cluster);
-  const state = Object.entries(cluster?.reads ?? {}).find(([kind]) => kind === ref.kind)?.[1].state;
-  if (state !== "read" && state !== "stale") return null;
-  return cluster?.objects.find(
-    ({ kind, metadata }) => kind === ref.kind && metadata.name === ref.name && metadata.namespace === ref.namespace,
-  );
-}
-
-function changesOf(object: PlacedRef, before: Snapshot, after: Snapshot): FieldChange[] {
-  const [old, now] = [find(before, object), find(after, object)];
-  if (old === null || now === null || old === now) return [];
+/** The fields in which two versions of an object differ. Undefined is an object that was not there. */
+export function fieldChanges(
+  object: FieldChange["object"],
+  old: ClusterObject | undefined,
+  now: ClusterObject | undefined,
+): FieldChange[] {
   if (!old || !now) return [{ object, field: "", before: old ? "present" : null, after: now ? "present" : null }];
   return [...differences("", old, now)].map(([field, was, is]) => ({
     object,
     field,
     ...excerpts(textOf(was), textOf(is)),
   }));
-}
-
-function isControllersWork({ object, field }: FieldChange): boolean {
-  return ["Endpoints", "EndpointSlice", "Pod"].includes(object.kind) || field.startsWith("status");
-}
-
-/** The fields of these objects that differ. What someone wrote comes before what controllers made of it. */
-export function fieldChanges(before: Snapshot, after: Snapshot, objects: PlacedRef[]): FieldChange[] {
-  const changes = objects.filter(({ kind }) => kind !== "Lease").flatMap((object) => changesOf(object, before, after));
-  return sortBy(changes, (change) => String(Number(isControllersWork(change))));
 }

@@ -1,11 +1,16 @@
 // What the history says of one mirror. Times are milliseconds since the epoch.
-import type { Status } from "../model/report";
-import type { FieldChange } from "./field-changes";
+import type { Changes } from "../model/changes";
+import type { Finding, Status } from "../model/report";
 
 /** A status lasts until the next run begins. `absent`: there was no such mirror. */
 export interface StatusRun {
   from: number;
   status: Status | "absent";
+}
+
+/** A new one also begins when the findings of a failing or degraded mirror change. */
+export interface VerdictRun extends StatusRun {
+  causes: readonly Pick<Finding, "id" | "title">[];
 }
 
 export interface Span {
@@ -18,15 +23,21 @@ export interface LatencySample extends Span {
   ms: number | null;
 }
 
-/** When a mirror got worse, and what changed just before. */
-export interface Outage {
+/** A change of a mirror's verdict that needs a reason. */
+export interface Turn {
   at: number;
+  kind: "break" | "further-fault" | "unknown" | "deletion" | "recovery";
   status: StatusRun["status"];
-  /** The time of the record that the broken one is compared with. */
-  since: number;
-  changes: FieldChange[];
-  /** How many more fields changed than are listed. */
-  omitted: number;
+  /** Of the findings that came with it. */
+  titles: string[];
+  /** When the trouble before it began or ended, since what changed earlier explains that one. */
+  notBefore: number;
+  /** The mirror was failing or degraded already. */
+  followsTrouble: boolean;
+}
+
+export interface ExplainedTurn extends Turn {
+  changes: Changes;
 }
 
 export interface Timeline extends Span {
@@ -36,7 +47,9 @@ export interface Timeline extends Span {
   latency: LatencySample[];
   /** Where the last latency was measured from. */
   measuredFrom: string | null;
-  break: Outage | null;
+  /** The few around the picked moment, newest first. */
+  turns: ExplainedTurn[];
+  turnCount: number;
 }
 
 export interface TimelineView {
@@ -44,29 +57,56 @@ export interface TimelineView {
   timeline: Timeline | null;
 }
 
-/** A probe needs a few rounds to notice a change, so its cause can lie this far before a break. */
-export const LEAD_UP_MS = 30_000;
+/** Some rules give a controller a minute to catch up, and a flapping probe needs as long to clear. */
+export const LEAD_UP_MS = 120_000;
+/** How long before a turn the snapshots are that it is compared with. Probes notice a change within the second one. */
+export const LOOKS_BACK_MS = [1, 30_000, LEAD_UP_MS];
+const TURNS_EXPLAINED = 3;
 
 const HARM: Partial<Record<StatusRun["status"], number>> = { degraded: 1, failing: 2 };
 
-function harmOf(run: StatusRun | undefined): number {
-  return (run && HARM[run.status]) ?? 0;
+export function harmOf({ status }: Pick<StatusRun, "status">): number {
+  return HARM[status] ?? 0;
 }
 
 export function runAt(runs: StatusRun[], time: number): StatusRun | undefined {
   return runs.findLast(({ from }) => from <= time);
 }
 
-/**
- * The break that a time belongs to: the one that it lies in, or else the next, or else the latest. `notBefore` is when
- * the trouble before it ended or began, since what changed earlier explains that one.
- */
-export function breakNear(runs: StatusRun[], time: number): { run: StatusRun; notBefore: number } | undefined {
-  const breaks = runs.filter((run, index) => index > 0 && harmOf(run) > harmOf(runs[index - 1]));
-  const last = breaks.findLast(({ from }) => from <= time);
-  const run = harmOf(runAt(runs, time)) > 0 ? last : (breaks.find(({ from }) => from > time) ?? last);
-  if (!run) return undefined;
-  const earlier = runs.slice(0, runs.indexOf(run));
-  const trouble = earlier.findLastIndex((one) => harmOf(one) > 0 || one.status === "absent");
-  return { run, notBefore: (earlier[trouble + 1] ?? earlier[trouble])?.from ?? 0 };
+function kindOfTurn(before: VerdictRun, run: VerdictRun, hasNewCause: boolean): Turn["kind"] | undefined {
+  if (harmOf(run) > harmOf(before)) return "break";
+  if (harmOf(run) > 0) return hasNewCause ? "further-fault" : undefined;
+  if (run.status === "absent") return "deletion";
+  if (before.status === "absent") return undefined;
+  if (run.status === "unknown") return "unknown";
+  return harmOf(before) > 0 ? "recovery" : undefined;
+}
+
+/** Oldest first. */
+export function turnsOf(runs: VerdictRun[]): Turn[] {
+  let notBefore = runs[0]?.from ?? 0;
+  return runs.flatMap((run, index): Turn[] => {
+    const before = runs[index - 1];
+    if (!before) return [];
+    const titles = run.causes.filter(({ id }) => !before.causes.some((one) => one.id === id)).map(({ title }) => title);
+    const kind = kindOfTurn(before, run, titles.length > 0);
+    const turn = kind && {
+      at: run.from,
+      kind,
+      status: run.status,
+      titles,
+      notBefore,
+      followsTrouble: harmOf(before) > 0,
+    };
+    // A path is often unknown for a moment on its way to breaking or recovering.
+    if (kind && kind !== "unknown") notBefore = run.from;
+    return turn ? [turn] : [];
+  });
+}
+
+/** The turn that a time lies just before, and those before that. Newest first. */
+export function turnsNear(turns: Turn[], time: number): Turn[] {
+  const next = turns.findIndex(({ at }) => at > time);
+  const end = next < 0 ? turns.length : Math.max(next + 1, TURNS_EXPLAINED);
+  return turns.slice(Math.max(0, end - TURNS_EXPLAINED), end).reverse();
 }

@@ -1,19 +1,29 @@
 // Past snapshots. Each object, Event or result is held once, with the time from which it was there, so a frame costs
-// only what has been replaced since.
+// only what has been replaced since. That is kept compressed, in bundles of what the same frames hold.
 import { groupBy } from "@/lib/collections";
 import type { ClusterSnapshot, Snapshot } from "@/lib/model/snapshot";
+import { Packer, unpacked, type Packed } from "./packer";
 
 const MEASURED = ["probes", "beliefs", "rejections", "traffic", "proxies", "trafficReads"] as const;
-/** A parsed object takes about this many bytes of heap for each character of its JSON. */
-const BYTES_PER_CHARACTER = 2;
-const BYTES_PER_PART = 120;
+const BYTES_PER_PART = 150;
+/** A longer text would go to V8's space for large objects, which only a full collection frees. */
+const MOST_IN_A_BUNDLE = 30;
 
 interface Part {
-  item: object;
+  /** One item. Once that has been replaced, and is sure to be kept, a bundle of them. */
+  held: { item: object } | Packed;
   /** The list that it belongs in. */
   list: string;
   from: number;
-  bytes: number;
+  seenAt: number;
+}
+
+function bytesOf({ held }: Part): number {
+  return "item" in held ? 0 : BYTES_PER_PART + held.data.length;
+}
+
+function kindOf(item: object, list: string): string {
+  return "kind" in item ? String(item.kind) : list.replace(/\/.*/s, "");
 }
 
 export interface Frame {
@@ -50,7 +60,8 @@ export class Frames {
   bytes = 0;
   /** The part of that which is proxies' readings. */
   trafficBytes = 0;
-  private readonly present = new Map<object, Part & { seenAt: number }>();
+  private readonly present = new Map<object, Part>();
+  private readonly packer = new Packer();
   private outline: { value: Snapshot; text: string } | undefined;
 
   add(at: number, snapshot: Snapshot): Frame {
@@ -62,13 +73,37 @@ export class Frames {
       for (const item of items) {
         const part = this.present.get(item);
         if (part) part.seenAt = at;
-        else this.present.set(item, { item, list, from: at, bytes: 0, seenAt: at });
+        else this.present.set(item, { held: { item }, list, from: at, seenAt: at });
       }
     }
-    for (const part of this.present.values()) if (part.seenAt !== at) this.retire(part);
+    for (const [item, part] of this.present) {
+      if (part.seenAt === at) continue;
+      this.present.delete(item);
+      this.all.at(-1)?.lastHeld.push(part);
+    }
     const frame = { at, takenAt: snapshot.takenAt, isPinned: false, lastHeld: [] };
     this.all.push(frame);
     return frame;
+  }
+
+  /** Packs what the newest frame replaced. Call it once the frame before has been kept or dropped. */
+  settle(): void {
+    const frame = this.all.at(-2);
+    if (!frame) return;
+    const loose = frame.lastHeld.flatMap(({ held, list, from }) =>
+      "item" in held ? { item: held.item, list, from: this.firstFrameFrom(from), kind: kindOf(held.item, list) } : [],
+    );
+    frame.lastHeld = frame.lastHeld.filter(({ held }) => !("item" in held));
+    for (const alike of groupBy(loose, ({ list, from, kind }) => `${from} ${kind} ${list}`).values()) {
+      const [{ list, from, kind }] = alike;
+      const items = alike.map(({ item }) => item);
+      for (let start = 0; start < items.length; start += MOST_IN_A_BUNDLE) {
+        const held = this.packer.pack(items.slice(start, start + MOST_IN_A_BUNDLE), kind);
+        const part = { held, list, from, seenAt: frame.at };
+        frame.lastHeld.push(part);
+        this.count(part, 1);
+      }
+    }
   }
 
   moveBack(milliseconds: number): void {
@@ -104,7 +139,8 @@ export class Frames {
       candidates.filter(({ from }) => from <= at),
       ({ list }) => list,
     );
-    const on = (list: string): object[] => lists.get(list)?.map(({ item }) => item) ?? [];
+    const on = (list: string): object[] =>
+      lists.get(list)?.flatMap(({ held }) => ("item" in held ? [held.item] : unpacked(held))) ?? [];
     const outline = on("outline")[0] as Snapshot;
     return {
       ...outline,
@@ -121,15 +157,13 @@ export class Frames {
     };
   }
 
-  private count({ bytes, list }: Part, sign: 1 | -1): void {
-    this.bytes += sign * bytes;
-    if (list === "proxies") this.trafficBytes += sign * bytes;
+  /** The time of the first frame that is not earlier than this. */
+  private firstFrameFrom(time: number): number {
+    return this.all[this.all.findLastIndex(({ at }) => at < time) + 1]?.at ?? time;
   }
 
-  private retire(part: Part): void {
-    this.present.delete(part.item);
-    part.bytes = BYTES_PER_PART + JSON.stringify(part.item).length * BYTES_PER_CHARACTER;
-    this.count(part, 1);
-    this.all.at(-1)?.lastHeld.push(part);
+  private count(part: Part, sign: 1 | -1): void {
+    this.bytes += sign * bytesOf(part);
+    if (part.list === "proxies") this.trafficBytes += sign * bytesOf(part);
   }
 }

@@ -2,20 +2,22 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { diagnose } from "@/lib/verdict/diagnose";
 import { runAt } from "@/lib/history/timeline";
-import { editLink, probedSnapshot, SAMPLE_TIME } from "@/e2e/scenarios/edits";
+import { editLink, probedSnapshot, readWhole, SAMPLE_TIME, scale } from "@/e2e/scenarios/edits";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
+import { authorizationPolicy, server } from "@/e2e/scenarios/policies";
 import { BOUNDS, History } from "./history";
 import { MOST_SAMPLES } from "./latencies";
 
 const MIRROR = { cluster: "west", namespace: "test", name: "podinfo-east" };
 const time = (second) => Date.parse(SAMPLE_TIME) + second * 1000;
+const iso = (second) => new Date(time(second)).toISOString();
 const HEALTHY = probedSnapshot(nodePortPair(), {}, { latencyMs: 7 });
 const BLOCKED = { ...HEALTHY, probes: probedSnapshot(nodePortPair(), { 31500: "timed-out" }).probes };
 const UNPROBED = { ...HEALTHY, probes: [] };
 const WRONG_PORT = probedSnapshot(editLink(nodePortPair(), { gatewayPort: "4143" }), { 4143: "refused" });
 
 function momentOf(state, second) {
-  const at = new Date(time(second)).toISOString();
+  const at = iso(second);
   const snapshot = { ...state, takenAt: at, probes: state.probes.map((probe) => ({ ...probe, at })) };
   return { snapshot, report: diagnose(snapshot) };
 }
@@ -62,7 +64,7 @@ test("quiet moments are given up before those around a break", () => {
       [HEALTHY, 100],
       [BLOCKED, 400],
     ],
-    { frames: 16 },
+    { frames: 36 },
     5,
   );
   const recordsOf = (...seconds) => seconds.map((one) => Date.parse(history.momentAt(time(one), now).snapshot.takenAt));
@@ -78,7 +80,7 @@ test("what is too old is forgotten, with its break", () => {
     { ageMs: 60_000 },
     5,
   );
-  expect(timeline).toMatchObject({ runs: [{ from: time(55), status: "failing" }], break: null });
+  expect(timeline).toMatchObject({ runs: [{ from: time(55), status: "failing" }], turns: [] });
   expect([timeline.latency[0].from, history.momentAt(time(50), now)]).toEqual([time(55), undefined]);
 });
 
@@ -94,7 +96,7 @@ test("an edit is found though the probes took a while to notice it", () => {
     return probedSnapshot(pair).clusters;
   }
   expect(timeline.runs.map(({ status }) => status)).toEqual(["working", "untested", "failing"]);
-  expect(timeline.break.changes).toContainEqual(
+  expect(timeline.turns[0].changes.fields).toContainEqual(
     expect.objectContaining({ field: "metadata.labels.team", after: "edge" }),
   );
 });
@@ -106,15 +108,86 @@ test("each break has its own changes, and a network fault has none", () => {
     [HEALTHY, 5],
     [BLOCKED, 5],
   ]);
-  expect(timeline.break).toMatchObject({ at: time(15), since: time(10), changes: [] });
-  for (const second of [2, 7]) {
-    expect(history.timelineOf(MIRROR, now, time(second)).break.changes[0]).toMatchObject({
-      object: { kind: "Link", cluster: "west" },
-      field: "spec.gatewayPort",
-      before: "31500",
-      after: "4143",
-    });
-  }
+  const port = (before, after) => ({
+    object: { kind: "Link", cluster: "west" },
+    field: "spec.gatewayPort",
+    before,
+    after,
+  });
+  const [blocked, recovery, broken] = timeline.turns;
+  expect(blocked).toMatchObject({ at: time(15), kind: "break", changes: { since: iso(10), fields: [] } });
+  expect([recovery.kind, broken.kind]).toEqual(["recovery", "break"]);
+  expect(recovery.changes.fields[0]).toMatchObject(port("4143", "31500"));
+  expect(broken.changes.fields[0]).toMatchObject(port("31500", "4143"));
+  expect(history.timelineOf(MIRROR, now, time(2)).turns).toEqual(timeline.turns);
+});
+
+test("of many turns, those up to the picked moment are explained", () => {
+  const flaps = Array.from({ length: 8 }, (_, index) => [index % 2 ? BLOCKED : HEALTHY, 10]);
+  const { history, now, timeline } = recorded(flaps, {}, 5);
+  expect([timeline.turnCount, ...timeline.turns.map(({ at }) => at)]).toEqual([7, time(70), time(60), time(50)]);
+  expect(history.timelineOf(MIRROR, now, time(39)).turns.map(({ at }) => at)).toEqual([40, 30, 20].map(time));
+});
+
+const told = ({ turns }) =>
+  turns.map(({ kind, status, changes: { fields } }) => [kind, status, fields[0]?.object.kind, fields[0]?.field]);
+
+function stateAfter(edit) {
+  const pair = nodePortPair();
+  edit(pair);
+  return readWhole(pair);
+}
+
+test("a second fault on a failing mirror has an entry of its own", () => {
+  const wrongPort = (pair) => editLink(pair, { gatewayPort: "4143" });
+  const { timeline } = recorded([
+    [readWhole(nodePortPair()), 3],
+    [stateAfter(wrongPort), 3],
+    [stateAfter((pair) => scale(wrongPort(pair).target, "podinfo", 0)), 3],
+  ]);
+  expect(timeline.runs.map(({ status }) => status)).toEqual(["untested", "failing"]);
+  expect(told(timeline)).toEqual([
+    ["further-fault", "failing", "Deployment", "spec.replicas"],
+    ["break", "failing", "Link", "spec.gatewayPort"],
+  ]);
+  expect(JSON.stringify(timeline.turns[0].changes)).not.toContain("gatewayPort");
+});
+
+test("a deleted mirror keeps its timeline, with what led to that", () => {
+  const unexported = stateAfter(({ source, target }) => {
+    target.find("Service", "podinfo").metadata.labels = {};
+    source.remove("Service", "podinfo-east");
+  });
+  const { timeline } = recorded([
+    [readWhole(nodePortPair()), 3],
+    [unexported, 3],
+  ]);
+  expect(timeline.runs.map(({ status }) => status)).toEqual(["untested", "absent"]);
+  expect(timeline.turns[0].kind).toBe("deletion");
+  expect(timeline.turns[0].changes.fields.map(({ field }) => field)).toContain(
+    'metadata.labels["mirror.linkerd.io/exported"]',
+  );
+});
+
+test("a turn to unknown counts, and says what could no longer be read", () => {
+  const whole = readWhole(nodePortPair());
+  const [west, east] = whole.clusters;
+  const stale = { ...whole, clusters: [west, { ...east, reads: { ...east.reads, Pod: { state: "stale" } } }] };
+  const { timeline } = recorded([
+    [whole, 3],
+    [stale, 3],
+  ]);
+  expect(told(timeline)).toEqual([["unknown", "unknown", "Cluster", "reading of Pod"]]);
+});
+
+test("a policy that was made and deleted within the lead-up is named as deleted", () => {
+  const guarded = (...policies) => stateAfter(({ target }) => target.add(server("test", "podinfo", 9898), ...policies));
+  const { timeline } = recorded([
+    [readWhole(nodePortPair()), 10],
+    [guarded(authorizationPolicy("test", "podinfo")), 10],
+    [guarded(), 3],
+  ]);
+  expect(timeline.turns[0].changes.fields[0]).toMatchObject({ object: { kind: "AuthorizationPolicy" }, after: null });
 });
 
 test("latency is coarsened, and a single failure survives that", () => {
@@ -135,21 +208,36 @@ test("nothing is claimed for the time that the process slept", () => {
   ]);
 });
 
-test("5,000 mirrors and 100 pod changes a second stay within the bounds by thinning, while no status changes", () => {
+/** Each of 30 pods changes between any two records, and a status changes twice a minute if told to. */
+function churned(minutes, bounds, isFlapping) {
   const { snapshot, report } = momentOf(HEALTHY, 0);
   const [west] = snapshot.clusters;
   const pod = west.objects.find(({ kind }) => kind === "Pod");
-  const pods = Array.from({ length: 5000 }, () => ({ ...pod }));
-  const mirrors = pods.map((_, index) => ({ ...report.mirrors[0], name: `mirror-${index}` }));
-  const history = new History();
-  for (let second = 0; second < 600; second += 5) {
-    for (let change = 0; change < 500; change++) pods[(second * 100 + change) % pods.length] = { ...pod };
-    const takenAt = new Date(time(second)).toISOString();
+  const history = new History({ ...BOUNDS, ...bounds });
+  for (let second = 0; second < minutes * 60; second += 5) {
+    const pods = Array.from({ length: 30 }, (_, index) => ({
+      ...pod,
+      metadata: { ...pod.metadata, name: `pod-${index}`, labels: { revision: `${second}-${index}` } },
+    }));
+    const status = isFlapping && second % 60 < 30 ? "failing" : "working";
     history.record({
-      snapshot: { ...snapshot, takenAt, clusters: [{ ...west, objects: pods }] },
-      report: { ...report, mirrors },
+      snapshot: { ...snapshot, takenAt: iso(second), clusters: [{ ...west, objects: pods }] },
+      report: { ...report, mirrors: [{ ...report.mirrors[0], status }] },
     });
-    expect(history.size.bytes).toBeLessThanOrEqual(BOUNDS.bytes);
+    expect(history.size.bytes).toBeLessThanOrEqual(bounds.bytes);
   }
+  return history;
+}
+
+test("churn stays within the bounds by thinning, while no status changes", () => {
+  const history = churned(10, { bytes: 60_000 }, false);
   expect([history.beginsAt, history.size.frames < 120]).toEqual([time(0), true]);
+});
+
+test("a tenth of a fleet's churn, with breaks, fits half an hour into a fiftieth of the bytes, and comes back whole", () => {
+  const history = churned(30, { bytes: BOUNDS.bytes / 50 }, true);
+  expect(history.beginsAt).toBe(time(0));
+  const { objects } = history.momentAt(time(60), time(1800)).snapshot.clusters[0];
+  expect(objects.map(({ metadata }) => metadata.labels.revision)).toEqual(objects.map((_, index) => `60-${index}`));
+  expect(objects).toHaveLength(30);
 });

@@ -1,8 +1,19 @@
-import { fieldChanges } from "@/lib/history/field-changes";
-import { pathObjects } from "@/lib/history/path-objects";
-import { surroundingsOf } from "@/lib/history/surroundings";
-import { breakNear, LEAD_UP_MS, type Outage, type StatusRun, type Span, type Timeline } from "@/lib/history/timeline";
+import { isNonEmpty, present, unique } from "@/lib/collections";
+import { changesSince } from "@/lib/history/changes";
+import { focusOn, namespacesAlong, type Focus } from "@/lib/history/focus";
+import {
+  LEAD_UP_MS,
+  LOOKS_BACK_MS,
+  turnsNear,
+  turnsOf,
+  type ExplainedTurn,
+  type Span,
+  type Timeline,
+  type Turn,
+} from "@/lib/history/timeline";
+import type { Changes } from "@/lib/model/changes";
 import type { MirrorId } from "@/lib/model/mirror-id";
+import type { Snapshot } from "@/lib/model/snapshot";
 import { diagnose } from "@/lib/verdict/diagnose";
 import type { Moment } from "@/lib/views/view";
 import { Frames, type Frame } from "./frames";
@@ -16,16 +27,15 @@ export interface Bounds {
   bytes: number;
 }
 
-export const BOUNDS: Bounds = { ageMs: 6 * 3600_000, frames: 1500, bytes: 64 * 2 ** 20 };
+export const BOUNDS: Bounds = { ageMs: 6 * 3600_000, frames: 1500, bytes: 24 * 2 ** 20 };
 /** How close together the frames are in which no status changed. */
 const SPACING_MS = 5000;
 /** Recording never pauses this long, unless the process is suspended. */
-const GAP_MS = 60_000;
+export const GAP_MS = 60_000;
 /** A past moment of a fleet is large, so one that nobody looks at any more is let go. */
 const MOMENT_KEPT_MS = 30_000;
 /** Readings are replaced all the time. Past this share of the bytes, frames that show no change are thinned out. */
 const TRAFFIC_SHARE = 1 / 4;
-const MOST_CHANGES = 30;
 
 /**
  * What the report was, as far back as its bounds allow. Every change of status has a frame, and a status is forgotten
@@ -35,10 +45,12 @@ export class History {
   private readonly frames = new Frames();
   private readonly statuses = new StatusRuns();
   private readonly latencies = new Latencies();
+  /** All that any Link has led through. */
+  private readonly linkNamespaces = new Set<string>();
   private gaps: Span[] = [];
   private readonly moments = new LruCache<Moment>(2);
   private momentAskedAt = 0;
-  private readonly breaks = new LruCache<Outage>(50);
+  private readonly changes = new LruCache<Changes | undefined>(200);
 
   constructor(private readonly bounds = BOUNDS) {}
 
@@ -53,11 +65,13 @@ export class History {
     if (previous && at - previous.at > GAP_MS) this.gaps.push({ from: previous.at + SPACING_MS, until: at });
     const frame = this.frames.add(at, snapshot);
     this.latencies.record(report.links);
-    if (this.statuses.record(at, report.mirrors)) {
-      for (const one of [frame, previous, this.frames.at(at - LEAD_UP_MS)]) if (one) one.isPinned = true;
+    for (const namespace of namespacesAlong(report.links)) this.linkNamespaces.add(namespace);
+    if (this.statuses.record(at, report)) {
+      for (const one of [frame, ...this.framesBefore(at, 0)]) one.isPinned = true;
     } else if (previous && beforeThat && !previous.isPinned && previous.at - beforeThat.at < SPACING_MS) {
       this.frames.drop(previous);
     }
+    this.frames.settle();
     this.keepWithinBounds(at);
     if (at - this.momentAskedAt > MOMENT_KEPT_MS) this.moments.clear();
   }
@@ -68,7 +82,7 @@ export class History {
     for (const part of [this.frames, this.statuses, this.latencies]) part.moveBack(milliseconds);
     this.gaps = this.gaps.map(({ from, until }) => ({ from: from - milliseconds, until: until - milliseconds }));
     this.moments.clear();
-    this.breaks.clear();
+    this.changes.clear();
   }
 
   /** The last record at or before a time. Undefined if the history does not cover it. */
@@ -85,15 +99,30 @@ export class History {
     const { runs, linkId } = this.statuses.of(id, from);
     const { samples = [], measuredFrom = null } = this.latencies.of(linkId) ?? {};
     const until = Math.max(now, this.frames.all.at(-1)?.at ?? now);
+    const turns = turnsOf(runs);
     return {
       from,
       until,
-      runs,
+      runs: runs
+        .filter(({ status }, index) => status !== runs[index - 1]?.status)
+        .map((run) => ({ from: run.from, status: run.status })),
       gaps: this.gaps,
       latency: samples,
       measuredFrom,
-      break: this.breakOf(id, runs, picked),
+      turns: turnsNear(turns, picked).flatMap((turn) => this.explained(id, turn)),
+      turnCount: turns.length,
     };
+  }
+
+  /** What changed in the lead-up to a snapshot. Undefined if nothing was recorded before it. */
+  changesBefore(
+    snapshot: Snapshot,
+    focus: Focus,
+    notBefore = 0,
+    at = Date.parse(snapshot.takenAt),
+  ): Changes | undefined {
+    const earlier = this.framesBefore(at, notBefore).map((frame) => this.frames.snapshotOf(frame));
+    return isNonEmpty(earlier) ? changesSince(earlier, snapshot, focus) : undefined;
   }
 
   get beginsAt(): number | undefined {
@@ -107,19 +136,19 @@ export class History {
     });
   }
 
-  private breakOf(id: MirrorId, runs: StatusRun[], picked: number): Outage | null {
-    const near = breakNear(runs, picked);
-    if (!near) return null;
-    const { from: at, status } = near.run;
-    const [first, last] = [this.frames.at(Math.max(at - LEAD_UP_MS, near.notBefore)), this.frames.at(at)];
-    if (!first || !last) return null;
-    return this.breaks.get(JSON.stringify([id, first.at, at]), () => {
-      const [before, after] = [this.frames.snapshotOf(first), this.frames.snapshotOf(last)];
-      const reports = [after, before].map((snapshot) => diagnose(surroundingsOf(snapshot, id)));
-      const changes = fieldChanges(before, after, pathObjects(reports, id));
-      const omitted = Math.max(0, changes.length - MOST_CHANGES);
-      return { at, status, since: first.at, changes: changes.slice(0, MOST_CHANGES), omitted };
-    });
+  private explained(id: MirrorId, turn: Turn): ExplainedTurn[] {
+    const [frame, focus] = [this.frames.at(turn.at), focusOn(id, [...this.linkNamespaces])];
+    const changes = this.changes.get(
+      JSON.stringify([id, turn.at]),
+      () => frame && this.changesBefore(this.frames.snapshotOf(frame), focus, turn.notBefore, turn.at),
+    );
+    return changes ? [{ ...turn, changes }] : [];
+  }
+
+  /** Latest first. */
+  private framesBefore(time: number, notBefore: number): Frame[] {
+    const frames = LOOKS_BACK_MS.map((back) => this.frames.at(Math.max(time - back, notBefore)) ?? this.frames.all[0]);
+    return unique(frames.filter(present)).filter(({ at }) => at < time);
   }
 
   private keepWithinBounds(now: number): void {

@@ -1,21 +1,39 @@
-import { hasSameItems } from "@/lib/collections";
-import type { StatusRun } from "@/lib/history/timeline";
-import type { MirrorId } from "@/lib/model/mirror-id";
-import type { MirrorReport } from "@/lib/model/report";
+import { hasSameItems, indexBy, NONE } from "@/lib/collections";
+import { harmOf, type VerdictRun } from "@/lib/history/timeline";
+import { memoizeByText } from "@/lib/memo";
+import { keyOf, type MirrorId } from "@/lib/model/mirror-id";
+import type { MirrorReport, Report } from "@/lib/model/report";
 
 const BYTES_PER_RUN = 80;
 const BYTES_PER_MIRROR = 400;
 
 interface Track {
-  runs: StatusRun[];
+  runs: VerdictRun[];
   linkId: string | null;
 }
 
-function keyOf({ cluster, namespace, name }: MirrorId): string {
-  return `${namespace}/${name}/${cluster}`;
+type Causes = VerdictRun["causes"];
+
+/** Mirrors with the same findings share one list. */
+function causeLists(findings: Report["findings"]): (mirror: MirrorReport) => Causes {
+  const faults = indexBy(
+    findings.filter(({ severity }) => severity !== "info"),
+    ({ id }) => id,
+  );
+  const listOf = memoizeByText(Infinity, (ids): Causes =>
+    ids.split("\n").flatMap((id) => {
+      const title = faults.get(id)?.title;
+      return title === undefined ? [] : { id, title };
+    }),
+  );
+  return (mirror) => (harmOf(mirror) > 0 ? listOf(mirror.findings.join("\n")) : NONE);
 }
 
-/** Each mirror's status over time. One that stays the same costs nothing more. */
+function isSame(one: Causes, other: Causes): boolean {
+  return one.length === other.length && one.every(({ id }, index) => id === other[index]?.id);
+}
+
+/** Each mirror's status and causes over time. One that stays the same costs nothing more. */
 export class StatusRuns {
   private readonly tracks = new Map<string, Track>();
   private runCount = 0;
@@ -25,16 +43,18 @@ export class StatusRuns {
     return this.runCount * BYTES_PER_RUN + this.tracks.size * BYTES_PER_MIRROR;
   }
 
-  /** Says whether any status changed. */
-  record(at: number, mirrors: readonly MirrorReport[]): boolean {
+  /** Says whether any of them changed. */
+  record(at: number, { mirrors, findings }: Pick<Report, "mirrors" | "findings">): boolean {
+    const causesOf = causeLists(findings);
     const countBefore = this.runCount;
     const { last } = this;
     const tracks = mirrors.map(
-      (mirror, index) => (mirror === last.mirrors[index] ? last.tracks[index] : undefined) ?? this.tracked(mirror, at),
+      (mirror, index) =>
+        (mirror === last.mirrors[index] ? last.tracks[index] : undefined) ?? this.tracked(mirror, at, causesOf(mirror)),
     );
     if (!hasSameItems(tracks, last.tracks)) {
       const seen = new Set(tracks);
-      for (const track of last.tracks) if (!seen.has(track)) this.extend(track, at, "absent");
+      for (const track of last.tracks) if (!seen.has(track)) this.extend(track, at, "absent", NONE);
     }
     this.last = { mirrors, tracks };
     return this.runCount > countBefore;
@@ -43,8 +63,8 @@ export class StatusRuns {
   /** The first run begins at `from`. */
   of(id: MirrorId, from: number): Track {
     const { runs = [], linkId = null } = this.tracks.get(keyOf(id)) ?? {};
-    const status = runs.findLast((run) => run.from <= from)?.status ?? "absent";
-    return { runs: [{ from, status }, ...runs.filter((run) => run.from > from)], linkId };
+    const { status = "absent", causes = NONE } = runs.findLast((run) => run.from <= from) ?? {};
+    return { runs: [{ from, status, causes }, ...runs.filter((run) => run.from > from)], linkId };
   }
 
   moveBack(milliseconds: number): void {
@@ -62,18 +82,19 @@ export class StatusRuns {
     }
   }
 
-  private tracked(mirror: MirrorReport, at: number): Track {
+  private tracked(mirror: MirrorReport, at: number, causes: Causes): Track {
     const key = keyOf(mirror);
     const track = this.tracks.get(key) ?? { runs: [], linkId: null };
     this.tracks.set(key, track);
     track.linkId = mirror.linkId;
-    this.extend(track, at, mirror.status);
+    this.extend(track, at, mirror.status, causes);
     return track;
   }
 
-  private extend({ runs }: Track, from: number, status: StatusRun["status"]): void {
-    if (runs.at(-1)?.status === status) return;
-    runs.push({ from, status });
+  private extend({ runs }: Track, from: number, status: VerdictRun["status"], causes: Causes): void {
+    const last = runs.at(-1);
+    if (last?.status === status && isSame(last.causes, causes)) return;
+    runs.push({ from, status, causes });
     this.runCount++;
   }
 }

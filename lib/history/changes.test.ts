@@ -1,19 +1,19 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
 import { REMOTE_RESOURCE_VERSION } from "../model/linkerd-keys";
 import { editLink, readWhole, scale } from "@/e2e/scenarios/edits";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
-import { fieldChanges } from "./field-changes";
-import { pathObjects } from "./path-objects";
+import { authorizationPolicy, policyObject, server } from "@/e2e/scenarios/policies";
+import { changesSince } from "./changes";
+import { focusOn } from "./focus";
 
 const MIRROR = { cluster: "west", namespace: "test", name: "podinfo-east" };
 
-function changesBy(edit, editSnapshot = () => undefined) {
-  const pair = nodePortPair();
+function changesBy(edit, editSnapshot = () => undefined, make = nodePortPair) {
+  const pair = make();
   edit(pair);
-  const [before, after] = [readWhole(nodePortPair()), readWhole(pair)];
+  const [before, after] = [readWhole(make()), readWhole(pair)];
   editSnapshot(after);
-  return fieldChanges(before, after, pathObjects([diagnose(after), diagnose(before)], MIRROR)).map(
+  return changesSince([before], after, focusOn(MIRROR, [])).fields.map(
     (change) => `${change.object.kind} ${change.field}: ${change.before} > ${change.after}`,
   );
 }
@@ -35,7 +35,7 @@ test("a deleted object is a change, and one that was not read is not", () => {
   const remove = ({ target }) => target.remove("Service", "linkerd-gateway");
   expect(changesBy(remove)).toContain("Service : present > null");
   const refuse = ({ clusters }) => (clusters[1].reads = { Service: { state: "forbidden" } });
-  expect(changesBy(remove, refuse)).toEqual([]);
+  expect(changesBy(remove, refuse)).toEqual(["Cluster reading of Service: read > forbidden"]);
 });
 
 test("versions, and objects off the path, are left out", () => {
@@ -51,4 +51,29 @@ test("versions, and objects off the path, are left out", () => {
 test("a long value is cut", () => {
   const [change] = changesBy((pair) => editLink(pair, { gatewayIdentity: "x".repeat(5000) }));
   expect(change).toMatch(/^Link spec.gatewayIdentity: .* > x{160}…$/);
+});
+
+/** Its authentication is in a namespace that the path does not touch. */
+function guardedPair() {
+  const pair = nodePortPair();
+  pair.target.add(
+    server("test", "podinfo", 9898),
+    authorizationPolicy("test", "podinfo", { kind: "MeshTLSAuthentication", name: "callers", namespace: "security" }),
+    policyObject("MeshTLSAuthentication", "security", "callers", { identities: ["*"] }),
+    policyObject("MeshTLSAuthentication", "security", "unused", { identities: ["*"] }),
+  );
+  return pair;
+}
+
+test("a deleted AuthorizationPolicy is named", () => {
+  const remove = ({ target }) => target.remove("AuthorizationPolicy", "podinfo");
+  expect(changesBy(remove, undefined, guardedPair)).toEqual(["AuthorizationPolicy : present > null"]);
+});
+
+test("an edited MeshTLSAuthentication is named, and one that nothing refers to is not", () => {
+  const edit = ({ target }) => {
+    target.find("MeshTLSAuthentication", "callers").spec.identities = ["nobody"];
+    target.find("MeshTLSAuthentication", "unused").spec.identities = ["somebody"];
+  };
+  expect(changesBy(edit, undefined, guardedPair)).toEqual(["MeshTLSAuthentication spec.identities[0]: * > nobody"]);
 });
