@@ -24,6 +24,10 @@ export function duration(milliseconds: number): string {
   return `${Math.round(seconds / 86_400)} days`;
 }
 
+export function utcTime(time: number): string {
+  return new Date(time).toISOString().replace(/T(.{8}).*/, " $1 UTC");
+}
+
 export function percent(share: number): string {
   return `${Number((share * 100).toPrecision(3))}%`;
 }

@@ -160,6 +160,12 @@ export function markedLanes(link: LinkReport | undefined, mirror: Traffic, findi
   ].filter(present);
 }
 
+/** A Link by itself, with `hops` as its traffic lane. */
+export function markedLinkLanes(link: LinkReport, hops: readonly Hop[], findings: NumberedFinding[]): MarkedLane[] {
+  const traffic = { trafficStatus: link.trafficStatus, hops, members: [], findings: link.findings };
+  return markedLanes(link, { ...traffic, mode: "gateway" }, findings);
+}
+
 /** Errors before warnings before advice, each in path order. One that was asked for by its id comes before all. */
 export function worstFirst(findings: NumberedFinding[], asked?: string): NumberedFinding[] {
   const rankOf = ({ finding }: NumberedFinding): number =>

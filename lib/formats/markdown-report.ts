@@ -11,6 +11,7 @@ import { STATUSES, type Report, type Status } from "../model/report";
 
 /** In characters. Together with the headline they stay under the 65,536 that a GitHub comment may have. */
 const ROOM = { mirrors: 8000, callers: 3000, findings: 33_000, otherFindings: 6000, unmirrored: 3000, gaps: 5000 };
+export type Room = typeof ROOM;
 const LONGEST_SENTENCE = 600;
 const MARKS: Record<Status, string> = { failing: "✖", degraded: "▲", unknown: "?", untested: "○", working: "✔" };
 
@@ -39,7 +40,7 @@ function fitting<T>(items: T[], room: number, render: (item: T) => string): stri
 }
 
 function listSection<T>(title: string, items: T[], room: number, render: (item: T) => string): string[] {
-  if (items.length === 0) return [];
+  if (items.length === 0 || room === 0) return [];
   const lines = fitting(items, room, render);
   const rest = items.length - lines.length;
   return [`### ${title}`, [...lines, ...(rest > 0 ? [`and ${rest} more`] : [])].map((line) => `- ${line}`).join("\n")];
@@ -51,22 +52,22 @@ function tally({ mirrors }: Report): string[] {
   return [[STATUSES, STATUSES.map(() => "--:"), counts].map((cells) => `| ${cells.join(" | ")} |`).join("\n")];
 }
 
-function mirrorSection({ mirrors }: Report): string[] {
+function mirrorSection({ mirrors }: Report, room: number): string[] {
   const worstFirst = sortBy(mirrors, ({ status }) => String(STATUSES.indexOf(status)));
   const groups = groupBy(worstFirst, ({ cluster, status, reason }) => JSON.stringify([cluster, status, reason]));
-  return listSection("Mirrors", [...groups.values()], ROOM.mirrors, (alike) => {
+  return listSection("Mirrors", [...groups.values()], room, (alike) => {
     const [{ cluster, status, reason }] = alike;
     return `**${status}:** ${namesOf(alike)} in ${code(cluster)}. ${sentence(reason)}`;
   });
 }
 
-function callerSection({ mirrors }: Report): string[] {
+function callerSection({ mirrors }: Report, room: number): string[] {
   const callers = mirrors.flatMap((mirror) => mirror.callers.map((caller) => ({ mirror, caller })));
   const worstFirst = sortBy(callers, ({ caller }) => String(STATUSES.indexOf(caller.status)));
   return listSection(
     "Real calls",
     worstFirst,
-    ROOM.callers,
+    room,
     ({ mirror, caller }) => `**${caller.status}:** ${namesOf([caller])} to ${namesOf([mirror])}: ${ratesText(caller)}`,
   );
 }
@@ -81,31 +82,31 @@ function findingSection({ finding, mirrors }: Cause): string {
   return findingMarkdown(finding, { edge, facts, depth: 3, commandOf: ({ command }) => command }).trimEnd();
 }
 
-function findingSections(report: Report, diagnoseCommand: string): string[] {
+function findingSections(report: Report, diagnoseCommand: string, room: Room): string[] {
   const causes = rankedCauses(report);
-  const whole = fitting(causes, ROOM.findings, findingSection);
+  const whole = fitting(causes, room.findings, findingSection);
   const others = causes.slice(whole.length);
   return [
     ...whole,
     ...listSection(
       `${plural(others.length, "finding")} in brief`,
       others,
-      ROOM.otherFindings,
+      room.otherFindings,
       ({ finding }) => `**${finding.severity}** ${code(finding.code)}: ${sentence(finding.summary)}`,
     ),
     ...(others.length > 0 ? [`${code(diagnoseCommand)} prints them in full.`] : []),
   ];
 }
 
-function unmirroredSection({ unmirrored }: Report): string[] {
+function unmirroredSection({ unmirrored }: Report, room: number): string[] {
   const groups = groupBy(unmirrored, ({ linkId, reason }) => `${linkId}\n${reason}`);
-  return listSection("Exports with no mirror", [...groups.values()], ROOM.unmirrored, (alike) => {
+  return listSection("Exports with no mirror", [...groups.values()], room, (alike) => {
     const [{ cluster, reason }] = alike;
     return `${namesOf(alike)} in ${code(cluster)}. ${sentence(reason)}`;
   });
 }
 
-function gapSection({ clusters, notEvaluated }: Report): string[] {
+function gapSection({ clusters, notEvaluated }: Report, room: number): string[] {
   const lines = [
     ...clusters.flatMap(({ notice }) =>
       notice
@@ -119,21 +120,21 @@ function gapSection({ clusters, notEvaluated }: Report): string[] {
       ),
     ),
   ];
-  return listSection("What was not seen", lines, ROOM.gaps, (line) => line);
+  return listSection("What was not seen", lines, room, (line) => line);
 }
 
 /** `diagnoseCommand` is named as the way to what does not fit. */
-export function reportMarkdown(report: Report, diagnoseCommand: string): string {
+export function reportMarkdown(report: Report, diagnoseCommand: string, room = ROOM): string {
   const { headline, takenAt, clusters } = report;
   const blocks = [
     `## ${MARKS[headline.status]} mirrorpath: ${headline.status}`,
     `${sentence(headline.text)} Seen at ${sentence(dataDates(takenAt, clusters))}.`,
     ...tally(report),
-    ...mirrorSection(report),
-    ...callerSection(report),
-    ...findingSections(report, diagnoseCommand),
-    ...unmirroredSection(report),
-    ...gapSection(report),
+    ...mirrorSection(report, room.mirrors),
+    ...callerSection(report, room.callers),
+    ...findingSections(report, diagnoseCommand, room),
+    ...unmirroredSection(report, room.unmirrored),
+    ...gapSection(report, room.gaps),
   ];
   return `${blocks.join("\n\n")}\n`;
 }

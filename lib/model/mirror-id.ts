@@ -10,3 +10,8 @@ export function idOf({ cluster, namespace, name }: MirrorId): MirrorId {
 export function isNamedBy({ cluster, namespace, name }: Partial<MirrorId>, one: MirrorId): boolean {
   return one.cluster === cluster && one.namespace === namespace && one.name === name;
 }
+
+/** The cluster comes last, because only its name can hold a slash. */
+export function keyOf({ cluster, namespace, name }: MirrorId): string {
+  return `${namespace}/${name}/${cluster}`;
+}

@@ -297,6 +297,10 @@ const cluster = z.object({
   savedAt: z.string().nullable(),
   isOldFile: z.boolean(),
   reads: z.record(z.string(), readStateSchema),
+  /** The root and the issuer that its Links depend on, where they are known. Only a renewed issuer has `renewalDueAt`. */
+  certificates: z.array(
+    z.object({ kind: z.enum(["root", "issuer"]), expiresAt: z.string(), renewalDueAt: z.string().nullable() }),
+  ),
   /** Null if its proxies are not read. */
   traffic: trafficReadSchema.omit({ cluster: true, at: true }).nullable(),
 });

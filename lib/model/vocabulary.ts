@@ -2,3 +2,5 @@
 export const LANES = ["traffic", "probe", "api"] as const;
 /** Worst first. */
 export const STATUSES = ["failing", "degraded", "unknown", "untested", "working"] as const;
+/** Worst first. */
+export const INCIDENT_STATUSES = ["failing", "degraded", "at-risk"] as const;

@@ -50,6 +50,7 @@ export * from "../fixes/steps";
 
 // What probes and real calls show
 export * from "../evidence/bracket";
+export * from "../evidence/certificates-in-use";
 export * from "../evidence/checkpoints";
 export * from "../evidence/measurements";
 export * from "../evidence/traffic/calls";

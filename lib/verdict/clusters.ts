@@ -9,6 +9,7 @@ import { ALL_KINDS, DUMP_COMMAND, resourceName } from "../model/kinds";
 import type { Kind } from "../model/objects";
 import type { Read, ReadState } from "../model/snapshot";
 import type { ClusterPaths } from "../trace/types";
+import { certificateReports } from "./certificates";
 import { isOldFile } from "./doubts";
 import { farSideState, type StateAndNotice } from "./far-side";
 import type { ClusterReport, Notice } from "../model/report";
@@ -193,6 +194,7 @@ export function clusterReport(paths: ClusterPaths, all: ClusterPaths[], measurem
     savedAt: snapshot.savedAt ?? null,
     isOldFile: isOldFile(cluster, measurements.now),
     reads: Object.fromEntries(reads.map(([kind, read]) => [kind, read.state])),
+    certificates: certificateReports(cluster, all, measurements),
     traffic: traffic
       ? { source: traffic.source, pods: traffic.pods, sampledPods: traffic.sampledPods, unread: traffic.unread }
       : null,

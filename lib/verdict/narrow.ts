@@ -1,22 +1,25 @@
 import { present } from "../collections";
 import { headlineOf } from "./headline";
-import type { ExportReport, MirrorReport, Report } from "../model/report";
+import type { ExportReport, LinkReport, MirrorReport, Report } from "../model/report";
 
-/** The part of a report that concerns some of its mirrors, and some of the exports that have none. */
+/** The part of a report that concerns some of its mirrors, some of the exports that have none, and some whole Links. */
 export function narrowed(
   report: Report,
   isWanted: (mirror: MirrorReport) => boolean,
   isExportWanted: (unmirrored: ExportReport) => boolean = () => false,
+  isLinkWanted: (link: LinkReport) => boolean = () => false,
 ): Report {
   const mirrors = report.mirrors.filter(isWanted);
   const unmirrored = report.unmirrored.filter(isExportWanted);
-  if (mirrors.length + unmirrored.length === 0) return { ...report, links: [], mirrors, unmirrored, findings: [] };
-  const ids = new Set([...mirrors, ...unmirrored].flatMap(({ findings }) => findings));
+  const wholeLinks = report.links.filter(isLinkWanted);
+  if (mirrors.length + unmirrored.length + wholeLinks.length === 0)
+    return { ...report, links: [], mirrors, unmirrored, findings: [] };
+  const ids = new Set([...mirrors, ...unmirrored, ...wholeLinks].flatMap(({ findings }) => findings));
   const linkIds = new Set(
     [...mirrors.flatMap((mirror) => [mirror, ...mirror.members]), ...unmirrored].map(({ linkId }) => linkId),
   );
   const links = report.links
-    .filter(({ id }) => linkIds.has(id))
+    .filter((link) => linkIds.has(link.id) || wholeLinks.includes(link))
     .map((link) => ({ ...link, findings: link.findings.filter((id) => ids.has(id)) }));
   const names = [
     ...[...mirrors, ...links].map(({ cluster }) => cluster),
