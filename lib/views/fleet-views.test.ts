@@ -84,9 +84,28 @@ describe("the search", () => {
 
   test.each([
     ["api-1-west", { page: "mirror", name: "api-1-west" }],
+    ["http://api-1-west.search.svc.cluster.local:8080/a", { page: "mirror", name: "api-1-west" }],
     ["West", { page: "overview", query: { cluster: "west" } }],
     ["link east", { page: "link", name: "east" }],
     ["gateway-not-ready", { page: "mirror", cluster: "hub" }],
     ["wall", { page: "wall" }],
   ])("for %s leads first to %j", (q, to) => expect(searchView(moment, { q }).groups[0].items[0].to).toMatchObject(to));
+});
+
+test("the list is filtered by a URL, an export's name or a gateway's address", () => {
+  const gateway = moment.report.links[0].lanes.traffic.hops[0].in.address;
+  const totals = ["http://api-1-west.search:8080/", "api-1.search", gateway].map(
+    (q) => mirrorListView(moment, { q }).total,
+  );
+  expect(totals).toEqual([1, 2, 90]);
+});
+
+test("the mirror that an export would have had is found, and leads to its fix", () => {
+  const pair = loadBalancerPair();
+  pair.source.remove("Service", "podinfo-east").remove("Namespace", "test");
+  const broken = momentOf(snapshotOfPair(pair));
+  const [{ name, items }] = searchView(broken, { q: "podinfo-east.test.svc.cluster.local" }).groups;
+  const finding = broken.report.unmirrored[0].findings[0];
+  expect([name, typeof finding]).toEqual(["Exports with no mirror", "string"]);
+  expect(items).toMatchObject([{ title: "test/podinfo", to: { page: "link", name: "east", query: { finding } } }]);
 });

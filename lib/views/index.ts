@@ -6,9 +6,11 @@ import { objectView } from "./object";
 import { overviewView } from "./overview";
 import { previewView } from "./preview";
 import { searchView } from "./search";
-import type { Moment, Query } from "./view";
+import { baseOf, type Moment, type Query } from "./view";
 
 export const VIEWS = {
+  /** For a page whose content is not from the report. */
+  base: baseOf,
   callers: callersView,
   link: linkView,
   mirror: mirrorView,

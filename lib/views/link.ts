@@ -1,5 +1,5 @@
 import { present } from "../collections";
-import { markedLanes, worstFirst, type MarkedLane, type NumberedFinding } from "../display/lanes";
+import { markedLinkLanes, worstFirst, type MarkedLane, type NumberedFinding } from "../display/lanes";
 import { linkPort } from "../linkerd/link";
 import { isMirror } from "../linkerd/mirror";
 import { memoize } from "../memo";
@@ -74,6 +74,12 @@ function unselectedBy({ link, target }: LinkEnds): Excerpt<string> | null {
   return firstOf(services.map(qualifiedName), MOST_SKIPPED);
 }
 
+/** For a picture of a Link with none of its mirrors. Empty if the snapshot has no such Link. */
+export function linkTrafficHops(moment: Moment, link: LinkReport): Hop[] {
+  const ends = endsOf(moment, link);
+  return ends ? trafficHops(ends, link, linkSummary(moment.report, link)) : [];
+}
+
 function detailsOf(moment: Moment, link: LinkReport): LinkDetails | null {
   const { report } = moment;
   const ends = endsOf(moment, link);
@@ -84,11 +90,7 @@ function detailsOf(moment: Moment, link: LinkReport): LinkDetails | null {
   const numbered = report.findings.filter(({ id }) => ids.has(id)).map((finding, at) => ({ number: at + 1, finding }));
   const findings = firstOf(worstFirst(numbered), MOST_FINDINGS);
   const hops = trafficHops(ends, link, summary);
-  const lanes = markedLanes(
-    link,
-    { trafficStatus: link.trafficStatus, hops, members: [], mode: "gateway", findings: link.findings },
-    findings.items,
-  );
+  const lanes = markedLinkLanes(link, hops, findings.items);
   const now = Date.parse(report.takenAt);
   return {
     summary,

@@ -7,7 +7,7 @@ import type { MirrorReport, Report } from "../model/report";
 import { STATUSES } from "../model/vocabulary";
 import { linkIdsOf } from "../verdict/end-to-end";
 import type { Moment, Query } from "./view";
-import { matcherOf } from "./words";
+import { matcherOf, namedBy } from "./words";
 
 export const MIRROR_FILTERS = ["q", "status", "cluster", "namespace", "link", "mode", "cause"] as const;
 export type MirrorFilters = Partial<Record<(typeof MIRROR_FILTERS)[number], string>>;
@@ -50,6 +50,7 @@ export const mirrorTexts = memoize((report: Report): string[] =>
 
 function passing(report: Report, { q, status, cluster, namespace, link, mode, cause }: MirrorFilters): MirrorReport[] {
   const hasWords = matcherOf(q);
+  const named = new Set(namedBy(report, q).flatMap(({ mirrors }) => mirrors));
   return mirrorsWorstFirst(report).filter(
     (mirror, index) =>
       (!status || mirror.status === status) &&
@@ -58,7 +59,7 @@ function passing(report: Report, { q, status, cluster, namespace, link, mode, ca
       (!cluster || clustersOf(report, mirror).includes(cluster)) &&
       (!link || linkIdsOf(mirror).includes(link)) &&
       (!cause || mirror.findings.includes(cause)) &&
-      (!q || hasWords(mirrorTexts(report)[index] ?? "")),
+      (!q || named.has(mirror) || hasWords(mirrorTexts(report)[index] ?? "")),
   );
 }
 

@@ -5,7 +5,7 @@ import { plural } from "../text";
 import { causeSummaries, type PageRef } from "./causes";
 import { mirrorsWorstFirst, mirrorTexts } from "./mirror-list";
 import { firstOf, type Excerpt, type Moment, type Query } from "./view";
-import { matcherOf } from "./words";
+import { matcherOf, namedBy } from "./words";
 
 const MOST_IN_A_GROUP = 6;
 
@@ -26,6 +26,8 @@ export interface SearchView {
 interface Entry {
   result: SearchResult;
   text: string;
+  /** The part of the report that a pasted name may stand for. */
+  about?: object;
 }
 
 const PAGES: SearchResult[] = [
@@ -50,20 +52,36 @@ function causeEntries(report: Report): Entry[] {
 }
 
 function linkEntries(report: Report): Entry[] {
-  return report.links.map((link) =>
-    entry({
+  return report.links.map((link) => ({
+    about: link,
+    ...entry({
       id: link.id,
       title: `${link.cluster} → ${link.target.cluster ?? link.target.name}`,
       detail: `Link ${link.namespace}/${link.name}`,
       state: link.status,
       to: { page: "link", ...idOf(link) },
     }),
-  );
+  }));
+}
+
+function unmirroredEntries({ unmirrored, links }: Report): Entry[] {
+  return unmirrored.map((one) => {
+    const { linkId, cluster, namespace, name, mirror, findings } = one;
+    const link = links.find(({ id }) => id === linkId);
+    const result: SearchResult = {
+      id: `${linkId}/${namespace}/${mirror.name}`,
+      title: `${namespace}/${name}`,
+      detail: `in ${cluster} has no mirror ${mirror.name} in ${mirror.cluster}`,
+      to: link ? { page: "link", ...idOf(link), query: { finding: findings[0] } } : { page: "overview" },
+    };
+    return { ...entry(result), about: one };
+  });
 }
 
 const indexOf = memoize((report: Report): Record<string, Entry[]> => ({
   Causes: causeEntries(report),
   Mirrors: mirrorsWorstFirst(report).map((mirror, index) => ({
+    about: mirror,
     text: mirrorTexts(report)[index] ?? "",
     result: {
       id: `${mirror.cluster}/${mirror.namespace}/${mirror.name}`,
@@ -73,6 +91,7 @@ const indexOf = memoize((report: Report): Record<string, Entry[]> => ({
       to: { page: "mirror", ...idOf(mirror) },
     },
   })),
+  "Exports with no mirror": unmirroredEntries(report),
   Links: linkEntries(report),
   Clusters: report.clusters.map(({ name, notice }) =>
     entry(
@@ -92,17 +111,19 @@ const indexOf = memoize((report: Report): Record<string, Entry[]> => ({
 export function searchView({ report }: Moment, { q = "" }: Query): SearchView {
   const hasWords = matcherOf(q);
   const typed = q.trim().toLowerCase();
-  const exactness = (result: SearchResult | undefined): number => {
-    const title = result?.title.toLowerCase();
-    return Number(title === typed || title?.endsWith(`/${typed}`));
+  const named = new Set<object | undefined>(
+    namedBy(report, q).flatMap(({ links, mirrors, unmirrored }) => [...links, ...mirrors, ...unmirrored]),
+  );
+  const isExact = ({ result, about }: Entry): boolean => {
+    const title = result.title.toLowerCase();
+    return named.has(about) || title === typed || title.endsWith(`/${typed}`);
   };
   const groups = Object.entries(indexOf(report)).map(([name, entries]) => {
-    const found = entries.filter(({ text }) => hasWords(text)).map(({ result }) => result);
-    const ranked = [...found.filter(exactness), ...found.filter((result) => !exactness(result))];
-    return { name, ...firstOf(ranked, MOST_IN_A_GROUP) };
+    const exact = entries.filter(isExact);
+    const ranked = [...exact, ...entries.filter((one) => hasWords(one.text) && !isExact(one))];
+    const results = ranked.map(({ result }) => result);
+    return { hasExact: exact.length > 0, group: { name, ...firstOf(results, MOST_IN_A_GROUP) } };
   });
-  return {
-    q,
-    groups: groups.filter(({ total }) => total > 0).sort((a, b) => exactness(b.items[0]) - exactness(a.items[0])),
-  };
+  const inOrder = groups.sort((a, b) => Number(b.hasExact) - Number(a.hasExact)).map(({ group }) => group);
+  return { q, groups: inOrder.filter(({ total }) => total > 0) };
 }
