@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { afterAll, onTestFinished } from "vitest";
+import type { IncidentList } from "@/lib/model/incident";
 
 export const CLI = resolve("bin/mirrorpath.js");
 
@@ -45,14 +46,29 @@ export async function diagnoseJson(args: string[], env?: NodeJS.ProcessEnv) {
 
 export interface Dashboard {
   url: string;
+  pid: number;
   report: () => Promise<unknown>;
+  incidents: (query?: string) => Promise<IncidentList>;
+  /** All that it has printed. */
+  output: () => string;
   /** Resolves to the exit code. */
   stop: () => Promise<number>;
+  kill: () => Promise<unknown>;
 }
 
-export async function startDashboard(args: string[], env: NodeJS.ProcessEnv = {}): Promise<Dashboard> {
-  const child = spawn(process.execPath, [CLI, "serve", "--port", "0", ...args], { env: environment(env) });
-  const exited = once(child, "exit");
+/** `wrapper` is a command that ends by executing its arguments. */
+export async function startDashboard(
+  args: string[],
+  env: NodeJS.ProcessEnv = {},
+  wrapper: string[] = [],
+): Promise<Dashboard> {
+  // Each has a history of its own, unless the test says where.
+  const state = mkdtempSync(join(tmpdir(), "mirrorpath-state-"));
+  const [program, ...words] = [...wrapper, process.execPath, CLI, "serve", "--port", "0", ...args];
+  const child = spawn(program, words, {
+    env: environment({ XDG_STATE_HOME: state, ...env }),
+  });
+  const exited = once(child, "exit").finally(() => rmSync(state, { recursive: true, force: true }));
   let output = "";
   child.stderr.on("data", (chunk) => (output += chunk));
   const url = await new Promise<string>((done, fail) => {
@@ -64,7 +80,11 @@ export async function startDashboard(args: string[], env: NodeJS.ProcessEnv = {}
   });
   return {
     url,
+    pid: child.pid,
     report: async () => (await fetch(`${url}/api/v1/report`)).json(),
+    incidents: async (query = "") => (await fetch(`${url}/api/v1/incidents${query}`)).json(),
+    output: () => output,
+    kill: () => Promise.all([exited, child.kill("SIGKILL")]),
     stop: async () => {
       child.kill("SIGTERM");
       return (await exited)[0];
