@@ -1,8 +1,12 @@
-// The segments of the routes that name one object: /CLUSTER/NAMESPACE/NAME.
+// The segments of the routes that name one object, /CLUSTER/NAMESPACE/NAME, or one incident.
 import type { MirrorId } from "@/lib/model/mirror-id";
 
 export interface ObjectProps {
   params: Promise<MirrorId>;
+}
+
+export interface IncidentProps {
+  params: Promise<{ id: string }>;
 }
 
 /** Context names such as EKS's hold slashes and colons, and arrive percent-encoded. */

@@ -6,6 +6,7 @@ import type { Report } from "@/lib/model/report";
 import type { Moment } from "@/lib/views/view";
 import { ClockWatch } from "./clock-watch";
 import { History } from "./history/history";
+import type { Archive } from "./incidents/archive";
 import { errorMessage } from "./input-error";
 import { Moments } from "./moments";
 import { readBeliefs } from "./observers/beliefs";
@@ -42,6 +43,7 @@ export class Engine {
   private timer: NodeJS.Timeout | undefined;
   private recordTimer: NodeJS.Timeout | undefined;
   private isRecording = false;
+  private hasProbed = false;
   private readonly moments = new Moments({
     revision: () =>
       [this.source, this.probes, this.beliefs, this.rejections, this.traffic].reduce(
@@ -56,6 +58,8 @@ export class Engine {
     private readonly source: Source,
     options: EngineOptions,
     private readonly warn: (message: string) => void,
+    /** Only for a dashboard of live clusters. */
+    readonly archive?: Archive,
   ) {
     if (!source.isLive) return;
     this.clockTimer = setInterval(() => this.followClock(), CLOCK_TICK_MS).unref();
@@ -117,10 +121,14 @@ export class Engine {
   /** Call once the clusters have been read, so that their loading is not taken for changes. */
   keepRecording(): void {
     if (!this.isLive) return;
+    const isFirst = !this.isRecording;
+    if (isFirst) this.planProbes();
     this.isRecording = true;
     const startedAt = performance.now();
     try {
-      this.moment();
+      // A moment that was made before is in no record, and a fault that came next would have nothing before it.
+      if (isFirst) this.moments.fresh();
+      else this.moment();
     } catch (error) {
       this.warnOfBug("Recording", error);
     }
@@ -150,8 +158,19 @@ export class Engine {
     this.sourceRevisions.set(snapshot, this.source.revision);
     const moment = { snapshot, report: diagnose(snapshot), isLive: this.isLive, isPast: false };
     // Whatever a viewer is shown is in the history too.
-    if (this.isRecording) this.history.record(moment);
+    if (this.isRecording) this.record(moment);
     return moment;
+  }
+
+  private record(moment: Moment): void {
+    this.history.record(moment);
+    // The first probes can refute an error that was predicted, which would make an incident of every start.
+    this.hasProbed ||= !this.probes || this.probes.hasResults;
+    try {
+      if (this.hasProbed) this.archive?.recorder.record(moment, this.history);
+    } catch (error) {
+      this.warnOfBug("Recording incidents", error);
+    }
   }
 
   private warnOfBug(activity: string, error: unknown): void {

@@ -10,3 +10,8 @@ export function errorMessage(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return errorMessage(error.errors[0]);
   return error instanceof Error ? error.message : String(error);
 }
+
+/** What a user is told when a command fails. */
+export function failureMessage(error: unknown): string {
+  return error instanceof InputError ? error.message : `This is a bug in mirrorpath: ${errorMessage(error)}`;
+}

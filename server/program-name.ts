@@ -1,6 +1,6 @@
 // The program is also `kubectl mirrorpath` and `linkerd mirrorpath`. A hint names it as the user did.
 const SUGGESTED =
-  /(?<=\b(?:[Rr]un|[Ss]ee|[Tt]ry|with|from|of|or|by) )mirrorpath(?= (?:serve|diagnose|snapshot|explain|prober|(?:un)?install|kubeconfig)\b)/g;
+  /(?<=\b(?:[Rr]un|[Ss]ee|[Tt]ry|with|from|of|or|by) )mirrorpath(?= (?:serve|diagnose|snapshot|incidents|explain|prober|(?:un)?install|kubeconfig)\b)/g;
 
 let name = "mirrorpath";
 

@@ -1,13 +1,15 @@
-import { destinationUrl } from "@/components/common/urls";
-import { causeSummaries } from "@/lib/views/causes";
+import { destinationUrl, incidentUrl } from "@/components/common/urls";
 import { sharedEngine } from "@/server/http/shared-engine";
-import { findingFor } from "@/server/metrics/finding-groups";
+import { landingOf, type Landing } from "@/server/views/alert-link";
 
-/** An alert's link. It leads to the page that shows the finding, or to the overview if that has none or is gone. */
-export function GET(request: Request): Response {
-  const report = sharedEngine().report();
-  const id = findingFor(report, Object.fromEntries(new URL(request.url).searchParams));
-  const cause = causeSummaries(report).find((one) => one.id === id);
-  const page = cause?.shownOn ? `${destinationUrl(cause.shownOn)}?finding=${encodeURIComponent(cause.id)}` : "/";
-  return new Response(null, { status: 303, headers: { Location: page, "Cache-Control": "no-store" } });
+function urlOf(landing: Landing): string {
+  const path = "page" in landing ? destinationUrl(landing.page) : incidentUrl(landing.incidentId);
+  return landing.finding ? `${path}?finding=${encodeURIComponent(landing.finding)}` : path;
+}
+
+/** An alert's link. With no incident and no fault to show, it leads to the overview. */
+export async function GET(request: Request): Promise<Response> {
+  const landing = await landingOf(sharedEngine(), Object.fromEntries(new URL(request.url).searchParams));
+  const headers = { Location: landing ? urlOf(landing) : "/", "Cache-Control": "no-store" };
+  return new Response(null, { status: 303, headers });
 }

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Reply } from "../views/reply";
 import { jsonPieces } from "./json-pieces";
 
 export function jsonResponse(body: unknown): Response {
@@ -22,4 +23,8 @@ export function largeJsonResponse(body: object): Response {
 /** A refusal, in a sentence that a page can show as it is. */
 export function textResponse(status: number, text: string, headers: Record<string, string> = {}): Response {
   return new Response(`${text}\n`, { status, headers: { "Cache-Control": "no-store", ...headers } });
+}
+
+export function replyResponse(reply: Reply<unknown>): Response {
+  return "problem" in reply ? textResponse(reply.status, reply.problem) : jsonResponse(reply.value);
 }

@@ -58,7 +58,8 @@ export async function serveDashboard(
     const pass = await admit(request, response, nonce);
     if (!pass) return;
     if (pathOf(request.url) === METRICS_ROUTE) {
-      reply(response, 200, await metricsText(engine.report(), version), { "Content-Type": METRICS_TYPE });
+      const text = await metricsText(engine.report(), version, Date.now(), engine.archive?.state);
+      reply(response, 200, text, { "Content-Type": METRICS_TYPE });
     } else if (!handleStream(request, response)) {
       // Next.js gives its scripts the nonce of the policy that it finds in the request.
       const told = { "content-security-policy": policy, [NONCE_HEADER]: nonce, [ADMITTED_BY_HEADER]: pass.by };

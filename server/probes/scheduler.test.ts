@@ -219,6 +219,14 @@ describe("the clock", () => {
     expect(source.loseWatches).not.toHaveBeenCalled();
   });
 
+  test("that has not moved since the last report, still begins the history at once", async () => {
+    const { engine, status } = withFakeClocks();
+    await engine.once();
+    status();
+    engine.keepRecording();
+    expect(engine.history.beginsAt).toBe(Date.now());
+  });
+
   test("after a sleep, has lost the watches before any timer fires, and trusts no old probe", async () => {
     const { engine, source, status } = withFakeClocks();
     await engine.once();

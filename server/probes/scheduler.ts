@@ -99,6 +99,11 @@ export class ProbeScheduler {
     );
   }
 
+  /** Whether every round that is planned has run. */
+  get hasResults(): boolean {
+    return [...this.rounds.values()].every(({ results }) => results.size > 0);
+  }
+
   /** Takes the targets from a snapshot, now or with a later `runDue`. A round with a new target is due at once. */
   plan(snapshot: Snapshot): void {
     this.unplanned = snapshot;

@@ -37,7 +37,7 @@ export class SharedView {
   madeAt = 0;
   /** It may run the rules anew, which takes far longer than anything else that a view does. */
   readonly isCostly: boolean;
-  /** It runs the rules once for each break, on a part of the fleet. */
+  /** It runs the rules for each turn of a verdict, on a part of the fleet. */
   readonly isTimeline: boolean;
   private version: Version | undefined;
   /** Weak, so that a view which rests does not keep an old report in memory. */

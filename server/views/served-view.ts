@@ -25,5 +25,6 @@ export function servedView(
   const { cluster = "", namespace = "", at } = query;
   if (name === "mirror" && at === undefined) engine.traffic?.watch({ cluster, namespace, name: query.name ?? "" });
   const moment = askedMoment(engine, query.at, present);
-  return "gone" in moment ? moment : { view: { ...VIEWS[name](moment, query), isPast: moment.isPast } };
+  if ("gone" in moment) return moment;
+  return { view: { ...VIEWS[name](moment, query), isPast: moment.isPast, historyFault: engine.archive?.fault } };
 }

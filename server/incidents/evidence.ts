@@ -1,0 +1,121 @@
+// Gathers the scenes and changes of incidents. Each runs the rules again, so they wait their turn, apart from diagnoses.
+import { joinedFocus } from "@/lib/history/focus";
+import { isRisk, rankOf } from "@/lib/incidents/record";
+import { focusOf, type Trouble } from "@/lib/incidents/troubles";
+import { sceneOf } from "@/lib/views/scene";
+import type { Moment } from "@/lib/views/view";
+import { MOST_SCENES, type PackedScene } from "../database/incident-writes";
+import { packed } from "../database/packing";
+import type { History } from "../history/history";
+import type { Draft, Observation } from "./tracker";
+
+/** The jobs take at most one part in this many of the time. */
+const TIME_SHARE = 4;
+/** Each holds a report in memory. A scene that finds no room is taken from a later moment. */
+const MOST_JOBS = { scenes: 30, changes: 200 };
+const MOST_AT_ONE_MOMENT = 3;
+
+export type SceneListener = (draft: Draft, scene: PackedScene) => void;
+
+/** Worse is worth more. So is what real calls or probes have confirmed. */
+function worthOf(trouble: Trouble): number {
+  return 4 * (2 - rankOf(trouble)) + 2 * Number(!!trouble.failingCallsPerSecond) + Number(trouble.basis === "measured");
+}
+
+export class EvidenceQueue {
+  private readonly jobs: (() => Promise<void> | void)[] = [];
+  private worths = new WeakMap<Draft, Map<string, number>>();
+  private running: Promise<void> | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly onScene: SceneListener,
+    private readonly onError: (error: unknown) => void,
+  ) {}
+
+  add(observation: Observation, moment: Moment, history: History): void {
+    const { draft } = observation;
+    if (observation.kind === "trouble") this.addScenes(draft, observation.troubles, moment);
+    if (this.jobs.length < MOST_JOBS.changes) {
+      if (observation.kind === "end") this.addEndChanges(observation, moment, history);
+      else if (!isRisk(draft.record)) this.addChanges(draft, observation.fresh, moment, history);
+    }
+    if (this.jobs.length > 0 && !this.running) this.timer ??= setTimeout(() => this.runNext(), 0).unref();
+  }
+
+  /** Makes each ongoing incident take its scenes again. */
+  forgetScenes(): void {
+    this.worths = new WeakMap();
+  }
+
+  /** Runs what waits without resting, up to a time by `performance.now()`. */
+  async drain(until: number): Promise<void> {
+    await this.running;
+    while (this.jobs.length > 0 && performance.now() < until) await this.run();
+    clearTimeout(this.timer);
+    this.timer = undefined;
+  }
+
+  private addScenes(draft: Draft, troubles: Trouble[], moment: Moment): void {
+    const worths = this.worths.get(draft) ?? new Map<string, number>();
+    this.worths.set(draft, worths);
+    const least = worths.size < MOST_SCENES ? -1 : ([...worths.values()].sort((a, b) => b - a)[MOST_SCENES - 1] ?? -1);
+    const better = troubles.filter((trouble) => worthOf(trouble) > Math.max(least, worths.get(trouble.id) ?? -1));
+    for (const trouble of better.slice(0, MOST_AT_ONE_MOMENT)) {
+      if (this.jobs.length >= MOST_JOBS.scenes) return;
+      const worth = worthOf(trouble);
+      worths.set(trouble.id, worth);
+      this.jobs.push(async () => {
+        const taken = sceneOf(moment, trouble);
+        const [scene, snapshot] = await Promise.all([packed(taken.scene), packed(taken.snapshot)]);
+        this.onScene(draft, { finding: trouble.id, takenAt: Date.parse(taken.scene.takenAt), worth, scene, snapshot });
+      });
+    }
+  }
+
+  /** Findings that come together have one lead-up, which the first of them holds. */
+  private addChanges(draft: Draft, fresh: Trouble[], { snapshot }: Moment, history: History): void {
+    const earlier = draft.record.findings.filter(({ firstSeenAt }) => firstSeenAt < snapshot.takenAt);
+    if (fresh.length === 0 || earlier.length >= MOST_SCENES) return;
+    const first = draft.record.findings.find(({ id }) => fresh.some((trouble) => trouble.id === id));
+    const focus = joinedFocus(fresh.slice(0, MOST_AT_ONE_MOMENT).map(focusOf));
+    const notBefore = Date.parse(earlier.at(-1)?.firstSeenAt ?? "") || 0;
+    this.jobs.push(() => {
+      const changes = history.changesBefore(snapshot, focus, notBefore);
+      const { record } = draft;
+      // If it began unwatched, finding no change proves nothing.
+      if (!changes || (!record.isStartSeen && earlier.length === 0 && changes.fields.length === 0)) return;
+      const findings = record.findings.map((one) => (one.id === first?.id ? { ...one, changes } : one));
+      Object.assign(draft, { record: { ...record, findings }, hasNews: true });
+    });
+  }
+
+  private addEndChanges({ draft, focus }: Observation & { kind: "end" }, { snapshot }: Moment, history: History): void {
+    const endedAt = draft.record.end?.at;
+    this.jobs.push(() => {
+      const { record } = draft;
+      if (!record.end || record.end.at !== endedAt) return;
+      const changes = history.changesBefore(snapshot, focus, Date.parse(record.startedAt)) ?? null;
+      Object.assign(draft, { record: { ...record, end: { ...record.end, changes } }, hasNews: true });
+    });
+  }
+
+  private async run(): Promise<void> {
+    try {
+      await this.jobs.shift()?.();
+    } catch (error) {
+      this.onError(error);
+    }
+  }
+
+  private runNext(): void {
+    const startedAt = performance.now();
+    this.timer = undefined;
+    const job = this.run();
+    const restMs = (performance.now() - startedAt) * (TIME_SHARE - 1);
+    this.running = job.then(() => {
+      this.running = undefined;
+      if (this.jobs.length > 0) this.timer = setTimeout(() => this.runNext(), restMs).unref();
+    });
+  }
+}
