@@ -56,10 +56,13 @@ test.each([
   ["a target that is not read", ["diagnose", ...dumps, "--target", "east=north"], /names no cluster.*west and east/],
   [
     "an unknown mirror",
-    ["diagnose", "test/podinfo", ...dumps],
-    /no mirror test\/podinfo. Choose among test\/podinfo-east/,
+    ["diagnose", "test/podinf", ...dumps],
+    /no mirror test\/podinf. Choose among test\/podinfo-east/,
   ],
-  ["a mirror with no namespace", ["diagnose", "podinfo", ...dumps], /NAMESPACE\/NAME/],
+  ["words for a name", ["diagnose", "the cart", ...dumps], /not a name or an address/],
+  ["two namespaces", ["diagnose", "test/podinfo-east", "-n", "shop", ...dumps], /in namespace test, but shop/],
+  ["an unknown Link", ["diagnose", "--link", "north", ...dumps], /no Link north. Choose among east/],
+  ["a port that the mirror lacks", ["diagnose", "podinfo-east.test:81", ...dumps], /has no port 81/],
   ["a caller with no namespace", ["diagnose", "--caller", "frontend", ...dumps], /NAMESPACE\/WORKLOAD/],
   [
     "an unknown caller",

@@ -7,6 +7,7 @@ import { parseRequest, REQUEST_FORM } from "@/lib/evidence/requests";
 import { reportMarkdown } from "@/lib/formats/markdown-report";
 import { narrowed } from "@/lib/verdict/narrow";
 import type { Report } from "@/lib/model/report";
+import { partAbout, type Subject } from "@/lib/naming/subject";
 import { listed } from "@/lib/text";
 import type { Caller } from "@/lib/trace/callers";
 import { InputError } from "../input-error";
@@ -20,27 +21,29 @@ import { warn } from "../warn";
 import { jsonText, print, wantsColour } from "./output";
 import { isInputUnreadable, warnOfGaps, warnOfUnrunProbes } from "./read-once";
 import { readUntil, type Verdict } from "./read-until";
-import { onlyNamed } from "./subject";
+import { parseSubject, qualifiedSubject } from "./subject";
 import { textReport } from "./text-report";
 
 interface DiagnoseOptions extends CommonOptions {
   output: "text" | "json" | "markdown";
   request?: string;
   caller?: string;
+  namespace?: string;
+  link?: string;
   failOn: FailLevel[];
   /** Milliseconds. */
   wait?: number;
 }
 
 interface Question {
-  mirror: string | undefined;
+  subject: Subject;
   caller: Caller | undefined;
   failOn: FailLevel[];
 }
 
 /** A mirror or caller that is not there may yet come, so that is a verdict too. */
 type Judged = Verdict & { whole: Report } & (
-    { report: Report; reasons: string[]; isUnreadable: boolean } | { absence: InputError }
+    { report: Report; note?: string; reasons: string[]; isUnreadable: boolean } | { absence: InputError }
   );
 
 function askedRequest(
@@ -52,30 +55,36 @@ function askedRequest(
   if (!spec) throw new InputError(`--request must have the form ${REQUEST_FORM}, such as /healthz or "HEAD :8080/".`);
   if (mirror === undefined)
     throw new InputError(
-      `--request goes to one mirror. Name it: ${ownCommand("diagnose NAMESPACE/NAME --request /PATH")}.`,
+      `--request goes to one mirror. Name it with its namespace: ${ownCommand("diagnose NAMESPACE/NAME --request /PATH")}.`,
     );
   if (probes === "off" || (from.length > 0 && context.length === 0))
     throw new InputError("--request needs a live cluster, and probes that are not off.");
   return { mirror, ...spec };
 }
 
-function partAskedFor(whole: Report, snapshot: Snapshot, { mirror, caller }: Question): Report {
+function partAskedFor(
+  whole: Report,
+  snapshot: Snapshot,
+  { subject, caller }: Question,
+): { report: Report; note?: string } {
   const homes = caller ? clustersOfCaller(snapshot, caller) : [];
   const isAtHome = ({ cluster }: { cluster: string }): boolean => homes.includes(cluster);
   // An export with no mirror matters to a caller only when it is the one asked about.
   const callable =
-    homes.length > 0 ? narrowed(whole, isAtHome, (one) => mirror !== undefined && isAtHome(one.mirror)) : whole;
-  return mirror === undefined ? callable : onlyNamed(callable, mirror);
+    homes.length > 0 ? narrowed(whole, isAtHome, (one) => !!subject.name && isAtHome(one.mirror)) : whole;
+  const part = partAbout(callable, subject);
+  if ("problem" in part) throw new InputError(part.problem);
+  return part;
 }
 
 function judge(snapshot: Snapshot, question: Question): Judged {
   const whole = diagnose(snapshot, { caller: question.caller });
   try {
-    const report = partAskedFor(whole, snapshot, question);
+    const { report, note } = partAskedFor(whole, snapshot, question);
     const reasons = reasonsToFail(report, question.failOn);
     const isUnreadable = isInputUnreadable(whole, snapshot);
     const passes = reasons.length === 0 && !isUnreadable;
-    return { whole, report, reasons, isUnreadable, obstacle: passes ? undefined : report.headline.text };
+    return { whole, report, note, reasons, isUnreadable, obstacle: passes ? undefined : report.headline.text };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { whole, absence: error, obstacle: error.message };
@@ -98,20 +107,20 @@ function warnOfIdleTargets({ links }: Report, { target }: CommonOptions): void {
   }
 }
 
-async function diagnoseCommand(mirror: string | undefined, given: DiagnoseOptions): Promise<number> {
-  if (mirror !== undefined && !/^[^/]+\/[^/]+$/.test(mirror)) {
-    throw new InputError(`"${mirror}" is not a mirror's name. Write it as NAMESPACE/NAME, such as test/podinfo-east.`);
-  }
+async function diagnoseCommand(name: string | undefined, given: DiagnoseOptions): Promise<number> {
+  const subject = parseSubject(name, given);
+  const mirror = qualifiedSubject(subject);
   const caller = given.caller === undefined ? undefined : parseCaller(given.caller);
   const options = { ...given, asked: askedRequest(mirror, given), focus: { mirror, caller } };
   const { output, failOn, wait = 0 } = options;
-  const judged = await readUntil(options, wait, (snapshot) => judge(snapshot, { mirror, caller, failOn }));
+  const judged = await readUntil(options, wait, (snapshot) => judge(snapshot, { subject, caller, failOn }));
   warnOfIdleTargets(judged.whole, options);
   if ("absence" in judged) {
     warnOfGaps(judged.whole);
     throw judged.absence;
   }
-  const { report, reasons, isUnreadable } = judged;
+  const { report, note, reasons, isUnreadable } = judged;
+  if (note) warn(note);
   if (options.asked) checkRequestWasSent(report, options.asked);
   warnOfUnrunProbes(report, options);
   if (output !== "text" || isUnreadable) warnOfGaps(report);
@@ -130,9 +139,11 @@ export function addDiagnoseCommand(program: Command, exitWith: (code: number) =>
   const command = program.command("diagnose").description("print the report; exit 1 if it has an unacknowledged error");
   withImpersonation(withCommonOptions(command))
     .argument(
-      "[namespace/name]",
-      "only this mirror, the mirrors behind this split Service, or this export that has none",
+      "[name]",
+      "only this mirror, export or split Service: its name, NAMESPACE/NAME, DNS name or URL; or a gateway's address",
     )
+    .option("-n, --namespace <name>", "only the mirrors in this namespace")
+    .option("--link <name>", "only this Link and its mirrors")
     .option(
       "--caller <namespace/workload>",
       "judge for this workload or pod, not for the meshed pods beside each mirror",
@@ -150,7 +161,7 @@ export function addDiagnoseCommand(program: Command, exitWith: (code: number) =>
         .default([], "error"),
     )
     .option("--wait <duration>", "watch and probe until it passes, for at most this long, such as 2m", parseDuration)
-    .action(async (mirror: string | undefined, options: DiagnoseOptions) =>
-      exitWith(await diagnoseCommand(mirror, options)),
+    .action(async (name: string | undefined, options: DiagnoseOptions) =>
+      exitWith(await diagnoseCommand(name, options)),
     );
 }

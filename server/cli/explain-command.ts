@@ -5,7 +5,6 @@ import { RULES } from "@/lib/rules";
 import { listed } from "@/lib/text";
 import { InputError } from "../input-error";
 import { ownCommand } from "../program-name";
-import { print } from "./output";
 
 function index(): string {
   const width = Math.max(...RULES.map(({ code }) => code.length));
@@ -14,12 +13,12 @@ function index(): string {
     .join("");
 }
 
-/** Prints a finding's page. It also takes a finding's id, which starts with its code. */
-export function explainCommand(asked: string | undefined, packageRoot: string): Promise<void> {
-  if (asked === undefined) return print(index());
+/** A finding's page. It also takes a finding's id, which starts with its code. */
+export function explanation(asked: string | undefined, packageRoot: string): string {
+  if (asked === undefined) return index();
   const codes = RULES.map(({ code }) => code);
   const [wanted = ""] = asked.toLowerCase().split(":");
-  if (codes.includes(wanted)) return print(readFileSync(join(packageRoot, "docs", "findings", `${wanted}.md`), "utf8"));
+  if (codes.includes(wanted)) return readFileSync(join(packageRoot, "docs", "findings", `${wanted}.md`), "utf8");
   const words = wanted.split(/\W+/).filter((word) => word !== "");
   const shared = (code: string): number => words.filter((word) => code.includes(word)).length;
   const best = Math.max(...codes.map(shared));

@@ -1,18 +1,20 @@
 import { Command, CommanderError } from "commander";
 import { openApiDocument } from "@/lib/formats/openapi";
-import { errorMessage, InputError } from "../input-error";
+import { failureMessage } from "../input-error";
 import { packageVersion } from "../package-version";
 import { optimiseOnlyHotCode } from "../v8-tuning";
 import { ownCommand, setProgramName, withOwnName } from "../program-name";
 import { addCheckCommands, withPlainSwitches } from "./check-command";
 import { commandFirst } from "./command-first";
 import { addDiagnoseCommand } from "./diagnose-command";
-import { explainCommand } from "./explain-command";
+import { explanation } from "./explain-command";
 import { withImpersonation } from "./impersonation";
+import { addIncidentsCommand } from "./incidents-options";
 import { addInstallCommands } from "./install-command";
 import { addKubeconfigCommand } from "./kubeconfig-command";
+import { addMcpCommand } from "./mcp-options";
 import { withCommonOptions, type CommonOptions } from "./options";
-import { warn } from "../warn";
+import { warn, withoutPasswords } from "../warn";
 import { jsonText, print } from "./output";
 import { addProberCommand } from "./prober-command";
 import { addServeCommand } from "./serve-options";
@@ -27,6 +29,7 @@ export async function main(args: string[], packageRoot: string, calledAs: string
     .version(packageVersion(packageRoot))
     .showHelpAfterError(`See ${ownCommand("--help")}.`)
     .configureHelp({ styleDescriptionText: withOwnName })
+    .configureOutput({ outputError: (text, write) => write(withoutPasswords(text)) })
     .exitOverride();
   let exitCode = 0;
   const exitWith = (code: number): void => void (exitCode = code);
@@ -34,6 +37,8 @@ export async function main(args: string[], packageRoot: string, calledAs: string
   addServeCommand(program, packageRoot);
   addDiagnoseCommand(program, exitWith);
   addCheckCommands(program, exitWith);
+  addIncidentsCommand(program);
+  addMcpCommand(program, packageRoot);
 
   withImpersonation(withCommonOptions(program.command("snapshot")))
     .description("write the masked snapshot to standard output")
@@ -43,7 +48,7 @@ export async function main(args: string[], packageRoot: string, calledAs: string
     .command("explain")
     .description("print a finding's page, or with no code list them all")
     .argument("[code]", "a finding's code, such as link-port-wrong")
-    .action((code: string | undefined) => explainCommand(code, packageRoot));
+    .action((code: string | undefined) => print(explanation(code, packageRoot)));
 
   program
     .command("openapi")
@@ -59,7 +64,7 @@ export async function main(args: string[], packageRoot: string, calledAs: string
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    warn(error instanceof InputError ? error.message : `This is a bug in mirrorpath: ${errorMessage(error)}`);
+    warn(failureMessage(error));
     return 2;
   }
 }

@@ -33,6 +33,13 @@ export function numberFrom(least: number, most: number): (value: string) => numb
   };
 }
 
+export function databaseOption(): Option {
+  return new Option(
+    "--database <path|url>",
+    "where incidents are kept: a SQLite file, or postgres://… (default: ~/.local/state/mirrorpath/history.db)",
+  ).env("MIRRORPATH_DATABASE");
+}
+
 export function withCommonOptions(command: Command): Command {
   return command
     .option("--kubeconfig <path>", "the kubeconfig (default: KUBECONFIG, or ~/.kube/config)")

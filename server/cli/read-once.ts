@@ -16,12 +16,15 @@ export async function readOnce(options: CommonOptions, { readsEvents = false } =
   }
 }
 
+export function gapNotices({ clusters }: Report): string[] {
+  return clusters.flatMap(({ notice }) =>
+    notice ? `${notice.title}. ${notice.cause} ${notice.nextStep}${notice.command ? ` ${notice.command}` : ""}` : [],
+  );
+}
+
 /** For output that goes to a program or a file, so that a person still learns what is missing from it. */
-export function warnOfGaps({ clusters }: Report): void {
-  for (const { notice } of clusters) {
-    if (notice)
-      warn(`${notice.title}. ${notice.cause} ${notice.nextStep}${notice.command ? ` ${notice.command}` : ""}`);
-  }
+export function warnOfGaps(report: Report): void {
+  for (const notice of gapNotices(report)) warn(notice);
 }
 
 /**

@@ -3,8 +3,10 @@ import type { AddressInfo } from "node:net";
 import { hostPort } from "@/lib/net/ports";
 import { Authenticator } from "../auth/authenticator";
 import { authSettings, type AuthOptions } from "../auth/settings";
+import { locationOf } from "../database/location";
 import { Engine } from "../engine";
 import { serveDashboard, type ListenOptions } from "../http/serve";
+import { Archive } from "../incidents/archive";
 import { InputError } from "../input-error";
 import { demoSnapshot } from "../sources/demo";
 import { NoKubeconfigError, openSource } from "../sources/open";
@@ -17,6 +19,10 @@ import { warnOfGaps } from "./read-once";
 
 export interface ServeOptions extends CommonOptions, ListenOptions, AuthOptions {
   demo?: boolean;
+  database?: string;
+  historyDays: number;
+  /** In MiB. */
+  historySize: number;
 }
 
 async function chooseSource(options: ServeOptions, packageRoot: string): Promise<Source> {
@@ -41,9 +47,13 @@ export async function serveCommand(options: ServeOptions, packageRoot: string): 
   // A container's first process loses a signal that it is not listening for. But a read from a pipe must stay interruptible.
   const stoppedEarly = options.from.length === 0 ? stopSignal() : undefined;
   const authenticator = new Authenticator(authSettings(options, process.env, warn), warn);
+  const location = locationOf(options.database, process.env);
   keepHeapSmall();
   const source = await chooseSource(options, packageRoot);
-  const engine = new Engine(source, options, warn);
+  const retention = { days: options.historyDays, bytes: options.historySize * 2 ** 20 };
+  const archive = source.isLive ? new Archive(location, retention, warn) : undefined;
+  if (!archive && options.database) warn("Files and the demo have no history, so the database is not opened.");
+  const engine = new Engine(source, options, warn, archive);
   try {
     const server = await serveDashboard(engine, authenticator, packageRoot, options);
     const stopped = stoppedEarly ?? stopSignal();
@@ -57,5 +67,6 @@ export async function serveCommand(options: ServeOptions, packageRoot: string): 
     server.close().closeAllConnections();
   } finally {
     engine.stop();
+    await archive?.stop();
   }
 }

@@ -3,7 +3,7 @@ import { listed } from "@/lib/text";
 import { SESSION_HOURS } from "../auth/settings";
 import { InputError } from "../input-error";
 import { withImpersonation } from "./impersonation";
-import { numberFrom, repeatable, withCommonOptions } from "./options";
+import { databaseOption, numberFrom, repeatable, withCommonOptions } from "./options";
 import type { ServeOptions } from "./serve-command";
 
 export function addServeCommand(program: Command, packageRoot: string): void {
@@ -11,6 +11,9 @@ export function addServeCommand(program: Command, packageRoot: string): void {
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--port <number>", "the port to listen on; 0 takes a free one", numberFrom(0, 65_535), 8484)
     .option("--demo", "show recorded clusters, and read and probe nothing")
+    .addOption(databaseOption())
+    .option("--history-days <number>", "how long incidents and availability are kept", numberFrom(1, 3650), 30)
+    .option("--history-size <MiB>", "the most that they may take", numberFrom(16, 1_000_000), 512)
     .addOption(new Option("--auth <mode>", "who may look").choices(["none", "token", "proxy"]).default("none"))
     .option("--token-file <path>", "a file with the token, read again when it changes (default: MIRRORPATH_TOKEN)")
     .option("--session-hours <number>", `how long a sign-in lasts (default: ${SESSION_HOURS})`, numberFrom(1, 8760))

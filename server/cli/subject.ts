@@ -1,29 +1,24 @@
-// Narrows a report to what was named on the command line.
-import { narrowed } from "@/lib/verdict/narrow";
-import type { ExportReport, MirrorReport, Report } from "@/lib/model/report";
-import { listed } from "@/lib/text";
+// Reads what `diagnose` is asked about.
+import { parsePastedName } from "@/lib/naming/pasted-name";
+import type { Subject } from "@/lib/naming/subject";
 import { InputError } from "../input-error";
 
-function nameOf({ namespace, name }: { namespace: string; name: string }): string {
-  return `${namespace}/${name}`;
+export function parseSubject(text: string | undefined, { namespace, link }: Omit<Subject, "name">): Subject {
+  if (text === undefined) return { namespace, link };
+  const name = parsePastedName(text);
+  // It is not quoted, since a URL may hold a password.
+  if (!name)
+    throw new InputError(
+      "That is not a name or an address. Give one such as cart-east, shop/cart-east, cart-east.shop.svc.cluster.local:8080 or a URL.",
+    );
+  const own = name.service?.namespace;
+  if (own !== undefined && namespace !== undefined && own !== namespace)
+    throw new InputError(`The name is in namespace ${own}, but ${namespace} was asked for. Leave one of them out.`);
+  return { name, namespace, link };
 }
 
-/** A mirror. Failing that, a Service whose split leads to mirrors, or an export that has none, by either of its names. */
-export function onlyNamed(report: Report, wanted: string): Report {
-  const own = narrowed(report, (mirror) => nameOf(mirror) === wanted);
-  if (own.mirrors.length > 0) return own;
-  const isBehind = ({ reachedThrough }: MirrorReport): boolean =>
-    reachedThrough.some(({ service }) => service && nameOf(service) === wanted);
-  const isMissed = (one: ExportReport): boolean =>
-    [nameOf(one), nameOf({ ...one, name: one.mirror.name })].includes(wanted);
-  const related = narrowed(report, isBehind, isMissed);
-  if (related.mirrors.length + related.unmirrored.length > 0) return related;
-
-  const names = report.mirrors.map(nameOf);
-  const alike = names.filter((name) => name.startsWith(wanted));
-  const hint =
-    names.length > 0
-      ? `Choose among ${listed(alike.length > 0 ? alike : names, 8)}.`
-      : "The clusters that were read have none.";
-  throw new InputError(`There is no mirror ${wanted}${report.caller ? " in the caller's cluster" : ""}. ${hint}`);
+/** NAMESPACE/NAME, if that is known before any cluster is read. */
+export function qualifiedSubject({ name, namespace }: Subject): string | undefined {
+  const place = name?.service?.namespace ?? namespace;
+  return name?.service && place !== undefined ? `${place}/${name.service.name}` : undefined;
 }
