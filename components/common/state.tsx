@@ -33,14 +33,22 @@ export function StateIcon({
 }
 
 /** A state is always an icon and a word, as well as a colour. */
-export function StateBadge({ state, large = false }: { state: State; large?: boolean }): ReactNode {
+export function StateBadge({
+  state,
+  word = state,
+  large = false,
+}: {
+  state: State;
+  word?: string;
+  large?: boolean;
+}): ReactNode {
   const { text, fill } = LOOKS[state];
   return (
     <span
       className={`inline-flex w-fit items-center gap-1 rounded-full align-middle font-semibold ${text} ${fill} ${large ? "px-3 py-1 text-sm" : "px-2 py-0.5 text-xs"}`}
     >
       <StateIcon state={state} size={large ? 16 : 13} />
-      {state}
+      {word}
     </span>
   );
 }

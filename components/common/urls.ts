@@ -13,6 +13,10 @@ export function mirrorUrl(mirror: MirrorId): string {
   return `/mirrors/${segmentsOf(mirror)}`;
 }
 
+export function incidentUrl(id: string): string {
+  return `/incidents/${encodeURIComponent(id)}`;
+}
+
 export function destinationUrl(destination: PageRef): string {
   return destination.page === "mirror" ? mirrorUrl(destination) : linkUrl(destination);
 }

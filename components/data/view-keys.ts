@@ -20,3 +20,21 @@ export function mirrorQuery(id: MirrorId, { at, caller, port }: Query): Query {
 export function mirrorFiltersOf(query: Query): MirrorFilters {
   return Object.fromEntries(MIRROR_FILTERS.map((name) => [name, query[name]]));
 }
+
+export const INCIDENT_FILTERS = [
+  "q",
+  "since",
+  "until",
+  "state",
+  "status",
+  "cluster",
+  "link",
+  "mirror",
+  "code",
+  "offset",
+];
+export const INCIDENTS_PER_PAGE = 50;
+
+export function incidentFiltersOf(query: Query): Query {
+  return Object.fromEntries(INCIDENT_FILTERS.map((name) => [name, query[name]]));
+}

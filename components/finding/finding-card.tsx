@@ -48,6 +48,7 @@ export function FindingCard({
   mirror,
   reach = 1,
   takenAt,
+  isStored = false,
 }: {
   finding: Finding;
   number?: number;
@@ -56,27 +57,30 @@ export function FindingCard({
   /** How many mirrors it affects. */
   reach?: number;
   takenAt?: string;
+  /** It comes from an incident, so there is no snapshot to preview a fix on. */
+  isStored?: boolean;
 }): ReactNode {
   const { severity, code, lane, explanation, measuredFrom, evidence, fixes } = finding;
   const [fix, ...alternatives] = fixes;
   const commandOf = useCommands(clusters);
   const query = useQuery();
-  const previewed = query.preview === finding.id ? Number(query.fix ?? 0) : undefined;
+  const previewed = query.preview === finding.id && !isStored ? Number(query.fix ?? 0) : undefined;
   const [opener, setOpener] = useState<HTMLElement>();
   const closePreview = (): void => {
     setQuery({ preview: undefined, fix: undefined });
     opener?.focus();
+  };
+  const togglePreview = (index: number, button: HTMLElement): void => {
+    setOpener(button);
+    if (previewed === index) closePreview();
+    else setQuery({ preview: finding.id, fix: String(index) });
   };
   const stepsOf = (one: Fix, index: number): ReactNode => (
     <FixSteps
       fix={one}
       clusters={clusters}
       isPreviewed={previewed === index}
-      onPreview={(button) => {
-        setOpener(button);
-        if (previewed === index) closePreview();
-        else setQuery({ preview: finding.id, fix: String(index) });
-      }}
+      onPreview={isStored ? undefined : (button) => togglePreview(index, button)}
     />
   );
   return (

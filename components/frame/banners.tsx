@@ -1,5 +1,5 @@
-// Says, where it cannot be missed, that the page does not show the present.
-import { FileClock, History, Unplug, type LucideIcon } from "lucide-react";
+// Says, where it cannot be missed, that the page does not show the present, or that history is not being stored.
+import { DatabaseZap, FileClock, History, Unplug, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { listed } from "@/lib/text";
@@ -47,6 +47,11 @@ export function Banners({ view, isDisconnected }: Live<ViewBase>): ReactNode {
       {stale.length > 0 && !isDisconnected && (
         <Banner icon={Unplug} look="bg-warn">
           What you see of {listed(stale.map(({ name }) => name))} is old: mirrorpath has lost its connection there.
+        </Banner>
+      )}
+      {view?.historyFault && !isDisconnected && (
+        <Banner icon={DatabaseZap} look="bg-warn">
+          History is not being saved. {view.historyFault}
         </Banner>
       )}
       {view?.isPast && (

@@ -1,8 +1,7 @@
 import { FileClock, FlaskConical, History, Radio, TriangleAlert, Unplug, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { duration } from "@/lib/text";
+import { duration, utcTime } from "@/lib/text";
 import type { ViewBase } from "@/lib/views/view";
-import { utcTime } from "../common/clock";
 import type { Live } from "../data/use-view";
 import { useHydrated } from "../data/use-hydrated";
 import { useNow } from "../data/use-now";

@@ -1,5 +1,5 @@
 // The header and banners that every page has, and what stands in for a page that has no data.
-import { CircleX, LoaderCircle, Monitor } from "lucide-react";
+import { CircleX, LoaderCircle, Monitor, Siren } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { ViewBase } from "@/lib/views/view";
 import { useHydrated } from "../data/use-hydrated";
@@ -74,6 +74,12 @@ export function Frame({ live, children }: { live: Live<ViewBase>; children: Reac
         </div>
         <nav aria-label="Tools" className="flex gap-1.5">
           <Search />
+          {!file && (
+            <PageLink to="/incidents" title="Incidents" className="button">
+              <Siren aria-hidden size={15} />
+              <span className="max-sm:sr-only">Incidents</span>
+            </PageLink>
+          )}
           <PageLink to="/wall" title="Wall screen" className="button max-md:hidden">
             <Monitor aria-hidden size={15} />
             <WideLabel>Wall</WideLabel>

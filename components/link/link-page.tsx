@@ -6,6 +6,7 @@ import type { MirrorId } from "@/lib/model/mirror-id";
 import { STATUSES } from "@/lib/model/vocabulary";
 import type { LinkDetails, LinkView } from "@/lib/views/link";
 import { totalOf } from "@/lib/views/tally";
+import { choiceOf } from "../common/filter-fields";
 import { fleetOf } from "../common/fleet";
 import { ClusterNotices, NotChecked } from "../common/gaps";
 import { PageLink } from "../common/page-link";
@@ -14,8 +15,8 @@ import { useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
 import { FindingCard } from "../finding/finding-card";
 import { Frame } from "../frame/frame";
+import { TrackRecordCard } from "../history/track-record";
 import { InspectedPath } from "../inspector/inspected-path";
-import { choiceOf } from "../mirror-list/mirror-filters";
 import { MirrorList, useMirrorWindow } from "../mirror-list/mirror-list";
 import { StatusCountBar } from "../mirror-list/status-counts";
 import { UnmirroredList } from "../mirror-list/unmirrored-list";
@@ -55,6 +56,7 @@ function Sections({ view, link }: { view: LinkView; link: LinkDetails }): ReactN
       <ClusterNotices clusters={clusters} />
       <InspectedPath lanes={link.lanes} probes={link.probes} view={view} />
       {cards(true)}
+      {view.isLive && <TrackRecordCard key={summary.id} kind="link" id={summary} />}
       <LinkParts link={link} />
       {cards(false)}
       {findings.total > findings.items.length && (
@@ -73,7 +75,7 @@ function Sections({ view, link }: { view: LinkView; link: LinkDetails }): ReactN
   );
 }
 
-function NoSuchLink({ view: { clusters }, id }: { view: LinkView; id: MirrorId }): ReactNode {
+function NoSuchLink({ view: { clusters, isLive }, id }: { view: LinkView; id: MirrorId }): ReactNode {
   return (
     <>
       <h1 className="text-2xl font-semibold wrap-anywhere">
@@ -84,6 +86,7 @@ function NoSuchLink({ view: { clusters }, id }: { view: LinkView; id: MirrorId }
       <PageLink to="/" className="text-link underline">
         See all Links
       </PageLink>
+      {isLive && <TrackRecordCard kind="link" id={id} />}
     </>
   );
 }

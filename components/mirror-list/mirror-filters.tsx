@@ -1,58 +1,28 @@
 import { X } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import type { MirrorFilters } from "@/lib/views/mirror-list";
+import { FilterSelect, SearchField, type Choice } from "../common/filter-fields";
 import { setQuery } from "../data/use-query";
 import { showMirrors } from "./show-mirrors";
 
-export interface Choice {
-  filter: keyof MirrorFilters;
-  label: string;
-  options: { value: string; text: string }[];
-}
+export type MirrorChoice = Choice<keyof MirrorFilters>;
 
-export function choiceOf(filter: Choice["filter"], label: string, values: readonly string[]): Choice {
-  return { filter, label, options: values.map((value) => ({ value, text: value })) };
-}
-
-function Select({ choice: { filter, label, options }, value = "" }: { choice: Choice; value?: string }): ReactNode {
-  return (
-    <select
-      aria-label={label}
-      value={value}
-      onChange={(event) => setQuery({ [filter]: event.target.value })}
-      className={`field w-32 grow truncate sm:w-38 sm:grow-0 ${value ? "border-link ring-link font-medium ring-1" : ""}`}
-    >
-      <option value="">{label}: any</option>
-      {/* A pasted URL can name what is gone, and a filter that is in force must show. */}
-      {value && !options.some((option) => option.value === value) && <option>{value}</option>}
-      {options.map((option) => (
-        <option key={option.value} value={option.value}>
-          {option.text}
-        </option>
-      ))}
-    </select>
-  );
-}
-
-export function MirrorFilterBar({ filters, choices }: { filters: MirrorFilters; choices: Choice[] }): ReactNode {
-  // The URL follows a keystroke a moment later, and a field that waited for it would lose its caret.
-  const [typed, setTyped] = useState<string>();
+export function MirrorFilterBar({ filters, choices }: { filters: MirrorFilters; choices: MirrorChoice[] }): ReactNode {
   return (
     <div className="flex flex-wrap gap-2 px-4 pb-3">
-      <input
-        type="search"
-        aria-label="Search mirrors"
-        placeholder="Search by name, cluster or status"
-        value={typed ?? filters.q ?? ""}
-        onChange={({ target: { value } }) => {
-          setTyped(value);
-          setQuery({ q: value });
-        }}
-        onBlur={() => setTyped(undefined)}
-        className="field grow basis-64"
+      <SearchField
+        label="Search mirrors"
+        placeholder="Name, URL, cluster or status"
+        value={filters.q}
+        onChange={(q) => setQuery({ q })}
       />
       {choices.map((choice) => (
-        <Select key={choice.filter} choice={choice} value={filters[choice.filter]} />
+        <FilterSelect
+          key={choice.filter}
+          choice={choice}
+          value={filters[choice.filter]}
+          onChange={(value) => setQuery({ [choice.filter]: value })}
+        />
       ))}
       <button
         type="button"

@@ -6,7 +6,7 @@ import { mirrorFiltersOf, queryString } from "../data/view-keys";
 import { useView } from "../data/use-view";
 import { MIRRORS_ID } from "./show-mirrors";
 import type { Fleet } from "../common/fleet";
-import { MirrorFilterBar, type Choice } from "./mirror-filters";
+import { MirrorFilterBar, type MirrorChoice } from "./mirror-filters";
 import { MirrorRows } from "./mirror-rows";
 
 export interface MirrorWindow {
@@ -19,7 +19,7 @@ interface Props {
   mirrors: MirrorWindow;
   /** How many there are with no filter. */
   count: number;
-  choices: Choice[];
+  choices: MirrorChoice[];
   fleet: Fleet;
   causes?: CauseSummary[];
 }

@@ -12,10 +12,10 @@ import { useView } from "../data/use-view";
 import { FindingCard } from "../finding/finding-card";
 import { Frame } from "../frame/frame";
 import { mirrorQuery } from "../data/view-keys";
+import { TrackRecordCard } from "../history/track-record";
 import { InspectedPath } from "../inspector/inspected-path";
 import { HopTable } from "../tables/hop-table";
 import { ProbeTable } from "../tables/probe-table";
-import { Changes } from "../timeline/changes";
 import { Timeline } from "../timeline/timeline";
 import { useTimeline } from "../timeline/use-timeline";
 import { RealCalls } from "../traffic/real-calls";
@@ -53,7 +53,7 @@ function Path({ view, mirror }: { view: MirrorView; mirror: MirrorReport }): Rea
       ))}
       <RealCalls mirror={mirror} clusters={view.clusters} />
       <AfterFirstPaint>
-        {view.isLive && <Changes mirror={mirror} />}
+        {view.isLive && <TrackRecordCard kind="mirror" id={mirror} />}
         <MemberTable members={mirror.members} />
         <ProbeTable probes={probes} takenAt={view.takenAt} isLive={view.isLive} linkId={mirror.linkId} />
         <HopTable lanes={lanes} targetNote={link?.target.note} />
@@ -66,19 +66,21 @@ function Path({ view, mirror }: { view: MirrorView; mirror: MirrorReport }): Rea
 function NoSuchMirror({ view, id }: { view: MirrorView; id: MirrorId }): ReactNode {
   const clusters = view.clusters.filter(({ name }) => name === id.cluster);
   const isLoading = clusters.some(({ state }) => state === "loading");
+  const wasThere = useTimeline(id)?.runs.some(({ status }) => status !== "absent");
   return (
     <>
       <h1 className="text-2xl font-semibold wrap-anywhere">
         {isLoading ? "Looking for" : "Found no mirror"} {id.namespace}/{id.name} in {id.cluster}
       </h1>
       <ClusterNotices clusters={clusters} />
-      {view.isPast && <Timeline mirror={id} />}
+      {(view.isPast === true || wasThere) && <Timeline mirror={id} />}
       <p>
         {clusters.length === 0 && "No cluster of that name is being read. "}
         <PageLink to="/" className="text-link underline">
           See all mirrors
         </PageLink>
       </p>
+      {view.isLive && <TrackRecordCard kind="mirror" id={id} />}
     </>
   );
 }

@@ -15,7 +15,8 @@ import { useView } from "../data/use-view";
 import { CauseList } from "./cause-list";
 import { fleetOf, type Fleet } from "../common/fleet";
 import { FleetGraph } from "./fleet-graph";
-import { choiceOf, type Choice } from "../mirror-list/mirror-filters";
+import { choiceOf } from "../common/filter-fields";
+import type { MirrorChoice } from "../mirror-list/mirror-filters";
 import { MirrorList, useMirrorWindow, type MirrorWindow } from "../mirror-list/mirror-list";
 import { StatusCountBar } from "../mirror-list/status-counts";
 import { UnmirroredList } from "../mirror-list/unmirrored-list";
@@ -33,7 +34,7 @@ const ARRANGEMENTS: Record<FleetShape, { grid: string; causes: string }> = {
   matrix: { grid: "", causes: "max-h-[26rem] lg:max-h-72" },
 };
 
-function choicesOf({ clusters, links, namespaces }: OverviewView, fleet: Fleet): Choice[] {
+function choicesOf({ clusters, links, namespaces }: OverviewView, fleet: Fleet): MirrorChoice[] {
   const names = unique([...clusters.map(({ name }) => name), ...links.map(({ target }) => target)]);
   return [
     choiceOf("status", "Status", STATUSES),

@@ -70,7 +70,7 @@ export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
           <SearchIcon aria-hidden size={18} className="text-quiet shrink-0" />
           <Command.Input
             value={typed}
-            placeholder="Mirror, Link, cluster, cause or page"
+            placeholder="Name, URL, address, cause or page"
             onValueChange={(text) => {
               isEnterWaiting.current = false;
               setChosen("");

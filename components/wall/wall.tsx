@@ -3,9 +3,8 @@
 import { Unplug } from "lucide-react";
 import { useTheme } from "next-themes";
 import { useEffect, type ReactNode } from "react";
-import { duration, listed } from "@/lib/text";
+import { duration, listed, utcTime } from "@/lib/text";
 import type { OverviewView } from "@/lib/views/overview";
-import { utcTime } from "../common/clock";
 import { PageLink } from "../common/page-link";
 import { LOOKS, StateIcon } from "../common/state";
 import { useHydrated } from "../data/use-hydrated";

@@ -36,6 +36,7 @@ test.each([
 
     await page.getByRole("region", { name: "Mirrors" }).getByRole("link", { name: mirror }).click();
     await expect.poll(() => markedEdges(page, "error")).toEqual([edge]);
+    await page.getByRole("region", { name: "Timeline" }).waitFor();
     const card = page.locator(`[data-code=${code}]`);
     for (const part of [
       page.locator(`[data-edge="${edge}"]`),

@@ -25,6 +25,9 @@ export const ROUTES = [
   "/api/ui/stream",
 ];
 
+/** These name what no dashboard has. */
+export const ROUTES_TO_NOTHING = ["/api/v1/incidents/x", "/api/v1/incidents/x/snapshot", "/api/v1/mirrors/x/x/x"];
+
 export function methodsOf(route: string): string[] {
   return route === PROBE_NOW_ROUTE ? ["POST"] : ["GET", "HEAD"];
 }
