@@ -7,8 +7,25 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# Each replica reads, probes and keeps its history by itself.
+# Each replica reads and probes by itself. They share a history only in PostgreSQL.
 replicaCount: 1
+
+history:
+  # emptyDir lasts as long as the pod. Or persistentVolumeClaim, postgres or memory.
+  storage: emptyDir
+  days: 30
+  # Keep it under the size of the volume.
+  sizeMiB: 512
+  persistentVolumeClaim:
+    # A claim of yours. Without one, the chart makes its own.
+    existingClaim: ""
+    size: 1Gi
+    storageClassName: ""
+  postgres:
+    # A Secret of yours that holds the URL, postgres://….
+    secret:
+      name: ""
+      key: url
 
 # What pages and reports call this cluster.
 clusterName: local
@@ -89,8 +106,13 @@ serviceMonitor:
 prometheusRule:
   enabled: false
   labels: {}
-  # Where alerts link to. Defaults to the Ingress, or else to a port-forward.
+  # Where alerts and Grafana link to. Defaults to the Ingress, or else to a port-forward.
   dashboardUrl: ""
+
+# A ConfigMap with the dashboard, for Grafana's sidecar to find by these labels.
+grafanaDashboard:
+  enabled: false
+  labels: { grafana_dashboard: "1" }
 
 probers:
   # For a mirrorpath that runs outside the cluster. The dashboard's pod probes by itself.

@@ -92,3 +92,16 @@ test("with no Secret read, the chain in a handshake tells the issuer's dates", a
     "working",
   ]);
 });
+
+test("the report gives the dates of what is in use, and by when a renewed issuer is due", async () => {
+  const daysTo = (time) => time && Math.round(((Date.parse(time) - Date.now()) / DAY_MS) * 10) / 10;
+  const datesIn = ({ certificates }) =>
+    certificates.map(({ kind, expiresAt, renewalDueAt }) => [kind, daysTo(expiresAt), daysTo(renewalDueAt)]);
+  expect(today(await withRoots(10, 400)).clusters.map(datesIn)).toEqual(Array(2).fill([["root", 400, null]]));
+  // It was made two days ago, so a sixth of its life is half a day.
+  expect(datesIn(today(await withIssuer(1, "kubernetes.io/tls", "target", true)).clusters[1])[0]).toEqual([
+    "issuer",
+    1,
+    0.5,
+  ]);
+});

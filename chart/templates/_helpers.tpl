@@ -79,8 +79,6 @@ subjects:
 {{/* What the dashboard's pod and the probers' have in common. */}}
 {{- define "mirrorpath.pod" -}}
 enableServiceLinks: false
-securityContext:
-  {{- toYaml .Values.podSecurityContext | nindent 2 }}
 {{- with .Values.imagePullSecrets }}
 imagePullSecrets:
   {{- toYaml . | nindent 2 }}
@@ -131,4 +129,21 @@ exec:
     - "require('http').get('http://127.0.0.1:8484{{ .path }}', (reply) => process.exit(reply.statusCode === 200 ? 0 : 1))"
 {{- end }}
 timeoutSeconds: 10
+{{- end -}}
+
+{{/* Where alerts and Grafana link to. */}}
+{{- define "mirrorpath.url" -}}
+{{- $ingress := .Values.ingress -}}
+{{- if .Values.prometheusRule.dashboardUrl -}}
+{{ .Values.prometheusRule.dashboardUrl | trimSuffix "/" }}
+{{- else if $ingress.enabled -}}
+http{{ if $ingress.tlsSecret }}s{{ end }}://{{ $ingress.host }}
+{{- else -}}
+http://127.0.0.1:8484
+{{- end -}}
+{{- end -}}
+
+{{/* The values of release 0.1.0, which `helm upgrade --reuse-values` keeps, have no `history`. */}}
+{{- define "mirrorpath.storage" -}}
+{{ dig "storage" "memory" (default dict .Values.history) }}
 {{- end -}}

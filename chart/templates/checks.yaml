@@ -34,6 +34,18 @@
   {{- fail "The NetworkPolicy would let nobody reach the Service. Set networkPolicy.from." -}}
 {{- end -}}
 
+{{- $storage := include "mirrorpath.storage" . -}}
+{{- $postgresSecret := dig "postgres" "secret" "name" "" (default dict .Values.history) -}}
+{{- if and (eq $storage "postgres") (not $postgresSecret) -}}
+  {{- fail "Put the database's URL in a Secret, and set history.postgres.secret.name." -}}
+{{- end -}}
+{{- if and $postgresSecret (not (eq $storage "postgres")) -}}
+  {{- fail "history.postgres.secret would not be used. Set history.storage to postgres." -}}
+{{- end -}}
+{{- if and (eq $storage "persistentVolumeClaim") (not (eq (toYaml .Values.replicaCount) "0" "1")) -}}
+  {{- fail "Replicas cannot share a SQLite file on a volume. Set history.storage to postgres, or replicaCount to 1." -}}
+{{- end -}}
+
 {{- if hasKey .Values.podAnnotations "linkerd.io/inject" -}}
   {{- fail "podAnnotations may not set linkerd.io/inject: behind a sidecar, probes say nothing of where a fault lies." -}}
 {{- end -}}

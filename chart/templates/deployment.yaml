@@ -1,11 +1,21 @@
 {{- $name := include "mirrorpath.name" . -}}
 {{- $auth := .Values.auth -}}
+{{- $history := default dict .Values.history -}}
+{{- $storage := include "mirrorpath.storage" . -}}
+{{- $hasClaim := eq $storage "persistentVolumeClaim" -}}
+{{- $hasVolume := or $hasClaim (eq $storage "emptyDir") -}}
+{{- $security := .Values.podSecurityContext -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   {{- include "mirrorpath.metadata" . | nindent 2 }}
 spec:
   replicas: {{ .Values.replicaCount }}
+  {{- if $hasClaim }}
+  # The old pod must let go of the volume first.
+  strategy:
+    rollingUpdate: { maxSurge: 0, maxUnavailable: 1 }
+  {{- end }}
   selector:
     matchLabels:
       {{- include "mirrorpath.selector" . | nindent 6 }}
@@ -24,6 +34,12 @@ spec:
         {{- end }}
     spec:
       serviceAccountName: {{ $name }}
+      securityContext:
+        {{- toYaml $security | nindent 8 }}
+        {{- if and $hasClaim $security.runAsGroup (not $security.fsGroup) }}
+        # A new volume belongs to root.
+        fsGroup: {{ toYaml $security.runAsGroup }}
+        {{- end }}
       {{- include "mirrorpath.pod" . | nindent 6 }}
       containers:
         - name: mirrorpath
@@ -72,12 +88,30 @@ spec:
             {{- with .Values.prometheusUrl }}
             - {{ printf "--prometheus=%s" . | quote }}
             {{- end }}
+            {{- if and $history.days (not (eq (toYaml $history.days) "30")) }}
+            - --history-days={{ $history.days }}
+            {{- end }}
+            {{- if and $history.sizeMiB (not (eq (toYaml $history.sizeMiB) "512")) }}
+            - --history-size={{ $history.sizeMiB }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
-          {{- with .Values.extraEnv }}
+          {{- if or .Values.extraEnv (not (eq $storage "memory")) }}
           env:
+            {{- if $hasVolume }}
+            - name: MIRRORPATH_DATABASE
+              value: /var/lib/mirrorpath/history.db
+            {{- else if eq $storage "postgres" }}
+            - name: MIRRORPATH_DATABASE
+              valueFrom:
+                secretKeyRef:
+                  name: {{ dig "postgres" "secret" "name" "" $history | quote }}
+                  key: {{ dig "postgres" "secret" "key" "url" $history | quote }}
+            {{- end }}
+            {{- with .Values.extraEnv }}
             {{- toYaml . | nindent 12 }}
+            {{- end }}
           {{- end }}
           ports:
             - name: http
@@ -96,8 +130,12 @@ spec:
           resources:
             {{- toYaml . | nindent 12 }}
           {{- end }}
-          {{- if or .Values.targetsSecret $auth.tokenSecret.name }}
+          {{- if or .Values.targetsSecret $auth.tokenSecret.name $hasVolume }}
           volumeMounts:
+            {{- if $hasVolume }}
+            - name: history
+              mountPath: /var/lib/mirrorpath
+            {{- end }}
             {{- if .Values.targetsSecret }}
             - name: targets
               mountPath: /etc/mirrorpath/targets
@@ -109,6 +147,15 @@ spec:
               readOnly: true
             {{- end }}
       volumes:
+        {{- if $hasClaim }}
+        - name: history
+          persistentVolumeClaim:
+            claimName: {{ dig "persistentVolumeClaim" "existingClaim" "" $history | default $name | quote }}
+        {{- else if $hasVolume }}
+        # No sizeLimit, which would evict the pod. mirrorpath keeps to history.sizeMiB.
+        - name: history
+          emptyDir: {}
+        {{- end }}
         {{- with .Values.targetsSecret }}
         - name: targets
           secret:

@@ -45,6 +45,8 @@ spec:
         {{- end }}
     spec:
       serviceAccountName: {{ .name }}
+      securityContext:
+        {{- toYaml $values.podSecurityContext | nindent 8 }}
       {{- include "mirrorpath.pod" .root | nindent 6 }}
       containers:
         - name: prober

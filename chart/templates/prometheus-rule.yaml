@@ -1,14 +1,3 @@
-{{- define "mirrorpath.url" -}}
-{{- $ingress := .Values.ingress -}}
-{{- if .Values.prometheusRule.dashboardUrl -}}
-{{ .Values.prometheusRule.dashboardUrl | trimSuffix "/" }}
-{{- else if $ingress.enabled -}}
-http{{ if $ingress.tlsSecret }}s{{ end }}://{{ $ingress.host }}
-{{- else -}}
-http://127.0.0.1:8484
-{{- end -}}
-{{- end -}}
-
 {{- if .Values.prometheusRule.enabled -}}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { PROBE_NOW_HEADER, PROBE_NOW_ROUTE } from "@/lib/evidence/on-demand";
 import { mirrorpath, scratchFolder, startDashboard } from "../support/programs";
-import { methodsOf, ROUTES } from "../support/routes";
+import { methodsOf, ROUTES, ROUTES_TO_NOTHING } from "../support/routes";
 
 const folder = scratchFolder();
 const [TOKEN, OTHER_TOKEN] = [1, 2].map(() => randomBytes(16).toString("hex"));
@@ -115,8 +115,12 @@ describe("--auth token", () => {
       for (const path of ROUTES) {
         const headers = { ...given, [PROBE_NOW_HEADER]: "1" };
         const status = await statusOf(dashboard, path, { method: methodsOf(path)[0], headers });
-        expect([200, 303, 400, 409], path).toContain(status);
+        expect(ROUTES_TO_NOTHING.includes(path) ? [404] : [200, 303, 400, 409], path).toContain(status);
       }
+      for (const path of ROUTES_TO_NOTHING)
+        expect((await ask(dashboard, path, { headers: given })).text).toMatch(
+          /have no incidents|No cluster of that name/,
+        );
     }
   });
 

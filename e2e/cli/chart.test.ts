@@ -38,6 +38,8 @@ const EVERYTHING = valuesFile("everything.yaml", {
   image: { digest: `sha256:${"ab".repeat(32)}`, pullPolicy: "Always" },
   imagePullSecrets: [{ name: "pull" }],
   replicaCount: 2,
+  history: { storage: "postgres", days: 90, sizeMiB: 2048, postgres: { secret: { name: "db", key: "1" } } },
+  grafanaDashboard: { enabled: true },
   clusterName: AWKWARD.c,
   clusterDomain: "west.test",
   linkerdNamespace: "mesh",
@@ -81,6 +83,11 @@ describe("install prints what Helm does", () => {
       [...EVERYTHING, ...valuesFile("more.yaml", "targets: {west: w}"), ...set("replicaCount=0")],
     ],
     ["defaults taken away", set("resources=null,podSecurityContext.runAsUser=null", "targetsSecret=")],
+    [
+      "a claim of its own",
+      set("history.storage=persistentVolumeClaim,history.persistentVolumeClaim.storageClassName=1a"),
+    ],
+    ["the released values, which have no history", set("history=null,grafanaDashboard=null")],
     ["a token alone", [...TOKEN, ...set("targetsSecret=")]],
     ["a ServiceMonitor", [...TOKEN, ...set("serviceMonitor.enabled=true,auth.trustedProxies={10.0.0.1}")]],
     ["a plain Ingress", [...TOKEN, ...set("ingress.enabled=true,ingress.host=a.test,prometheusRule.enabled=true")]],
@@ -119,6 +126,9 @@ describe("install prints what Helm does", () => {
     [/by which the pods are selected/, set(String.raw`podLabels.app\.kubernetes\.io/name=x`)],
     [/issuer's key/, set("links.readSecrets=true,links.namespaces={links,linkerd}")],
     [/issuer's key/, set("links.useCredentials=true,linkerdNamespace=mesh,links.namespaces={mesh}")],
+    [/set history.postgres.secret.name/, set("history.storage=postgres")],
+    [/would not be used/, set("history.postgres.secret.name=db")],
+    [/cannot share a SQLite file/, set("history.storage=persistentVolumeClaim,replicaCount=2")],
     [/replicas/, set("replicas=2")],
     [/auth.mode/, set("auth.mode=basic")],
     [/image.tag/, set("image.tag=1")],
@@ -225,6 +235,39 @@ test("by default there is one unmeshed pod on loopback, in a restricted namespac
   const { metadata, spec } = podOf(objects);
   expect(metadata.annotations).toEqual({ "linkerd.io/inject": "disabled" });
   expect(spec.containers[0].args).toContain("--host=127.0.0.1");
+});
+
+test("the history is on an emptyDir, on a claim that the pod may write to, in PostgreSQL, or in memory", async () => {
+  const historyOf = async (...args) => {
+    const { volumes, containers, securityContext } = podOf(await installed(...args)).spec;
+    const { name, ...source } = volumes.find((volume) => volume.name === "history") ?? {};
+    const { value, valueFrom } = containers[0].env?.find((one) => one.name === "MIRRORPATH_DATABASE") ?? {};
+    const mount = containers[0].volumeMounts.find((one) => one.name === name)?.mountPath;
+    return [source, value?.replace(mount, "MOUNT") ?? valueFrom, securityContext.fsGroup];
+  };
+  const claim = set("history.storage=persistentVolumeClaim,history.persistentVolumeClaim.existingClaim=mine");
+  expect(await historyOf()).toEqual([{ emptyDir: {} }, "MOUNT/history.db", undefined]);
+  expect(await historyOf(...claim)).toEqual([
+    { persistentVolumeClaim: { claimName: "mine" } },
+    "MOUNT/history.db",
+    65534,
+  ]);
+  expect(await historyOf(...EVERYTHING)).toEqual([{}, { secretKeyRef: { name: "db", key: "1" } }, undefined]);
+  expect(await historyOf(...set("history=null"))).toEqual([{}, undefined, undefined]);
+});
+
+test("Grafana's ConfigMap holds the dashboard, with links to the Ingress", async () => {
+  const { metadata, data } = (await installed(...EVERYTHING))["ConfigMap mirrorpath mirrorpath"];
+  const dashboard = textOf("chart/grafana-dashboard.json").replaceAll("http://127.0.0.1:8484", "https://paths.test");
+  expect([metadata.labels.grafana_dashboard, JSON.parse(data["mirrorpath.json"])]).toEqual([
+    "1",
+    JSON.parse(dashboard),
+  ]);
+});
+
+test("Grafana's sidecar finds it with the values of a release that had no label for it", async () => {
+  const objects = await installed(...set("grafanaDashboard.enabled=true"), ...set("grafanaDashboard.labels=null"));
+  expect(objects["ConfigMap mirrorpath mirrorpath"].metadata.labels.grafana_dashboard).toBe("1");
 });
 
 test("serve knows every flag that the chart passes", async () => {

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { dump, load } from "js-yaml";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -7,6 +7,7 @@ import { ACKNOWLEDGE_ANNOTATION } from "@/lib/model/annotations";
 import { sent, withReadings } from "../scenarios/calls";
 import { probedSnapshot, SAMPLE_TIME } from "../scenarios/edits";
 import { nodePortPair, nodePortReport } from "../scenarios/pairs";
+import { SAMPLE_ROOT } from "../scenarios/roots";
 import { snapshotFlags } from "../support/dumps";
 import { runProgram, scratchFolder, startDashboard } from "../support/programs";
 import { startPrometheus } from "../support/prometheus";
@@ -25,6 +26,15 @@ beforeAll(async () => {
   };
   const broken = nodePortPair({ name: "north", nodes: ["10.9.0.1"] }, { name: "south" });
   broken.target.remove("Deployment", "linkerd-gateway").settle();
+  // An issuer that cert-manager renews, so that every metric has a sample.
+  const metadata = { name: "linkerd-identity-issuer", namespace: "linkerd" };
+  acknowledged.source.add({
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata,
+    type: "kubernetes.io/tls",
+    data: { "tls.crt": btoa(SAMPLE_ROOT) },
+  });
   const snapshot = withReadings(probedSnapshot(acknowledged, {}, { latencyMs: 12 }), {
     "west/frontend": { sent: [sent({}, { errors: { FAIL_FAST: 30 } })] },
   });
@@ -105,7 +115,7 @@ test("from two replicas' real metrics, the unacknowledged cause fires once, with
   const exp_annotations = {
     summary: `Cross-cluster traffic is broken in ${AS_LABEL}, on Link ${labels.link}: ${code}`,
     description: "Mirrors affected: 1. The dashboard has the failing edge, the evidence and a fix.",
-    dashboard_url: BASE + link,
+    dashboard_url: `${BASE}${link}&at=180`,
   };
   const exp_alerts = [{ exp_labels: { ...labels, severity: "critical" }, exp_annotations }];
   const alert_rule_test = [{ eval_time: "3m", alertname: "MirrorpathTrafficBroken", exp_alerts }];
@@ -129,6 +139,88 @@ test("a warning alerts after a while, and advice never", () =>
     },
     { "14m": [], "16m": ['{alertname="MirrorpathTrafficAtRisk",code="a"}'], "22m": [] },
   ));
+
+const LINK = 'cluster="west",link="mc/east"';
+const LINK_FAILING = [`{alertname="MirrorpathLinkFailing",${LINK}}`];
+const every10s = { interval: "10s" };
+const ALIVE_10S = { 'mirrorpath_build_info{job="m",namespace="a"}': "1x200" };
+const lane = (status, more = "") => `mirrorpath_link_status{${LINK},lane="traffic",status="${status}"${more}}`;
+const repeat = (times, values) => Array(times).fill(values).join(" ");
+
+test("a Link that flaps pages within five minutes, though no code ever stands for two, and stops after it", () =>
+  expectAlerts(
+    {
+      ...ALIVE_10S,
+      [lane("failing")]: `${repeat(7, "1 1 0 0 0 0")} 0x150`,
+      [lane("degraded")]: `${repeat(7, "0 0 1 1 0 0")} 0x150`,
+      [`mirrorpath_finding_mirrors{${LINK},code="a",severity="error",acknowledged="false"}`]: repeat(
+        7,
+        "_ 1 stale _ _ _",
+      ),
+    },
+    { "2m": [], "4m": LINK_FAILING, "8m": LINK_FAILING, "16m": [] },
+    every10s,
+  ));
+
+test.each([
+  [
+    "one outage of 90 s, on two replicas",
+    { [lane("failing", ',pod="a"')]: "1x8 0x99", [lane("failing", ',pod="b"')]: "1x8 0x99" },
+  ],
+  ["an acknowledged fault", { [lane("failing")]: "1x99", [`mirrorpath_link_acknowledged{${LINK}}`]: "1x99" }],
+  ["a dead probe lane", { [lane("failing").replace("traffic", "probe")]: "1x99" }],
+  ["a few failed calls on a quiet Link", { [`mirrorpath_calls_per_second{${LINK},result="failed"}`]: "1x5 stale" }],
+])("%s does not page", (_, series) =>
+  expectAlerts({ ...ALIVE_10S, ...series }, { "3m": [], "6m": [], "12m": [] }, every10s),
+);
+
+test("a short burst in which most calls fail pages, and a busy Link's small share does not", async () => {
+  const calls = (succeeded) => ({
+    ...ALIVE_10S,
+    [`mirrorpath_calls_per_second{${LINK},result="failed"}`]: "0x5 50x3 0x99",
+    [`mirrorpath_calls_per_second{${LINK},result="succeeded"}`]: `${succeeded}x99`,
+  });
+  await expectAlerts(calls(2), { "4m": LINK_FAILING }, every10s);
+  await expectAlerts(calls(500), { "4m": [] }, every10s);
+});
+
+test("a lost prober and lost traffic readings alert, and those that never worked do not", () =>
+  expectAlerts(
+    {
+      ...ALIVE,
+      'mirrorpath_prober_up{cluster="lost",prober="meshed"}': "1x4 0x10 1x10",
+      'mirrorpath_prober_up{cluster="never",prober="unmeshed"}': "0x30",
+      'mirrorpath_proxies{cluster="lost",state="sampled"}': "5x4 0x10 5x10",
+      'mirrorpath_proxies{cluster="lost",state="all"}': "5x30",
+      'mirrorpath_proxies{cluster="emptied",state="sampled"}': "5x4 0x30",
+      'mirrorpath_proxies{cluster="emptied",state="all"}': "5x4 0x30",
+    },
+    {
+      "8m": [],
+      "12m": [
+        '{alertname="MirrorpathMeasurementsLost",cluster="lost",lost="meshed probes",prober="meshed"}',
+        '{alertname="MirrorpathMeasurementsLost",cluster="lost",lost="traffic readings"}',
+      ],
+      "18m": [],
+    },
+  ));
+
+test("a root alerts a month before its end, and an issuer that is renewed only once that is overdue", () => {
+  const time = (what, cluster, certificate, days) => [
+    `mirrorpath_certificate_${what}_timestamp_seconds{cluster="${cluster}",certificate="${certificate}"}`,
+    `${days * 86_400}x30`,
+  ];
+  const series = [
+    ...[time("expiry", "a", "root", 29), time("expiry", "b", "root", 31)],
+    ...[time("expiry", "a", "issuer", 1), time("renewal_due", "a", "issuer", 0.5)],
+    ...[time("expiry", "b", "issuer", 0.25), time("renewal_due", "b", "issuer", 0)],
+  ];
+  const expiring = (labels) => `{alertname="MirrorpathCertificateExpiring",${labels}}`;
+  return expectAlerts(
+    { ...ALIVE, ...Object.fromEntries(series) },
+    { "10m": [expiring('cluster="a",certificate="root"'), expiring('cluster="b",certificate="issuer"')] },
+  );
+});
 
 test("stale data and a cluster that cannot be read alert, and a short gap does not", () =>
   expectAlerts(
@@ -175,5 +267,23 @@ test("a real Prometheus scrapes with the token, and the rules raise the cause fr
       .map(({ annotations }) => annotations.dashboard_url);
   await expect
     .poll(broken, { timeout: 45_000 })
-    .toEqual([`${BASE}/finding?cluster=west&link=linkerd-multicluster%2Feast&code=networks-omit-services`]);
+    .toEqual([
+      expect.stringMatching(
+        /\/finding\?cluster=west&link=linkerd-multicluster%2Feast&code=networks-omit-services&at=\d{10}$/,
+      ),
+    ]);
+});
+
+test("every query of the Grafana dashboard gets data from a real Prometheus", async () => {
+  const address = await startPrometheus(mkdtempSync(join(folder, "grafana-")), {
+    global: { scrape_interval: "1s" },
+    scrape_configs: [{ job_name: "mirrorpath", static_configs: [{ targets: [new URL(dashboard.url).host] }] }],
+  });
+  const { panels } = JSON.parse(readFileSync("chart/grafana-dashboard.json", "utf8"));
+  for (const { expr } of panels.flatMap(({ targets }) => targets)) {
+    const query = new URLSearchParams({ query: expr.replace(/\$(cluster|link)/g, ".*") });
+    const series = async () =>
+      (await (await fetch(`http://${address}/api/v1/query?${query}`)).json()).data.result.length;
+    await expect.poll(series, { timeout: 45_000, message: expr }).toBeGreaterThan(0);
+  }
 });

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
@@ -31,6 +32,13 @@ test("every recording's report fits it", () => {
   for (const { name } of names) expect(errorsOf(reportOf(name)), name).toEqual([]);
 });
 
+test("stored incidents fit it", () => {
+  const ajv = new Ajv2020({ keywords: ["components"], formats: { "date-time": true } });
+  const fits = ajv.compile({ $ref: "#/components/schemas/Incident", components: document.components });
+  const { incidents } = JSON.parse(readFileSync("e2e/databases/0001-incidents/expected.json", "utf8"));
+  expect(incidents.map((incident) => fits(incident) || fits.errors)).toEqual([true, true, true]);
+});
+
 test("a field may be added anywhere, and not be lost or changed", () => {
   const report = reportOf("inlets-report");
   const added = JSON.parse(JSON.stringify(report), (key, value) =>
@@ -49,13 +57,19 @@ test("the dashboard serves it, and each of its routes answers as it says", async
   const ask = (path) => fetch(dashboard.url + path, { headers: { Authorization: `Bearer ${token}` } });
   expect(await (await ask("/api/v1/openapi.json")).json()).toEqual(document);
   expect(errorsOf(await (await ask("/api/v1/report")).json())).toEqual([]);
+  const one = await (await ask("/api/v1/mirrors/hcloud/test/podinfo-home")).json();
+  expect(errorsOf(one)).toEqual([]);
+  expect(one).toMatchObject({ mirrors: [{ name: "podinfo-home" }], links: [{ name: "home" }] });
+  expect(one.findings.map(({ id }) => id).sort()).toEqual(one.mirrors[0].findings.sort());
 
   for (const [path, { get }] of Object.entries(document.paths)) {
     const answers = [await ask(path), await fetch(dashboard.url + path)];
+    // Nothing is called "{name}".
+    const found = path.includes("{") ? 404 : 200;
     expect(
       answers.map(({ status }) => status),
       path,
-    ).toEqual([200, get.security?.length === 0 ? 200 : 401]);
+    ).toEqual([found, get.security?.length === 0 ? 200 : 401]);
     for (const { status, headers } of answers)
       expect(get.responses[status].content, path).toHaveProperty([headers.get("content-type").split(";")[0]]);
   }

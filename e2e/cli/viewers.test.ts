@@ -13,7 +13,7 @@ import { fixedSource } from "@/server/source";
 import { probedSnapshot } from "../scenarios/edits";
 import { deployment } from "../scenarios/manifest";
 import { nodePortPair } from "../scenarios/pairs";
-import { ROUTES } from "../support/routes";
+import { ROUTES, ROUTES_TO_NOTHING } from "../support/routes";
 
 const TOKEN = "the-token-of-these-tests";
 const ignore = () => undefined;
@@ -52,7 +52,10 @@ test.each([
     return response.on("error", ignore).destroy().statusCode;
   };
 
-  for (const route of ROUTES) expect([200, 303, 400, 405], route).toContain(await ask(route, "GET"));
+  for (const route of ROUTES) {
+    const statuses = ROUTES_TO_NOTHING.includes(route) ? [404] : [200, 303, 400, 405];
+    expect(statuses, route).toContain(await ask(route, "GET"));
+  }
   expect(calls).toEqual([]);
   expect(await ask(PROBE_NOW_ROUTE, "POST")).toBe(200);
   expect(calls).toContain("handshake");

@@ -171,6 +171,14 @@ describe("mirrorpath install, with its defaults", { tags: ["smoke"] }, () => {
     await expect.poll(() => markedEdges(page, "error")).toEqual([]);
   });
 
+  test("it has kept those faults in SQLite on its emptyDir, and the command in the pod lists them", async () => {
+    const listed = await lab.paste(`${KUBECTL} exec deployment/mirrorpath -- node bin/mirrorpath.js incidents -o json`);
+    const { incidents, history } = JSON.parse(listed);
+    expect([history.storage, ...incidents.flatMap(({ codes }) => codes)]).toEqual(
+      expect.arrayContaining(["sqlite", "link-port-wrong", "network-blocked"]),
+    );
+  });
+
   test("SIGTERM stops it with exit code 0, though a page is open", async () => {
     const [pod] = await dashboardPods();
     await headline(await open(await portForward("deployment/mirrorpath")));

@@ -1,4 +1,5 @@
 import { Counter, Gauge, Registry } from "prom-client";
+import { NO_HISTORY, type HistoryState } from "@/lib/model/incident";
 import type { Report } from "@/lib/model/report";
 import { familiesOf } from "./families";
 import type { Family } from "./family";
@@ -17,11 +18,23 @@ function processFamilies(version: string): Family[] {
   ];
 }
 
+function historyFamily({ storage, problem }: HistoryState): Family {
+  return {
+    name: "mirrorpath_history_up",
+    help: "1 while incidents are stored in a database that outlasts the process.",
+    samples: [[{ storage }, Number(storage !== "none" && problem === null)]],
+  };
+}
+
 /** Each scrape has a registry of its own, so that nothing of an earlier report can linger. */
-export function metricsText(report: Report, version: string, now = Date.now()): Promise<string> {
+export function metricsText(report: Report, version: string, now = Date.now(), history = NO_HISTORY): Promise<string> {
   const registry = new Registry();
   const registers = [registry];
-  for (const { name, help, samples } of [...familiesOf(report, now), ...processFamilies(version)]) {
+  for (const { name, help, samples } of [
+    ...familiesOf(report, now),
+    historyFamily(history),
+    ...processFamilies(version),
+  ]) {
     const gauge = new Gauge({ name, help, labelNames: Object.keys(samples[0]?.[0] ?? {}), registers });
     // A gauge without labels starts at 0, which would be a sample that nobody took.
     gauge.remove({});

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { diagnose } from "@/lib/verdict/diagnose";
-import { probedSnapshot, readWhole, SAMPLE_TIME } from "@/e2e/scenarios/edits";
+import { ACKNOWLEDGE_ANNOTATION } from "@/lib/model/annotations";
+import { editLink, scale, probedSnapshot, readWhole, SAMPLE_TIME } from "@/e2e/scenarios/edits";
 import { linkedFleet, snapshotOfFleet } from "@/e2e/scenarios/linked-fleet";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { metricsText } from "./exposition";
@@ -84,4 +85,26 @@ test("a family with nothing to say has no sample, which would fire an alert", as
   const text = await metricsText(diagnose(probedSnapshot(nodePortPair())), "1.0.0");
   expect(text).toContain("# TYPE mirrorpath_finding_mirrors gauge");
   expect(text).not.toMatch(/^mirrorpath_(finding|unhealthy_mirror\b)/m);
+});
+
+test("a Link counts as acknowledged only while nothing else harms its traffic", () => {
+  const pair = editLink(nodePortPair(), { gatewayPort: "4143" });
+  const valueOf = () => samplesOf(diagnose(readWhole(pair)), "link_acknowledged")[0][1];
+  const before = valueOf();
+  pair.source.find("Link", "east").metadata.annotations = { [ACKNOWLEDGE_ANNOTATION]: "link-port-wrong" };
+  const acknowledged = valueOf();
+  scale(pair.target, "podinfo", 0);
+  expect([before, acknowledged, valueOf()]).toEqual([0, 1, 0]);
+});
+
+test.each([
+  ["passed", {}, 1],
+  ["failed", { outcome: "timed-out" }, 1],
+  ["flapped", { outcome: "inconclusive", flapping: { failed: 3, attempts: 9, outcome: "reset" } }, 1],
+  ["could not be sent", { outcome: "inconclusive", skipped: true }, 0],
+  ["came from outside", { origin: { inside: false, label: "a laptop" } }, 0],
+  ["are old", { at: "2026-01-01T00:00:00.000Z" }, 0],
+])("when the probes %s, the prober's metric is right", (_, result, value) => {
+  const report = diagnose(probedSnapshot(nodePortPair(), {}, result));
+  expect(samplesOf(report, "prober_up")).toEqual([[{ cluster: "west", prober: "unmeshed" }, value]]);
 });

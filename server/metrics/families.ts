@@ -4,6 +4,7 @@ import { hasFailed } from "@/lib/model/probe";
 import { LANES, reportSchema, STATUSES, type ProbeReport, type Report, type Status } from "@/lib/model/report";
 import { isUnreadable } from "@/lib/verdict/causes";
 import { countStatuses } from "@/lib/views/tally";
+import { alertFamilies } from "./alert-families";
 import { MOST_MIRROR_SERIES, type Family, type Labels, type Sample } from "./family";
 import { labelledCauses, type LabelledCause } from "./finding-groups";
 import { clusterLabel, linkLabels, objectLabel } from "./labels";
@@ -175,5 +176,6 @@ export function familiesOf(report: Report, now: number): Family[] {
     ...probeFamilies(report, now),
     ...trafficFamilies(report),
     ...clusterFamilies(report, now),
+    ...alertFamilies(report),
   ];
 }
