@@ -9,6 +9,7 @@ import type { Shape } from "./fleet";
 import { measureAudience } from "./measures/audience";
 import { measureCold } from "./measures/cold";
 import { measureFreshness } from "./measures/freshness";
+import { measureIncidents } from "./measures/incidents";
 import { peakRow } from "./measures/memory";
 import { measurePages } from "./measures/pages";
 import { measurePolicies } from "./measures/policies";
@@ -20,7 +21,7 @@ import { withServer } from "./processes";
 import { HEADING, markdownOf, type Row } from "./rows";
 import { load, setStage } from "./stage";
 
-const PARTS = ["scaling", "rediagnosis", "cold", "dashboard", "traffic", "soak"] as const;
+const PARTS = ["scaling", "rediagnosis", "cold", "dashboard", "traffic", "incidents", "soak"] as const;
 
 interface Options extends Shape {
   only: (typeof PARTS)[number][];
@@ -58,6 +59,7 @@ async function measureLive(): Promise<void> {
     });
   }
   if (options.only.includes("traffic")) show(...(await measureTraffic(stage)));
+  if (options.only.includes("incidents")) show(...(await measureIncidents(stage)));
   if (!options.only.includes("soak")) return;
   console.error("Loading the unrelated pods.");
   await load(stage.apis[0], stage.fleet.unrelated(options.unrelatedPods));

@@ -1,7 +1,9 @@
 // Runs programs, and reads what they cost from /proc.
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { until } from "@/e2e/lab/until";
 import type { Stage } from "./stage";
@@ -82,8 +84,12 @@ export async function allWorking({ url }: Server, { fleet }: Stage): Promise<voi
   }, 180);
 }
 
-export async function withServer<Result>(stage: Stage, use: (server: Server) => Promise<Result>): Promise<Result> {
-  const [node = "", ...args] = [...MIRRORPATH, "serve", "--port", "0", ...stage.flags];
+export async function withServer<Result>(
+  stage: Stage,
+  use: (server: Server) => Promise<Result>,
+  database = join(stage.folder, `${randomUUID()}.db`),
+): Promise<Result> {
+  const [node = "", ...args] = [...MIRRORPATH, "serve", "--port", "0", "--database", database, ...stage.flags];
   const child = spawn(node, args, { env: stage.env, stdio: ["ignore", "pipe", "inherit"] });
   const exited = once(child, "exit");
   try {

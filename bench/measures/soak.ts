@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { TimelineView } from "@/lib/history/timeline";
 import { setBackend, underChurn } from "../churn";
-import { gatewayOf } from "../fleet";
+import { CALLER, gatewayOf, placeOf } from "../fleet";
 import { blackHole } from "../network";
 import { allWorking, socketCount, usageOf, type Server } from "../processes";
 import { mebibytes, type Row } from "../rows";
@@ -35,9 +35,22 @@ async function troubledMinute(minute: number, server: Server, streams: string[],
   return residentBytes;
 }
 
-async function historyMinutes({ url }: Server): Promise<number> {
-  const { timeline } = (await (await fetch(`${url}/api/ui/timeline`)).json()) as TimelineView;
-  return timeline ? (timeline.until - timeline.from) / 60_000 : 0;
+/** Of the mirror that broke in the first minute. The goal holds only if that break can still be opened. */
+async function timelineRow({ url }: Server, stage: Stage, minutes: number): Promise<Row> {
+  const { namespace, name } = placeOf(stage.fleet.shape, 0);
+  const ask = async (view: string, more = {}) =>
+    (await fetch(`${url}/api/ui/${view}?${new URLSearchParams({ cluster: CALLER, namespace, name, ...more })}`)).json();
+  const { timeline } = (await ask("timeline")) as TimelineView;
+  const reach = (timeline.until - timeline.from) / 60_000;
+  const broke = timeline.runs.find(({ status }) => status === "failing")?.from ?? timeline.until;
+  const { mirrors } = await ask("mirror", { at: new Date(broke).toISOString() });
+  const isWhole =
+    reach >= minutes && timeline.until - broke > (minutes - 1) * 60_000 && mirrors[0].status === "failing";
+  return {
+    measure: "How far back the timeline reaches at its end",
+    figure: `${reach.toFixed(1)} minutes`,
+    goal: { text: "the whole soak", holds: isWhole },
+  };
 }
 
 export async function measureSoak(server: Server, stage: Stage, minutes: number): Promise<Row[]> {
@@ -46,7 +59,7 @@ export async function measureSoak(server: Server, stage: Stage, minutes: number)
   const [samples, rate] = await underChurn(stage, () =>
     repeated(minutes, (minute) => troubledMinute(minute, server, streams, stage)),
   );
-  const reach = await historyMinutes(server);
+  const reach = await timelineRow(server, stage, minutes);
   await allWorking(server, stage);
   const socketsAfter = await restingSockets(server);
   const thirds = [0, 1, 2].map((third) =>
@@ -65,6 +78,6 @@ export async function measureSoak(server: Server, stage: Stage, minutes: number)
       figure: `${socketsBefore} and ${socketsAfter}`,
       goal: { text: "no more", holds: socketsAfter <= socketsBefore },
     },
-    { measure: "How far back the timeline reaches at its end", figure: `${reach.toFixed(1)} minutes` },
+    reach,
   ];
 }

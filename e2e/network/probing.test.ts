@@ -147,7 +147,7 @@ test("Probe now dials at once and then waits, and a network fault is on the time
   await data.close();
   await expect
     .poll(() => page.getByRole("region", { name: "What changed" }).innerText())
-    .toContain("Nothing that was read on this path changed");
+    .toContain("Nothing that mirrorpath reads for this path changed");
   await probes.getByRole("button", { name: "Probe now" }).click();
   await expect.poll(() => probes.getByRole("status").innerText()).toMatch(/\d+ failed/);
   await inspectScreen(page, "timeline-network-fault");
