@@ -8,6 +8,31 @@ export function listed(items: readonly (string | number)[], most = 4): string {
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${String(shown.at(-1))}`;
 }
 
+/** Sets a name, flag or value as code within a sentence. Pages and Markdown draw it so, and a terminal shows the backticks. */
+export function asCode(text: string | number): string {
+  // A backtick inside would end it early, and turn the rest of the sentence inside out.
+  return text === "" ? '""' : `\`${String(text).replaceAll("`", "'")}\``;
+}
+
+/** As `listed`, with each item set as code. */
+export function listedAsCode(items: readonly (string | number)[], most?: number): string {
+  return listed(items.map(asCode), most);
+}
+
+export function sentenceParts(sentence: string): { text: string; isCode: boolean }[] {
+  return sentence
+    .split(/`([^`]+)`/)
+    .map((text, index) => ({ text, isCode: index % 2 === 1 }))
+    .filter(({ text }) => text !== "");
+}
+
+/** For a place that cannot draw code, such as a tooltip or a picture's caption. */
+export function plainSentence(sentence: string): string {
+  return sentenceParts(sentence)
+    .map(({ text }) => text)
+    .join("");
+}
+
 /** Spells out control and text-direction characters, which would otherwise act on a terminal. */
 export function printable(text: string): string {
   return text.replace(
