@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Immutable } from "../collections";
 import { beliefSchema, trafficSchema } from "./metrics";
 import { probeResultSchema } from "./probe";
-import { readStateSchema } from "./snapshot";
+import { READ_FAILURES, readStateSchema } from "./snapshot";
 import { trafficReadSchema } from "./traffic";
 import { LANES, STATUSES } from "./vocabulary";
 
@@ -292,6 +292,9 @@ const cluster = z.object({
     "no-links",
   ]),
   notice: notice.nullable(),
+  /** For a cluster with Links whose targets are not read. Stored incidents may lack this field and the next. */
+  targetNotice: notice.nullable().optional(),
+  staleBecause: z.enum(READ_FAILURES).nullable().optional(),
   staleSince: z.string().nullable(),
   /** For a dump beside a live cluster: when it was saved, and whether that is too long ago to confirm anything. */
   savedAt: z.string().nullable(),
@@ -319,7 +322,8 @@ export const reportSchema = z.object({
   version: z.literal(1),
   takenAt: z.string(),
   caller: objectRef.omit({ kind: true }).nullable(),
-  headline: z.object({ text: z.string(), status }),
+  /** `title` is a few words, and `cause` goes under it. `text` is both, with nothing set as code. */
+  headline: z.object({ text: z.string(), status, title: z.string(), cause: z.string().nullable() }),
   clusters: z.array(cluster),
   links: z.array(link),
   mirrors: z.array(mirror),

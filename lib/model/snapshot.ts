@@ -23,8 +23,13 @@ export const readStateSchema = z.enum([
   "not-in-dump",
 ]);
 
+/** In the order in which they explain one another. */
+export const READ_FAILURES = ["unauthorized", "unreachable", "forbidden"] as const;
+
 const readSchema = z.object({
   state: readStateSchema,
+  /** Why a stale kind is no longer read. */
+  failure: z.enum(READ_FAILURES).optional(),
   message: z.string().optional(),
   since: z.iso.datetime().optional(),
 });
@@ -79,6 +84,7 @@ export const snapshotShape = z.object({
 });
 
 export type ReadState = z.infer<typeof readStateSchema>;
+export type ReadFailure = (typeof READ_FAILURES)[number];
 export type FarSide = Immutable<z.infer<typeof farSideSchema>>;
 export type Read = Immutable<z.infer<typeof readSchema>>;
 
@@ -86,6 +92,8 @@ export type Read = Immutable<z.infer<typeof readSchema>>;
 export interface Access {
   context: string;
   kubeconfig?: string;
+  /** Others see the report, and their contexts may have other names. */
+  isShared?: boolean;
 }
 
 export type ClusterSnapshot = Immutable<Omit<z.output<typeof clusterShape>, "objects"> & { access?: Access }> & {

@@ -22,3 +22,7 @@ export function rankedCauses({ findings, mirrors }: Pick<Report, "findings" | "m
 export function isUnreadable({ state }: ClusterReport): boolean {
   return state === "unreachable" || state === "unauthorized" || state === "forbidden";
 }
+
+export function hasNoCurrentData(cluster: ClusterReport): boolean {
+  return isUnreadable(cluster) || cluster.state === "stale" || cluster.state === "loading";
+}

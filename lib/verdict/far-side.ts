@@ -5,19 +5,23 @@ import { step } from "../fixes/steps";
 import { KINDS } from "../model/kinds";
 import { LINK_READABLE_KINDS } from "../model/link-credentials";
 import type { FarSide } from "../model/snapshot";
-import { listed } from "../text";
+import { asCode, listed } from "../text";
 import type { ClusterReport, Notice } from "../model/report";
+import type { StateAndNotice } from "./notice";
+import { staleRead } from "./read-notices";
 
-export type StateAndNotice = [state: ClusterReport["state"], notice: Notice | null];
-
-const GENERATE = "generate a read-only kubeconfig with these commands, which --target-kubeconfig then reads";
+const GENERATE = "generate a read-only kubeconfig with these commands, which `--target-kubeconfig` then reads";
 
 /** One line, as every notice's command is. */
-function generating(cluster: ClusterView, caller: ClusterView): Notice["commandParts"] {
-  const aroundContext = ["mirrorpath kubeconfig --context ", ` --name ${shellQuote(cluster.name)} | `];
+export function generatingKubeconfig(target: string, caller: ClusterView): Notice["commandParts"] {
+  const inTarget = (...aroundContext: string[]): Notice["commandParts"][number] => ({
+    cluster: target,
+    aroundContext,
+    command: commandForContext(aroundContext, target),
+  });
   return [
-    step(cluster, "", ["mirrorpath kubeconfig account | ", ["kubectl", "apply", "-f", "-"], " && "]),
-    { cluster: cluster.name, aroundContext, command: commandForContext(aroundContext, cluster.name) },
+    inTarget("mirrorpath kubeconfig account | kubectl --context ", " apply -f - && "),
+    inTarget("mirrorpath kubeconfig --context ", ` --name ${shellQuote(target)} | `),
     step(caller, "", [["kubectl", "apply", "--server-side", "-f", "-"]]),
   ];
 }
@@ -27,8 +31,7 @@ function nextStepFor(state: ClusterReport["state"], { credentials, origin }: Far
   const lead = credentials === "link" ? "Link the clusters again, or" : "To replace it,";
   if (state === "unauthorized") return `The credentials are from ${origin}. ${lead} ${GENERATE}.`;
   if (state === "forbidden") return `The credentials are from ${origin}. To read more, ${GENERATE}.`;
-  const again = `The address is from ${origin}, and is tried again by itself. If it or the credentials are out of date, ${GENERATE}; --api-server-address gives another address.`;
-  return state === "stale" ? `What is shown of it is old. ${again}` : again;
+  return `The address is from ${origin}. mirrorpath keeps trying it. If the address or the credentials have changed, ${GENERATE}. \`--api-server-address\` sets another address.`;
 }
 
 /** `trouble` is what would be said of any cluster that was read so. */
@@ -38,23 +41,26 @@ export function farSideState(
   caller: ClusterView,
   trouble: StateAndNotice | undefined,
 ): StateAndNotice | undefined {
-  const { name } = cluster;
+  const name = asCode(cluster.name);
   const { credentials, origin, refusal } = farSide;
-  const command = commandOfParts(generating(cluster, caller));
+  const command = commandOfParts(generatingKubeconfig(cluster.name, caller));
   if (refusal !== undefined) {
     return [
       "unauthorized",
       {
         title: `No usable credentials for ${name}`,
-        cause: `Nothing was sent to it, because ${origin} ${refusal}.`,
-        nextStep: `Mend that, or ${GENERATE}.`,
+        cause: `Nothing was sent to the cluster, because ${origin} ${refusal}.`,
+        nextStep: `Fix that, or ${GENERATE}.`,
         ...command,
       },
     ];
   }
   if (trouble) {
     const [state, notice] = trouble;
-    return [state, notice && { ...notice, nextStep: nextStepFor(state, farSide), ...command }];
+    return [
+      state,
+      notice && { ...notice, nextStep: nextStepFor(staleRead(cluster)?.failure ?? state, farSide), ...command },
+    ];
   }
   if (credentials !== "link") return undefined;
   const read = LINK_READABLE_KINDS.filter((kind) => cluster.snapshot.reads[kind]?.state === "read");
@@ -62,10 +68,10 @@ export function farSideState(
     "ready",
     {
       title: `Only part of ${name} is read, with its Link's credentials`,
-      cause: `They show its ${listed(
+      cause: `The credentials show ${listed(
         read.map((kind) => KINDS[kind].plural),
         LINK_READABLE_KINDS.length,
-      )}, and not its nodes, deployments, Linkerd settings, trust roots, authorization and network policies, routes or events. Rules that need those are not checked, so a mirror can pass its probe and still be denied.`,
+      )}. Policies, routes, trust roots, Linkerd's settings, nodes, deployments and events are not checked. A mirror can pass its probe and still be denied.`,
       nextStep: `To check them too, ${GENERATE}.`,
       ...command,
     },

@@ -1,8 +1,9 @@
 // What was not evaluated, in few lines for any screen.
 import { groupBy, isNonEmpty, unique } from "../collections";
 import { isKind, KINDS } from "../model/kinds";
-import type { NotEvaluated } from "../model/report";
+import type { NotEvaluated, Report } from "../model/report";
 import { listed } from "../text";
+import { hasNoCurrentData } from "./causes";
 import { gapReason, permissionToRead, rightsScope } from "./gap-words";
 
 export type GapLine = Omit<NotEvaluated, "kind" | "state">;
@@ -24,5 +25,17 @@ export function gapLinesOf(gaps: readonly NotEvaluated[]): GapLine[] {
       MOST_KINDS,
     );
     return { cluster, reason: gapReason(plurals, state), permission: permission && permissionToRead(kinds), codes };
+  });
+}
+
+/** A cluster that cannot be read, or is not read at all, has a notice that says so once. */
+export function gapsBesideNotices({
+  clusters,
+  notEvaluated,
+}: Pick<Report, "clusters" | "notEvaluated">): NotEvaluated[] {
+  const hasTargetNotice = clusters.some(({ targetNotice }) => targetNotice);
+  return notEvaluated.filter(({ cluster: name }) => {
+    const cluster = clusters.find((one) => one.name === name);
+    return cluster ? !hasNoCurrentData(cluster) : !hasTargetNotice;
   });
 }

@@ -1,40 +1,12 @@
-import { listed, plural } from "../text";
-import { isUnreadable, rankedCauses, type Cause } from "./causes";
-import { LANES, type Finding, type Lane, type Report, type Status } from "../model/report";
+// The few words that the overview, the wall and the terminal lead with, and the cause that goes under them.
+import { present } from "../collections";
+import type { ClusterReport, Lane, MirrorReport, Report, Status } from "../model/report";
+import { LANES } from "../model/vocabulary";
+import { asCode, listedAsCode, plainSentence, plural } from "../text";
+import { hasNoCurrentData, isUnreadable, rankedCauses, type Cause } from "./causes";
 
 type Parts = Pick<Report, "clusters" | "links" | "mirrors" | "unmirrored" | "findings">;
-
-function asClause(summary: string): string {
-  return `${summary.charAt(0).toLowerCase()}${summary.slice(1, -1)}`;
-}
-
-function share(count: number, total: number): string {
-  return `${count} of ${plural(total, "mirror")} ${count === 1 ? "is" : "are"}`;
-}
-
-function fromCauses([first, ...others]: Finding[]): string {
-  if (!first) return "";
-  return others.length === 0
-    ? `, from 1 cause: ${asClause(first.summary)}`
-    : `, from ${others.length + 1} causes, chiefly that ${asClause(first.summary)}`;
-}
-
-function withoutMirrors({ clusters, links, unmirrored }: Parts, warnings: number): string {
-  const loading = clusters.filter(({ state }) => state === "loading").map(({ name }) => name);
-  if (loading.length > 0) return `Reading ${listed(loading)}`;
-  const troubled =
-    clusters.find(isUnreadable) ??
-    clusters.find(
-      ({ notice, name }) => notice && (links.length === 0 || links.some(({ cluster }) => cluster === name)),
-    );
-  if (troubled?.notice) return troubled.notice.title;
-  if (unmirrored.length > 0) return `${plural(unmirrored.length, "export has", "exports have")} no mirror`;
-  const isRendered = links.every(({ cluster }) => clusters.some((one) => one.name === cluster && one.isRendered));
-  const found = warnings > 0 ? plural(warnings, "warning") : "No fault found";
-  return isRendered
-    ? `${found} in the manifests of ${plural(links.length, "Link")}`
-    : `${plural(links.length, "Link")} found, and no mirrored Service`;
-}
+type Lead = [status: Status, title: string, ...cause: (string | false | undefined)[]];
 
 const LANE_TROUBLES: Record<Lane, string> = {
   traffic: "does not reach its gateway",
@@ -42,79 +14,128 @@ const LANE_TROUBLES: Record<Lane, string> = {
   api: "is not syncing",
 };
 
+function having({ mirrors }: Parts, status: Status): MirrorReport[] {
+  return mirrors.filter((mirror) => mirror.status === status);
+}
+
+function share(parts: Parts, status: Status): string {
+  return `${having(parts, status).length} of ${plural(parts.mirrors.length, "mirror")} ${status}`;
+}
+
+/** The worst cause may leave some of the mirrors to others, and must not seem to explain them all. */
+function aboutHarm(parts: Parts, causes: Cause[], status: "failing" | "degraded"): Lead {
+  const harmed = having(parts, status);
+  const explainedBy = ({ finding, mirrors }: Cause): number =>
+    mirrors.filter((one) => one.status === status && (finding.severity === "error" || one.cause === finding.id)).length;
+  const first = causes.find((cause) => explainedBy(cause) > 0);
+  if (!first) return [status, share(parts, status), harmed[0]?.reason];
+  const count = explainedBy(first);
+  return [
+    status,
+    share(parts, status),
+    first.finding.summary,
+    count < harmed.length && `This affects ${count} of the ${harmed.length}.`,
+  ];
+}
+
 /** A lane can be down while every mirror still answers. */
-function aboutBrokenLane({ links }: Parts, causes: Cause[]): string | undefined {
+function aboutBrokenLane({ links }: Parts, causes: Cause[]): Lead | undefined {
   for (const lane of LANES) {
     const link = links.find(({ lanes }) => lanes[lane]?.status === "failing" || lanes[lane]?.status === "degraded");
     if (!link) continue;
     const cause = causes.find(
       ({ finding }) => link.findings.includes(finding.id) && finding.edges.some((edge) => edge.lane === lane),
     );
-    return `Link ${link.name} ${LANE_TROUBLES[lane]}${cause ? `: ${asClause(cause.finding.summary)}` : ""}`;
+    return [
+      "degraded",
+      `Link ${asCode(link.name)} ${LANE_TROUBLES[lane]}`,
+      cause?.finding.summary,
+      lane !== "traffic" && link.lanes.traffic?.status === "working" && "The gateway still answers.",
+    ];
   }
   return undefined;
 }
 
-function proofWords(mirrors: Parts["mirrors"]): string {
-  const probed = mirrors.filter(({ confirmedBy }) => confirmedBy !== "traffic");
-  if (probed.length === 0) return "by real traffic";
-  const byTraffic = probed.length < mirrors.length ? `, ${mirrors.length - probed.length} of them by real traffic` : "";
-  if (probed.every(({ request }) => request?.outcome === "passed")) return `by a real request${byTraffic}`;
-  const hasFlat = mirrors.some(({ mode }) => mode === "remote-discovery" || mode === "federated");
-  return `${hasFlat ? "by a handshake" : "as far as the gateway"}${byTraffic}`;
+function aboutFaults(parts: Parts, causes: Cause[]): Lead | undefined {
+  if (having(parts, "failing").length > 0) return aboutHarm(parts, causes, "failing");
+  const [worst] = causes;
+  if (worst?.finding.severity === "error") return ["failing", worst.finding.title, worst.finding.summary];
+  if (having(parts, "degraded").length > 0) return aboutHarm(parts, causes, "degraded");
+  return parts.mirrors.length > 0 ? aboutBrokenLane(parts, causes) : undefined;
 }
 
-function aboutMirrors(parts: Parts): [Status, string] {
-  const { mirrors } = parts;
-  const count = (status: Status): number => mirrors.filter((mirror) => mirror.status === status).length;
-  const causes = rankedCauses(parts);
-  const errors = causes.filter(({ finding }) => finding.severity === "error");
-  if (count("failing") > 0) {
-    const failing = errors.filter((cause) => cause.mirrors.length > 0).map(({ finding }) => finding);
-    return ["failing", `${share(count("failing"), mirrors.length)} failing${fromCauses(failing)}`];
-  }
-  if (errors[0]) return ["failing", errors[0].finding.summary.slice(0, -1)];
-  if (count("degraded") > 0) {
-    const degrading = causes.filter(({ finding, mirrors }) =>
-      mirrors.some(({ status, cause }) => status === "degraded" && cause === finding.id),
-    );
-    return [
-      "degraded",
-      `${share(count("degraded"), mirrors.length)} degraded${fromCauses(degrading.map(({ finding }) => finding))}`,
-    ];
-  }
-  const brokenLane = mirrors.length > 0 && aboutBrokenLane(parts, causes);
-  if (brokenLane) return ["degraded", brokenLane];
-  const warnings = causes.filter(({ finding }) => finding.severity === "warning").length;
-  if (mirrors.length === 0) return ["unknown", withoutMirrors(parts, warnings)];
-  const withoutLinks = parts.clusters.find(
+function aboutUnread(parts: Parts, unread: ClusterReport[]): Lead {
+  const lost = unread.filter(({ state }) => state !== "loading");
+  const [only] = lost.length === 1 ? lost : [];
+  const names = listedAsCode((lost.length > 0 ? lost : unread).map(({ name }) => name));
+  const title = only?.notice?.title ?? `${lost.length > 0 ? "Cannot read" : "Reading"} ${names}`;
+  const unknown = having(parts, "unknown").length;
+  if (unknown > 0) return ["unknown", title, `The status of ${plural(unknown, "mirror")} is unknown.`];
+  if (parts.mirrors.length > 0) return ["unknown", title, "No mirror fails in the clusters that were read."];
+  return ["unknown", title, only?.notice?.cause];
+}
+
+function withoutMirrors({ clusters, links, unmirrored }: Parts, warnings: Cause[]): Lead {
+  const { notice } =
+    clusters.find((one) => one.notice && (links.length === 0 || links.some(({ cluster }) => cluster === one.name))) ??
+    {};
+  if (notice) return ["unknown", notice.title, notice.cause];
+  if (unmirrored[0])
+    return ["unknown", `${plural(unmirrored.length, "export has", "exports have")} no mirror`, unmirrored[0].reason];
+  const isRendered = links.every(({ cluster }) => clusters.some((one) => one.name === cluster && one.isRendered));
+  const warning = warnings[0]?.finding.summary;
+  if (!isRendered) return ["unknown", "No mirrors", warning ?? `Found ${plural(links.length, "Link")}, and no mirror.`];
+  return warning
+    ? ["unknown", `${plural(warnings.length, "warning")} in the manifests`, warning]
+    : ["unknown", "No fault found in the manifests", `Checked ${plural(links.length, "Link")}.`];
+}
+
+function proofOf(mirrors: Parts["mirrors"]): string {
+  const probed = mirrors.filter(({ confirmedBy }) => confirmedBy !== "traffic");
+  if (probed.length === 0) return "Confirmed by real traffic.";
+  const hasFlat = mirrors.some(({ mode }) => mode === "remote-discovery" || mode === "federated");
+  const handshake = hasFlat ? "by a TLS handshake" : "as far as the gateway";
+  const how = probed.every(({ request }) => request?.outcome === "passed") ? "by a real request" : handshake;
+  const byTraffic = mirrors.length - probed.length;
+  return byTraffic > 0 ? `${byTraffic} confirmed by real traffic, ${probed.length} ${how}.` : `Confirmed ${how}.`;
+}
+
+function withoutFaults(parts: Parts, causes: Cause[]): Lead {
+  const { clusters, links, mirrors } = parts;
+  const warnings = causes.filter(({ finding }) => finding.severity === "warning");
+  if (mirrors.length === 0) return withoutMirrors(parts, warnings);
+  const withoutLinks = clusters.find(
     ({ name, reads }) => reads.Link === "not-in-dump" && mirrors.some(({ cluster }) => cluster === name),
   );
-  if (withoutLinks && parts.links.length === 0)
-    return [
-      "unknown",
-      `No Links in the dump of ${withoutLinks.name}, so the path of ${plural(mirrors.length, "mirror")} is not known`,
-    ];
-  const lead = warnings > 0 ? `Nothing is known to fail, with ${plural(warnings, "warning")}` : "No fault found";
-  if (count("unknown") > 0)
-    return ["unknown", `${lead}, but ${share(count("unknown"), mirrors.length)} not fully known`];
-  if (count("untested") > 0)
-    return ["untested", `${lead}; ${share(count("untested"), mirrors.length)} not confirmed by a probe`];
-  const standing = causes.find(({ finding }) => finding.severity === "warning" && !finding.acknowledged);
-  if (standing) return ["degraded", `No mirror is known to fail, but ${asClause(standing.finding.summary)}`];
-  return ["working", `${lead}: ${share(mirrors.length, mirrors.length)} confirmed ${proofWords(mirrors)}`];
+  if (withoutLinks && links.length === 0) {
+    const title = `No Links in the dump of ${asCode(withoutLinks.name)}`;
+    return ["unknown", title, `The path of ${plural(mirrors.length, "mirror")} is unknown.`];
+  }
+  const warning = warnings.find(({ finding }) => !finding.acknowledged)?.finding;
+  const [unknown] = having(parts, "unknown");
+  if (unknown) {
+    const unreadTarget = clusters.find(({ targetNotice }) => targetNotice)?.targetNotice;
+    const own = warnings.find(({ finding }) => unknown.findings.includes(finding.id))?.finding.summary;
+    return ["unknown", share(parts, "unknown"), own ?? (unreadTarget ? `${unreadTarget.title}.` : unknown.reason)];
+  }
+  const untested = having(parts, "untested").length;
+  const isConfirmed = untested === 0;
+  if (warning)
+    return [isConfirmed ? "degraded" : "untested", warning.title, warning.summary, "No mirror is known to fail."];
+  if (isConfirmed) return ["working", share(parts, "working"), proofOf(mirrors)];
+  const unconfirmed = `${untested} of ${plural(mirrors.length, "mirror")} ${untested === 1 ? "is" : "are"} untested`;
+  return ["untested", "No fault found", `${unconfirmed}: no probe or real call has confirmed the whole path.`];
 }
 
-/** The one sentence that the overview and the text report lead with. */
 export function headlineOf(parts: Parts): Report["headline"] {
-  const [status, text] = aboutMirrors(parts);
-  const unread = parts.clusters.filter(
-    (cluster) => isUnreadable(cluster) || cluster.state === "loading" || cluster.state === "stale",
-  );
-  if (unread.length === 0 || parts.mirrors.length === 0) return { status, text: `${text}.` };
-  // What is not read may hold the fault, so the sentence never sounds all clear.
-  return {
-    status: status === "failing" || status === "degraded" ? status : "unknown",
-    text: `${text}; there is no current data from ${listed(unread.map(({ name }) => name))}.`,
-  };
+  const causes = rankedCauses(parts);
+  const unread = parts.clusters.filter(hasNoCurrentData);
+  const fault = aboutFaults(parts, causes);
+  // What is not read may hold the fault, so the headline never sounds all clear.
+  const [status, title, ...sentences] =
+    fault ?? (unread.length > 0 ? aboutUnread(parts, unread) : withoutFaults(parts, causes));
+  const names = listedAsCode(unread.map(({ name }) => name));
+  const gap = unread.some((one) => isUnreadable(one) || one.state === "stale") ? "Cannot read" : "Still reading";
+  const cause = [...sentences, fault && unread.length > 0 && `${gap} ${names}.`].filter(present).join(" ");
+  return { status, title, cause: cause || null, text: plainSentence(`${title}. ${cause}`).trim() };
 }

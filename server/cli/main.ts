@@ -17,6 +17,7 @@ import { withCommonOptions, type CommonOptions } from "./options";
 import { warn, withoutPasswords } from "../warn";
 import { jsonText, print } from "./output";
 import { addProberCommand } from "./prober-command";
+import { addRbacCommand } from "./rbac-command";
 import { addServeCommand } from "./serve-options";
 import { snapshotCommand } from "./snapshot-command";
 
@@ -58,6 +59,7 @@ export async function main(args: string[], packageRoot: string, calledAs: string
   addProberCommand(program, packageRoot);
   addInstallCommands(program, packageRoot);
   addKubeconfigCommand(program);
+  addRbacCommand(program);
 
   try {
     await program.parseAsync(withPlainSwitches(commandFirst(args, program)), { from: "user" });

@@ -48,8 +48,9 @@ export function withCommonOptions(command: Command): Command {
         .argParser(repeatable)
         .default([], "the current one, and those that its Links match"),
     )
+    .option("--find-links", "look for Links in every context, and read those that have some, with their targets")
     .addOption(
-      new Option("--target <link=context>", "which cluster a Link leads to; repeatable")
+      new Option("--target <link=context>", "which cluster a Link connects to; repeatable")
         .argParser(target)
         .default({}, "matched by name or evidence"),
     )
@@ -86,7 +87,7 @@ export function withCommonOptions(command: Command): Command {
     .option("--cluster-name <name>", "what to call the cluster when running in one of its pods", "local")
     .option(
       "--timeout <seconds>",
-      "how long an API server or credential plugin may keep silent",
+      "how long an API server or credential plugin may take to answer",
       numberFrom(1, 3600),
       10,
     )

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
+import { isLoopback } from "@/lib/net/ip";
 import { hostPort } from "@/lib/net/ports";
 import { Authenticator } from "../auth/authenticator";
 import { authSettings, type AuthOptions } from "../auth/settings";
@@ -26,12 +27,16 @@ export interface ServeOptions extends CommonOptions, ListenOptions, AuthOptions 
 }
 
 async function chooseSource(options: ServeOptions, packageRoot: string): Promise<Source> {
-  const namesClusters = options.context.length + options.from.length > 0 || options.kubeconfig !== undefined;
+  const namesClusters =
+    options.context.length + options.from.length > 0 || options.kubeconfig !== undefined || options.findLinks === true;
   if (options.demo && namesClusters)
-    throw new InputError("--demo reads no clusters. Leave out --demo, or --kubeconfig, --context and --from.");
+    throw new InputError(
+      "--demo reads no clusters. Leave out --demo, or --kubeconfig, --context, --find-links and --from.",
+    );
   if (options.demo) return fixedSource(demoSnapshot(packageRoot));
   try {
-    return await openSource(options, { watch: true, readsEvents: true });
+    const isShared = options.auth !== "none" || !isLoopback(options.host);
+    return await openSource({ ...options, isShared }, { watch: true, readsEvents: true });
   } catch (error) {
     if (!(error instanceof NoKubeconfigError) || namesClusters) throw error;
     warn("There is no kubeconfig, so this is the demo. To read your clusters, set KUBECONFIG or pass --kubeconfig.");

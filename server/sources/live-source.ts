@@ -19,7 +19,9 @@ const KUBECONFIG_INTERVAL_MS = 3000;
 
 export interface LiveSourceOptions {
   contexts: Context[];
-  /** Contexts to read as well, if they match a Link of the first. */
+  /** How many of the first contexts have their Links followed. */
+  callerCount: number;
+  /** Contexts to read as well, if they match one of those Links. */
   candidates: Context[];
   /** The contexts as the kubeconfig has them now. It throws while a file is being rewritten. */
   reload?: () => { all: Context[]; candidates: Context[] };
@@ -192,11 +194,14 @@ export class LiveSource implements Source {
   private readLinkedContexts(): void {
     const { candidates } = this;
     if (candidates.length === 0) return;
-    const objects = this.connections[0]?.cluster.objects("Link", "Secret") ?? [];
+    const callers = this.connections.slice(0, this.options.callerCount);
+    const ofEach = callers.map(({ cluster }) => cluster.objects("Link", "Secret"));
+    const objects = ofEach.flat();
     if (objects.length === this.linking.length && objects.every((one, index) => one === this.linking[index])) return;
     this.linking = objects;
     const count = this.connections.length;
-    for (const context of linkedContexts(objects, candidates, this.options.targets)) this.read(context);
+    for (const context of ofEach.flatMap((own) => linkedContexts(own, candidates, this.options.targets)))
+      this.read(context);
     // A new context may take the name of a target.
     if (this.connections.length > count) this.farSide?.update(this.connections);
   }

@@ -20,6 +20,10 @@ export interface SourceOptions {
   context: string[];
   /** Reads the contexts that the first one's Links match, as is done when none is named. */
   followsLinks?: boolean;
+  /** Reads every context that has Links, and those that their Links match. */
+  findLinks?: boolean;
+  /** Others see the report, so its commands must not name this user's files. */
+  isShared?: boolean;
   target: Record<string, string>;
   from: string[];
   clusterName: string;
@@ -71,36 +75,42 @@ function checked(snapshot: Snapshot): Source {
   return fixedSource(snapshot);
 }
 
-function liveContexts(
+async function liveContexts(
   options: SourceOptions,
   isElsewhere: (name: string, contexts: Context[]) => boolean,
-): Pick<LiveSourceOptions, "contexts" | "candidates" | "accessTo" | "reload"> {
+): Promise<Pick<LiveSourceOptions, "contexts" | "callerCount" | "candidates" | "accessTo" | "reload">> {
   const acting = (context: Context): Context => impersonating(context, options.as, options.asGroup);
   const kubeconfig = loadKubeconfig(options.kubeconfig);
   if (!kubeconfig) {
-    const own = options.context.length === 0 && inClusterContext(options.clusterName);
+    const own = options.context.length === 0 && !options.findLinks && inClusterContext(options.clusterName);
     if (!own) throw new NoKubeconfigError();
-    return { contexts: [acting(own)], candidates: [], accessTo: () => undefined };
+    return { contexts: [acting(own)], callerCount: 1, candidates: [], accessTo: () => undefined };
   }
-  const chosen = options.context.length > 0 ? options.context : [kubeconfig.current];
+  const found = options.findLinks
+    ? await (await import("./find-links")).contextsWithLinks(kubeconfig.contexts.map(acting), options.timeout * 1000)
+    : [];
+  const named = unique([...found, ...options.context]);
+  const chosen = named.length > 0 ? named : [kubeconfig.current];
   const targets = Object.values(options.target).filter((name) => !isElsewhere(name, kubeconfig.contexts));
   const contexts = uniqueBy(
     [...chosen, ...targets].map((name) => contextNamed(kubeconfig, name)),
     ({ name }) => name,
   );
   // Another kubeconfig may have a context of the same name, so commands name the file that was given.
-  const file = options.kubeconfig === undefined ? undefined : resolve(options.kubeconfig);
-  const followsLinks = options.context.length === 0 || options.followsLinks === true;
+  const { isShared } = options;
+  const file = options.kubeconfig === undefined || isShared ? undefined : resolve(options.kubeconfig);
+  const followsLinks = options.context.length === 0 || options.followsLinks === true || found.length > 0;
   const isCandidate = ({ name }: Context): boolean =>
     (followsLinks || Object.values(options.target).includes(name)) && !contexts.some((one) => one.name === name);
   return {
     contexts: contexts.map(acting),
+    callerCount: Math.max(1, found.length),
     candidates: kubeconfig.contexts.filter(isCandidate).map(acting),
     reload: () => {
       const all = (loadKubeconfig(options.kubeconfig)?.contexts ?? []).map(acting);
       return { all, candidates: all.filter(isCandidate) };
     },
-    accessTo: ({ name }) => ({ context: name, kubeconfig: file }),
+    accessTo: ({ name }) => ({ context: name, kubeconfig: file, isShared }),
   };
 }
 
@@ -111,6 +121,8 @@ export async function openSource(options: SourceOptions, reading: Reading): Prom
     throw new InputError("Standard input can be read only once. Save the other dumps to files, and name those.");
   const { linkCredentials = false, targetKubeconfig = [] } = options;
   const readsFarSide = linkCredentials || targetKubeconfig.length > 0;
+  if (options.findLinks && files.length > 0)
+    throw new InputError("--find-links reads live clusters. Leave out --from, or name the clusters with --context.");
   if (readsFarSide && files.length > 0 && options.context.length === 0)
     throw new InputError(
       "--link-credentials and --target-kubeconfig need a live calling cluster. Name one with --context, or leave out --from.",
@@ -148,7 +160,7 @@ export async function openSource(options: SourceOptions, reading: Reading): Prom
   // A dashboard may be told of a target whose kubeconfig or Link arrives later.
   const mayArrive = reading.watch && (targetKubeconfig.length > 0 || options.linkCredentials === true);
   const has = (named: { name: string }[], name: string): boolean => named.some((one) => one.name === name);
-  const live = liveContexts(
+  const live = await liveContexts(
     options,
     (name, contexts) => has([...saved, ...inFiles], name) || (mayArrive && !has(contexts, name)),
   );

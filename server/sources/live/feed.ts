@@ -234,7 +234,9 @@ export class Feed<Item> {
 
   private setStale(since: Date): void {
     this.endGrace();
-    this.set({ state: "stale", message: this.lastError?.message, since: this.read.since ?? since.toISOString() });
+    const { state, message } = this.lastError ?? {};
+    const failure = state === "forbidden" || state === "unauthorized" ? state : undefined;
+    this.set({ state: "stale", failure, message, since: this.read.since ?? since.toISOString() });
   }
 
   private setCurrent(read: Read, objects?: Map<string, Item>): void {
