@@ -3,7 +3,15 @@ import type { Changes, FieldChange } from "../model/changes";
 import type { Incident, IncidentFinding, IncidentSummary, Scene } from "../model/incident";
 import { qualifiedName } from "../model/qualified-name";
 import { duration, listed, plural } from "../text";
-import { findingsOf, linkOf, markedLanes, markedLinkLanes, type MarkedLane, type NumberedFinding } from "./lanes";
+import {
+  findingsOf,
+  linkOf,
+  markedLanes,
+  markedLinkLanes,
+  numberedWorstFirst,
+  type MarkedLane,
+  type NumberedFinding,
+} from "./lanes";
 
 export const INCIDENT_STATUS_WORDS = { failing: "failing", degraded: "degraded", "at-risk": "at risk" };
 
@@ -37,7 +45,7 @@ const AFTERWARDS: Record<NonNullable<IncidentSummary["statusAfter"]>, string> = 
 const STILL_STANDING: Record<NonNullable<IncidentSummary["findingAfter"]>, string> = {
   acknowledged: "The finding was acknowledged. It was not fixed.",
   outage: "The warning turned into an outage, which is an incident of its own.",
-  warning: "The finding stayed, as a warning that showed no harm.",
+  warning: "The finding became a warning, with no harm seen.",
 };
 
 /** An incident that nothing watched any more is not known to have ended. */
@@ -48,7 +56,7 @@ export function endLabel({ endedAt, statusAfter }: IncidentSummary): string {
 export function endText({ endedAt, statusAfter, findingAfter }: IncidentSummary): string | undefined {
   if (endedAt === null) return undefined;
   if (findingAfter) return STILL_STANDING[findingAfter];
-  return statusAfter ? AFTERWARDS[statusAfter] : "mirrorpath stopped watching. The fault may have gone on.";
+  return statusAfter ? AFTERWARDS[statusAfter] : "mirrorpath stopped watching. The fault may have continued.";
 }
 
 export function returnsText({ returns }: IncidentSummary): string | undefined {
@@ -111,6 +119,6 @@ export function scenePath(scene: Scene): { lanes: MarkedLane[]; findings: Number
     const findings = findingsOf(scene, mirror);
     return { lanes: markedLanes(linkOf(scene, mirror), mirror, findings), findings };
   }
-  const findings = scene.findings.map((finding, index) => ({ number: index + 1, finding }));
+  const findings = numberedWorstFirst(scene.findings);
   return { lanes: links[0] ? markedLinkLanes(links[0], hops, findings) : [], findings };
 }

@@ -10,9 +10,11 @@ import type {
   LinkReport,
   MemberReport,
   MirrorReport,
+  ProbeReport,
   Report,
   Status,
 } from "../model/report";
+import { asCode } from "../text";
 import { SEVERITY_RANK } from "../verdict/causes";
 import { trafficOnEdges, type EdgeTraffic } from "./calls";
 
@@ -23,7 +25,7 @@ export const LANE_NAMES: Record<Lane, string> = {
 };
 
 export interface NumberedFinding {
-  /** Its place among the mirror's findings, in path order, from 1. */
+  /** Its place on the page, from 1. */
   number: number;
   finding: Finding;
   /** On an edge: what the fault does there. */
@@ -67,10 +69,24 @@ export function linkOf({ links }: Pick<Report, "links">, { linkId }: MirrorRepor
   return links.find(({ id }) => id === linkId);
 }
 
-export function findingsOf({ findings }: Pick<Report, "findings">, mirror: MirrorReport): NumberedFinding[] {
+/** Errors before warnings before advice, each in the order given. They are shown as they are numbered. */
+export function numberedWorstFirst(findings: readonly Finding[]): NumberedFinding[] {
   return findings
-    .filter(({ id }) => mirror.findings.includes(id))
+    .toSorted((a, b) => SEVERITY_RANK[a.severity] - SEVERITY_RANK[b.severity])
     .map((finding, index) => ({ number: index + 1, finding }));
+}
+
+export function findingsOf({ findings }: Pick<Report, "findings">, mirror: MirrorReport): NumberedFinding[] {
+  return numberedWorstFirst(findings.filter(({ id }) => mirror.findings.includes(id)));
+}
+
+/** One mirror of each Link has its own address probed. That result says nothing of the others' addresses. */
+export function probesOf(links: readonly LinkReport[], mirror: MirrorReport): ProbeReport[] {
+  const address = mirror.hops.find(({ id }) => id === "mirror")?.in.address;
+  const isOfAnother = ({ lane, hop, target }: ProbeReport): boolean =>
+    lane === "traffic" && hop === "mirror" && target.host !== address;
+  const ofLinks = links.flatMap(({ probes }) => probes).filter((probe) => !isOfAnother(probe));
+  return mirror.request ? [mirror.request, ...ofLinks] : ofLinks;
 }
 
 function marked(lane: Lane, hops: readonly Hop[], findings: NumberedFinding[]): MarkedHop[] {
@@ -166,11 +182,10 @@ export function markedLinkLanes(link: LinkReport, hops: readonly Hop[], findings
   return markedLanes(link, { ...traffic, mode: "gateway" }, findings);
 }
 
-/** Errors before warnings before advice, each in path order. One that was asked for by its id comes before all. */
-export function worstFirst(findings: NumberedFinding[], asked?: string): NumberedFinding[] {
-  const rankOf = ({ finding }: NumberedFinding): number =>
-    finding.id === asked ? -1 : SEVERITY_RANK[finding.severity];
-  return findings.toSorted((a, b) => rankOf(a) - rankOf(b));
+export function worstFirst(findings: NumberedFinding[]): NumberedFinding[] {
+  return findings.toSorted(
+    (a, b) => SEVERITY_RANK[a.finding.severity] - SEVERITY_RANK[b.finding.severity] || a.number - b.number,
+  );
 }
 
 /** A member's own hops, after the federated Service that all members share. */
@@ -186,6 +201,6 @@ export function memberPath({ hops }: MemberReport): string {
 
 export function acknowledgedText({ acknowledgedOn: on }: Finding): string | undefined {
   return on
-    ? `Acknowledged on the ${on.kind} ${qualifiedName(on)} in ${on.cluster}, so it does not count toward the exit code.`
+    ? `Acknowledged on the ${on.kind} ${asCode(qualifiedName(on))} in ${asCode(on.cluster)}. It does not change the exit code.`
     : undefined;
 }

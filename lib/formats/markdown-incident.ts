@@ -1,5 +1,7 @@
 // An incident as Markdown, for a post-mortem. Whatever came from a cluster stays text.
 import { present, uniqueBy } from "../collections";
+import { withoutOwnKubeconfig } from "../display/commands";
+import { dataDates } from "../display/data-dates";
 import {
   changedObjectText,
   changesHeading,
@@ -16,12 +18,12 @@ import {
   storyOf,
   type StoryEntry,
 } from "../display/incidents";
-import { LANE_NAMES, type MarkedHop, type MarkedLane } from "../display/lanes";
 import type { Changes } from "../model/changes";
 import type { Incident, Scene } from "../model/incident";
 import { qualifiedName } from "../model/qualified-name";
 import { listed, utcTime } from "../text";
 import { code, findingMarkdown, prose } from "./markdown";
+import { laneLine } from "./markdown-path";
 
 const MOST = { names: 20, entries: 30, findingsAtOneTime: 5, findingsInFull: 5 };
 
@@ -84,16 +86,6 @@ function entryLines({ at, findings, changes }: StoryEntry, incident: Incident): 
   return [`- **${timeOf(at)}:** ${text}`, ...(changes ? changeLines(changes) : [])];
 }
 
-function laneLine({ lane, status, hops, fork }: MarkedLane): string {
-  const worst = fork?.branches.find((branch) => branch.status === "failing") ?? fork?.branches[0];
-  const all = fork && worst ? hops.toSpliced(fork.at, 0, ...worst.hops) : hops;
-  const stepOf = ({ hop, findings }: MarkedHop, index: number): string => {
-    const marks = findings.map(({ title, finding }) => `**✖ ${prose(title ?? finding.title)}** → `).join("");
-    return `${index > 0 ? ` → ${marks}` : ""}${hop.kind} ${code(hop.title)}${hop.in.port === null ? "" : ` :${hop.in.port}`}`;
-  };
-  return `- ${LANE_NAMES[lane]} (${status}): ${all.map(stepOf).join("")}`;
-}
-
 function pathBlocks(scene: Scene | undefined): string[] {
   const lanes = scene ? scenePath(scene).lanes : [];
   if (!scene || lanes.length === 0) return [];
@@ -110,9 +102,9 @@ function findingBlocks({ scenes }: Incident): string[] {
     .map(({ scene, finding }) =>
       findingMarkdown(finding, {
         mirror: scene.mirror ?? undefined,
-        takenAt: timeOf(scene.takenAt),
+        dates: dataDates(scene.takenAt, scene.clusters),
         edge: `${finding.from} → ${finding.to}`,
-        commandOf: ({ command }) => command,
+        commandOf: ({ command }) => withoutOwnKubeconfig(command),
       }).trimEnd(),
     );
 }

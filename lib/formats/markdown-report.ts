@@ -4,7 +4,8 @@ import { listed, plural } from "../text";
 import { rankedCauses, type Cause } from "../verdict/causes";
 import { ratesText, unreadProxyLines } from "../display/calls";
 import { dataDates } from "../display/data-dates";
-import { gapLinesOf } from "../verdict/gap-lines";
+import { gapText, noticesOf } from "../display/gaps";
+import { gapLinesOf, gapsBesideNotices } from "../verdict/gap-lines";
 import { acknowledgedText } from "../display/lanes";
 import { code, findingMarkdown, prose } from "./markdown";
 import { STATUSES, type Report, type Status } from "../model/report";
@@ -106,21 +107,16 @@ function unmirroredSection({ unmirrored }: Report, room: number): string[] {
   });
 }
 
-function gapSection({ clusters, notEvaluated }: Report, room: number): string[] {
+function gapSection(report: Report, room: number): string[] {
   const lines = [
-    ...clusters.flatMap(({ notice }) =>
-      notice
-        ? `${sentence(`${notice.title}. ${notice.cause} ${notice.nextStep}`)}${notice.command ? ` ${code(notice.command)}` : ""}`
-        : [],
+    ...noticesOf(report.clusters).map(
+      ({ title, cause, nextStep, command }) =>
+        `${sentence(`${title}. ${cause} ${nextStep}`)}${command ? ` ${code(command)}` : ""}`,
     ),
-    ...clusters.flatMap(unreadProxyLines).map(sentence),
-    ...gapLinesOf(notEvaluated).map(({ cluster, reason, permission, codes }) =>
-      sentence(
-        `${plural(codes.length, "rule")} not evaluated for ${cluster}: ${reason}${permission ? ` (needs ${permission})` : ""}`,
-      ),
-    ),
+    ...report.clusters.flatMap(unreadProxyLines).map(sentence),
+    ...gapLinesOf(gapsBesideNotices(report)).map(gapText).map(sentence),
   ];
-  return listSection("What was not seen", lines, room, (line) => line);
+  return listSection("Not checked", lines, room, (line) => line);
 }
 
 /** `diagnoseCommand` is named as the way to what does not fit. */
@@ -128,7 +124,8 @@ export function reportMarkdown(report: Report, diagnoseCommand: string, room = R
   const { headline, takenAt, clusters } = report;
   const blocks = [
     `## ${MARKS[headline.status]} mirrorpath: ${headline.status}`,
-    `${sentence(headline.text)} Seen at ${sentence(dataDates(takenAt, clusters))}.`,
+    [`**${sentence(headline.title)}.**`, headline.cause && sentence(headline.cause)].filter(present).join(" "),
+    sentence(dataDates(takenAt, clusters)),
     ...tally(report),
     ...mirrorSection(report, room.mirrors),
     ...callerSection(report, room.callers),

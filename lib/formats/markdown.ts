@@ -1,14 +1,16 @@
 // A finding as Markdown, for a ticket. Whatever came from a cluster stays text.
+import { changesNothing } from "../display/commands";
 import type { MirrorId } from "../model/mirror-id";
 import { qualifiedName } from "../model/qualified-name";
 import type { Evidence, Finding, Fix, Step } from "../model/report";
-import { printable } from "../text";
+import { printable, sentenceParts } from "../text";
 
 export interface Circumstances {
   mirror?: MirrorId;
   /** The edge, in the words that the page uses. */
   edge: string;
-  takenAt?: string;
+  /** A sentence that says when it was seen. */
+  dates?: string;
   /** More for the list of facts, in Markdown. */
   facts?: string[];
   /** The level of its heading. */
@@ -31,12 +33,22 @@ export function code(text: string): string {
 /** Trackers find mentions, issue numbers and links after they have undone escapes, but never in code. */
 const ACTIVE_WORD = /[@#]|:\/\/|www\./i;
 
-export function prose(text: string): string {
-  return printable(text)
-    .trim()
+function words(text: string): string {
+  return text
     .split(" ")
     .map((word) => (ACTIVE_WORD.test(word) ? code(word) : word.replace(/[\\`*_[\]<>&|~$]/g, "\\$&")))
-    .join(" ")
+    .join(" ");
+}
+
+/** Two fences that touch would make a longer one, which nothing closes. */
+function joined(before: string, after: string): string {
+  return before.endsWith("`") && after.startsWith("`") ? `${before} ${after}` : before + after;
+}
+
+export function prose(sentence: string): string {
+  return sentenceParts(printable(sentence).trim())
+    .map(({ text, isCode }) => (isCode ? code(text) : words(text)))
+    .reduce(joined, "")
     .replace(/^[-+=:]/, "\\$&")
     .replace(/^(\d+)([.)])/, "$1\\$2");
 }
@@ -52,16 +64,13 @@ function evidenceLine(item: Evidence): string {
   return `- ${object}: ${code(field)} is ${code(observed)}, and should be ${code(expected)}`;
 }
 
-function fixBlocks(
-  { title, steps, disturbs, guesses, notes, undo }: Fix,
-  { commandOf }: Circumstances,
-  heading: string,
-): string[] {
+function fixBlocks(fix: Fix, { commandOf }: Circumstances, heading: string): string[] {
+  const { title, steps, disturbs, guesses, notes, undo } = fix;
   const blocksOf = (step: Step): string[] => [prose(step.text), commandBlock(commandOf(step))];
   return [
-    `${heading} ${steps.some(({ change }) => change) ? "Fix" : "Next"}: ${prose(title)}`,
+    `${heading} ${changesNothing(fix) ? "Next" : "Fix"}: ${prose(title)}`,
     ...steps.flatMap(blocksOf),
-    `**Disturbs:** ${prose(disturbs)}`,
+    `**Impact:** ${prose(disturbs)}`,
     ...guesses.map((guess) => `**Guessed:** ${prose(guess)}`),
     ...notes.map((note) => `**Note:** ${prose(note)}`),
     ...(undo.length > 0 ? [`${heading} How to undo it`, ...undo.flatMap(blocksOf)] : []),
@@ -70,7 +79,7 @@ function fixBlocks(
 
 export function findingMarkdown(finding: Finding, circumstances: Circumstances): string {
   const { title, severity, summary, explanation, lane, measuredFrom, evidence, fixes } = finding;
-  const { mirror, edge, takenAt, depth = 2 } = circumstances;
+  const { mirror, edge, dates, depth = 2 } = circumstances;
   const [heading, subheading] = ["#".repeat(depth), "#".repeat(depth + 1)];
   const facts = [
     `- **Finding:** ${severity}, ${code(finding.code)}`,
@@ -78,7 +87,7 @@ export function findingMarkdown(finding: Finding, circumstances: Circumstances):
     ...(circumstances.facts ?? []).map((fact) => `- ${fact}`),
     `- **Edge:** ${prose(edge)}, on the ${lane} lane`,
     `- **Basis:** ${measuredFrom ? `measured from ${prose(measuredFrom)}` : "read from configuration"}`,
-    ...(takenAt ? [`- **Seen at:** ${code(takenAt)}`] : []),
+    ...(dates ? [`- ${prose(dates)}`] : []),
   ];
   const blocks = [
     `${heading} ${prose(title)}`,

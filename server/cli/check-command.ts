@@ -58,13 +58,14 @@ function diagnoseCommandFor(options: CheckOptions, { clusters }: Snapshot): stri
       Object.entries(target).map((pair) => pair.join("=")),
     ),
     ...each("--target-kubeconfig", options.targetKubeconfig),
+    ...(options.findLinks ? ["--find-links"] : []),
     ...(options.linkCredentials ? ["--link-credentials"] : []),
     ...each("--as", options.as),
     ...each("--as-group", options.asGroup),
     ...(probes === "auto" ? [] : ["--probes", probes]),
     ...(proberNamespace === PROBER_NAMESPACE ? [] : ["--prober-namespace", proberNamespace]),
   ];
-  return ownCommand(["diagnose", ...flags.map(shellQuote)].join(" "));
+  return ownCommand(["diagnose", "--verbose", ...flags.map(shellQuote)].join(" "));
 }
 
 function judge(snapshot: Snapshot, options: CheckOptions): Verdict & { checks: Check[] } {

@@ -45,7 +45,7 @@ function permissionCheck(gaps: Report["notEvaluated"]): Check | undefined {
   const lines = gapLinesOf(gaps.filter(({ permission }) => permission !== null));
   if (lines.length === 0) return undefined;
   return {
-    description: "may read all that the rules need",
+    description: "is allowed to read all that the rules need",
     result: "warning",
     error: lines.map(({ cluster, permission }) => `In ${cluster} it needs ${permission ?? ""}.`).join(" "),
   };
@@ -55,7 +55,7 @@ function findingCheck({ finding, mirrors }: Cause, diagnose: string): Check {
   const { code, title, summary, severity, acknowledged } = finding;
   const sentences = [
     summary,
-    mirrors.length > 0 && `It concerns ${namesOf(mirrors)}.`,
+    mirrors.length > 0 && `It affects ${namesOf(mirrors)}.`,
     acknowledged && "It is acknowledged.",
     `For the fix, run: ${diagnose}`,
   ];
@@ -86,7 +86,7 @@ function statusChecks({ mirrors }: Report): Check[] {
   const doubted = (status: Status, description: string): Check | undefined => {
     const [first, ...others] = having(status);
     if (!first) return undefined;
-    const error = `${namesOf([first, ...others])} ${others.length > 0 ? `are ${status}. As for the first:` : `is ${status}.`} ${first.reason}`;
+    const error = `${namesOf([first, ...others])} ${others.length > 0 ? `are ${status}. The first:` : `is ${status}.`} ${first.reason}`;
     return { description, result: "warning", error };
   };
   const [working, untested] = [having("working").length, having("untested").length];
@@ -108,7 +108,7 @@ function withoutMirrors(whole: Report, namespace: string | undefined): Check[] {
   return [{ description: "there are mirrors to check", result: "warning", error: whole.headline.text }];
 }
 
-/** `report` is the part of `whole` that lies in the namespace, if one was named. `diagnose` is the command that tells more. */
+/** `report` is the part of `whole` that is in the namespace, if one was named. `diagnose` is the command that tells more. */
 export function checksOf(
   whole: Report,
   report: Report,

@@ -1,5 +1,6 @@
 import { Option, type Command } from "commander";
 import { present } from "@/lib/collections";
+import { withoutOwnKubeconfig } from "@/lib/display/commands";
 import { diagnose } from "@/lib/verdict/diagnose";
 import type { Snapshot } from "@/lib/model/snapshot";
 import type { AskedRequest } from "@/lib/evidence/plan";
@@ -22,7 +23,7 @@ import { jsonText, print, wantsColour } from "./output";
 import { isInputUnreadable, warnOfGaps, warnOfUnrunProbes } from "./read-once";
 import { readUntil, type Verdict } from "./read-until";
 import { parseSubject, qualifiedSubject } from "./subject";
-import { textReport } from "./text-report";
+import { textReport, type Detail } from "./text-report";
 
 interface DiagnoseOptions extends CommonOptions {
   output: "text" | "json" | "markdown";
@@ -30,6 +31,7 @@ interface DiagnoseOptions extends CommonOptions {
   caller?: string;
   namespace?: string;
   link?: string;
+  verbose?: boolean;
   failOn: FailLevel[];
   /** Milliseconds. */
   wait?: number;
@@ -107,6 +109,11 @@ function warnOfIdleTargets({ links }: Report, { target }: CommonOptions): void {
   }
 }
 
+function detailOf({ name }: Subject, { verbose }: DiagnoseOptions): Detail {
+  if (verbose) return "everything";
+  return name ? "paths" : "worst cause";
+}
+
 async function diagnoseCommand(name: string | undefined, given: DiagnoseOptions): Promise<number> {
   const subject = parseSubject(name, given);
   const mirror = qualifiedSubject(subject);
@@ -125,18 +132,22 @@ async function diagnoseCommand(name: string | undefined, given: DiagnoseOptions)
   warnOfUnrunProbes(report, options);
   if (output !== "text" || isUnreadable) warnOfGaps(report);
   if (output === "json") await print(jsonText(report));
-  else if (output === "markdown") await print(reportMarkdown(report, ownCommand("diagnose")));
-  else if (!isUnreadable) await print(textReport(report, wantsColour()));
+  else if (output === "markdown")
+    await print(withoutOwnKubeconfig(reportMarkdown(report, ownCommand("diagnose --verbose"))));
+  else if (!isUnreadable) await print(textReport(report, detailOf(subject, options), wantsColour()));
 
   if (isUnreadable) return reasons.length > 0 && reasonsToFail(report, ["error"]).length > 0 ? 1 : 2;
-  if (reasons.length > 0 && failOn.length > 0) warn(`--fail-on ${failOn.join(",")} is met by ${listed(reasons, 8)}.`);
+  if (reasons.length > 0 && failOn.length > 0)
+    warn(`Failed because ${listed(reasons, 8)} (--fail-on ${failOn.join(",")}).`);
   if (reasons.length > 0) return 1;
   // All that is left to stand in the way is a cluster that was lost while waiting.
   return judged.obstacle === undefined ? 0 : 2;
 }
 
 export function addDiagnoseCommand(program: Command, exitWith: (code: number) => void): void {
-  const command = program.command("diagnose").description("print the report; exit 1 if it has an unacknowledged error");
+  const command = program
+    .command("diagnose")
+    .description("print what is broken and its fix; exit 1 on an unacknowledged error");
   withImpersonation(withCommonOptions(command))
     .argument(
       "[name]",
@@ -148,6 +159,7 @@ export function addDiagnoseCommand(program: Command, exitWith: (code: number) =>
       "--caller <namespace/workload>",
       "judge for this workload or pod, not for the meshed pods beside each mirror",
     )
+    .option("-v, --verbose", "print every finding, fix and path, not only the worst cause")
     .option("--request <request>", `send that mirror one real request from the meshed prober: ${REQUEST_FORM}`)
     .addOption(
       new Option("-o, --output <format>", "how to print it").choices(["text", "json", "markdown"]).default("text"),

@@ -1,7 +1,7 @@
 // What makes `diagnose` exit 1.
 import { InvalidArgumentError } from "commander";
 import { unique } from "@/lib/collections";
-import { isUnreadable, SEVERITY_RANK } from "@/lib/verdict/causes";
+import { hasNoCurrentData, SEVERITY_RANK } from "@/lib/verdict/causes";
 import { STATUSES, type Report, type Severity } from "@/lib/model/report";
 import { listed, plural } from "@/lib/text";
 
@@ -24,7 +24,9 @@ export function parseFailOn(value: string, earlier: FailLevel[]): FailLevel[] {
 
 function byFindings({ findings }: Report, severity: Severity): string[] {
   const count = findings.filter((finding) => finding.severity === severity && !finding.acknowledged).length;
-  return count > 0 ? [plural(count, `${severity} finding`)] : [];
+  return count > 0
+    ? [`${plural(count, severity === "info" ? "note" : severity)} ${count === 1 ? "was" : "were"} found`]
+    : [];
 }
 
 function byStatus({ mirrors, findings }: Report, status: (typeof DOUBTS)[number]): string[] {
@@ -35,18 +37,18 @@ function byStatus({ mirrors, findings }: Report, status: (typeof DOUBTS)[number]
     ids.every((id) => excused.has(id)) &&
     findings.some(({ id, acknowledged }) => acknowledged && ids.includes(id));
   const count = mirrors.filter((mirror) => mirror.status === status && !isAccepted(mirror.findings)).length;
-  return count > 0 ? [plural(count, `${status} mirror`)] : [];
+  return count > 0 ? [`${plural(count, "mirror is", "mirrors are")} ${status}`] : [];
 }
 
 function byGaps({ clusters, mirrors }: Report): string[] {
-  const unread = clusters.filter((one) => isUnreadable(one) || one.state === "stale" || one.state === "loading");
+  const unread = clusters.filter(hasNoCurrentData);
   return [
-    ...(unread.length > 0 ? [`no current data from ${listed(unread.map(({ name }) => name))}`] : []),
-    ...(mirrors.length === 0 ? ["no mirror to judge"] : []),
+    ...(unread.length > 0 ? [`${listed(unread.map(({ name }) => name))} could not be read`] : []),
+    ...(mirrors.length === 0 ? ["no mirrors were found"] : []),
   ];
 }
 
-/** Why a report does not pass. Each level takes in those that are worse, and all but `never` take in errors. */
+/** Why a report does not pass, as clauses. Each level includes those that are worse, and all but `never` include errors. */
 export function reasonsToFail(report: Report, levels: FailLevel[]): string[] {
   if (levels.includes("never")) return [];
   const severities = SEVERITIES.filter(

@@ -53,7 +53,7 @@ export function incidentTable({ incidents, total }: IncidentList, isColoured: bo
     styled(STYLES[one.status], lineOf(cellsOf(one)), isColoured && one.endedAt === null),
   );
   const rest = total > incidents.length ? [`${total - incidents.length} older ones are not shown. Raise --limit.`] : [];
-  return `${[lineOf(HEADINGS), ...lines, "", ...rest, `For the story of one: ${ownCommand("incidents ID")}`].join("\n")}\n`;
+  return `${[lineOf(HEADINGS), ...lines, "", ...rest, `For the details of one: ${ownCommand("incidents ID")}`].join("\n")}\n`;
 }
 
 function changeLines(changes: Changes): string[] {
