@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import { headers } from "next/headers";
-import { ThemeProvider } from "next-themes";
 import type { ReactNode } from "react";
+import { Theme } from "@/components/common/theme";
 import { ADMITTED_BY_HEADER, NONCE_HEADER } from "@/server/http/page-headers";
 import "./globals.css";
 
@@ -18,9 +18,7 @@ export default async function RootLayout({ children }: { children: ReactNode }):
     <html lang="en" data-admitted-by={requestHeaders.get(ADMITTED_BY_HEADER)} suppressHydrationWarning>
       <body>
         <script nonce={nonce} dangerouslySetInnerHTML={{ __html: WITHOUT_EVAL }} />
-        <ThemeProvider nonce={nonce} disableTransitionOnChange>
-          {children}
-        </ThemeProvider>
+        <Theme nonce={nonce}>{children}</Theme>
       </body>
     </html>
   );

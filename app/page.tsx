@@ -7,7 +7,10 @@ export default function OverviewPage({ searchParams }: SearchProps): ReactNode {
   return (
     <WithFirstAnswers
       searchParams={searchParams}
-      keysFor={(query) => [viewKey("overview"), viewKey("mirrors", mirrorFiltersOf(query))]}
+      keysFor={(query) => [
+        viewKey("overview", { at: query.at }),
+        viewKey("mirrors", { ...mirrorFiltersOf(query), at: query.at }),
+      ]}
     >
       <Overview />
     </WithFirstAnswers>

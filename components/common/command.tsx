@@ -39,7 +39,9 @@ export function CopyButton({
       className={`inline-flex shrink-0 items-center gap-1.5 rounded-md font-medium ${LOOKS[look]}`}
     >
       <Icon aria-hidden size={14} />
-      <span aria-live="polite">{outcome ? LABELS[outcome] : label}</span>
+      <span aria-live="polite" className="whitespace-nowrap">
+        {outcome ? LABELS[outcome] : label}
+      </span>
     </button>
   );
 }

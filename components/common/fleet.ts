@@ -23,12 +23,14 @@ const TROUBLES: Partial<Record<ClusterReport["state"], string>> = {
   loading: "loading",
   stale: "stale",
   unreachable: "unreachable",
-  unauthorized: "signed out",
+  unauthorized: "unauthorized",
   forbidden: "forbidden",
 };
 
-export function clusterTrouble({ state, isOldFile }: ClusterReport): string | undefined {
-  return isOldFile ? "old file" : TROUBLES[state];
+export function clusterTrouble({ state, staleBecause, isOldFile }: ClusterReport): string | undefined {
+  if (isOldFile) return "stale";
+  // A refusal needs someone to act, so it must not look like an outage that will pass.
+  return TROUBLES[staleBecause && staleBecause !== "unreachable" ? staleBecause : state];
 }
 
 export function fleetOf({ clusters, links }: Pick<OverviewView, "clusters" | "links">): Fleet {

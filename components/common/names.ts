@@ -12,7 +12,7 @@ const HOP_NAMES: Record<HopKind, string> = {
   ingress: "Ingress",
   "tunnel-client": "Tunnel client",
   relay: "Relay",
-  external: "Unexplained",
+  external: "External",
   gateway: "Gateway",
   service: "Service",
   pods: "Pods",

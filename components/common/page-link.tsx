@@ -4,10 +4,13 @@ import type { Query } from "@/lib/views/view";
 import { useQuery } from "../data/use-query";
 import { queryString } from "../data/view-keys";
 
-/** Makes the URL of another page of the same data: of the opened file, if there is one. */
+/** The wall and the incidents always show the present. */
+const PAGES_WITH_A_PAST = /^\/($|mirrors\/|links\/)/;
+
+/** Makes the URL of another page of the same data: of the opened file, or of the past moment. */
 export function usePageUrl(): (path: string, query?: Query) => string {
-  const { file } = useQuery();
-  return (path, query) => path + queryString({ file, ...query });
+  const { file, at } = useQuery();
+  return (path, query) => path + queryString({ file, at: PAGES_WITH_A_PAST.test(path) ? at : undefined, ...query });
 }
 
 export function PageLink({

@@ -17,6 +17,10 @@ export function mirrorQuery(id: MirrorId, { at, caller, port }: Query): Query {
   return { ...id, at, caller, port };
 }
 
+export function linkQuery(id: MirrorId, { at, finding, findings, preview }: Query): Query {
+  return { ...id, at, finding, findings, preview };
+}
+
 export function mirrorFiltersOf(query: Query): MirrorFilters {
   return Object.fromEntries(MIRROR_FILTERS.map((name) => [name, query[name]]));
 }

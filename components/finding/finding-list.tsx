@@ -1,152 +1,106 @@
-import { useState, type ReactNode } from "react";
-import { acknowledgedText } from "@/lib/display/lanes";
-import { dataDates } from "@/lib/display/data-dates";
-import { findingMarkdown } from "@/lib/formats/markdown";
-import { idOf, type MirrorId } from "@/lib/model/mirror-id";
-import { qualifiedName } from "@/lib/model/qualified-name";
-import type { ClusterReport, Evidence, Finding, Fix } from "@/lib/model/report";
-import { CopyButton } from "../common/command";
-import { edgeName } from "../common/names";
+// A page's findings in the order of their numbers. One is open, and the rest take a line each.
+import { ChevronDown, ChevronRight } from "lucide-react";
+import { useEffect, useState, type ReactNode } from "react";
+import type { NumberedFinding } from "@/lib/display/lanes";
+import { plural } from "@/lib/text";
+import { findingAnchor, scrollToFinding } from "../common/finding-link";
 import { PageLink } from "../common/page-link";
+import { Sentence } from "../common/sentence";
 import { LOOKS, StateBadge } from "../common/state";
-import { setQuery, useQuery } from "../data/use-query";
-import { FixPreview } from "../preview/fix-preview";
-import { FixSteps } from "./fix-steps";
-import { useCommands } from "./use-commands";
+import { useQuery } from "../data/use-query";
+import { FindingBody, type FindingContext } from "./finding-body";
 
-function EvidenceItem({ item }: { item: Evidence }): ReactNode {
-  if (item.isProbe) {
-    return (
-      <li className="text-[13px] wrap-anywhere">
-        <span className="text-quiet">{item.field}:</span> <span className="font-semibold">{item.observed}</span>
-      </li>
-    );
-  }
+interface CardProps extends NumberedFinding {
+  context: FindingContext;
+  isOpen: boolean;
+  onToggle: () => void;
+  /** How many mirrors it affects. */
+  reach?: number;
+}
+
+function FindingCard({ number, finding, context, isOpen, onToggle, reach = 1 }: CardProps): ReactNode {
+  const Chevron = isOpen ? ChevronDown : ChevronRight;
+  const heading = (
+    <div className="flex items-center gap-x-3 max-lg:flex-wrap">
+      <h2 className="max-w-full lg:shrink-0">
+        <button
+          type="button"
+          data-toggle
+          aria-expanded={isOpen}
+          onClick={({ currentTarget }) => {
+            const card = currentTarget.closest("article");
+            onToggle();
+            // The button is drawn anew in its other place.
+            requestAnimationFrame(() => card?.querySelector<HTMLElement>("[data-toggle]")?.focus());
+          }}
+          className={`flex min-h-8 items-center gap-2 text-left font-semibold ${isOpen ? "text-base" : ""}`}
+        >
+          <Chevron aria-hidden size={16} className="text-quiet -ml-1 shrink-0" />
+          <span className="wrap-anywhere">
+            {number}. {finding.title}
+          </span>{" "}
+          <StateBadge state={finding.severity} />
+        </button>
+      </h2>
+      {!isOpen && (
+        <p className="text-quiet min-w-0 py-1 text-[13px] wrap-anywhere">
+          <Sentence>{finding.summary}</Sentence>
+        </p>
+      )}
+      {isOpen && reach > 1 && (
+        <PageLink to="/" query={{ cause: finding.id }} className="text-link py-0.5 text-[13px] underline">
+          Affects {plural(reach, "mirror")}
+        </PageLink>
+      )}
+    </div>
+  );
   return (
-    <li className="border-line rounded-md border px-3 py-2 text-[13px] wrap-anywhere">
-      <p>
-        <span className="font-semibold">
-          {item.kind} {qualifiedName(item)}
-        </span>{" "}
-        <span className="text-quiet">in {item.cluster}</span>
-      </p>
-      <p className="text-quiet font-mono text-xs">{item.field}</p>
-      <dl className="mt-1 grid grid-cols-[4.5rem_1fr] items-baseline gap-x-2 gap-y-0.5">
-        <dt className="text-quiet">is</dt>
-        <dd className="font-mono text-xs font-semibold">{item.observed}</dd>
-        <dt className="text-quiet">should be</dt>
-        <dd className="font-mono text-xs">{item.expected}</dd>
-      </dl>
-    </li>
+    <article
+      id={findingAnchor(finding.id)}
+      aria-label={finding.title}
+      data-code={finding.code}
+      className={`card scroll-my-14 border-l-4 px-4 ${isOpen ? "pt-2 pb-3" : "py-1"} ${LOOKS[finding.severity].border}`}
+    >
+      {isOpen ? <FindingBody finding={finding} context={context} heading={heading} /> : heading}
+    </article>
   );
 }
 
-export function FindingCard({
-  finding,
-  number,
-  clusters,
-  mirror,
-  reach = 1,
-  takenAt,
-  isStored = false,
+export function FindingList({
+  findings,
+  context,
+  reach = {},
+  leadingId,
 }: {
-  finding: Finding;
-  number?: number;
-  clusters: readonly ClusterReport[];
-  mirror?: MirrorId;
-  /** How many mirrors it affects. */
-  reach?: number;
-  takenAt?: string;
-  /** It comes from an incident, so there is no snapshot to preview a fix on. */
-  isStored?: boolean;
+  findings: NumberedFinding[];
+  context: FindingContext;
+  reach?: Record<string, number>;
+  /** Open at first, in place of the worst. */
+  leadingId?: string;
 }): ReactNode {
-  const { severity, code, lane, explanation, measuredFrom, evidence, fixes } = finding;
-  const [fix, ...alternatives] = fixes;
-  const commandOf = useCommands(clusters);
-  const query = useQuery();
-  const previewed = query.preview === finding.id && !isStored ? Number(query.fix ?? 0) : undefined;
-  const [opener, setOpener] = useState<HTMLElement>();
-  const closePreview = (): void => {
-    setQuery({ preview: undefined, fix: undefined });
-    opener?.focus();
-  };
-  const togglePreview = (index: number, button: HTMLElement): void => {
-    setOpener(button);
-    if (previewed === index) closePreview();
-    else setQuery({ preview: finding.id, fix: String(index) });
-  };
-  const stepsOf = (one: Fix, index: number): ReactNode => (
-    <FixSteps
-      fix={one}
-      clusters={clusters}
-      isPreviewed={previewed === index}
-      onPreview={isStored ? undefined : (button) => togglePreview(index, button)}
-    />
-  );
+  const { finding: asked, preview } = useQuery();
+  const has = (id: string | undefined): boolean => findings.some(({ finding }) => finding.id === id);
+  const leading = [asked, preview, leadingId].find(has) ?? findings[0]?.finding.id;
+  const [toggled, setToggled] = useState({ asked, isOpen: new Map<string, boolean>() });
+  // Asking for a finding opens it, whatever was done with it before.
+  const own = toggled.asked === asked ? toggled.isOpen : new Map<string, boolean>();
+  const isOpen = (id: string): boolean => own.get(id) ?? (id === leading || id === preview);
+  const isAskedShown = has(asked) && context.tense !== "stored";
+  useEffect(() => {
+    if (asked && isAskedShown) scrollToFinding(asked);
+  }, [asked, isAskedShown]);
+  if (findings.length === 0) return null;
   return (
-    <>
-      <article
-        id={number === undefined ? undefined : `finding-${number}`}
-        aria-label={finding.title}
-        data-code={code}
-        className={`card grid scroll-mt-20 gap-x-8 gap-y-4 border-l-4 p-4 lg:grid-cols-[5fr_7fr] ${LOOKS[severity].border}`}
-      >
-        <div className="min-w-0 space-y-2">
-          <div className="flex flex-wrap items-center gap-2">
-            <StateBadge state={severity} />
-            <h2 className="text-base font-semibold">
-              {number !== undefined && `${number}. `}
-              {finding.title}
-            </h2>
-            {reach > 1 && (
-              <PageLink to="/" query={{ cause: finding.id }} className="text-link py-0.5 text-[13px] underline">
-                On {reach} mirrors
-              </PageLink>
-            )}
-          </div>
-          <p className="wrap-anywhere">
-            <span className="font-medium">{finding.summary}</span> <span className="text-quiet">{explanation}</span>
-          </p>
-          {finding.acknowledged && <p className="font-medium wrap-anywhere">{acknowledgedText(finding)}</p>}
-          <ul aria-label="Evidence" className="space-y-1.5">
-            {evidence.map((item, index) => (
-              <EvidenceItem key={index} item={item} />
-            ))}
-          </ul>
-          <p className="text-quiet text-xs">
-            {edgeName(finding)}, on the {lane} lane ·{" "}
-            {measuredFrom ? `measured from ${measuredFrom}` : "read from configuration"} ·{" "}
-            <code className="font-mono">{code}</code>
-          </p>
-          <CopyButton
-            look="plain"
-            label="Copy as Markdown"
-            text={findingMarkdown(finding, {
-              mirror,
-              takenAt: takenAt && dataDates(takenAt, clusters),
-              edge: edgeName(finding),
-              commandOf,
-            })}
-          />
-        </div>
-        <div id={number === undefined ? undefined : `fix-${number}`} className="min-w-0 scroll-mt-20 space-y-2">
-          {fix && stepsOf(fix, 0)}
-          {alternatives.map((alternative, index) => (
-            <details key={alternative.title} className="space-y-2">
-              <summary className="text-link text-[13px]">Or: {alternative.title}</summary>
-              {stepsOf(alternative, index + 1)}
-            </details>
-          ))}
-        </div>
-      </article>
-      {previewed !== undefined && (
-        <FixPreview
-          mirror={mirror && idOf(mirror)}
-          findingId={finding.id}
-          fixIndex={previewed}
-          onClose={closePreview}
+    <section aria-label="Findings" className="space-y-2">
+      {findings.map(({ number, finding }) => (
+        <FindingCard
+          key={finding.id}
+          {...{ number, finding, context }}
+          isOpen={isOpen(finding.id)}
+          onToggle={() => setToggled({ asked, isOpen: new Map(own).set(finding.id, !isOpen(finding.id)) })}
+          reach={reach[finding.id]}
         />
-      )}
-    </>
+      ))}
+    </section>
   );
 }

@@ -1,11 +1,13 @@
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import { unique } from "@/lib/collections";
+import { changesNothing } from "@/lib/display/commands";
 import type { ClusterReport, Fix, Step } from "@/lib/model/report";
 import { Command, CopyButton } from "../common/command";
 import { ContextQuestion } from "../common/context-question";
 import { lacksContext, useCommands } from "./use-commands";
 import { useContexts } from "../common/use-contexts";
+import { Sentence } from "../common/sentence";
 
 function Steps({ steps, commandOf }: { steps: readonly Step[]; commandOf: (step: Step) => string }): ReactNode {
   return (
@@ -14,7 +16,7 @@ function Steps({ steps, commandOf }: { steps: readonly Step[]; commandOf: (step:
         <li key={index} className="space-y-1">
           <p className="wrap-anywhere">
             {steps.length > 1 && `${index + 1}. `}
-            {step.text}
+            <Sentence>{step.text}</Sentence>
           </p>
           <Command text={commandOf(step)} />
         </li>
@@ -26,7 +28,7 @@ function Steps({ steps, commandOf }: { steps: readonly Step[]; commandOf: (step:
 function Remark({ label, children }: { label: string; children: string }): ReactNode {
   return (
     <p className="text-quiet text-[13px] wrap-anywhere">
-      <span className="text-ink font-semibold">{label}:</span> {children}
+      <span className="text-ink font-semibold">{label}:</span> <Sentence>{children}</Sentence>
     </p>
   );
 }
@@ -34,26 +36,28 @@ function Remark({ label, children }: { label: string; children: string }): React
 export function FixSteps({
   fix,
   clusters,
+  isPast,
   isPreviewed = false,
   onPreview,
 }: {
   fix: Fix;
   clusters: readonly ClusterReport[];
+  isPast: boolean;
   isPreviewed?: boolean;
   onPreview?: (button: HTMLElement) => void;
 }): ReactNode {
   const contexts = useContexts();
   const commandOf = useCommands(clusters);
   const unnamed = unique(fix.steps.map(({ cluster }) => cluster)).filter((name) => lacksContext(clusters, name));
-  const changesNothing = fix.steps.every(({ change }) => change === null);
+  const [label, copy] = changesNothing(fix) ? ["Next", "commands"] : ["Fix", "fix"];
   return (
-    <div className="space-y-2">
+    <div className="space-y-1.5">
       <div className="flex flex-wrap items-center justify-between gap-x-3 gap-y-2">
         <h3 className="grow basis-56 text-base font-semibold wrap-anywhere">
-          {changesNothing ? "Next" : "Fix"}: {fix.title}
+          {label}: <Sentence>{fix.title}</Sentence>
         </h3>
         <div className="flex gap-2">
-          {onPreview && !changesNothing && (
+          {onPreview && fix.steps.some(({ change }) => change) && (
             <button
               type="button"
               aria-expanded={isPreviewed}
@@ -65,18 +69,23 @@ export function FixSteps({
           )}
           {fix.steps.length > 0 && (
             <CopyButton
-              look="primary"
-              label={changesNothing ? "Copy commands" : "Copy fix"}
+              look={isPast ? "plain" : "primary"}
+              label={`Copy ${isPast ? "past " : ""}${copy}`}
               text={`${fix.steps.map(commandOf).join("\n")}\n`}
             />
           )}
         </div>
       </div>
+      {isPast && (
+        <p className="bg-note-soft text-note rounded-md px-3 py-1 font-medium">
+          This is for a past moment. Check the present before you run it.
+        </p>
+      )}
+      <Steps steps={fix.steps} commandOf={commandOf} />
       {unnamed.map((cluster) => (
         <ContextQuestion key={cluster} cluster={cluster} answer={contexts.get(cluster)} />
       ))}
-      <Steps steps={fix.steps} commandOf={commandOf} />
-      <Remark label="Disturbs">{fix.disturbs}</Remark>
+      <Remark label="Impact">{fix.disturbs}</Remark>
       {fix.guesses.map((guess) => (
         <Remark key={guess} label="Guessed">
           {guess}
@@ -88,8 +97,8 @@ export function FixSteps({
         </Remark>
       ))}
       {fix.undo.length > 0 && (
-        <details className="space-y-2">
-          <summary className="text-link text-[13px]">How to undo it</summary>
+        <details className="open:space-y-2">
+          <summary className="text-link min-h-6 text-[13px]">How to undo it</summary>
           <Steps steps={fix.undo} commandOf={commandOf} />
         </details>
       )}

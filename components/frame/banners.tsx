@@ -2,11 +2,10 @@
 import { DatabaseZap, FileClock, History, Unplug, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { listed } from "@/lib/text";
 import type { ViewBase } from "@/lib/views/view";
 import { setQuery, useQuery } from "../data/use-query";
 import type { Live } from "../data/use-view";
-import { ClockTime } from "../common/clock";
+import { TimeAndAge } from "../common/clock";
 
 export function Banner({
   icon: Icon,
@@ -35,18 +34,12 @@ export function BackToNow({ className }: { className: string }): ReactNode {
 
 export function Banners({ view, isDisconnected }: Live<ViewBase>): ReactNode {
   const { at, file } = useQuery();
-  const stale = view?.isLive && !view.isPast ? view.clusters.filter(({ state }) => state === "stale") : [];
   return (
     <>
       {isDisconnected && (
         <Banner icon={Unplug} look="bg-ink">
-          Cannot reach the mirrorpath server{view && ", so what you see is old"}. Check that it, and any port-forward,
-          still runs.
-        </Banner>
-      )}
-      {stale.length > 0 && !isDisconnected && (
-        <Banner icon={Unplug} look="bg-warn">
-          What you see of {listed(stale.map(({ name }) => name))} is old: mirrorpath has lost its connection there.
+          Cannot reach the mirrorpath server.{view && " This page is stale."} Check that the server and any port-forward
+          still run.
         </Banner>
       )}
       {view?.historyFault && !isDisconnected && (
@@ -56,7 +49,7 @@ export function Banners({ view, isDisconnected }: Live<ViewBase>): ReactNode {
       )}
       {view?.isPast && (
         <Banner icon={History} look="bg-note">
-          This is the past: the clusters as they were at <ClockTime time={Date.parse(at ?? view.takenAt)} />.{" "}
+          This is the past: the clusters as of <TimeAndAge at={at ?? view.takenAt} />.{" "}
           <BackToNow className="ml-1 underline" />
         </Banner>
       )}

@@ -1,12 +1,14 @@
 import { FileClock, FlaskConical, History, Radio, TriangleAlert, Unplug, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { duration, utcTime } from "@/lib/text";
+import { duration, listed, utcTime } from "@/lib/text";
 import type { ViewBase } from "@/lib/views/view";
 import type { Live } from "../data/use-view";
 import { useHydrated } from "../data/use-hydrated";
 import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
 import { useFreshness } from "./use-freshness";
+import { dateTime } from "../common/clock";
+import { fleetOf } from "../common/fleet";
 
 const LOOKS = {
   plain: "text-quiet",
@@ -44,7 +46,7 @@ export function DataAge(live: Live<ViewBase>): ReactNode {
   if (kind === "demo") {
     return (
       <Age icon={FlaskConical} look="note">
-        <strong>Demo.</strong> Recordings of real Linkerd, not your clusters. Nothing is read or probed.
+        <strong>Demo.</strong> Recorded clusters, not yours.
       </Age>
     );
   }
@@ -59,14 +61,14 @@ export function DataAge(live: Live<ViewBase>): ReactNode {
   if (kind === "past") {
     return (
       <Age icon={History} look="note">
-        Not live · {age} ago
+        Past · {age} ago
       </Age>
     );
   }
   if (kind === "saved") {
     return (
       <Age icon={FileClock} look="note">
-        From {file ?? "files"}, not live · saved {takenAt.toLocaleString()} ({age} ago)
+        From {file ?? "files"}, not live · saved {dateTime(takenAt.getTime())} ({age} ago)
       </Age>
     );
   }
@@ -74,14 +76,19 @@ export function DataAge(live: Live<ViewBase>): ReactNode {
   if (isOld) {
     return (
       <Age icon={Unplug} look="warn">
-        Not live · {updated}
+        Stale · {updated}
       </Age>
     );
   }
   const hasGap = kind === "partly-live";
+  const fleet = fleetOf({ clusters: view.clusters, links: [] });
+  const troubles = view.clusters.flatMap(({ name }) => {
+    const { shortName, trouble } = fleet.cluster(name);
+    return trouble ? `${shortName} ${trouble}` : [];
+  });
   return (
     <Age icon={hasGap ? TriangleAlert : Radio} look={hasGap ? "warn" : "plain"}>
-      {hasGap ? "Not all clusters are current" : "Live"} · {updated}
+      {hasGap ? listed(troubles, 2) : "Live"} · {updated}
       {view.clusters.map(
         ({ name, savedAt }) => savedAt && ` · ${name} is from a file saved ${duration(now - Date.parse(savedAt))} ago`,
       )}

@@ -13,9 +13,10 @@ import { DownloadSnapshot } from "../hand-over/download-snapshot";
 import { OpenSnapshot } from "../hand-over/open-snapshot";
 import { Search } from "../search/search";
 import { PageLink } from "../common/page-link";
+import { queryString } from "../data/view-keys";
 
 function WideLabel({ children }: { children: string }): ReactNode {
-  return <span className="max-xl:sr-only">{children}</span>;
+  return <span className="max-2xl:sr-only">{children}</span>;
 }
 
 function Placeholder({ title, children }: { title: string; children: ReactNode }): ReactNode {
@@ -32,7 +33,7 @@ function NoData({ live, onProblem }: { live: Live<ViewBase>; onProblem: (problem
   if (file) {
     return (
       <Placeholder title={`This page shows ${file}`}>
-        <p>A snapshot is read in the browser and never uploaded, so a link cannot bring it along.</p>
+        <p>A snapshot is read in the browser and never uploaded, so a link does not include it.</p>
         <OpenSnapshot staysOnPage onProblem={onProblem}>
           Choose the file
         </OpenSnapshot>
@@ -58,7 +59,7 @@ function NoData({ live, onProblem }: { live: Live<ViewBase>; onProblem: (problem
 }
 
 export function Frame({ live, children }: { live: Live<ViewBase>; children: ReactNode }): ReactNode {
-  const { file } = useQuery();
+  const { file, at } = useQuery();
   const [problem, setProblem] = useState<string>();
   const isHydrated = useHydrated();
   return (
@@ -85,7 +86,7 @@ export function Frame({ live, children }: { live: Live<ViewBase>; children: Reac
             <WideLabel>Wall</WideLabel>
           </PageLink>
           {!file && (
-            <DownloadSnapshot>
+            <DownloadSnapshot href={`/api/ui/snapshot${queryString({ at })}`} onProblem={setProblem}>
               <WideLabel>Save snapshot</WideLabel>
             </DownloadSnapshot>
           )}

@@ -62,7 +62,7 @@ export function FindingLabel({
   const { text, fill, border } = LOOKS[finding.severity];
   const look =
     finding.severity === "error" && lane === "traffic"
-      ? "bg-bad text-on-fill px-2.5 py-1.5 text-sm leading-4 font-bold shadow-md"
+      ? "bg-bad text-on-fill px-2.5 py-1 text-sm leading-4 font-bold shadow-md"
       : `border px-1.5 py-0.5 text-xs leading-3.5 font-medium ${text} ${fill} ${border}`;
   return (
     <span title={title} className={`rounded-md ${look} ${className}`}>
@@ -92,7 +92,7 @@ export function BandTitle({
       {cluster?.state === "stale" && (
         <span className="bg-warn-soft text-warn flex items-center gap-1 rounded-full px-1.5 text-xs font-semibold">
           <StateIcon state="warning" size={12} />
-          out of date
+          stale
         </span>
       )}
       <span className="text-quiet flex-1 truncate text-xs">{details.filter(Boolean).join(" · ")}</span>

@@ -4,6 +4,7 @@ import type { PlacedEdge, PlacedHop } from "@/lib/layout/path-layout";
 import { portsOn } from "@/lib/layout/path-parts";
 import { LANE_NAMES } from "@/lib/display/lanes";
 import type { Lane, Status } from "@/lib/model/report";
+import { plainSentence } from "@/lib/text";
 import { hopName } from "../common/names";
 import { LOOKS, StateIcon } from "../common/state";
 import { HOP_ICONS } from "./hop-icons";
@@ -30,8 +31,8 @@ function HopBox({ data: { placed, isBesideError } }: NodeProps<HopNode>): ReactN
       <Handle type="target" position={Position.Left} isConnectable={false} className="opacity-0" />
       <PartButton
         part={id}
-        title={[hop.title, hop.note].filter(Boolean).join("\n")}
-        className={`pointer-events-auto relative flex size-full flex-col items-center justify-center rounded-lg px-1 text-center ${border} ${hop.resolved ? "bg-card" : "bg-page"}`}
+        title={[hop.title, hop.note && plainSentence(hop.note)].filter(Boolean).join("\n")}
+        className={`@container pointer-events-auto relative flex size-full flex-col items-center justify-center rounded-lg px-0.5 text-center ${border} ${hop.resolved ? "bg-card" : "bg-page"}`}
       >
         {lane === "traffic" ? (
           <>
@@ -39,19 +40,23 @@ function HopBox({ data: { placed, isBesideError } }: NodeProps<HopNode>): ReactN
               <Icon aria-hidden size={16} />
               {port}
             </span>
-            <span className="text-[13px] leading-5 font-semibold tracking-tight whitespace-nowrap">
+            <span className="text-xs leading-4 font-semibold tracking-tighter whitespace-nowrap @min-[100px]:text-[13px] @min-[100px]:tracking-tight">
               {hopName(hop.kind, lane)}
             </span>
-            <span className="text-quiet line-clamp-2 h-8 text-xs leading-4 wrap-anywhere">{hopTitle(hop)}</span>
+            <span className="text-quiet line-clamp-2 h-7 text-[11px] leading-3.5 wrap-anywhere">{hopTitle(hop)}</span>
           </>
         ) : (
           <>
             <span className="sr-only">{LANE_NAMES[lane]}: </span>
-            <span className="text-xs font-medium whitespace-nowrap">{hopName(hop.kind, lane)}</span>
-            <span className="text-quiet font-mono text-xs">{port ?? (hop.resolved ? null : "unknown")}</span>
+            <span className="text-[11px] leading-3.5 font-medium tracking-tight whitespace-nowrap">
+              {hopName(hop.kind, lane)}
+            </span>
+            <span className="text-quiet font-mono text-[11px] leading-3.5">
+              {port ?? (hop.resolved ? null : "unknown")}
+            </span>
           </>
         )}
-        <ProbePill probe={hop.probe} className="absolute -bottom-2.5" />
+        <ProbePill probe={hop.probe} className={`absolute ${lane === "traffic" ? "-bottom-2.5" : "-bottom-3"}`} />
       </PartButton>
       <Handle type="source" position={Position.Right} isConnectable={false} className="opacity-0" />
     </>

@@ -64,7 +64,7 @@ function Wire({ data }: EdgeProps<WireEdge>): ReactNode {
             <path d={`M${middle.x} ${label.y + label.height - 6}V${middle.y}`} strokeWidth={isLoud ? 3 : 1} />
           )}
           <g transform={`translate(${middle.x} ${middle.y})`}>
-            <Mark severity={severity} radius={isLoud ? 16 : 10} />
+            <Mark severity={severity} radius={isLoud ? 14 : 9} />
           </g>
         </>
       ) : (

@@ -65,7 +65,7 @@ export function SavePicture({ name, caption }: { name: string; caption: string[]
   return (
     <button type="button" className="button" onClick={() => void save()}>
       <ImageDown aria-hidden size={15} />
-      <span aria-live="polite" className={hasFailed ? "" : "max-md:sr-only"}>
+      <span aria-live="polite" className={hasFailed ? "" : "max-xl:sr-only"}>
         {hasFailed ? "Failed: take a screenshot" : "Save image"}
       </span>
     </button>

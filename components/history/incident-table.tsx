@@ -2,10 +2,11 @@ import type { ReactNode } from "react";
 import { failedCallsText, INCIDENT_STATUS_WORDS, lengthText, placeText } from "@/lib/display/incidents";
 import type { IncidentStatus, IncidentSummary } from "@/lib/model/incident";
 import { listed, plural } from "@/lib/text";
-import { DateTime } from "../common/clock";
+import { Age, DateTime } from "../common/clock";
 import { PageLink } from "../common/page-link";
 import { StateBadge, type State } from "../common/state";
 import { incidentUrl } from "../common/urls";
+import { Sentence } from "../common/sentence";
 
 export const INCIDENT_STATES: Record<IncidentStatus, State> = {
   failing: "failing",
@@ -32,7 +33,9 @@ function Row({ incident }: { incident: IncidentSummary }): ReactNode {
         <PageLink to={incidentUrl(id)} className="text-link font-semibold underline">
           {title}
         </PageLink>
-        <p className="text-[13px]">{summary}</p>
+        <p className="text-[13px]">
+          <Sentence>{summary}</Sentence>
+        </p>
         {codes.length > 1 && <p className="text-quiet font-mono text-xs">{listed(codes, 3)}</p>}
       </td>
       <td className="md:min-w-40 md:wrap-anywhere">
@@ -41,6 +44,9 @@ function Row({ incident }: { incident: IncidentSummary }): ReactNode {
       </td>
       <td className="whitespace-nowrap">
         <DateTime at={startedAt} />
+        <p className="text-quiet text-[13px] max-md:hidden">
+          <Age at={startedAt} />
+        </p>
       </td>
       <td className="whitespace-nowrap">
         {lengthText(incident)} {endedAt === null && <Ongoing />}

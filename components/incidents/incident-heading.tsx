@@ -1,15 +1,17 @@
-import { Download, Radio } from "lucide-react";
-import { useMemo, type ReactNode } from "react";
+import { Radio } from "lucide-react";
+import { useMemo, useState, type ReactNode } from "react";
 import { endLabel, failedCallsText, lengthText, placeText, returnsText } from "@/lib/display/incidents";
 import { incidentMarkdown } from "@/lib/formats/markdown-incident";
 import type { Incident, Scene } from "@/lib/model/incident";
-import { DateTime } from "../common/clock";
+import { DateTime, TimeAndAge } from "../common/clock";
 import { CopyButton } from "../common/command";
 import { PageLink } from "../common/page-link";
 import { incidentUrl, linkUrl, mirrorUrl } from "../common/urls";
 import { useHydrated } from "../data/use-hydrated";
 import { queryString } from "../data/view-keys";
 import { IncidentBadge, Ongoing } from "../history/incident-table";
+import { Sentence } from "../common/sentence";
+import { DownloadSnapshot } from "../hand-over/download-snapshot";
 
 function Fact({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
@@ -24,6 +26,7 @@ function Actions({ incident, scene }: { incident: Incident; scene: Scene | undef
   const { id, mirrors, links } = incident;
   const url = useHydrated() ? location.origin + incidentUrl(id) : undefined;
   const markdown = useMemo(() => incidentMarkdown(incident, url), [incident, url]);
+  const [problem, setProblem] = useState<string>();
   const [mirror, link] = [scene?.mirror ?? mirrors[0], links[0]];
   return (
     <div className="flex flex-wrap gap-1.5">
@@ -32,13 +35,17 @@ function Actions({ incident, scene }: { incident: Incident; scene: Scene | undef
       </PageLink>
       <CopyButton look="plain" label="Copy incident as Markdown" text={markdown} />
       {scene && scene.snapshot !== "removed" && (
-        <a
-          download
+        <DownloadSnapshot
           href={`/api/v1${incidentUrl(id)}/snapshot${queryString({ finding: scene.finding })}`}
-          className="button"
+          onProblem={setProblem}
         >
-          <Download aria-hidden size={15} /> Download its snapshot
-        </a>
+          Download its snapshot
+        </DownloadSnapshot>
+      )}
+      {problem && (
+        <p role="alert" className="text-bad w-full font-medium">
+          {problem}
+        </p>
       )}
     </div>
   );
@@ -58,11 +65,11 @@ export function IncidentHeading({ incident, scene }: { incident: Incident; scene
         <Actions incident={incident} scene={scene} />
       </div>
       <p className="text-base wrap-anywhere">
-        {summary} {returnsText(incident)}
+        <Sentence>{summary}</Sentence> {returnsText(incident)}
       </p>
       <dl className="card grid grid-cols-2 gap-x-10 gap-y-2 px-4 py-2.5 md:flex md:flex-wrap">
         <Fact label={isStartSeen ? "Started" : "Already there at"}>
-          <DateTime at={startedAt} />
+          <TimeAndAge at={startedAt} />
         </Fact>
         <Fact label={endLabel(incident)}>{endedAt === null ? "not yet" : <DateTime at={endedAt} />}</Fact>
         <Fact label="Length">{lengthText(incident)}</Fact>

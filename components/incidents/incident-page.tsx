@@ -3,7 +3,7 @@
 import { History } from "lucide-react";
 import type { ReactNode } from "react";
 import { scenePath } from "@/lib/display/incidents";
-import { worstFirst, type MarkedLane, type NumberedFinding } from "@/lib/display/lanes";
+import { probesOf, type MarkedLane } from "@/lib/display/lanes";
 import type { Incident, Scene } from "@/lib/model/incident";
 import { qualifiedName } from "@/lib/model/qualified-name";
 import { DateTime } from "../common/clock";
@@ -12,7 +12,7 @@ import { incidentUrl } from "../common/urls";
 import { usePolled, type Polled } from "../data/use-polled";
 import { useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
-import { FindingCard } from "../finding/finding-card";
+import { FindingList } from "../finding/finding-list";
 import { Frame } from "../frame/frame";
 import { PathGraph } from "../graph/path-graph";
 import { HopTable } from "../tables/hop-table";
@@ -40,9 +40,7 @@ function PastPath({ scene, lanes, hasEnded }: { scene: Scene; lanes: MarkedLane[
           <strong>
             {mirror ? qualifiedName(mirror) : "The finding"} as it was on <DateTime at={takenAt} />.
           </strong>{" "}
-          The fix below is from then.{" "}
-          {hasEnded ? "It may no longer be needed." : "Check the present path before you run it."}{" "}
-          {SNAPSHOT_NOTES[snapshot]}
+          {hasEnded && "The incident has ended, so its fix may no longer be needed."} {SNAPSHOT_NOTES[snapshot]}
         </span>
       </p>
       {lanes.length > 0 && <PathGraph key={scene.finding} lanes={lanes} clusters={clusters} />}
@@ -54,23 +52,9 @@ function Sections({ incident }: { incident: Incident }): ReactNode {
   const { finding: asked } = useQuery();
   const scene = incident.scenes.find(({ finding }) => finding === asked) ?? incident.scenes[0];
   const { lanes = [], findings = [] } = scene ? scenePath(scene) : {};
-  const ordered = worstFirst(findings, scene?.finding);
-  const cardOf = ({ number, finding }: NumberedFinding): ReactNode =>
-    scene && (
-      <FindingCard
-        key={finding.id}
-        finding={finding}
-        number={number}
-        clusters={scene.clusters}
-        mirror={scene.mirror ?? undefined}
-        takenAt={scene.takenAt}
-        isStored
-      />
-    );
-  const probes = [
-    ...(scene?.mirror?.request ? [scene.mirror.request] : []),
-    ...(scene?.links ?? []).flatMap((link) => link.probes),
-  ];
+  const probes = scene?.mirror
+    ? probesOf(scene.links, scene.mirror)
+    : (scene?.links ?? []).flatMap((link) => link.probes);
   return (
     <>
       <IncidentHeading incident={incident} scene={scene} />
@@ -79,14 +63,24 @@ function Sections({ incident }: { incident: Incident }): ReactNode {
       ) : (
         <p className="card p-4">No path has been stored for this incident{incident.endedAt === null && " yet"}.</p>
       )}
-      {ordered.slice(0, 1).map(cardOf)}
+      {scene && (
+        <FindingList
+          findings={findings}
+          leadingId={scene.finding}
+          context={{
+            clusters: scene.clusters,
+            mirror: scene.mirror ?? undefined,
+            said: incident.summary,
+            tense: "stored",
+          }}
+        />
+      )}
       <div className="grid gap-3 lg:grid-cols-[1fr_22rem]">
         <Story incident={incident} shown={scene?.finding} />
         <Affected incident={incident} />
       </div>
-      {ordered.slice(1).map(cardOf)}
       {scene?.mirror && <RealCalls mirror={scene.mirror} clusters={scene.clusters} />}
-      {scene && probes.length > 0 && <ProbeTable probes={probes} takenAt={scene.takenAt} isLive={false} />}
+      {scene && probes.length > 0 && <ProbeTable probes={probes} view={{ takenAt: scene.takenAt, isLive: false }} />}
       {lanes.length > 0 && <HopTable lanes={lanes} targetNote={scene?.links[0]?.target.note} />}
     </>
   );

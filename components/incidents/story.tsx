@@ -9,6 +9,7 @@ import { setQuery } from "../data/use-query";
 import { INCIDENT_STATES } from "../history/incident-table";
 import { ChangeList } from "../timeline/change-list";
 import { TimeAxis } from "../timeline/time-axis";
+import { Sentence } from "../common/sentence";
 
 const MOST = { entries: 50, findingsAtOneTime: 5, changesShown: 5 };
 
@@ -18,7 +19,7 @@ function Stretches({ incident: { stretches, status, startedAt } }: { incident: I
   const percent = (ms: number): string => `${(100 * ms) / Math.max(1, until - from)}%`;
   return (
     <figure>
-      <figcaption className="text-quiet pb-1 text-xs">The fault was seen in {stretches.length} stretches.</figcaption>
+      <figcaption className="text-quiet pb-1 text-xs">The fault was seen {stretches.length} times.</figcaption>
       <svg
         aria-hidden
         height={16}
@@ -55,7 +56,7 @@ function Entry({ entry, incident, shown }: { entry: StoryEntry; incident: Incide
         {findings.slice(0, MOST.findingsAtOneTime).map((one) => (
           <p key={one.id}>
             <StateIcon state={INCIDENT_STATES[one.status]} className="mr-1.5 inline align-text-bottom" />
-            <span className="font-semibold">{one.title}.</span> {one.summary}{" "}
+            <span className="font-semibold">{one.title}.</span> <Sentence>{one.summary}</Sentence>{" "}
             <span className="text-quiet">{seenText(one, incident)}</span>{" "}
             {one.id !== shown && incident.scenes.some(({ finding }) => finding === one.id) && (
               <button type="button" className="text-link underline" onClick={() => showPathOf(one.id)}>
@@ -91,7 +92,7 @@ export function Story({ incident, shown }: { incident: Incident; shown?: string 
       <h2 className="text-base font-semibold">What happened</h2>
       {incident.stretches.length > 1 && <Stretches incident={incident} />}
       {!incident.isStartSeen && (
-        <p className="text-quiet">The fault was already there when mirrorpath could first look.</p>
+        <p className="text-quiet">The fault was already there when mirrorpath started to watch.</p>
       )}
       <ol>
         {story.toSpliced(MOST.entries - 1, leftOut).map((entry) => (

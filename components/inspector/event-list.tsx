@@ -18,7 +18,7 @@ export function EventList({ view: { isRead, events, takenAt } }: { view: ObjectV
                 type,
                 about,
                 count > 1 && `${count} times`,
-                at && `${duration(Date.parse(takenAt) - Date.parse(at))} old`,
+                at && `${duration(Date.parse(takenAt) - Date.parse(at))} ago`,
               ]
                 .filter(Boolean)
                 .join(" · ")}

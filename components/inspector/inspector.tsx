@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import dynamic from "next/dynamic";
-import type { ReactNode } from "react";
+import { useEffect, useRef, type ReactNode } from "react";
 import { portsOn } from "@/lib/layout/path-parts";
 import { qualifiedName } from "@/lib/model/qualified-name";
 import { OUTCOME_WORDS, probeName } from "@/lib/evidence/words";
@@ -15,6 +15,8 @@ import { useView } from "../data/use-view";
 import { partName } from "../graph/part-button";
 import { CallerTable } from "../traffic/caller-table";
 import { EventList } from "./event-list";
+import { Sentence } from "../common/sentence";
+import { FindingLink } from "../common/finding-link";
 
 const ObjectYaml = dynamic(async () => (await import("./object-yaml")).ObjectYaml, { ssr: false });
 
@@ -29,10 +31,23 @@ function Probes({ probes, takenAt }: { probes: ProbeReport[]; takenAt: string })
             {probeName(probe.target)} <strong>{OUTCOME_WORDS[probe.outcome]}</strong>
             {probe.outcome === "passed" && probe.latencyMs !== undefined && ` in ${probe.latencyMs} ms`}
             <span className="text-quiet block text-xs">
-              {probe.detail} · from {probe.origin.label} · {duration(Date.parse(takenAt) - Date.parse(probe.at))} old
-              {!probe.counts && " · it blames nothing"}
+              <Sentence>{`${probe.detail} · from ${probe.origin.label}`}</Sentence> ·{" "}
+              {duration(Date.parse(takenAt) - Date.parse(probe.at))} ago
+              {!probe.counts && " · not counted"}
             </span>
           </p>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Measured({ measured }: Pick<Inspection, "measured">): ReactNode {
+  return (
+    <ul aria-label="What shows the fault" className="space-y-1 text-[13px] wrap-anywhere">
+      {measured.map(({ field, observed }, index) => (
+        <li key={index}>
+          <span className="text-quiet">{field}:</span> <strong>{observed}</strong>
         </li>
       ))}
     </ul>
@@ -65,7 +80,7 @@ function Heading({ children }: { children: ReactNode }): ReactNode {
 }
 
 export function Inspector({
-  inspection: { part, hops, findings, probes, objects },
+  inspection: { part, hops, findings, probes, measured, objects },
   view: { takenAt, isPast },
   callers,
   onClose,
@@ -79,11 +94,18 @@ export function Inspector({
   const shown = objects.find(({ key }) => key === query.object) ?? objects[0];
   const { cluster, kind, namespace, name } = shown ?? {};
   const { view } = useView("object", { cluster, kind, namespace, name, at: isPast ? query.at : undefined });
+  const panel = useRef<HTMLElement>(null);
+  // Its height is known only once its object has come.
+  const isFilled = !shown || view !== undefined;
+  useEffect(() => {
+    if (isFilled) panel.current?.scrollIntoView({ block: "nearest" });
+  }, [part.id, isFilled]);
   return (
     <section
+      ref={panel}
       aria-label="Selection"
       onKeyDown={({ key }) => key === "Escape" && onClose()}
-      className="card ring-link relative grid gap-x-8 gap-y-3 p-4 ring-2 lg:grid-cols-[5fr_7fr]"
+      className="card ring-link relative grid scroll-my-3 gap-x-8 gap-y-3 p-4 ring-2 lg:grid-cols-[5fr_7fr]"
     >
       <div className="min-w-0 space-y-1.5">
         <h2 className="pr-8 text-base font-semibold wrap-anywhere">
@@ -102,21 +124,33 @@ export function Inspector({
           <p key={id} className="wrap-anywhere">
             {hops.length > 1 && <span className="font-medium">{hopName(hop.kind, lane)}: </span>}
             {hop.title !== hop.in.address && hop.title} <code className="font-mono text-xs">{socketText(hop.in)}</code>{" "}
-            <span className="text-quiet">{hop.note && `(${hop.resolved ? "" : "unresolved: "}${hop.note})`}</span>
+            <span className="text-quiet">
+              <Sentence>{hop.note ? `(${hop.resolved ? "" : "unknown: "}${hop.note})` : ""}</Sentence>
+            </span>
           </p>
         ))}
         {findings.map(({ number, finding }) => (
-          <a
+          <FindingLink
             key={number}
-            href={`#fix-${number}`}
-            className={`flex min-h-6 items-center gap-1.5 font-medium underline ${LOOKS[finding.severity].text}`}
+            id={finding.id}
+            className={`flex min-h-6 items-center gap-1.5 font-medium ${LOOKS[finding.severity].text}`}
           >
             <StateIcon state={finding.severity} />
             {number}. {finding.title}: see the fix
-          </a>
+          </FindingLink>
         ))}
-        <Heading>Probes</Heading>
-        <Probes probes={probes} takenAt={takenAt} />
+        {measured.length > 0 && (
+          <>
+            <Heading>What shows the fault</Heading>
+            <Measured measured={measured} />
+          </>
+        )}
+        {(probes.length > 0 || measured.length === 0) && (
+          <>
+            <Heading>Probes</Heading>
+            <Probes probes={probes} takenAt={takenAt} />
+          </>
+        )}
         {shown && view && (
           <>
             <Heading>
@@ -134,7 +168,7 @@ export function Inspector({
             {view && <ObjectYaml key={shown.key} view={view} evidence={shown.evidence} />}
           </>
         ) : (
-          <p className="text-quiet">No object that was read stands for this.</p>
+          <p className="text-quiet">No object was read for this hop.</p>
         )}
       </div>
     </section>

@@ -27,7 +27,7 @@ export function ObjectYaml({
       {uniqueBy(evidence, (item) => JSON.stringify(item)).map(({ field, observed, expected }, index) => (
         <p key={index} className="text-[13px] wrap-anywhere">
           <code className="font-mono text-xs">{field}</code> is <strong>{observed}</strong>, and should be {expected}.
-          {object && unplaced.includes(field) && <span className="text-quiet"> No line below holds this.</span>}
+          {object && unplaced.includes(field) && <span className="text-quiet"> This field is not set.</span>}
         </p>
       ))}
       {object ? (
@@ -37,7 +37,7 @@ export function ObjectYaml({
             role="group"
             aria-label="YAML"
             tabIndex={0}
-            className="bg-code relative max-h-72 overflow-y-auto rounded-md py-2 font-mono text-xs leading-5 text-slate-200"
+            className="bg-code relative max-h-60 overflow-y-auto rounded-md py-2 font-mono text-xs leading-5 text-slate-200"
           >
             {lines.map(({ text, isMarked }, index) => {
               const Line = isMarked ? "mark" : "span";
@@ -55,7 +55,7 @@ export function ObjectYaml({
           </p>
         </>
       ) : (
-        <p className="text-quiet">{isAbsent ? "It does not exist." : "It is not among the objects that were read."}</p>
+        <p className="text-quiet">{isAbsent ? "This object does not exist." : "This object was not read."}</p>
       )}
     </>
   );

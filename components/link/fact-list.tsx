@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Fact } from "@/lib/views/link-facts";
 import { StateIcon } from "../common/state";
+import { Sentence } from "../common/sentence";
 
 const TONES = { unknown: "text-quiet", warning: "text-warn font-semibold" };
 
@@ -13,9 +14,13 @@ export function FactList({ facts }: { facts: Fact[] }): ReactNode {
           <dd className="wrap-anywhere">
             <span className={tone ? TONES[tone] : "font-medium"}>
               {tone && <StateIcon state={tone} size={14} className="mr-1 inline align-[-2px]" />}
-              {tone === "unknown" ? `unknown: ${text}` : text}
+              <Sentence>{tone === "unknown" ? `unknown: ${text}` : text}</Sentence>
             </span>
-            {note && <span className="text-quiet block text-xs">{note}</span>}
+            {note && (
+              <span className="text-quiet block text-xs">
+                <Sentence>{note}</Sentence>
+              </span>
+            )}
           </dd>
         </div>
       ))}

@@ -1,76 +1,86 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { worstFirst } from "@/lib/display/lanes";
 import type { MirrorId } from "@/lib/model/mirror-id";
-import { STATUSES } from "@/lib/model/vocabulary";
+import { asCode, plural } from "@/lib/text";
 import type { LinkDetails, LinkView } from "@/lib/views/link";
 import { totalOf } from "@/lib/views/tally";
-import { choiceOf } from "../common/filter-fields";
-import { fleetOf } from "../common/fleet";
-import { ClusterNotices, NotChecked } from "../common/gaps";
+import { fleetOf, type Fleet } from "../common/fleet";
+import { Missing } from "../common/missing";
+import { ClusterNotices } from "../common/notices";
 import { PageLink } from "../common/page-link";
+import { Sentence } from "../common/sentence";
 import { StateBadge } from "../common/state";
-import { useQuery } from "../data/use-query";
+import { useForgetGoneFindings } from "../data/use-forget-gone";
+import { setQuery, useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
-import { FindingCard } from "../finding/finding-card";
+import { linkQuery } from "../data/view-keys";
+import { CopyStory } from "../finding/copy-story";
+import { FindingList } from "../finding/finding-list";
 import { Frame } from "../frame/frame";
 import { TrackRecordCard } from "../history/track-record";
 import { InspectedPath } from "../inspector/inspected-path";
-import { MirrorList, useMirrorWindow } from "../mirror-list/mirror-list";
-import { StatusCountBar } from "../mirror-list/status-counts";
-import { UnmirroredList } from "../mirror-list/unmirrored-list";
-import { HopTable } from "../tables/hop-table";
-import { ProbeTable } from "../tables/probe-table";
-import { LinkParts } from "./link-parts";
+import { LinkTabs } from "./link-tabs";
 
-const CHOICES = [choiceOf("status", "Status", STATUSES)];
+const FINDINGS_AT_A_TIME = 100;
+
+function causeOf({ findings, summary }: LinkDetails): string {
+  const worst = findings.items[0]?.finding;
+  if (worst && worst.severity !== "info") return worst.summary;
+  return `No fault was found on this Link, which has ${plural(totalOf(summary.mirrors), "mirror")}.`;
+}
+
+function Heading({ view, link, fleet }: { view: LinkView; link: LinkDetails; fleet: Fleet }): ReactNode {
+  const { summary, findings, lanes } = link;
+  const { status, cluster, namespace, name, target } = summary;
+  const story = {
+    subject: `Link ${asCode(name)} from ${asCode(cluster)} to ${asCode(target)}`,
+    sentences: [causeOf(link)],
+    ...{ status, lanes, findings: findings.items, findingsLeftOut: findings.total - findings.items.length },
+  };
+  return (
+    <div className="flex flex-wrap items-center gap-x-3 gap-y-1 wrap-anywhere">
+      <h1 data-status={status} className="flex flex-wrap items-center gap-x-3 text-xl font-semibold md:text-2xl">
+        {fleet.cluster(cluster).shortName} → {fleet.targetOf(summary).shortName} <StateBadge state={status} large />
+      </h1>
+      <p className="text-quiet mr-auto">
+        Link {namespace}/{name}
+      </p>
+      <p data-cause className="w-full text-base md:order-last">
+        <Sentence>{causeOf(link)}</Sentence>
+      </p>
+      <CopyStory view={view} story={story} />
+    </div>
+  );
+}
+
+function MoreFindings({ findings: { items, total } }: Pick<LinkDetails, "findings">): ReactNode {
+  if (total <= items.length) return null;
+  return (
+    <button
+      type="button"
+      className="button"
+      onClick={() => setQuery({ findings: String(items.length + FINDINGS_AT_A_TIME) })}
+    >
+      Show {plural(Math.min(FINDINGS_AT_A_TIME, total - items.length), "more finding")}
+    </button>
+  );
+}
 
 function Sections({ view, link }: { view: LinkView; link: LinkDetails }): ReactNode {
-  const { finding: asked } = useQuery();
-  const { clusters } = view;
-  const { summary, findings } = link;
-  const fleet = fleetOf({ clusters, links: [summary] });
-  const mirrors = useMirrorWindow(summary.id);
-  const { status } = summary;
-  const count = totalOf(summary.mirrors);
-  // Errors, or else the worst finding, stand right under the path. The rest would bury the Link's parts.
-  const cards = (areLeading: boolean): ReactNode =>
-    worstFirst(findings.items, asked)
-      .filter(({ finding }, index) => (index === 0 || finding.severity === "error") === areLeading)
-      .map(({ number, finding }) => (
-        <FindingCard key={finding.id} finding={finding} number={number} clusters={clusters} takenAt={view.takenAt} />
-      ));
+  const { clusters, isPast } = view;
+  const fleet = fleetOf({ clusters, links: [link.summary] });
   return (
     <>
-      <div className="space-y-1 wrap-anywhere">
-        <h1 data-status={status} className="flex flex-wrap items-center gap-x-3 text-2xl font-semibold">
-          {fleet.cluster(summary.cluster).shortName} → {fleet.targetOf(summary).shortName}{" "}
-          <StateBadge state={status} large />
-        </h1>
-        <p className="text-quiet">
-          Link {summary.namespace}/{summary.name} in {summary.cluster}, to {summary.target}. {link.targetNote}
-        </p>
-      </div>
-      <StatusCountBar counts={summary.mirrors} />
+      <Heading view={view} link={link} fleet={fleet} />
       <ClusterNotices clusters={clusters} />
       <InspectedPath lanes={link.lanes} probes={link.probes} view={view} />
-      {cards(true)}
-      {view.isLive && <TrackRecordCard key={summary.id} kind="link" id={summary} />}
-      <LinkParts link={link} />
-      {cards(false)}
-      {findings.total > findings.items.length && (
-        <p className="text-quiet">And {findings.total - findings.items.length} more findings, none of them worse.</p>
-      )}
-      {count > 0 ? (
-        <MirrorList mirrors={mirrors} count={count} choices={CHOICES} fleet={fleet} />
-      ) : (
-        <p className="card p-4">No mirror of this Link was found.</p>
-      )}
-      <UnmirroredList unmirrored={link.unmirrored} />
-      <ProbeTable probes={link.probes} takenAt={view.takenAt} isLive={view.isLive} linkId={summary.id} />
-      <HopTable lanes={link.lanes} targetNote={link.targetNote} />
-      <NotChecked gaps={view.notEvaluated} />
+      <FindingList
+        findings={link.findings.items}
+        context={{ clusters, said: causeOf(link), tense: isPast ? "past" : undefined }}
+      />
+      <MoreFindings findings={link.findings} />
+      <LinkTabs view={view} link={link} fleet={fleet} />
     </>
   );
 }
@@ -78,22 +88,24 @@ function Sections({ view, link }: { view: LinkView; link: LinkDetails }): ReactN
 function NoSuchLink({ view: { clusters, isLive }, id }: { view: LinkView; id: MirrorId }): ReactNode {
   return (
     <>
-      <h1 className="text-2xl font-semibold wrap-anywhere">
-        {clusters[0]?.state === "loading" ? "Looking for the" : "Found no"} Link {id.namespace}/{id.name} in{" "}
-        {id.cluster}
-      </h1>
-      <ClusterNotices clusters={clusters} />
-      <PageLink to="/" className="text-link underline">
-        See all Links
-      </PageLink>
+      <Missing what="Link" id={id} clusters={clusters} />
+      <p>
+        <PageLink to="/" className="text-link underline">
+          See all Links
+        </PageLink>
+      </p>
       {isLive && <TrackRecordCard kind="link" id={id} />}
     </>
   );
 }
 
 export function LinkPage({ id }: { id: MirrorId }): ReactNode {
-  const live = useView("link", id);
+  const live = useView("link", linkQuery(id, useQuery()), { keepPreviousData: true });
   const { view } = live;
+  useForgetGoneFindings(
+    live,
+    view?.link?.findings.items.map(({ finding }) => finding.id),
+  );
   return (
     <Frame live={live}>
       {view && (view.link ? <Sections view={view} link={view.link} /> : <NoSuchLink view={view} id={id} />)}

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { MirrorFilters } from "@/lib/views/mirror-list";
 import { FilterSelect, SearchField, type Choice } from "../common/filter-fields";
 import { setQuery } from "../data/use-query";
+import { mirrorFiltersOf } from "../data/view-keys";
 import { showMirrors } from "./show-mirrors";
 
 export type MirrorChoice = Choice<keyof MirrorFilters>;
@@ -27,7 +28,7 @@ export function MirrorFilterBar({ filters, choices }: { filters: MirrorFilters; 
       <button
         type="button"
         disabled={!Object.values(filters).some(Boolean)}
-        onClick={() => showMirrors({})}
+        onClick={() => showMirrors(mirrorFiltersOf({}))}
         className="button"
       >
         <X aria-hidden size={14} /> Clear filters

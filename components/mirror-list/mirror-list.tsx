@@ -8,6 +8,7 @@ import { MIRRORS_ID } from "./show-mirrors";
 import type { Fleet } from "../common/fleet";
 import { MirrorFilterBar, type MirrorChoice } from "./mirror-filters";
 import { MirrorRows } from "./mirror-rows";
+import { Sentence } from "../common/sentence";
 
 export interface MirrorWindow {
   list: MirrorListView | undefined;
@@ -26,9 +27,15 @@ interface Props {
 
 /** A page calls this itself, so that the list is asked for with the page's own view and not after it. */
 export function useMirrorWindow(linkId?: string): MirrorWindow {
-  const filters = mirrorFiltersOf(useQuery());
+  const query = useQuery();
+  const filters = mirrorFiltersOf(query);
   const [start, setStart] = useState(0);
-  const asked = { ...filters, link: linkId ?? filters.link, start: start > 0 ? String(start) : undefined };
+  const asked = {
+    ...filters,
+    link: linkId ?? filters.link,
+    start: start > 0 ? String(start) : undefined,
+    at: query.at,
+  };
   return { list: useView("mirrors", asked, { keepPreviousData: true }).view, filters, setStart };
 }
 
@@ -51,8 +58,8 @@ export function MirrorList({
       <MirrorFilterBar filters={filters} choices={choices} />
       {filters.cause && (
         <p className="bg-band mx-4 mb-3 rounded-md px-3 py-2 wrap-anywhere">
-          <span className="font-semibold">Only those with this cause:</span>{" "}
-          {causes.find(({ id }) => id === filters.cause)?.summary ?? filters.cause}
+          <span className="font-semibold">Only mirrors with this cause:</span>{" "}
+          <Sentence>{causes.find(({ id }) => id === filters.cause)?.summary ?? filters.cause}</Sentence>
         </p>
       )}
       {list?.total === 0 ? (

@@ -1,6 +1,6 @@
 // Only the rows in sight are drawn, and only those near them are fetched.
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useRef, type KeyboardEvent, type ReactNode } from "react";
+import { useEffect, useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
 import { trafficText } from "@/lib/display/remarks";
 import { WINDOW_ROWS, type MirrorListView, type MirrorSummary } from "@/lib/views/mirror-list";
 import { mirrorUrl } from "../common/urls";
@@ -8,6 +8,7 @@ import { PageLink } from "../common/page-link";
 import { StateBadge } from "../common/state";
 import type { Fleet } from "../common/fleet";
 import { useHydrated } from "../data/use-hydrated";
+import { forgetReturn, placeReturnedTo, rememberPlace } from "./list-place";
 
 const ROW_HEIGHT = 37;
 /** The server cannot measure the list, and draws the rows that fill its greatest height. */
@@ -53,6 +54,7 @@ export function MirrorRows({
   onScrollTo: (start: number) => void;
 }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
+  const [place] = useState(placeReturnedTo);
   // eslint-disable-next-line react-hooks/incompatible-library -- nothing that it returns is passed to a memoised child
   const virtualizer = useVirtualizer({
     count: total,
@@ -60,7 +62,24 @@ export function MirrorRows({
     estimateSize: () => ROW_HEIGHT,
     overscan: 8,
     initialRect: INITIAL_RECT,
+    initialOffset: place?.offset,
+    initialMeasurementsCache: place?.rows,
   });
+  useEffect(() => {
+    if (!place) return undefined;
+    // The parts above the list take their heights in the first frame.
+    const frame = requestAnimationFrame(() => {
+      forgetReturn();
+      scrollBy(0, (scroller.current?.getBoundingClientRect().top ?? place.top) - place.top);
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [place]);
+  const leave = ({ currentTarget }: MouseEvent): void =>
+    rememberPlace({
+      top: currentTarget.getBoundingClientRect().top,
+      offset: currentTarget.scrollTop,
+      rows: virtualizer.measurementsCache.slice(),
+    });
   const isHydrated = useHydrated();
   const items = virtualizer.getVirtualItems();
   const wantedStart = Math.max(0, Math.floor((items[0]?.index ?? 0) / STRIDE) - 1) * STRIDE;
@@ -85,6 +104,7 @@ export function MirrorRows({
         role="rowgroup"
         tabIndex={0}
         onKeyDown={jumpToEitherEnd}
+        onClickCapture={leave}
         className="max-h-[min(32rem,75dvh)] overflow-y-auto"
       >
         <div className="relative" style={isHydrated ? { height: virtualizer.getTotalSize() } : undefined}>

@@ -1,12 +1,11 @@
 import type { MirrorFilters } from "@/lib/views/mirror-list";
 import { setQuery } from "../data/use-query";
-import { mirrorFiltersOf } from "../data/view-keys";
 
 export const MIRRORS_ID = "mirrors";
 
-/** Replaces every filter, and takes the viewer to the list. */
+/** Sets these filters, keeps the others, and takes the viewer to the list. */
 export function showMirrors(filters: MirrorFilters): void {
-  setQuery(mirrorFiltersOf(filters));
+  setQuery(filters);
   const list = document.getElementById(MIRRORS_ID);
   list?.focus({ preventScroll: true });
   list?.scrollIntoView({ block: "nearest" });

@@ -28,7 +28,7 @@ export function StatusCountBar({ counts }: { counts: StatusCounts }): ReactNode 
           type="button"
           aria-pressed={chosen === status}
           disabled={!counts[status] && chosen !== status}
-          onClick={() => showMirrors(chosen === status ? {} : { status })}
+          onClick={() => showMirrors({ status: chosen === status ? undefined : status })}
           className="button aria-pressed:border-link aria-pressed:ring-link disabled:bg-transparent aria-pressed:ring-1"
         >
           <StateIcon state={status} className={counts[status] ? "" : "opacity-50 grayscale"} />

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { ExportReport } from "@/lib/model/report";
 import type { Excerpt } from "@/lib/views/view";
+import { Sentence } from "../common/sentence";
 
 export function UnmirroredList({ unmirrored: { items, total } }: { unmirrored: Excerpt<ExportReport> }): ReactNode {
   if (total === 0) return null;
@@ -23,7 +24,9 @@ export function UnmirroredList({ unmirrored: { items, total } }: { unmirrored: E
               </td>
               <td>{cluster}</td>
               <td>{mirror.cluster}</td>
-              <td>{reason}</td>
+              <td>
+                <Sentence>{reason}</Sentence>
+              </td>
             </tr>
           ))}
         </tbody>

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { memberPath } from "@/lib/display/lanes";
 import type { MemberReport } from "@/lib/model/report";
 import { StateBadge } from "../common/state";
+import { Sentence } from "../common/sentence";
 
 export function MemberTable({ members }: { members: readonly MemberReport[] }): ReactNode {
   if (members.length === 0) return null;
@@ -24,7 +25,9 @@ export function MemberTable({ members }: { members: readonly MemberReport[] }): 
               </td>
               <td className="font-medium whitespace-nowrap">{member.cluster}</td>
               <td>{memberPath(member)}</td>
-              <td className="text-quiet">{member.reason}</td>
+              <td className="text-quiet">
+                <Sentence>{member.reason}</Sentence>
+              </td>
             </tr>
           ))}
         </tbody>

@@ -1,102 +1,88 @@
 import type { ReactNode } from "react";
 import { dataDates } from "@/lib/display/data-dates";
+import type { PathStory } from "@/lib/formats/markdown-path";
 import { qualifiedName } from "@/lib/model/qualified-name";
-import { findingsOf, worstFirst } from "@/lib/display/lanes";
-import { remarksOn, type Remark } from "@/lib/display/remarks";
 import type { LinkReport, MirrorReport } from "@/lib/model/report";
-import { listed } from "@/lib/text";
+import { asCode, listed, plainSentence } from "@/lib/text";
 import type { MirrorView } from "@/lib/views/mirror";
-import { linkUrl } from "../common/urls";
+import { FindingLink } from "../common/finding-link";
 import { PageLink } from "../common/page-link";
-import { StateBadge, StateIcon } from "../common/state";
+import { Sentence } from "../common/sentence";
+import { StateBadge } from "../common/state";
+import { linkUrl } from "../common/urls";
 import { useQuery } from "../data/use-query";
+import { CopyStory } from "../finding/copy-story";
 import { SavePicture } from "../hand-over/save-picture";
 import { CallerPicker, PortPicker } from "./pickers";
 
-/** Always takes a line, so that the path does not move when one comes or goes. */
-function Remarks({ remarks }: { remarks: Remark[] }): ReactNode {
-  return (
-    <ul aria-label="What Linkerd reports" className="flex flex-wrap gap-x-4 gap-y-1 text-[13px] md:min-h-5">
-      {remarks.map(({ text, disagrees }) => (
-        <li
-          key={text}
-          className={`flex items-center gap-1 wrap-anywhere ${disagrees ? "text-warn font-medium" : "text-quiet"}`}
-        >
-          {disagrees && <StateIcon state="warning" size={14} />}
-          {text}
-        </li>
-      ))}
-    </ul>
-  );
-}
+const MOST_MEMBERS = 6;
 
-export function MirrorHeading({
-  view,
-  mirror,
-  link,
-}: {
+interface Props extends Pick<PathStory, "lanes" | "findings"> {
   view: MirrorView;
   mirror: MirrorReport;
   link: LinkReport | undefined;
-}): ReactNode {
-  const { caller, finding } = useQuery();
-  const { cluster, mode, status, reason, ports, members } = mirror;
+}
+
+function Whereabouts({ mirror: { cluster, mode, members }, link }: Pick<Props, "mirror" | "link">): ReactNode {
+  const homes = members.map((member) => member.cluster);
+  return (
+    <p className="text-quiet mr-auto wrap-anywhere">
+      {mode !== "gateway" && `${mode}, `}in {cluster}
+      {link && (
+        <>
+          {" · "}
+          <PageLink to={linkUrl(link)} className="text-link underline">
+            Link {link.name}
+          </PageLink>
+        </>
+      )}
+      {homes.length > 0 && ` · members in ${listed(homes, MOST_MEMBERS)}`}
+    </p>
+  );
+}
+
+export function MirrorHeading({ view, mirror, link, lanes, findings }: Props): ReactNode {
+  const { caller, port } = useQuery();
+  const { cluster, status, reason, ports } = mirror;
   const name = qualifiedName(mirror);
-  const [worst] = worstFirst(findingsOf(view, mirror), finding);
-  const forCaller = view.caller ? `, for the caller ${qualifiedName(view.caller)}` : "";
+  const subject = [
+    `${asCode(name)} in ${asCode(cluster)}`,
+    ...(ports.includes(Number(port)) ? [`port ${Number(port)}`] : []),
+    ...(view.caller ? [`for the caller ${asCode(qualifiedName(view.caller))}`] : []),
+  ].join(", ");
   return (
     <div className="space-y-1">
-      <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5">
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
         <h1
           data-status={status}
           className="flex flex-wrap items-center gap-x-3 text-xl font-semibold wrap-anywhere md:text-2xl"
         >
           {name} <StateBadge state={status} large />
         </h1>
-        <p className="text-quiet mr-auto wrap-anywhere">
-          {mode} mirror in {cluster}
-          {ports.length === 1 && ` · port ${listed(ports)}`}
-          {link && (
-            <>
-              {" · "}
-              <PageLink to={linkUrl(link)} className="text-link underline">
-                Link {link.name}
-              </PageLink>
-            </>
-          )}
-          {members.length > 0 &&
-            ` · members in ${listed(
-              members.map((member) => member.cluster),
-              6,
-            )}`}
-        </p>
-        <p aria-live="polite" className="w-full text-base wrap-anywhere md:order-last">
-          {reason}{" "}
-          {worst && (
-            <a href={`#fix-${worst.number}`} className="text-link whitespace-nowrap underline md:hidden">
+        <Whereabouts mirror={mirror} link={link} />
+        <p aria-live="polite" data-cause className="w-full text-base wrap-anywhere md:order-last">
+          <Sentence>{reason}</Sentence>{" "}
+          {findings[0] && (
+            <FindingLink id={findings[0].finding.id} className="text-link whitespace-nowrap md:hidden">
               Go to the fix
-            </a>
+            </FindingLink>
           )}
         </p>
-        <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5">
+        <div className="flex flex-wrap items-center gap-x-2 gap-y-1.5">
           <PortPicker mirror={mirror} />
           <CallerPicker mirror={mirror} />
+          <CopyStory view={view} story={{ subject, status, sentences: [reason], lanes, findings }} />
           <SavePicture
             name={`${mirror.namespace}-${mirror.name}`}
-            caption={[
-              `${name} in ${cluster}: ${status}${forCaller}`,
-              reason,
-              `As of ${dataDates(view.takenAt, view.clusters)}`,
-            ]}
+            caption={[`${subject}: ${status}`, reason, dataDates(view.takenAt, view.clusters)].map(plainSentence)}
           />
         </div>
       </div>
       {caller !== undefined && caller === view.askedCaller && !view.caller && (
         <p role="status" className="text-warn font-medium wrap-anywhere">
-          No running pod of {caller} was found in {cluster}, so this is the path for any meshed caller.
+          No running pod of {caller} was found in {cluster}. This is the path for any meshed caller.
         </p>
       )}
-      <Remarks remarks={remarksOn(link, mirror)} />
     </div>
   );
 }

@@ -1,15 +1,19 @@
 "use client";
 
 import { useDeferredValue, type ReactNode } from "react";
-import { findingsOf, linkOf, markedLanes, worstFirst } from "@/lib/display/lanes";
+import { findingsOf, linkOf, markedLanes, probesOf } from "@/lib/display/lanes";
+import { remarksOn } from "@/lib/display/remarks";
 import type { MirrorId } from "@/lib/model/mirror-id";
 import type { MirrorReport } from "@/lib/model/report";
 import type { MirrorView } from "@/lib/views/mirror";
-import { ClusterNotices, NotChecked } from "../common/gaps";
+import { Missing } from "../common/missing";
+import { NotChecked } from "../common/not-checked";
+import { ClusterNotices } from "../common/notices";
 import { PageLink } from "../common/page-link";
+import { useForgetGoneFindings } from "../data/use-forget-gone";
 import { useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
-import { FindingCard } from "../finding/finding-card";
+import { FindingList } from "../finding/finding-list";
 import { Frame } from "../frame/frame";
 import { mirrorQuery } from "../data/view-keys";
 import { TrackRecordCard } from "../history/track-record";
@@ -22,60 +26,55 @@ import { RealCalls } from "../traffic/real-calls";
 import { MemberTable } from "./member-table";
 import { MirrorHeading } from "./mirror-heading";
 import { useCallers } from "./pickers";
+import { Remarks } from "./remarks";
 
 /** The path does not wait for the tables below it to be laid out. */
 function AfterFirstPaint({ children }: { children: ReactNode }): ReactNode {
   return useDeferredValue(true, false) && children;
 }
 
+/** In a low window the timeline gives way to the fix, until a past moment is picked on it. */
+const AFTER_FINDINGS_IF_LOW = "max-md:order-last [@media(height<880px)]:order-last";
+
 function Path({ view, mirror }: { view: MirrorView; mirror: MirrorReport }): ReactNode {
-  const { finding: asked } = useQuery();
+  const { clusters, isLive, isPast } = view;
   const link = linkOf(view, mirror);
   const findings = findingsOf(view, mirror);
   const lanes = markedLanes(link, mirror, findings);
-  const probes = [...(mirror.request ? [mirror.request] : []), ...view.links.flatMap((one) => one.probes)];
+  const probes = probesOf(view.links, mirror);
   return (
     <>
-      <MirrorHeading view={view} mirror={mirror} link={link} />
+      <MirrorHeading {...{ view, mirror, link, lanes, findings }} />
+      <ClusterNotices clusters={clusters} isAdviceOpen={findings.length === 0} />
       <InspectedPath lanes={lanes} probes={probes} callers={mirror.callers} view={view} />
-      {view.isLive && <Timeline mirror={mirror} />}
-      <ClusterNotices clusters={view.clusters} />
-      {worstFirst(findings, asked).map(({ number, finding }) => (
-        <FindingCard
-          key={finding.id}
-          finding={finding}
-          number={number}
-          clusters={view.clusters}
-          mirror={mirror}
-          reach={view.reach[finding.id]}
-          takenAt={view.takenAt}
+      <div className="flex flex-col gap-3 empty:hidden">
+        {isLive && <Timeline mirror={mirror} className={isPast ? "" : AFTER_FINDINGS_IF_LOW} />}
+        <FindingList
+          findings={findings}
+          reach={view.reach}
+          context={{ clusters, mirror, said: mirror.reason, tense: isPast ? "past" : undefined }}
         />
-      ))}
-      <RealCalls mirror={mirror} clusters={view.clusters} />
+      </div>
+      <Remarks remarks={remarksOn(link, mirror)} />
+      <MemberTable members={mirror.members} />
+      <RealCalls mirror={mirror} clusters={clusters} />
       <AfterFirstPaint>
-        {view.isLive && <TrackRecordCard kind="mirror" id={mirror} />}
-        <MemberTable members={mirror.members} />
-        <ProbeTable probes={probes} takenAt={view.takenAt} isLive={view.isLive} linkId={mirror.linkId} />
+        {isLive && <TrackRecordCard kind="mirror" id={mirror} />}
+        <ProbeTable probes={probes} view={view} linkId={mirror.linkId} />
         <HopTable lanes={lanes} targetNote={link?.target.note} />
-        <NotChecked gaps={view.notEvaluated} />
+        <NotChecked view={view} />
       </AfterFirstPaint>
     </>
   );
 }
 
 function NoSuchMirror({ view, id }: { view: MirrorView; id: MirrorId }): ReactNode {
-  const clusters = view.clusters.filter(({ name }) => name === id.cluster);
-  const isLoading = clusters.some(({ state }) => state === "loading");
   const wasThere = useTimeline(id)?.runs.some(({ status }) => status !== "absent");
   return (
     <>
-      <h1 className="text-2xl font-semibold wrap-anywhere">
-        {isLoading ? "Looking for" : "Found no mirror"} {id.namespace}/{id.name} in {id.cluster}
-      </h1>
-      <ClusterNotices clusters={clusters} />
+      <Missing what="mirror" id={id} clusters={view.clusters} />
       {(view.isPast === true || wasThere) && <Timeline mirror={id} />}
       <p>
-        {clusters.length === 0 && "No cluster of that name is being read. "}
         <PageLink to="/" className="text-link underline">
           See all mirrors
         </PageLink>
@@ -94,6 +93,7 @@ export function MirrorPage({ id }: { id: MirrorId }): ReactNode {
   useCallers(id.cluster);
   const { view } = live;
   const mirror = view?.mirrors[0];
+  useForgetGoneFindings(live, mirror?.findings);
   return (
     <Frame live={live}>
       {view && (mirror ? <Path view={view} mirror={mirror} /> : <NoSuchMirror view={view} id={id} />)}

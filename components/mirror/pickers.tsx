@@ -21,7 +21,7 @@ function Picker({
       <select
         value={value}
         onChange={({ target }) => setQuery({ [name]: target.value })}
-        className="field text-ink max-w-36 md:max-w-52"
+        className="field text-ink max-w-36 2xl:max-w-52"
       >
         {children}
       </select>

@@ -2,7 +2,7 @@ import { ChevronRight, ListFilter } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useState, type ReactNode } from "react";
 import { rateText } from "@/lib/display/calls";
-import { plural } from "@/lib/text";
+import { plainSentence, plural } from "@/lib/text";
 import type { CauseSummary } from "@/lib/views/causes";
 import type { OverviewView } from "@/lib/views/overview";
 import { edgeName } from "../common/names";
@@ -11,18 +11,22 @@ import { StateBadge } from "../common/state";
 import { useQuery } from "../data/use-query";
 import { destinationUrl } from "../common/urls";
 import { showMirrors } from "../mirror-list/show-mirrors";
+import { Sentence } from "../common/sentence";
 
 /** Few causes need it here, and its preview brings the whole graph library along. */
-const FindingCard = dynamic(async () => (await import("../finding/finding-card")).FindingCard, { ssr: false });
+const FindingBody = dynamic(async () => (await import("../finding/finding-body")).FindingBody, { ssr: false });
 
-function CauseRow({ cause, view: { clusters, takenAt } }: { cause: CauseSummary; view: OverviewView }): ReactNode {
+function CauseRow({ cause, view: { clusters, isPast } }: { cause: CauseSummary; view: OverviewView }): ReactNode {
   // Only at first: closing the preview must not close the card.
-  const [startsOpen] = useState(useQuery().preview === cause.id);
+  const { preview, finding: asked } = useQuery();
+  const [startsOpen] = useState(preview === cause.id);
   const { id, severity, summary, lane, acknowledged, failingCallsPerSecond, mirrorCount, shownOn, finding } = cause;
   return (
     <li className="grid items-center gap-x-4 gap-y-2 px-4 py-2.5 @2xl:grid-cols-[1fr_auto]">
       <div className="min-w-0 space-y-1 wrap-anywhere">
-        <p className={severity === "error" ? "font-semibold" : ""}>{summary}</p>
+        <p className={severity === "error" ? "font-semibold" : ""}>
+          <Sentence>{summary}</Sentence>
+        </p>
         <p className="text-quiet flex flex-wrap items-center gap-x-2 text-xs">
           <StateBadge state={severity} />
           {!!failingCallsPerSecond && (
@@ -35,8 +39,8 @@ function CauseRow({ cause, view: { clusters, takenAt } }: { cause: CauseSummary;
         {mirrorCount > 0 && (
           <button
             type="button"
-            aria-label={`List ${plural(mirrorCount, "mirror")}: ${summary}`}
-            onClick={() => showMirrors({ cause: id })}
+            aria-label={`List ${plural(mirrorCount, "mirror")}: ${plainSentence(summary)}`}
+            onClick={() => showMirrors({ cause: id, status: undefined })}
             className="button"
           >
             <ListFilter aria-hidden size={14} />
@@ -47,7 +51,7 @@ function CauseRow({ cause, view: { clusters, takenAt } }: { cause: CauseSummary;
           <PageLink
             to={destinationUrl(shownOn)}
             query={{ finding: id }}
-            aria-label={`Path and fix: ${summary}`}
+            aria-label={`Path and fix: ${plainSentence(summary)}`}
             className={`button pr-1.5 ${severity === "error" ? "border-link bg-link text-on-fill hover:opacity-90" : "text-link"}`}
           >
             Path and fix <ChevronRight aria-hidden size={16} />
@@ -55,9 +59,9 @@ function CauseRow({ cause, view: { clusters, takenAt } }: { cause: CauseSummary;
         )}
       </div>
       {finding && (
-        <details open={startsOpen} className="col-span-full min-w-0 space-y-2">
+        <details open={startsOpen || asked === id} className="col-span-full min-w-0 space-y-2">
           <summary className="text-link font-medium">Evidence and fix</summary>
-          <FindingCard finding={finding} clusters={clusters} takenAt={takenAt} />
+          <FindingBody finding={finding} context={{ clusters, said: summary, tense: isPast ? "past" : undefined }} />
         </details>
       )}
     </li>
@@ -77,14 +81,14 @@ export function CauseList({ view, className }: { view: OverviewView; className: 
         <p className="text-quiet text-[13px]">{tally.join(", ")}</p>
       </div>
       {total === 0 ? (
-        <p className="text-quiet m-auto px-4 py-6">None was found in what was read.</p>
+        <p className="text-quiet m-auto px-4 py-6">No fault was found in what was read.</p>
       ) : (
         <ol tabIndex={0} aria-label="Ranked causes" className="divide-line min-h-0 divide-y overflow-y-auto">
           {items.map((cause) => (
             <CauseRow key={cause.id} cause={cause} view={view} />
           ))}
           {total > items.length && (
-            <li className="text-quiet px-4 py-2.5">And {total - items.length} more, which Search finds.</li>
+            <li className="text-quiet px-4 py-2.5">And {total - items.length} more. Use Search to find them.</li>
           )}
         </ol>
       )}

@@ -8,6 +8,7 @@ import { ClusterNode } from "./cluster-node";
 import type { Fleet } from "../common/fleet";
 import { FleetFans } from "./fleet-fans";
 import { FleetMatrix } from "./fleet-matrix";
+import { Sentence } from "../common/sentence";
 
 export function FleetGraph({ view: { links, clusters }, fleet }: { view: OverviewView; fleet: Fleet }): ReactNode {
   if (links.length === 0) return null;
@@ -46,15 +47,15 @@ export function FleetGraph({ view: { links, clusters }, fleet }: { view: Overvie
       )}
       {[...disagreements].map(([text, own]) => (
         <p key={text} className="text-quiet mt-3 flex gap-1.5 text-[13px] wrap-anywhere">
-          <StateIcon state="warning" size={14} className="mt-0.5" />
+          <StateIcon state="info" size={14} className="mt-0.5" />
           <span>
-            <span className="text-ink font-semibold">
+            <span className="font-medium">
               {listed(
                 own.map((link) => `${fleet.cluster(link.cluster).shortName} → ${fleet.targetOf(link).shortName}`),
               )}
               :
             </span>{" "}
-            {text}
+            <Sentence>{text ?? ""}</Sentence>
           </span>
         </p>
       ))}

@@ -3,14 +3,16 @@
 import type { ReactNode } from "react";
 import { unique } from "@/lib/collections";
 import { fleetShape, type FleetShape } from "@/lib/layout/fleet-layout";
-import type { ClusterReport, MirrorReport } from "@/lib/model/report";
+import type { MirrorReport } from "@/lib/model/report";
 import { STATUSES } from "@/lib/model/vocabulary";
-import { listed } from "@/lib/text";
+import { listed, plainSentence } from "@/lib/text";
 import type { OverviewView } from "@/lib/views/overview";
 import { totalOf } from "@/lib/views/tally";
 import { Frame } from "../frame/frame";
-import { ClusterNotices, NotChecked } from "../common/gaps";
-import { StateIcon } from "../common/state";
+import { NotChecked } from "../common/not-checked";
+import { ClusterNotices } from "../common/notices";
+import { useForgetGoneFindings } from "../data/use-forget-gone";
+import { useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
 import { CauseList } from "./cause-list";
 import { fleetOf, type Fleet } from "../common/fleet";
@@ -22,6 +24,7 @@ import { StatusCountBar } from "../mirror-list/status-counts";
 import { UnmirroredList } from "../mirror-list/unmirrored-list";
 import { TrafficMapCard } from "../traffic/traffic-map";
 import { useMirrorPagePrefetch } from "./use-mirror-page-prefetch";
+import { Headline } from "./headline";
 
 const MODES: MirrorReport["mode"][] = ["gateway", "headless", "remote-discovery", "federated"];
 const MOST_OPEN_NOTICES = 2;
@@ -56,16 +59,20 @@ function choicesOf({ clusters, links, namespaces }: OverviewView, fleet: Fleet):
   ];
 }
 
-function Notices({ clusters, canFold }: { clusters: readonly ClusterReport[]; canFold: boolean }): ReactNode {
-  const noticed = clusters.filter(({ notice, state }) => notice ?? state === "loading");
-  if (!canFold || noticed.length <= MOST_OPEN_NOTICES) return <ClusterNotices clusters={clusters} />;
+function Notices({ view: { clusters, links, headline } }: { view: OverviewView }): ReactNode {
+  const noticed = clusters.flatMap(({ name, state, notice, targetNotice }) =>
+    state === "loading" ? `Reading ${name}` : ((notice ?? targetNotice)?.title ?? []),
+  );
+  const said = `${headline.title} ${headline.cause ?? ""}`;
+  const notices = <ClusterNotices clusters={clusters} said={said} isAdviceOpen={headline.status !== "failing"} />;
+  if (links.length === 0 || noticed.length <= MOST_OPEN_NOTICES) return notices;
   return (
     <details className="space-y-3">
       <summary className="bg-warn-soft border-warn rounded-lg border-l-4 px-4 py-3 wrap-anywhere">
-        <span className="font-semibold">{noticed.length} clusters need a look:</span>{" "}
-        {listed(noticed.map(({ name, notice }) => notice?.title ?? `Reading ${name}`))}
+        <span className="font-semibold">{noticed.length} clusters need attention:</span>{" "}
+        {plainSentence(listed(noticed))}
       </summary>
-      <ClusterNotices clusters={clusters} />
+      {notices}
     </details>
   );
 }
@@ -77,16 +84,9 @@ function Sections({ view, mirrors }: { view: OverviewView; mirrors: MirrorWindow
   const arrangement = ARRANGEMENTS[fleetShape(links.length)];
   return (
     <>
-      <h1
-        aria-live="polite"
-        data-status={headline.status}
-        className="flex items-center gap-3 text-lg leading-snug font-semibold tracking-tight wrap-anywhere max-sm:items-start sm:min-h-17 sm:text-2xl"
-      >
-        <StateIcon state={headline.status} size={36} className="max-sm:size-6" />
-        {headline.text}
-      </h1>
+      <Headline headline={headline} />
+      <Notices view={view} />
       <StatusCountBar counts={counts} />
-      <Notices clusters={clusters} canFold={links.length > 0} />
       {links.length + causes.total > 0 && (
         <div className={`grid grid-cols-1 gap-3 ${links.length > 0 ? arrangement.grid : ""}`}>
           <CauseList view={view} className={arrangement.causes} />
@@ -104,13 +104,17 @@ function Sections({ view, mirrors }: { view: OverviewView; mirrors: MirrorWindow
         />
       )}
       <UnmirroredList unmirrored={view.unmirrored} />
-      <NotChecked gaps={view.notEvaluated} />
+      <NotChecked view={view} />
     </>
   );
 }
 
 export function Overview(): ReactNode {
-  const live = useView("overview");
+  const live = useView("overview", { at: useQuery().at });
+  useForgetGoneFindings(
+    live,
+    live.view?.causes.items.map(({ id }) => id),
+  );
   const mirrors = useMirrorWindow();
   return <Frame live={live}>{live.view && <Sections view={live.view} mirrors={mirrors} />}</Frame>;
 }

@@ -6,6 +6,8 @@ import { useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
 import { ObjectDiffs } from "./object-diffs";
 import { PredictedOutcome } from "./predicted-outcome";
+import { Sentence } from "../common/sentence";
+import { StateIcon } from "../common/state";
 
 function Unknowns({ title, unknowns }: { title: string; unknowns: Preview["unknowns"] }): ReactNode {
   if (unknowns.length === 0) return null;
@@ -14,7 +16,9 @@ function Unknowns({ title, unknowns }: { title: string; unknowns: Preview["unkno
       <h3 className="font-semibold">{title}</h3>
       <ul aria-label={title} className="text-quiet list-disc pl-5 wrap-anywhere">
         {unknowns.map(({ text }) => (
-          <li key={text}>{text}</li>
+          <li key={text}>
+            <Sentence>{text}</Sentence>
+          </li>
         ))}
       </ul>
     </div>
@@ -27,7 +31,7 @@ function Details({ preview: { predicted, unknowns, byFix, byControllers } }: { p
       {predicted && <PredictedOutcome predicted={predicted} />}
       <Unknowns title="Not predicted" unknowns={unknowns.filter(({ isDecisive }) => isDecisive)} />
       <div className="grid gap-x-8 gap-y-4 lg:grid-cols-2">
-        <ObjectDiffs title="What the fix changes" diffs={byFix} none="Nothing that can be shown beforehand." />
+        <ObjectDiffs title="What the fix changes" diffs={byFix} none="Nothing that can be shown in advance." />
         {predicted && <ObjectDiffs title="What controllers then do" diffs={byControllers} none="Nothing more." />}
       </div>
       {predicted && <Unknowns title="Assumed" unknowns={unknowns} />}
@@ -49,6 +53,7 @@ export function FixPreview({
   const { at, caller, port } = useQuery();
   const { view } = useView("preview", { ...mirror, finding: findingId, fix: String(fixIndex), at, caller, port });
   const panel = useRef<HTMLElement>(null);
+  const isHarmful = view?.state === "ready" && view.isHarmful;
   const hasView = view !== undefined;
   // It opens under a card that may fill the window. Its height is known only once its data has come.
   useEffect(() => {
@@ -70,7 +75,11 @@ export function FixPreview({
             <FlaskConical aria-hidden size={18} /> Prediction
           </h2>
           <p className="wrap-anywhere">
-            {view?.state === "ready" && <span className="font-medium">{view.title}. </span>}
+            {view?.state === "ready" && (
+              <span className="font-medium">
+                <Sentence>{view.title}</Sentence>.{" "}
+              </span>
+            )}
             Nothing has been changed in any cluster.
           </p>
         </div>
@@ -79,8 +88,9 @@ export function FixPreview({
         </button>
       </div>
       <div className="space-y-4 p-4">
-        <p aria-live="polite" className="text-lg font-semibold wrap-anywhere">
-          {view?.sentence ?? "Working it out…"}
+        <p aria-live="polite" className={`text-lg font-semibold wrap-anywhere ${isHarmful ? "text-warn" : ""}`}>
+          {isHarmful && <StateIcon state="warning" size={20} className="mr-1.5 inline align-[-3px]" />}
+          <Sentence>{view?.sentence ?? "Predicting…"}</Sentence>
         </p>
         {view?.state === "ready" && <Details preview={view} />}
       </div>

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { qualifiedName } from "@/lib/model/qualified-name";
-import type { DiffLine, ObjectDiff } from "@/lib/preview/diffs";
-import { plural } from "@/lib/text";
+import type { DiffLine, SharedDiff } from "@/lib/preview/diffs";
+import { listed, plural } from "@/lib/text";
 import type { Diffs } from "@/lib/views/preview";
 
 const LOOKS: Record<DiffLine["mark"], { sign: string; look: string }> = {
@@ -24,7 +24,7 @@ function Line({ line: { mark, text } }: { line: DiffLine }): ReactNode {
   );
 }
 
-function OneDiff({ diff }: { diff: ObjectDiff }): ReactNode {
+function OneDiff({ diff }: { diff: SharedDiff }): ReactNode {
   return (
     <li className="border-line overflow-hidden rounded-md border">
       <p className="bg-band px-3 py-1.5 text-[13px] wrap-anywhere">
@@ -34,6 +34,7 @@ function OneDiff({ diff }: { diff: ObjectDiff }): ReactNode {
         <span className="text-quiet">
           in {diff.cluster} is {diff.action}
         </span>
+        {diff.alike.length > 0 && <span className="text-quiet block">The same for {listed(diff.alike, 6)}.</span>}
       </p>
       {diff.lines.length > 0 && (
         <div className="py-1.5 font-mono text-xs leading-5">

@@ -4,6 +4,7 @@ import { findingsOf, linkOf, markedLanes } from "@/lib/display/lanes";
 import type { Preview } from "@/lib/views/preview";
 import { StateBadge, StateIcon, type State } from "../common/state";
 import { PathGraph } from "../graph/path-graph";
+import { Sentence } from "../common/sentence";
 
 interface Row extends Pick<FindingSummary, "id" | "title" | "summary"> {
   state: State;
@@ -27,7 +28,9 @@ function Findings({ title, rows, none }: { title: string; rows: Row[]; none?: st
               {title}
               {["error", "warning", "info"].includes(state) && ` (${isNew ? "new " : ""}${state})`}.
             </span>{" "}
-            <span className="text-quiet">{summary}</span>
+            <span className="text-quiet">
+              <Sentence>{summary}</Sentence>
+            </span>
           </span>
         </p>
       ))}
@@ -55,6 +58,11 @@ export function PredictedOutcome({ predicted }: { predicted: NonNullable<Preview
           <h3 className="flex flex-wrap items-center gap-2 font-semibold">
             The path afterwards <StateBadge state={mirror.status} />
           </h3>
+          {mirror.cause && (
+            <p className="wrap-anywhere">
+              <Sentence>{mirror.reason}</Sentence>
+            </p>
+          )}
           <PathGraph lanes={markedLanes(linkOf(report, mirror), mirror, numbered)} clusters={report.clusters} />
         </div>
       )}
@@ -62,10 +70,10 @@ export function PredictedOutcome({ predicted }: { predicted: NonNullable<Preview
         <Findings
           title="Would still be broken"
           rows={left}
-          none="Nothing that is known. Only a probe after the fix can confirm it."
+          none="Nothing known. Only a probe after the fix can confirm it."
         />
         <Findings title="Would be fixed" rows={fixed.map((one) => ({ ...one, state: "working" }))} />
-        <Findings title="Only trying will tell" rows={doubtful.map((one) => ({ ...one, state: "unknown" }))} />
+        <Findings title="May be fixed" rows={doubtful.map((one) => ({ ...one, state: "unknown" }))} />
       </div>
     </>
   );

@@ -8,12 +8,13 @@ import { StateBadge } from "../common/state";
 import { useView } from "../data/use-view";
 import { destinationUrl } from "../common/urls";
 import { MIRRORS_ID } from "../mirror-list/show-mirrors";
+import { useQuery } from "../data/use-query";
 
 function useResultUrl(): (result: SearchResult) => string {
   const pageUrl = usePageUrl();
   return ({ to }) => {
     if ("name" in to) return pageUrl(destinationUrl(to), to.query);
-    return to.page === "wall" ? pageUrl("/wall") : pageUrl("/", to.query) + (to.query ? `#${MIRRORS_ID}` : "");
+    return to.page === "wall" ? pageUrl("/wall") : pageUrl("/", to.query) + (to.query?.cluster ? `#${MIRRORS_ID}` : "");
   };
 }
 
@@ -24,7 +25,7 @@ export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
   const urlOf = useResultUrl();
   const [typed, setTyped] = useState("");
   const [chosen, setChosen] = useState("");
-  const { view, isDisconnected } = useView("search", { q: typed }, { keepPreviousData: true });
+  const { view, isDisconnected } = useView("search", { q: typed, at: useQuery().at }, { keepPreviousData: true });
   const groups = view?.groups;
   const isAnswered = view?.q === typed;
   const results = new Map(
@@ -123,7 +124,7 @@ export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
           className={`border-line border-t px-4 py-2 text-xs ${isDisconnected ? "text-bad font-semibold" : "text-quiet"}`}
         >
           {isDisconnected
-            ? "Cannot reach the mirrorpath server, so these results are old."
+            ? "Cannot reach the mirrorpath server, so these results are stale."
             : groups?.length === 0
               ? "Nothing matches."
               : "↑ ↓ to choose · Enter to go · Esc to close"}

@@ -5,6 +5,8 @@ import { qualifiedName } from "@/lib/model/qualified-name";
 import { LANE_NAMES, type MarkedLane } from "@/lib/display/lanes";
 import { hopName, socketText } from "../common/names";
 import { LOOKS } from "../common/state";
+import { Sentence } from "../common/sentence";
+import { FindingLink } from "../common/finding-link";
 
 function HopRow({ part, edges }: { part: HopPart; edges: EdgePart[] }): ReactNode {
   const { hop, lane, branch } = part;
@@ -20,17 +22,17 @@ function HopRow({ part, edges }: { part: HopPart; edges: EdgePart[] }): ReactNod
       <td className="font-mono text-xs">{socketText(hop.out)}</td>
       <td>
         {uniqueBy(findings, ({ number }) => number).map(({ number, finding }) => (
-          <a
+          <FindingLink
             key={number}
-            href={`#finding-${number}`}
-            className={`flex min-h-6 items-center font-medium underline ${LOOKS[finding.severity].text}`}
+            id={finding.id}
+            className={`flex min-h-6 items-center font-medium ${LOOKS[finding.severity].text}`}
           >
             On the way in, {finding.severity} {number}: {finding.title}
-          </a>
+          </FindingLink>
         ))}
         <span className="text-quiet">
-          {!hop.resolved && "Unresolved: "}
-          {hop.note}
+          {!hop.resolved && "Unknown: "}
+          <Sentence>{hop.note ?? ""}</Sentence>
         </span>
       </td>
     </tr>
@@ -40,9 +42,9 @@ function HopRow({ part, edges }: { part: HopPart; edges: EdgePart[] }): ReactNod
 /** The graph as a table: in full, and for screen readers. On a phone the path is a list already. */
 export function HopTable({ lanes, targetNote }: { lanes: MarkedLane[]; targetNote: string | undefined }): ReactNode {
   return (
-    <section aria-label="Every hop" tabIndex={0} className="card overflow-x-auto max-md:hidden">
-      <h2 className="px-4 pt-3 text-base font-semibold">Every hop</h2>
-      <p className="text-quiet px-4 pb-2">{targetNote && `Target cluster: ${targetNote}`}</p>
+    <details className="card overflow-x-auto max-md:hidden">
+      <summary className="px-4 py-3 text-base font-semibold">Every hop, as a table</summary>
+      <p className="text-quiet px-4 pb-2">{targetNote && <Sentence>{`Target cluster: ${targetNote}`}</Sentence>}</p>
       <table className="listing">
         <thead>
           <tr>
@@ -68,6 +70,6 @@ export function HopTable({ lanes, targetNote }: { lanes: MarkedLane[]; targetNot
           );
         })}
       </table>
-    </section>
+    </details>
   );
 }

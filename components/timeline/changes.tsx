@@ -35,7 +35,7 @@ function Entry({ turn, onPick }: { turn: ExplainedTurn; onPick: (time: number) =
             {changesHeading(changes)}
             {kind === "break" &&
               !followsTrouble &&
-              " Look at the network, at what expires, or at what it does not read."}
+              " Check the network, expiring credentials, and anything that mirrorpath does not read."}
           </p>
         )}
       </div>

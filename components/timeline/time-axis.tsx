@@ -8,7 +8,7 @@ const LABEL_WIDTH = 64;
 
 function labelOf(time: number, unit: Ticks["unit"]): string {
   if (unit === "second") return clockTime(time);
-  const clock = new Date(time).toLocaleTimeString(undefined, { hourCycle: "h23", timeStyle: "short" });
+  const clock = clockTime(time).slice(0, "00:00".length);
   return unit === "day" || clock === "00:00" ? dayOf(time) : clock;
 }
 

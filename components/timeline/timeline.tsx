@@ -1,7 +1,7 @@
 "use client";
 
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import type { ReactNode } from "react";
+import { useEffect, useRef, type ReactNode } from "react";
 import { runAt } from "@/lib/history/timeline";
 import type { MirrorId } from "@/lib/model/mirror-id";
 import { duration } from "@/lib/text";
@@ -40,14 +40,23 @@ function Jump({ to, label, children }: { to: number | undefined; label: string; 
   );
 }
 
-export function Timeline({ mirror }: { mirror: MirrorId }): ReactNode {
+export function Timeline({ mirror, className = "" }: { mirror: MirrorId; className?: string }): ReactNode {
   const { at, caller } = useQuery();
   const timeline = useTimeline(mirror);
+  const card = useRef<HTMLElement>(null);
+  // It changes places with the findings, and must not leave the window while it is in use.
+  useEffect(() => {
+    if (card.current?.contains(document.activeElement)) card.current.scrollIntoView({ block: "nearest" });
+  }, [className]);
   if (!timeline) return null;
   const picked = Date.parse(at ?? "") || undefined;
   const { earlier, later } = stopsAround({ timeline, picked });
   return (
-    <section aria-label="Timeline" className="card grid gap-x-8 gap-y-3 px-4 py-2 lg:grid-cols-2">
+    <section
+      ref={card}
+      aria-label="Timeline"
+      className={`card grid scroll-my-3 gap-x-8 gap-y-3 px-4 py-2 lg:grid-cols-2 ${className}`}
+    >
       {/* On a laptop it must leave room for the first fix below. */}
       <div className="flex min-w-0 flex-col justify-center gap-1.5 lg:min-h-21.5 lg:[@media(min-height:1000px)]:min-h-34">
         <div className="flex flex-wrap items-center gap-x-3 gap-y-1">

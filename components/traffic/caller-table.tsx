@@ -46,7 +46,7 @@ export function CallerTable({ callers }: { callers: readonly CallerReport[] }): 
         {callers.length > MOST_ROWS && (
           <tr>
             <td colSpan={4} className="text-quiet">
-              And {callers.length - MOST_ROWS} more, which the report has.
+              And {callers.length - MOST_ROWS} more: see /api/v1/report.
             </td>
           </tr>
         )}

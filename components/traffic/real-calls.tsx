@@ -3,6 +3,7 @@ import { farSideText, sampledText } from "@/lib/display/calls";
 import type { ClusterReport, MirrorReport } from "@/lib/model/report";
 import { CallerTable } from "./caller-table";
 import { Sampling } from "./sampling";
+import { Sentence } from "../common/sentence";
 
 export function RealCalls({
   mirror: { calls, callers },
@@ -19,10 +20,12 @@ export function RealCalls({
         <p>
           {calls
             ? `Counted over ${calls.seconds} s${calls.pods > 0 ? `, in ${sampledText(calls)} of its callers` : ""}.`
-            : "No call to this mirror was seen. That proves nothing, either way."}
+            : "No call to this mirror was seen."}
         </p>
         {calls?.notes.map((note) => (
-          <p key={note}>{note}</p>
+          <p key={note}>
+            <Sentence>{note}</Sentence>
+          </p>
         ))}
       </div>
       <CallerTable callers={callers} />

@@ -1,19 +1,19 @@
 "use client";
 
 import { Unplug } from "lucide-react";
-import { useTheme } from "next-themes";
-import { useEffect, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { duration, listed, utcTime } from "@/lib/text";
 import type { OverviewView } from "@/lib/views/overview";
 import { PageLink } from "../common/page-link";
-import { LOOKS, StateIcon } from "../common/state";
+import { clockTime } from "../common/clock";
 import { useHydrated } from "../data/use-hydrated";
 import { useNow } from "../data/use-now";
 import { useQuery } from "../data/use-query";
 import { useView } from "../data/use-view";
 import { useFreshness, type Freshness } from "../frame/use-freshness";
 import { fleetOf } from "../common/fleet";
-import { WallCauses, WallCounts, WallLinks } from "./wall-panels";
+import { WallLinks } from "./wall-links";
+import { WallCauses, WallCounts, WallHeadline } from "./wall-panels";
 
 function Banner({ className, children }: { className: string; children: ReactNode }): ReactNode {
   return (
@@ -22,7 +22,7 @@ function Banner({ className, children }: { className: string; children: ReactNod
       className={`text-on-fill flex min-w-0 flex-1 items-center gap-[0.4em] rounded-lg px-[0.6em] font-bold max-md:basis-full ${className}`}
     >
       <Unplug aria-hidden className="size-[1.1em] shrink-0" />
-      <span className="min-w-0 wrap-anywhere md:truncate">{children}</span>
+      <span className="min-w-0 wrap-anywhere">{children}</span>
     </p>
   );
 }
@@ -36,9 +36,8 @@ function Source({ view, kind }: { view: OverviewView; kind: Freshness["kind"] })
     <>
       {lost.length > 0 && (
         <Banner className="bg-warn">
-          No current data from{" "}
           {listed(
-            lost.map(({ shortName, trouble }) => `${shortName} (${String(trouble)})`),
+            lost.map(({ shortName, trouble }) => `${shortName} ${String(trouble)}`),
             3,
           )}
         </Banner>
@@ -47,7 +46,7 @@ function Source({ view, kind }: { view: OverviewView; kind: Freshness["kind"] })
         <p className="text-quiet tabular-nums">As of {utcTime(Date.parse(view.takenAt))}</p>
       ) : view.isLive ? (
         <p className="text-quiet tabular-nums">
-          {kind === "partly-live" ? "Partly live" : "Live"} · {new Date(now).toLocaleTimeString()}
+          {kind === "partly-live" ? "Partly live" : "Live"} · {clockTime(now)}
         </p>
       ) : (
         <p className="bg-note-soft text-note rounded-lg px-[0.6em] font-semibold">
@@ -60,23 +59,14 @@ function Source({ view, kind }: { view: OverviewView; kind: Freshness["kind"] })
   );
 }
 
-function useThemeOfUrl(): void {
-  const { theme } = useQuery();
-  const { setTheme } = useTheme();
-  useEffect(() => {
-    if (theme === "dark" || theme === "light") setTheme(theme);
-  }, [theme, setTheme]);
-}
-
 export function Wall(): ReactNode {
-  useThemeOfUrl();
   const live = useView("overview");
   const { view } = live;
   const { file } = useQuery();
   const { kind, ageMs: age, isOld } = useFreshness(live);
   return (
     <div
-      className={`flex flex-col gap-[0.6em] p-[0.8em] text-[max(15px,min(1.5vw,2.66vh))] leading-tight md:h-dvh md:overflow-hidden ${isOld ? "outline-bad outline-[0.35em] -outline-offset-[0.35em]" : ""}`}
+      className={`flex flex-col gap-[0.6em] p-[0.8em] text-[max(15px,min(1.5vmax,2.66vmin))] leading-tight md:h-dvh md:overflow-hidden ${isOld ? "outline-bad outline-[0.35em] -outline-offset-[0.35em]" : ""}`}
     >
       <header className="flex min-h-[1.6em] shrink-0 items-center gap-x-[0.8em] gap-y-1 leading-[1.6] max-md:flex-wrap">
         <p className="mr-auto flex items-center gap-[0.4em] font-semibold">
@@ -85,8 +75,8 @@ export function Wall(): ReactNode {
         </p>
         {isOld ? (
           <Banner className="bg-bad">
-            NOT LIVE. {live.isDisconnected ? "Cannot reach the mirrorpath server" : "Waiting for an update"}
-            {age !== undefined && `: this is ${duration(age)} old`}.
+            STALE. {live.isDisconnected ? "Cannot reach the mirrorpath server" : "Waiting for an update"}.
+            {age !== undefined && ` Updated ${duration(age)} ago.`}
           </Banner>
         ) : (
           view && <Source view={view} kind={kind} />
@@ -95,16 +85,9 @@ export function Wall(): ReactNode {
       <main className={`flex min-h-0 flex-1 flex-col gap-[0.6em] ${isOld ? "opacity-50 grayscale" : ""}`}>
         {view ? (
           <>
-            <h1
-              aria-live="polite"
-              data-status={view.headline.status}
-              className={`flex shrink-0 items-center gap-[0.5em] rounded-xl px-[0.6em] py-[0.3em] text-[1.3em] leading-[1.15] font-bold tracking-tight md:h-[4.1em] md:text-[1.65em] ${LOOKS[view.headline.status].fill}`}
-            >
-              <StateIcon state={view.headline.status} className="size-[1.8em]" />
-              <span className="text-balance wrap-anywhere md:line-clamp-3">{view.headline.text}</span>
-            </h1>
-            <WallCounts counts={view.counts} />
-            <div className="grid min-h-0 flex-1 grid-cols-1 gap-[0.6em] md:grid-cols-2">
+            <WallHeadline headline={view.headline} />
+            <WallCounts view={view} />
+            <div className="flex min-h-0 flex-1 gap-[0.6em] max-md:flex-col portrait:flex-col">
               <WallCauses causes={view.causes} />
               <WallLinks links={view.links} fleet={fleetOf(view)} />
             </div>

@@ -14,7 +14,7 @@ export interface Box {
 export type PlacedHop = HopPart & Box;
 
 export interface PlacedEdge extends EdgePart<PlacedHop> {
-  /** Where its mark goes. It lies in the row of the edge's branch. */
+  /** Where its mark goes. It is in the row of the edge's branch. */
   middle: { x: number; y: number };
   /** The room for the edge's label, above it. */
   label: Box;
@@ -36,15 +36,15 @@ export interface PathLayout {
   leftOut: Branch[];
 }
 
-const LANE_LABEL_WIDTH = 92;
-const NARROWEST_COLUMN = 126;
+const LANE_LABEL_WIDTH = 78;
+const NARROWEST_COLUMN = 103;
 const WIDEST_HOP = 170;
-const NARROWEST_GAP = 26;
-const BAND_HEADER = 28;
+const NARROWEST_GAP = 18;
+const BAND_HEADER = 22;
 const WIDEST_LABEL = 280;
 const WIDEST_PORTS = 100;
 const MOST_BRANCHES = 4;
-const ROWS = { main: { label: 42, hop: 84, ports: 28, rates: 20 }, side: { label: 26, hop: 50, ports: 10, rates: 0 } };
+const ROWS = { main: { label: 36, hop: 74, ports: 24, rates: 18 }, side: { label: 24, hop: 36, ports: 6, rates: 0 } };
 /** Members share their columns, whatever cluster each is in. */
 const MEMBERS = Symbol("members");
 
@@ -159,7 +159,7 @@ export function layOutPath(marked: MarkedLane[], availableWidth: number): PathLa
       height += row.label + row.hop + row.ports + (index === 0 ? row.rates : 0);
     }
   }
-  if (memberRows.length === 0) height += 6;
+  if (memberRows.length === 0) height += 10;
 
   const spans: (Pick<Box, "x" | "width"> & Pick<Column, "band">)[] = [];
   for (const [index, { band }] of columns.entries()) {

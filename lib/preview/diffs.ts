@@ -1,8 +1,9 @@
 // A revision as the lines of masked YAML that change, with a little context.
 import { structuredPatch } from "diff";
 import { dump } from "js-yaml";
+import { groupBy } from "../collections";
 import { isRecord } from "../model/fields";
-import { refOf, type ObjectRef } from "../model/objects";
+import { qualifiedName, refOf, type ObjectRef } from "../model/objects";
 import type { Revision } from "./draft";
 
 const CONTEXT_LINES = 3;
@@ -60,4 +61,18 @@ export function diffOf(revision: Revision & { cluster: string }): ObjectDiff {
     lines: lines.slice(0, MOST_LINES),
     linesLeftOut: Math.max(0, lines.length - MOST_LINES),
   };
+}
+
+export interface SharedDiff extends ObjectDiff {
+  /** The other objects that change in the same way, as NAMESPACE/NAME. */
+  alike: string[];
+}
+
+/** Diffs that differ only in their context are one. */
+export function merged(diffs: ObjectDiff[]): SharedDiff[] {
+  const groups = groupBy(diffs, ({ cluster, kind, action, lines, linesLeftOut, name }) => {
+    const changed = lines.filter(({ mark }) => mark === "added" || mark === "removed");
+    return JSON.stringify([cluster, kind, action, changed, linesLeftOut > 0 && name]);
+  });
+  return [...groups.values()].map(([first, ...others]) => ({ ...first, alike: others.map(qualifiedName) }));
 }

@@ -1,6 +1,6 @@
 // What there is to know of a selected hop or edge.
 import { present, uniqueBy } from "../collections";
-import type { MarkedLane, NumberedFinding } from "../display/lanes";
+import { worstFirst, type MarkedLane, type NumberedFinding } from "../display/lanes";
 import { edgesOf, hopsOf, runsOf, type EdgePart, type HopPart } from "../layout/path-parts";
 import type { ObjectRef } from "../model/objects";
 import type { Evidence, ProbeReport } from "../model/report";
@@ -8,7 +8,7 @@ import type { Evidence, ProbeReport } from "../model/report";
 export interface InspectedObject extends ObjectRef {
   cluster: string;
   key: string;
-  /** What any finding on the path holds against it. */
+  /** What the findings on the selected part say of it. Where that has none, what any finding on the path says. */
   evidence: Evidence[];
 }
 
@@ -17,7 +17,9 @@ export interface Inspection {
   hops: HopPart[];
   findings: NumberedFinding[];
   probes: ProbeReport[];
-  /** For an edge, those that its findings name come first. */
+  /** The probes and real calls that its findings rest on. */
+  measured: Evidence[];
+  /** Those that its findings name come first. */
   objects: InspectedObject[];
 }
 
@@ -50,23 +52,26 @@ export function inspect(
       some.flatMap(({ findings }) => findings),
       ({ number }) => number,
     );
-  const findings = findingsOn(isHop ? edges.filter(({ from, to }) => from === part || to === part) : [part]);
-  const allEvidence = findingsOn(edges)
-    .flatMap(({ finding }) => finding.evidence)
-    .filter((item) => !item.isProbe);
+  const findings = worstFirst(
+    findingsOn(isHop ? edges.filter(({ from, to }) => from === part || to === part) : [part]),
+  );
+  const evidenceOf = (some: NumberedFinding[]): Evidence[] => some.flatMap(({ finding }) => finding.evidence);
+  // A hop between an error and a warning is red for the error.
+  const leading = evidenceOf(findings.filter(({ finding }) => finding.severity === findings[0]?.finding.severity));
+  const fields = (findings.length > 0 ? leading : evidenceOf(findingsOn(edges))).filter(({ isProbe }) => !isProbe);
   const own = hops
     .map(({ hop: { cluster, object } }) => cluster !== null && object && { cluster, ...object })
     .filter(present);
-  const named = findings.flatMap(({ finding }) => finding.evidence).filter((item) => allEvidence.includes(item));
   return {
     part,
     hops,
     findings,
     probes: probes.filter((probe) => hops.some((hop) => isOf(hop, probe))),
-    objects: uniqueBy(isHop ? [...own, ...named] : [...named, ...own], keyOf).map(
+    measured: leading.filter(({ isProbe }) => isProbe),
+    objects: uniqueBy([...(findings.length > 0 ? fields : []), ...own], keyOf).map(
       ({ cluster, kind, namespace, name }) => {
         const key = keyOf({ cluster, kind, namespace, name });
-        return { cluster, kind, namespace, name, key, evidence: allEvidence.filter((item) => keyOf(item) === key) };
+        return { cluster, kind, namespace, name, key, evidence: fields.filter((item) => keyOf(item) === key) };
       },
     ),
   };

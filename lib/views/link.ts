@@ -1,5 +1,5 @@
 import { present } from "../collections";
-import { markedLinkLanes, worstFirst, type MarkedLane, type NumberedFinding } from "../display/lanes";
+import { markedLinkLanes, numberedWorstFirst, type MarkedLane, type NumberedFinding } from "../display/lanes";
 import { linkPort } from "../linkerd/link";
 import { isMirror } from "../linkerd/mirror";
 import { memoize } from "../memo";
@@ -23,7 +23,7 @@ import { linkSummary, type LinkSummary } from "./overview";
 import { totalOf } from "./tally";
 import { baseOf, firstOf, type Excerpt, type Moment, type Query, type ViewBase } from "./view";
 
-const MOST_FINDINGS = 10;
+const FINDINGS_AT_FIRST = 10;
 const MOST_SKIPPED = 50;
 
 export interface LinkDetails extends Pick<LinkReport, "probes"> {
@@ -80,23 +80,22 @@ export function linkTrafficHops(moment: Moment, link: LinkReport): Hop[] {
   return ends ? trafficHops(ends, link, linkSummary(moment.report, link)) : [];
 }
 
-function detailsOf(moment: Moment, link: LinkReport): LinkDetails | null {
+/** Without its lanes, which show only the findings that are sent. */
+type WholeDetails = Omit<LinkDetails, "lanes" | "findings"> & { hops: Hop[]; findings: NumberedFinding[] };
+
+function detailsOf(moment: Moment, link: LinkReport): WholeDetails | null {
   const { report } = moment;
   const ends = endsOf(moment, link);
   if (!ends) return null;
   const summary = linkSummary(report, link);
   const unmirrored = report.unmirrored.filter(({ linkId }) => linkId === link.id);
   const ids = new Set([link, ...unmirrored].flatMap(({ findings }) => findings));
-  const numbered = report.findings.filter(({ id }) => ids.has(id)).map((finding, at) => ({ number: at + 1, finding }));
-  const findings = firstOf(worstFirst(numbered), MOST_FINDINGS);
-  const hops = trafficHops(ends, link, summary);
-  const lanes = markedLinkLanes(link, hops, findings.items);
   const now = Date.parse(report.takenAt);
   return {
     summary,
     targetNote: link.target.note,
-    lanes,
-    findings,
+    hops: trafficHops(ends, link, summary),
+    findings: numberedWorstFirst(report.findings.filter(({ id }) => ids.has(id))),
     probes: link.probes,
     facts: {
       controller: controllerFacts(ends),
@@ -113,14 +112,24 @@ function detailsOf(moment: Moment, link: LinkReport): LinkDetails | null {
 
 const detailsIn = memoize((moment: Moment) => memoize((link: LinkReport) => detailsOf(moment, link)));
 
+/** `finding` and `preview` name some that must be among them, and `findings` says how many are wanted. */
+function withFindingsAskedFor(link: LinkReport, { hops, findings, ...rest }: WholeDetails, query: Query): LinkDetails {
+  const most = Math.max(FINDINGS_AT_FIRST, Number(query.findings) || 0);
+  const items = findings.filter(
+    ({ number, finding }) => number <= most || [query.finding, query.preview].includes(finding.id),
+  );
+  return { ...rest, findings: { items, total: findings.length }, lanes: markedLinkLanes(link, hops, items) };
+}
+
 export function linkView(moment: Moment, query: Query): LinkView {
   const link = moment.report.links.find((one) => isNamedBy(query, one));
+  const details = link && detailsIn(moment)(link);
   const base = baseOf(moment);
   const names = [query.cluster, link?.target.cluster ?? link?.target.name];
   return {
     ...base,
     clusters: base.clusters.filter(({ name }) => names.includes(name)),
     notEvaluated: base.notEvaluated.filter(({ cluster }) => names.includes(cluster)),
-    link: link ? detailsIn(moment)(link) : null,
+    link: link && details ? withFindingsAskedFor(link, details, query) : null,
   };
 }

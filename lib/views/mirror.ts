@@ -2,6 +2,7 @@ import { isNamedBy } from "../model/mirror-id";
 import type { Report } from "../model/report";
 import { narrowed } from "../verdict/narrow";
 import { reportFor } from "./callers";
+import { withOwnEvidence } from "./own-evidence";
 import { onPort } from "./ports";
 import type { Moment, Query, ViewBase } from "./view";
 
@@ -19,6 +20,7 @@ export function mirrorView(moment: Moment, query: Query): MirrorView {
   return {
     ...report,
     mirrors: report.mirrors.map((mirror) => onPort(moment, mirror, Number(query.port))),
+    findings: report.findings.map((finding) => withOwnEvidence(finding, report.mirrors[0], whole)),
     reach: Object.fromEntries(report.findings.map(({ id }) => [id, reachOf(id)])),
     askedCaller: query.caller,
     isLive: moment.isLive,

@@ -1,10 +1,11 @@
-import { unique } from "../collections";
+import { sumOf, unique } from "../collections";
+import { findingsOf } from "../display/lanes";
 import { namedCache } from "../memo";
 import { isNamedBy } from "../model/mirror-id";
 import type { Report } from "../model/report";
-import { diffOf, type ObjectDiff } from "../preview/diffs";
+import { diffOf, merged, type SharedDiff } from "../preview/diffs";
 import type { Revision, Unknown } from "../preview/draft";
-import { outcomeOf, sentenceOf, type Outcome } from "../preview/outcome";
+import { makesWorse, outcomeOf, sentenceOf, type Outcome } from "../preview/outcome";
 import { predict, type Prediction } from "../preview/predict";
 import { narrowed } from "../verdict/narrow";
 import { reportFor } from "./callers";
@@ -13,9 +14,10 @@ import type { Moment, Query } from "./view";
 
 const MOST_CACHED = 8;
 const MOST_DIFFS = 12;
+const MOST_COMPARED = 200;
 
 export interface Diffs {
-  shown: ObjectDiff[];
+  shown: SharedDiff[];
   leftOut: number;
 }
 
@@ -30,7 +32,8 @@ export interface Preview {
   state: "ready";
   title: string;
   sentence: string;
-  /** Null when the outcome hangs on something that cannot be predicted. */
+  isHarmful: boolean;
+  /** Null when the outcome depends on something that cannot be predicted. */
   predicted: Predicted | null;
   byFix: Diffs;
   byControllers: Diffs;
@@ -53,7 +56,8 @@ function diffsBy({ revisions }: Prediction, author: Revision["author"], query: Q
     Number("metadata" in subject && isNamedBy(query, { cluster, ...subject.metadata }));
   const own = revisions.filter((one) => one.author === author);
   const ordered = author === "fix" ? own : own.toSorted((a, b) => isInView(b) - isInView(a));
-  return { shown: ordered.slice(0, MOST_DIFFS).map(diffOf), leftOut: Math.max(0, own.length - MOST_DIFFS) };
+  const shown = merged(ordered.slice(0, MOST_COMPARED).map(diffOf)).slice(0, MOST_DIFFS);
+  return { shown, leftOut: own.length - sumOf(shown, ({ alike }) => 1 + alike.length) };
 }
 
 export function previewView(moment: Moment, query: Query): PreviewView {
@@ -76,16 +80,18 @@ export function previewView(moment: Moment, query: Query): PreviewView {
     unknowns,
   };
   if (unknowns.some(({ isDecisive }) => isDecisive))
-    return { ...preview, sentence: "What this fix would lead to cannot be predicted.", predicted: null };
+    return { ...preview, sentence: "The result of this fix cannot be predicted.", isHarmful: false, predicted: null };
 
   const own = narrowed(prediction.report, (mirror) => isNamedBy(query, mirror));
   const report = { ...own, mirrors: own.mirrors.map((one) => onPort(prediction, one, Number(query.port))) };
   const [mirror] = report.mirrors;
   const outcome = outcomeOf(present, prediction, (id) => !mirror || id === finding.id || mirror.findings.includes(id));
-  const findingOrder = unique([...(inView?.findings ?? []), ...(mirror?.findings ?? [])]);
+  const onPage = inView ? findingsOf(present, onPort(moment, inView, Number(query.port))) : [];
+  const findingOrder = unique([...onPage.map((one) => one.finding.id), ...(mirror?.findings ?? [])]);
   return {
     ...preview,
     sentence: sentenceOf(outcome, finding.id, mirror),
+    isHarmful: makesWorse(outcome),
     predicted: { ...outcome, report, findingOrder },
   };
 }

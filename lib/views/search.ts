@@ -1,7 +1,7 @@
 import { memoize } from "../memo";
 import { idOf } from "../model/mirror-id";
 import type { Report, Severity, Status } from "../model/report";
-import { plural } from "../text";
+import { plainSentence, plural } from "../text";
 import { causeSummaries, type PageRef } from "./causes";
 import { mirrorsWorstFirst, mirrorTexts } from "./mirror-list";
 import { firstOf, type Excerpt, type Moment, type Query } from "./view";
@@ -43,10 +43,10 @@ function causeEntries(report: Report): Entry[] {
   return causeSummaries(report).map(({ id, code, summary, severity, mirrorCount, shownOn }) =>
     entry({
       id,
-      title: summary,
+      title: plainSentence(summary),
       detail: `${code} · ${plural(mirrorCount, "mirror")}`,
       state: severity,
-      to: shownOn ? { ...shownOn, query: { finding: id } } : { page: "overview" },
+      to: shownOn ? { ...shownOn, query: { finding: id } } : { page: "overview", query: { finding: id } },
     }),
   );
 }
@@ -98,7 +98,7 @@ const indexOf = memoize((report: Report): Record<string, Entry[]> => ({
       {
         id: name,
         title: name,
-        detail: notice?.title ?? "Its mirrors",
+        detail: plainSentence(notice?.title ?? "Its mirrors"),
         to: { page: "overview", query: { cluster: name } },
       },
       "cluster",

@@ -19,6 +19,8 @@ export type Query = Partial<Record<string, string>>;
 export interface ViewBase extends Pick<Report, "takenAt" | "clusters" | "notEvaluated">, Pick<Moment, "isLive"> {
   /** The server adds this to every view that it answers with. */
   isPast?: boolean;
+  /** The server adds this while it runs probes. */
+  canProbe?: boolean;
   /** The server adds this while incidents cannot be stored where they should be. */
   historyFault?: string;
 }

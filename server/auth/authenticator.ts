@@ -58,6 +58,10 @@ export class Authenticator {
     return isDenial(token) ? token : { by: "bearer", holds: () => this.settings.token()?.matches(bearer) === true };
   }
 
+  hasSessionCookie(request: RequestHead): boolean {
+    return !!parseCookie(request.headers.cookie ?? "")[COOKIE];
+  }
+
   signIn(request: RequestHead, offered: string): { setCookie: string } | Denial {
     const token = this.tryToken(request, offered);
     if (isDenial(token)) return token;

@@ -61,10 +61,13 @@ function escaped(text: string): string {
 }
 
 /** The form has no action, so it posts to the page's own URL, and the browser carries a link's fragment along. */
-export function signInPage(problem?: string): Page {
+export function signInPage({ problem, hasEnded }: { problem?: string; hasEnded: boolean }): Page {
+  const why = hasEnded
+    ? "Your session has ended: it expired, you signed out, or the token changed. Sign in to go back to your page."
+    : "This is a read-only view of Linkerd's mirrored Services. Ask its operator for the token.";
   return {
     title: "Sign in",
-    html: `<p>This is a read-only view of Linkerd's mirrored Services. Whoever runs it has the token.</p>
+    html: `<p>${why}</p>
 <form method="post">
 <label for="token">Token</label>
 <input id="token" name="token" type="password" autocomplete="current-password" required autofocus${problem ? ' aria-invalid="true" aria-describedby="problem"' : ""}>

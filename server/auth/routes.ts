@@ -3,8 +3,14 @@ export const SIGN_OUT_ROUTE = "/sign-out";
 
 const ANY_ORIGIN = "http://mirrorpath.invalid";
 
-export function signInUrl(next: string): string {
-  return next === "/" ? SIGN_IN_ROUTE : `${SIGN_IN_ROUTE}?next=${encodeURIComponent(next)}`;
+export function signInUrl(next: string, hasEnded = false): string {
+  const query = [...(hasEnded ? ["ended"] : []), ...(next === "/" ? [] : [`next=${encodeURIComponent(next)}`])];
+  return query.length > 0 ? `${SIGN_IN_ROUTE}?${query.join("&")}` : SIGN_IN_ROUTE;
+}
+
+/** An open page adds this too, since a cookie that has expired is no longer sent. */
+export function saysSessionEnded(url: string): boolean {
+  return new URL(url, ANY_ORIGIN).searchParams.has("ended");
 }
 
 /** Where a sign-in URL leads on to: a path of this site, whatever its `next` says. */

@@ -4,7 +4,7 @@ import { METRICS_ROUTE, pathOf } from "./guard";
 import { redirect, reply } from "./reply";
 import { isDenial, type Denial, type Authenticator, type Pass } from "../auth/authenticator";
 import { notSignedInPage, pageRenderer, SIGN_OUT_PAGE, signInPage, type Page } from "../auth/pages";
-import { destinationOf, SIGN_IN_ROUTE, SIGN_OUT_ROUTE, signInUrl } from "../auth/routes";
+import { destinationOf, saysSessionEnded, SIGN_IN_ROUTE, SIGN_OUT_ROUTE, signInUrl } from "../auth/routes";
 
 const LONGEST_FORM = 4096;
 const RECHECK_MS = 1000;
@@ -56,14 +56,14 @@ export function admissionHandler(authenticator: Authenticator, packageRoot: stri
       const form = await formOf(request);
       const outcome = form && authenticator.signIn(request, form.get("token")?.trim() ?? "");
       if (!outcome) reply(response, 413, "That is too long to be a token.\n", { Connection: "close" });
-      else if (isDenial(outcome)) show(signInPage(outcome.text), outcome);
+      else if (isDenial(outcome)) show(signInPage({ problem: outcome.text, hasEnded: saysSessionEnded(url) }), outcome);
       else redirect(response, destinationOf(url), { "Set-Cookie": outcome.setCookie });
     }
 
     function turnAway(denial: Denial): void {
-      if (authenticator.hasSignIn && path === SIGN_IN_ROUTE) show(signInPage());
+      if (authenticator.hasSignIn && path === SIGN_IN_ROUTE) show(signInPage({ hasEnded: saysSessionEnded(url) }));
       else if (!wantsPage(request)) reply(response, denial.status, `${denial.text}\n`, headersOf(denial));
-      else if (authenticator.hasSignIn) redirect(response, signInUrl(url));
+      else if (authenticator.hasSignIn) redirect(response, signInUrl(url, authenticator.hasSessionCookie(request)));
       else show(notSignedInPage(denial.text), denial);
     }
 

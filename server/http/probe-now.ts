@@ -21,7 +21,7 @@ export async function probeNow(engine: Engine, query: Query): Promise<Response> 
   if (links.length === 0) return textResponse(404, "There is no such Link, or no mirror of that name has one.");
   const rounds = probes.roundsOf(links);
   if (rounds.length === 0)
-    return textResponse(409, "No probe is planned for this Link: it has nothing to dial from here.");
+    return textResponse(409, "No probe is planned for this Link: it has no address that can be probed from here.");
 
   const wait = limit.waitSeconds(rounds);
   if (wait > 0) return textResponse(429, "Probes were asked for a moment ago.", { "Retry-After": String(wait) });

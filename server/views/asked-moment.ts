@@ -1,3 +1,4 @@
+import { utcTime } from "@/lib/text";
 import type { Moment } from "@/lib/views/view";
 import type { Engine } from "../engine";
 
@@ -19,6 +20,6 @@ export function askedMoment(engine: Engine, at: string | undefined, present?: Mo
   if (time >= beginsAt) return { status: 410, gone: "Nothing was recorded at that moment." };
   return {
     status: 410,
-    gone: `That moment is no longer in the history, which goes back to ${new Date(beginsAt).toISOString()}. History is bounded, and is lost when mirrorpath restarts.`,
+    gone: `That moment is no longer in the history, which goes back to ${utcTime(beginsAt)}. Older faults are under Incidents.`,
   };
 }

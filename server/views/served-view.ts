@@ -26,5 +26,7 @@ export function servedView(
   if (name === "mirror" && at === undefined) engine.traffic?.watch({ cluster, namespace, name: query.name ?? "" });
   const moment = askedMoment(engine, query.at, present);
   if ("gone" in moment) return moment;
-  return { view: { ...VIEWS[name](moment, query), isPast: moment.isPast, historyFault: engine.archive?.fault } };
+  const { isPast } = moment;
+  const canProbe = engine.probes !== undefined && !isPast;
+  return { view: { ...VIEWS[name](moment, query), isPast, canProbe, historyFault: engine.archive?.fault } };
 }

@@ -2,7 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { objectIdOf, type ObjectProps } from "@/app/object-params";
 import { WithFirstAnswers, type SearchProps } from "@/app/with-first-answers";
-import { viewKey } from "@/components/data/view-keys";
+import { linkQuery, viewKey } from "@/components/data/view-keys";
 import { LinkPage } from "@/components/link/link-page";
 
 export async function generateMetadata(props: ObjectProps): Promise<Metadata> {
@@ -12,7 +12,7 @@ export async function generateMetadata(props: ObjectProps): Promise<Metadata> {
 export default async function Page(props: ObjectProps & SearchProps): Promise<ReactNode> {
   const id = await objectIdOf(props);
   return (
-    <WithFirstAnswers searchParams={props.searchParams} keysFor={() => [viewKey("link", id)]}>
+    <WithFirstAnswers searchParams={props.searchParams} keysFor={(query) => [viewKey("link", linkQuery(id, query))]}>
       <LinkPage id={id} />
     </WithFirstAnswers>
   );
