@@ -13,7 +13,7 @@ import { FlapDetector, type Sampling } from "./flap-detector";
 import { notDialled } from "./probe";
 import { vantagesIn, type Vantage, type VantageOptions } from "./vantage";
 
-/** From the start of one round to the start of the next. docs/probes.md adds up how soon a fault shows. */
+/** From the start of one round to the start of the next. docs/architecture.md adds up how soon a fault shows. */
 const INTERVAL_MS = 5000;
 const JITTER = 0.1;
 /** From outside a result blames nothing, so it is not worth as many connections. */
