@@ -15,7 +15,7 @@ groups:
           description: "Mirrors affected: {{ $value }}. The dashboard has the failing edge, the evidence and a fix."
           dashboard_url: "http://127.0.0.1:8484/finding?cluster={{ $labels.cluster | urlquery }}&link={{ $labels.link | urlquery }}&code={{ $labels.code | urlquery }}&at={{ query `vector(time())` | first | value | printf `%.0f` }}"
 
-      # A fault that flaps, or whose code keeps changing, never stands for two minutes. So this adds up the time, over 60
+      # A fault that flaps, or whose code keeps changing, never lasts two minutes. So this adds up the time, over 60
       # steps of 10 s, and the calls.
       - alert: MirrorpathLinkFailing
         expr: |-
@@ -63,7 +63,7 @@ groups:
           severity: warning
         annotations:
           summary: "Linkerd's {{ $labels.certificate }} certificate in {{ $labels.cluster }} {{ if gt $value 0.0 }}expires in {{ $value | humanizeDuration }}{{ else }}has expired{{ end }}"
-          description: Once it has expired, every call between the clusters fails. The dashboard has the steps to rotate it.
+          description: Once the certificate expires, every call between the clusters fails. The dashboard has the steps to rotate it.
           dashboard_url: "http://127.0.0.1:8484/finding?code=certificate-expired&at={{ query `vector(time())` | first | value | printf `%.0f` }}"
 
       # Only what worked in the last day counts as lost.
@@ -86,7 +86,7 @@ groups:
           severity: warning
         annotations:
           summary: "mirrorpath has lost its {{ $labels.lost }} in {{ $labels.cluster }}"
-          description: A fault that only they show would not be seen. A mirror's page says why they cannot be taken.
+          description: Some faults cannot be detected without these measurements. A mirror's page says why they stopped.
           dashboard_url: "http://127.0.0.1:8484/?cluster={{ $labels.cluster | urlquery }}"
 
       - alert: MirrorpathDataStale
@@ -95,8 +95,8 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "What mirrorpath knows of {{ $labels.cluster }} is {{ $value | humanizeDuration }} old"
-          description: A new fault there would not be seen. The dashboard says why the connection was lost.
+          summary: "mirrorpath's data from {{ $labels.cluster }} is stale: {{ $value | humanizeDuration }} old"
+          description: New faults in that cluster cannot be detected. The dashboard says why the data is stale.
           dashboard_url: http://127.0.0.1:8484/
 
       - alert: MirrorpathClusterUnread
@@ -106,7 +106,7 @@ groups:
           severity: warning
         annotations:
           summary: "mirrorpath cannot read {{ $labels.cluster }}"
-          description: A fault there would not be seen. The dashboard has the cause and the next step.
+          description: Faults in that cluster cannot be detected. The dashboard has the cause and the next step.
           dashboard_url: http://127.0.0.1:8484/
 
       # The first part tells apart several installations, and the second holds when none has been seen for a day.
@@ -122,5 +122,5 @@ groups:
           severity: warning
         annotations:
           summary: Prometheus gets no metrics from mirrorpath
-          description: None of its other alerts can fire. Check that it runs, and that the scrape has the right token.
+          description: No other mirrorpath alert can fire. Check that mirrorpath is running, and that the scrape has the right token.
           dashboard_url: http://127.0.0.1:8484/

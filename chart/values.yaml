@@ -17,12 +17,12 @@ history:
   # Keep it under the size of the volume.
   sizeMiB: 512
   persistentVolumeClaim:
-    # A claim of yours. Without one, the chart makes its own.
+    # Your own claim. Without one, the chart creates a claim.
     existingClaim: ""
     size: 1Gi
     storageClassName: ""
   postgres:
-    # A Secret of yours that holds the URL, postgres://….
+    # Your Secret with the URL, postgres://….
     secret:
       name: ""
       key: url
@@ -30,7 +30,7 @@ history:
 # What pages and reports call this cluster.
 clusterName: local
 clusterDomain: cluster.local
-# Linkerd's control plane, in which the chart refuses to grant anything.
+# Linkerd's control plane, where the chart grants no permission.
 linkerdNamespace: linkerd
 
 # Each switch adds to a Role in each of the Links' namespaces.
@@ -40,14 +40,14 @@ links:
   readSecrets: false
   # Also use those credentials to read the target clusters.
   useCredentials: false
-  # Port-forward to the Links' controllers, to show what Linkerd believes of each gateway.
+  # Port-forward to the Links' controllers, to show Linkerd's own status of each gateway.
   portForward: false
   # Read the controllers' logs, to see credentials being rejected.
   readLogs: false
 
 # The Secret that `mirrorpath kubeconfig` prints. It may be made before or after installing.
 targetsSecret: mirrorpath-targets
-# Which cluster a Link leads to, as LINK: CLUSTER, where names and evidence leave doubt.
+# Which cluster a Link leads to, as LINK: CLUSTER, if mirrorpath cannot match them.
 targets: {}
 
 # Reading real calls from the proxies' metrics: auto, "on" or "off", with the quotes.
@@ -57,17 +57,17 @@ prometheusUrl: ""
 
 linkerdViz:
   namespace: linkerd-viz
-  # Lets these CIDRs query its Prometheus, which refuses the dashboard. Every pod in them can then query it.
+  # Lets these CIDRs query its Prometheus, which otherwise rejects the dashboard. Every pod in them can then query it.
   admitNetworks: []
 
 auth:
   # none, token or proxy. With none, the only way in is kubectl port-forward.
   mode: none
-  # A Secret of yours that holds the token. In proxy mode it is optional, and lets Prometheus in.
+  # Your Secret with the token. In proxy mode it is optional, and lets Prometheus in.
   tokenSecret:
     name: ""
     key: token
-  # Where the proxy or ingress controller in front calls from, as CIDRs. Proxy mode needs them.
+  # The CIDRs that your proxy or ingress controller connects from. Proxy mode needs them.
   trustedProxies: []
   # For proxy mode: the header in which the proxy names the viewer.
   identityHeader: ""
@@ -75,7 +75,7 @@ auth:
 # Host names to accept beside the Service's and the Ingress's.
 allowedHosts: []
 
-# An Ingress or a ServiceMonitor brings the Service with it. All three need auth.
+# An Ingress or a ServiceMonitor turns the Service on too. All three need auth.
 service:
   enabled: false
   type: ClusterIP
@@ -90,12 +90,12 @@ ingress:
   className: ""
   tlsSecret: ""
   annotations: {}
-  # For proxy mode: your word that this Ingress signs people in, and overwrites auth.identityHeader.
+  # For proxy mode: confirms that this Ingress signs people in, and overwrites auth.identityHeader.
   signsIn: false
 
 networkPolicy:
   enabled: false
-  # Who may connect, as a NetworkPolicy's peers. Egress is left open, or probes would measure the policy.
+  # Who may connect, as a NetworkPolicy's peers. Egress stays open, so that the policy cannot block probes.
   from: []
 
 serviceMonitor:
@@ -123,7 +123,7 @@ probers:
     requests: { cpu: 10m, memory: 96Mi }
     limits: { memory: 512Mi }
 
-# No CPU limit: a throttled pod would time its own probes out.
+# No CPU limit: throttling would make probes time out.
 resources:
   requests: { cpu: 50m, memory: 320Mi }
   limits: { memory: 1Gi }
@@ -141,6 +141,6 @@ tolerations: []
 affinity: {}
 priorityClassName: ""
 
-# More for `mirrorpath serve`.
+# More flags and variables for `mirrorpath serve`.
 extraArgs: []
 extraEnv: []

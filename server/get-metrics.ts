@@ -6,7 +6,7 @@ import { MetricsRefusal } from "./source";
 
 export function checkMetricsStatus(status: number): void {
   if (status === 403) throw new MetricsRefusal("proxy");
-  if (status !== 200) throw new Error(`it answers with status ${status}`);
+  if (status !== 200) throw new Error(`the pod answers with status ${status}`);
 }
 
 export async function getMetrics(

@@ -38,7 +38,7 @@ export class MetricsRefusal extends Error {
     readonly by: "proxy" | "api-server" | "credentials",
     readonly way?: MetricsWay,
   ) {
-    super(by === "credentials" ? "a Link's credentials are not used to read proxies" : "it is not allowed");
+    super(by === "credentials" ? "a Link's credentials are not used to read proxies" : "access is forbidden");
   }
 
   get right(): string | undefined {

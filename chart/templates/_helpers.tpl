@@ -115,7 +115,7 @@ securityContext:
     drop: [ALL]
 {{- end -}}
 
-{{/* Takes root and path. The kubelet cannot dial a pod's loopback, so there the pod asks itself. */}}
+{{/* Takes root and path. The kubelet cannot connect to a pod's loopback, so there the pod asks itself. */}}
 {{- define "mirrorpath.healthProbe" -}}
 {{- if include "mirrorpath.isShared" .root -}}
 httpGet:

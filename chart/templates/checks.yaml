@@ -25,10 +25,10 @@
   {{- fail "Prometheus signs in with a token, so a ServiceMonitor needs auth.tokenSecret.name." -}}
 {{- end -}}
 {{- if and .Values.ingress.enabled (not .Values.ingress.host) -}}
-  {{- fail "An Ingress needs ingress.host: the dashboard answers only to host names that it knows." -}}
+  {{- fail "An Ingress needs ingress.host: the dashboard rejects unknown host names." -}}
 {{- end -}}
 {{- if and .Values.ingress.enabled (eq $auth.mode "proxy") (not .Values.ingress.signsIn) -}}
-  {{- fail "This Ingress leads straight to the dashboard, so in proxy mode anyone could send it auth.identityHeader. Have it sign people in and overwrite that header, and then set ingress.signsIn. For a proxy with an Ingress of its own, set service.enabled instead." -}}
+  {{- fail "This Ingress leads straight to the dashboard, so in proxy mode anyone could send it auth.identityHeader. Make the Ingress sign people in and overwrite that header, and then set ingress.signsIn. For a proxy with an Ingress of its own, set service.enabled instead." -}}
 {{- end -}}
 {{- if and .Values.networkPolicy.enabled (include "mirrorpath.isShared" .) (not .Values.networkPolicy.from) -}}
   {{- fail "The NetworkPolicy would let nobody reach the Service. Set networkPolicy.from." -}}
@@ -47,10 +47,10 @@
 {{- end -}}
 
 {{- if hasKey .Values.podAnnotations "linkerd.io/inject" -}}
-  {{- fail "podAnnotations may not set linkerd.io/inject: behind a sidecar, probes say nothing of where a fault lies." -}}
+  {{- fail "podAnnotations may not set linkerd.io/inject: a sidecar would answer every probe itself." -}}
 {{- end -}}
 {{- if or (hasKey .Values.podLabels "app.kubernetes.io/name") (hasKey .Values.podLabels "app.kubernetes.io/instance") -}}
-  {{- fail "podLabels may not set app.kubernetes.io/name or app.kubernetes.io/instance, by which the pods are selected." -}}
+  {{- fail "podLabels may not set app.kubernetes.io/name or app.kubernetes.io/instance: the pods' selectors use them." -}}
 {{- end -}}
 
 {{- if or $links.readSecrets $links.useCredentials $links.portForward $links.readLogs -}}
@@ -63,5 +63,5 @@
   {{- end -}}
 {{- end -}}
 {{- if and .Values.probers.meshed (or (eq .Release.Namespace "linkerd") (eq .Release.Namespace .Values.linkerdNamespace)) -}}
-  {{- fail "A meshed prober needs the right to port-forward in its namespace, which may not be Linkerd's own." -}}
+  {{- fail "A meshed prober cannot run in Linkerd's own namespace, because it needs permission to port-forward there." -}}
 {{- end -}}

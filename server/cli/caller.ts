@@ -23,7 +23,8 @@ export function clustersOfCaller({ clusters }: Snapshot, caller: Caller): string
 
   const { namespace, name } = caller;
   const unread = calling.filter((cluster) => !cluster.hasRead("Pod")).map((cluster) => cluster.name);
-  if (unread.length > 0) throw new InputError(`--caller needs pods, and those of ${listed(unread)} were not read.`);
+  if (unread.length > 0)
+    throw new InputError(`--caller needs to read pods, but the pods of ${listed(unread)} were not read.`);
   const others = calling.flatMap((cluster) => cluster.inNamespace("Pod", namespace).filter(isLive).map(workloadOf));
   const hint =
     others.length > 0

@@ -24,7 +24,7 @@ export function explanation(asked: string | undefined, packageRoot: string): str
   const best = Math.max(...codes.map(shared));
   const hint =
     best > 0
-      ? `The nearest: ${listed(
+      ? `Similar codes: ${listed(
           codes.filter((code) => shared(code) === best),
           6,
         )}. `

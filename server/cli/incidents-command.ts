@@ -26,7 +26,7 @@ async function opened(location: Location): Promise<Database | undefined> {
   if (file?.isDirectory()) throw new InputError(`${location.path} is a folder. Name the database's file.`);
   if (file) return Database.openToRead(location);
   if (location.isDefault) return undefined;
-  throw new InputError(`There is no file ${location.path}. Give --database as it was given to the dashboard.`);
+  throw new InputError(`There is no file ${location.path}. Use the same --database as the dashboard.`);
 }
 
 async function listText(
@@ -54,7 +54,7 @@ async function oneText(
   if (output === "markdown") return incidentMarkdown(incident);
   const snapshot = await readSnapshot(database.db, incident);
   if (!snapshot)
-    throw new InputError("That incident has no snapshot. Old ones are removed to keep under the size cap.");
+    throw new InputError("That incident has no snapshot. Old snapshots are deleted to stay under --history-size.");
   return jsonText(await unpacked(snapshot));
 }
 

@@ -11,11 +11,11 @@ function withChartOptions(command: Command): Command {
     new Option(flags, `${description}; repeatable`).argParser(repeatable).default([], "none");
   return withLinkerdFlags(
     command
-      .option("-n, --namespace <name>", "a namespace for mirrorpath alone", PROBER_NAMESPACE)
+      .option("-n, --namespace <name>", "the namespace to create; it must hold nothing else", PROBER_NAMESPACE)
       .option("--image <image>", "your build of the Dockerfile, as REPOSITORY:TAG or REPOSITORY@DIGEST")
       .addOption(many("-f, --values <path>", "a YAML file of the chart's values, or - for standard input"))
       .addOption(many("--set <key=value>", "a value of the chart, written as for Helm"))
-      .addOption(many("--set-string <key=value>", "the same, and always a string"))
+      .addOption(many("--set-string <key=value>", "like --set, but always a string"))
       .option("-L, --linkerd-namespace <name>", "Linkerd's own namespace, in which nothing is granted"),
   );
 }
@@ -23,13 +23,13 @@ function withChartOptions(command: Command): Command {
 export function addInstallCommands(program: Command, packageRoot: string): void {
   const chart = join(packageRoot, "chart");
   withChartOptions(program.command("install"))
-    .description("print what runs the dashboard in a cluster, for: kubectl apply -f -")
+    .description("print the dashboard's manifests, for: kubectl apply -f -")
     .action(async (options: InstallOptions) => {
       const { installManifest } = await import("../install/manifests");
       await print(installManifest(chart, options));
     });
   withChartOptions(program.command("uninstall"))
-    .description("print all that install can have made, for: kubectl delete --ignore-not-found -f -")
+    .description("print every object that install can create, for: kubectl delete --ignore-not-found -f -")
     .action(async (options: InstallOptions) => {
       const { uninstallManifest } = await import("../install/manifests");
       await print(uninstallManifest(chart, options));

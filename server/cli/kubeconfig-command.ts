@@ -36,7 +36,7 @@ async function kubeconfigCommand(options: KubeconfigOptions): Promise<void> {
     throw new InputError(`The output holds a token, and is not printed to a terminal. ${nextStep}`);
   }
   const own = loadKubeconfig(options.kubeconfig);
-  if (!own) throw new InputError("There is no kubeconfig with which to reach the target. Name one with --kubeconfig.");
+  if (!own) throw new InputError("There is no kubeconfig for reaching the target cluster. Name one with --kubeconfig.");
   const context = contextNamed(own, options.context);
   const name = options.name || context.name;
   // The Kubernetes client is slow to load, which other commands should not pay.
@@ -53,13 +53,13 @@ export function addKubeconfigCommand(program: Command): void {
     .description(`print a read-only kubeconfig for a target cluster, for: ${APPLY}`)
     .option("--context <name>", "your context for the target")
     .option("--kubeconfig <path>", "your kubeconfig (default: KUBECONFIG, or ~/.kube/config)")
-    .option("--name <name>", "what to call the target, best as its Link does (default: the context's name)")
-    .option("--api-server-address <url>", "where pods reach the target's API server (default: where you do)")
-    .option("--tls-server-name <name>", "the name in its certificate, if that lacks the address", hostName)
-    .option("-n, --namespace <name>", "where mirrorpath runs in the calling cluster", namespaceName, PROBER_NAMESPACE)
-    .option("--account-namespace <name>", "where the account is in the target", namespaceName, ACCOUNT)
+    .option("--name <name>", "the target's name; the Link's name is best (default: the context's name)")
+    .option("--api-server-address <url>", "where pods reach the target's API server (default: the context's server)")
+    .option("--tls-server-name <name>", "the name in the API server's certificate, if that lacks the address", hostName)
+    .option("-n, --namespace <name>", "mirrorpath's namespace in the calling cluster", namespaceName, PROBER_NAMESPACE)
+    .option("--account-namespace <name>", "the account's namespace in the target cluster", namespaceName, ACCOUNT)
     .addOption(
-      new Option("-o, --output <format>", `as a key of the Secret ${TARGETS_SECRET}, or bare`)
+      new Option("-o, --output <format>", `as a key of the Secret ${TARGETS_SECRET}, or as a plain kubeconfig`)
         .choices(["secret", "kubeconfig"])
         .default("secret"),
     )
@@ -68,10 +68,10 @@ export function addKubeconfigCommand(program: Command): void {
 
   command
     .command("account")
-    .description("print the account that it signs in as, for: kubectl --context TARGET apply -f -")
+    .description("print the kubeconfig's read-only account, for: kubectl --context TARGET apply -f -")
     .option(
       "--account-namespace <name>",
-      "where it goes; any other than the default must exist",
+      "the account's namespace; it must exist, unless it is the default",
       namespaceName,
       ACCOUNT,
     )

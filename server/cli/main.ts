@@ -46,7 +46,7 @@ export async function main(args: string[], packageRoot: string, calledAs: string
 
   program
     .command("explain")
-    .description("print a finding's page, or with no code list them all")
+    .description("print a finding's page, or list all codes")
     .argument("[code]", "a finding's code, such as link-port-wrong")
     .action((code: string | undefined) => print(explanation(code, packageRoot)));
 

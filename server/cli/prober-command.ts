@@ -16,13 +16,16 @@ export function addProberCommand(program: Command, packageRoot: string): void {
     .command("prober")
     .description("the small pod that probes from inside a cluster")
     .command("manifest")
-    .description("print it, for: kubectl --context NAME apply --server-side -f -")
-    .option("--namespace <name>", "where it runs", PROBER_NAMESPACE)
+    .description("print the prober's manifest, for: kubectl --context NAME apply --server-side -f -")
+    .option("--namespace <name>", "the prober's namespace", PROBER_NAMESPACE)
     .option("--image <image>", "any image with Node.js 20.20 or later", "node:22-alpine")
-    .option("--run-as-user <uid>", "its user, by default 65534; none lets OpenShift choose", parseUser)
-    .option("--meshed", "the second kind of prober, which sends real requests through mirrors")
+    .option("--run-as-user <uid>", "the prober's user ID, by default 65534; none lets OpenShift choose", parseUser)
+    .option("--meshed", "print the meshed prober, which sends real requests through mirrors")
     .addOption(
-      new Option("--link-credentials [namespace]", "let it read the Secrets beside the Links, to probe the API lane")
+      new Option(
+        "--link-credentials [namespace]",
+        "let the prober read the Secrets in the Links' namespace, to probe the API lane",
+      )
         .preset("linkerd-multicluster")
         .conflicts("meshed"),
     )

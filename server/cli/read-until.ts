@@ -51,11 +51,11 @@ export async function readUntil<T extends Verdict>(
       const startedAt = performance.now();
       const verdict = judge(snapshot);
       const lost = lostIn(snapshot);
-      if (lost.length > 0) verdict.obstacle ??= `There is no current data from ${listed(lost)}.`;
+      if (lost.length > 0) verdict.obstacle ??= `The data from ${listed(lost)} is stale or missing.`;
       const { obstacle } = verdict;
       if (obstacle === undefined) return verdict;
       if (!engine.isLive) {
-        warn("Saved data cannot change, so there is nothing to wait for.");
+        warn("Files do not change, so there is nothing to wait for.");
         return verdict;
       }
       if (obstacle !== noted.obstacle && startedAt - noted.at >= NOTE_INTERVAL_MS && timeLeft() > 0) {
@@ -66,7 +66,7 @@ export async function readUntil<T extends Verdict>(
       const pause = Math.max(SHORTEST_PAUSE_MS, performance.now() - startedAt);
       const next = await Promise.race([timeUp, sleep(pause).then(() => (timeLeft() > 0 ? engine.once() : undefined))]);
       if (!next) {
-        warn(`It did not pass within ${duration(waitMs)}. ${obstacle}`);
+        warn(`The check did not pass within ${duration(waitMs)}. ${obstacle}`);
         return verdict;
       }
       snapshot = next;

@@ -9,21 +9,24 @@ import type { ServeOptions } from "./serve-command";
 export function addServeCommand(program: Command, packageRoot: string): void {
   withImpersonation(withCommonOptions(program.command("serve", { isDefault: true }).description("run the dashboard")))
     .option("--host <address>", "the address to listen on", "127.0.0.1")
-    .option("--port <number>", "the port to listen on; 0 takes a free one", numberFrom(0, 65_535), 8484)
+    .option("--port <number>", "the port to listen on; 0 picks a free port", numberFrom(0, 65_535), 8484)
     .option("--demo", "show recorded clusters, and read and probe nothing")
     .addOption(databaseOption())
     .option("--history-days <number>", "how long incidents and availability are kept", numberFrom(1, 3650), 30)
-    .option("--history-size <MiB>", "the most that they may take", numberFrom(16, 1_000_000), 512)
-    .addOption(new Option("--auth <mode>", "who may look").choices(["none", "token", "proxy"]).default("none"))
+    .option("--history-size <MiB>", "the most space that the history may use", numberFrom(16, 1_000_000), 512)
+    .addOption(new Option("--auth <mode>", "how viewers sign in").choices(["none", "token", "proxy"]).default("none"))
     .option("--token-file <path>", "a file with the token, read again when it changes (default: MIRRORPATH_TOKEN)")
     .option("--session-hours <number>", `how long a sign-in lasts (default: ${SESSION_HOURS})`, numberFrom(1, 8760))
     .addOption(
-      new Option("--trusted-proxy <cidr>", "where the proxy in front calls from; repeatable")
+      new Option("--trusted-proxy <cidr>", "an address or range that your proxy connects from; repeatable")
         .argParser(repeatable)
         .default([], "none"),
     )
     .option("--identity-header <name>", "with --auth proxy, the header that names who signed in")
-    .option("--allow-unauthenticated", "listen beyond loopback although anyone there can look")
+    .option(
+      "--allow-unauthenticated",
+      "listen beyond loopback with no sign-in; anyone who can connect sees your clusters",
+    )
     .addOption(
       new Option("--allow-host <name>", "a Host header to accept; repeatable")
         .argParser(repeatable)

@@ -13,7 +13,9 @@ export function parseSubject(text: string | undefined, { namespace, link }: Omit
     );
   const own = name.service?.namespace;
   if (own !== undefined && namespace !== undefined && own !== namespace)
-    throw new InputError(`The name is in namespace ${own}, but ${namespace} was asked for. Leave one of them out.`);
+    throw new InputError(
+      `The name is in namespace ${own}, but you asked for namespace ${namespace}. Give only one namespace.`,
+    );
   return { name, namespace, link };
 }
 

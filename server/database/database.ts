@@ -13,7 +13,7 @@ async function refuseIfNewer(db: Db): Promise<string[]> {
   const names = (await db.selectFrom(MIGRATION_TABLE).select("name").execute()).map(({ name }) => name);
   if (names.every((name) => Object.hasOwn(MIGRATIONS, name))) return names;
   throw new UnusableDatabase(
-    "is from a newer release of mirrorpath. It is left as it is. Upgrade mirrorpath, or choose another with --database.",
+    "is from a newer release of mirrorpath. It was not changed. Upgrade mirrorpath, or choose another with --database.",
   );
 }
 
@@ -104,7 +104,7 @@ export class Database {
     const tables = (await this.db.introspection.getTables()).filter((table) => table.schema === schema);
     if (tables.some(({ name }) => name === MIGRATION_TABLE)) return refuseIfNewer(this.db);
     if (this.file && tables.length > 0)
-      throw new UnusableDatabase("belongs to another program. It is left as it is. Choose another with --database.");
+      throw new UnusableDatabase("belongs to another program. It was not changed. Choose another with --database.");
     return [];
   }
 

@@ -12,7 +12,7 @@ export interface DatabaseFault {
   kind: "passing" | "one-entry" | "unusable" | "unwritable";
 }
 
-export const DAMAGED = "is damaged, or is no SQLite file. It is left as it is. Move it away to start a new history.";
+export const DAMAGED = "is damaged, or is not a SQLite file. It was not changed. Move it away to start a new history.";
 const FULL = "is on a full disk. Free some space there.";
 const UNWRITABLE = /^(EACCES|EPERM|EROFS|ENOTDIR|ENOENT|EISDIR|EEXIST|SQLITE_(READONLY|PERM))/;
 

@@ -15,7 +15,7 @@ function acknowledgedFamily(report: Report): Family {
   const troubled = new Set(onTraffic.flatMap(({ finding, links }) => (harmful.has(finding.id) ? links : [])));
   return {
     name: "mirrorpath_link_acknowledged",
-    help: "1 while a Link's traffic has an acknowledged finding, and no other that harms it.",
+    help: "1 while a Link's traffic has an acknowledged finding, and no other finding harms that traffic.",
     samples: report.links.map((link) => [linkLabels(link), Number(accepted.has(link) && !troubled.has(link))]),
   };
 }
@@ -60,7 +60,7 @@ function certificateFamilies({ clusters }: Report): Family[] {
     },
     {
       name: "mirrorpath_certificate_renewal_due_timestamp_seconds",
-      help: "By when an issuer that is renewed automatically should have been.",
+      help: "When an issuer's automatic renewal is due.",
       samples: samplesOf("renewalDueAt"),
     },
   ];

@@ -81,7 +81,7 @@ function findingFamilies(report: Report): Family[] {
     { name: "mirrorpath_findings", help: "Findings.", samples: summed(causes, labelsOf, (same) => same.length) },
     {
       name: "mirrorpath_finding_mirrors",
-      help: "Mirrors that those findings lie on.",
+      help: "Mirrors that findings affect.",
       samples: summed(causes, labelsOf, (same) => new Set(same.flatMap(({ mirrors }) => mirrors)).size),
     },
   ];
@@ -118,7 +118,7 @@ function probeFamilies({ links, mirrors }: Report, now: number): Family[] {
     },
     {
       name: "mirrorpath_probe_latency_seconds",
-      help: "The slowest of the probes that last passed.",
+      help: "Latency of the slowest probe that passed.",
       samples: summed(
         timed,
         ({ labels }) => labels,
@@ -127,7 +127,7 @@ function probeFamilies({ links, mirrors }: Report, now: number): Family[] {
     },
     {
       name: "mirrorpath_probe_age_seconds",
-      help: "Time since the newest of the probes.",
+      help: "Time since the newest probe result.",
       samples: summed(
         probes,
         ({ labels }) => labels,
@@ -151,7 +151,7 @@ function clusterFamilies({ clusters, takenAt }: Report, now: number): Family[] {
     },
     {
       name: "mirrorpath_cluster_kinds",
-      help: "Kinds of object by how reading them went.",
+      help: "Kinds of object by read state, such as read, forbidden or stale.",
       samples: summed(
         clusters.flatMap(({ name, reads }) => Object.values(reads).map((state) => ({ name, state }))),
         ({ name, state }) => ({ cluster: clusterLabel(name), state }),
@@ -160,7 +160,7 @@ function clusterFamilies({ clusters, takenAt }: Report, now: number): Family[] {
     },
     {
       name: "mirrorpath_data_age_seconds",
-      help: "Time since all that was read of a cluster was known to be current. Absent until it has been read.",
+      help: "Age of a cluster's data. Absent until the cluster has been read.",
       samples: clusters
         .filter((cluster) => cluster.state !== "loading" && !isUnreadable(cluster))
         .map(({ name, staleSince }) => [{ cluster: clusterLabel(name) }, secondsSince(staleSince ?? takenAt, now)]),

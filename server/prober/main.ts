@@ -40,7 +40,7 @@ const cluster = new LiveCluster(context.name, new ApiClient(context, serviceAcco
 });
 
 function allowedTargets(): AllowedTargets | string {
-  if (cluster.isLoading) return "It is still reading its cluster.";
+  if (cluster.isLoading) return "The prober is still reading its cluster.";
   return (allowed ??= new AllowedTargets(cluster.snapshot(), isMeshed));
 }
 

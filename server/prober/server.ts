@@ -43,9 +43,9 @@ export function proberServer(allowedTargets: () => AllowedTargets | string): Ser
     if (!allowed.has(target))
       return [
         403,
-        "It knows of no Link, gateway or mirror with that address. For the API lane it needs --link-credentials.",
+        "No Link, gateway or mirror has that address. For the API lane, the prober needs --link-credentials.",
       ];
-    if (limit.activeCount >= MOST_AT_ONCE) return [BUSY_STATUS, "It is busy."];
+    if (limit.activeCount >= MOST_AT_ONCE) return [BUSY_STATUS, "The prober is busy."];
     // Loopback here is the prober itself, which is no part of any path.
     return [200, JSON.stringify(await limit(() => probe(target, { roots: allowed.roots, isInside: false })))];
   };

@@ -114,7 +114,7 @@ export class FlapDetector {
     const [failed, attempts, { outcome }] = [track.count("failed"), track.count("attempts"), track.lastFailure];
     return {
       outcome: "inconclusive",
-      detail: `it flaps: ${failed} of ${attempts} attempts failed (${outcome})`,
+      detail: `flapping: ${failed} of ${attempts} attempts failed (${outcome})`,
       latencyMs: passed?.latencyMs,
       flapping: { failed, attempts, outcome },
     };

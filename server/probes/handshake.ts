@@ -49,7 +49,7 @@ function judge(socket: TLSSocket, identity: string, roots: string | undefined): 
     const isOfMesh = socket.authorized || name.includes(".serviceaccount.identity.");
     return {
       outcome: isOfMesh ? "other-identity" : "tls-terminated",
-      detail: `its certificate is for ${name.slice(0, LONGEST_NAME)}`,
+      detail: `the certificate is for ${name.slice(0, LONGEST_NAME)}`,
     };
   }
   if (roots !== undefined && !socket.authorized) {
@@ -58,7 +58,7 @@ function judge(socket: TLSSocket, identity: string, roots: string | undefined): 
   }
   // The proxy's admin port has the same certificate. Only the data port agrees to the gateway's protocol.
   if (socket.alpnProtocol !== GATEWAY_ALPN)
-    return { outcome: "not-gateway-port", detail: `it does not speak ${GATEWAY_ALPN}` };
+    return { outcome: "not-gateway-port", detail: `the port does not support ${GATEWAY_ALPN}` };
   return roots !== undefined
     ? {
         outcome: "passed",

@@ -18,7 +18,6 @@ export const LONGEST_PROBE_MS = 2 * (2 * REQUEST_TIMEOUT_MS + LAST_DNS_TRY_MS) +
 
 /** To an address that keeps silent, twice. */
 export const SILENT_PROBE_MS = 2 * TIMEOUT_MS + CONFIRM_AFTER_MS;
-export const NOT_DIALLED = "not dialled: ";
 export const AT_SECOND_ATTEMPT = ", at the second attempt";
 
 export interface ProbeSettings {
@@ -29,7 +28,7 @@ export interface ProbeSettings {
 }
 
 export function notDialled(why: string): Observation {
-  return { outcome: "inconclusive", detail: `${NOT_DIALLED}${why}`, skipped: true };
+  return { outcome: "inconclusive", detail: `not probed: ${why}`, skipped: true };
 }
 
 async function addressOf(host: string, timeoutMs: number): Promise<string> {
@@ -71,8 +70,8 @@ async function attempt(target: ProbeTarget, settings: ProbeSettings): Promise<Ob
   try {
     // The address that is checked is the one that is dialled, so a name cannot lead somewhere else in between.
     const address = await addressOf(target.host, timeoutMs);
-    if (isOffLimits(address)) return notDialled("it is a link-local, metadata or other special address");
-    if (isLoopback(address) && !isInside) return notDialled("it would lead to this machine");
+    if (isOffLimits(address)) return notDialled("the address is link-local, metadata or otherwise special");
+    if (isLoopback(address) && !isInside) return notDialled("the address leads to this machine");
     const observation = await dial(address, target, roots, timeoutMs);
     return observation.outcome === "timed-out"
       ? observation

@@ -7,7 +7,7 @@ import { observationOf, withDeadline } from "./outcome";
 
 export function reachTcp({ host, port }: HostPort, timeoutMs: number): Promise<Observation> {
   return withDeadline(timeoutMs, (finish) =>
-    connect(port, host, () => finish({ outcome: "passed", detail: "it connects" })).on("error", (error) =>
+    connect(port, host, () => finish({ outcome: "passed", detail: "connected" })).on("error", (error) =>
       finish(observationOf(error)),
     ),
   );
@@ -15,7 +15,7 @@ export function reachTcp({ host, port }: HostPort, timeoutMs: number): Promise<O
 
 /** Any answer in TLS will do, an alert too: the question is only whether the server can be reached. Nothing is sent. */
 export function reachTls({ host, port }: HostPort, name: string, timeoutMs: number): Promise<Observation> {
-  const answers: Observation = { outcome: "passed", detail: "it answers in TLS" };
+  const answers: Observation = { outcome: "passed", detail: "the server answers in TLS" };
   return withDeadline(timeoutMs, (finish) =>
     connectTls({ host, port, servername: isIp(name) ? undefined : name, rejectUnauthorized: false }, () =>
       finish(answers),

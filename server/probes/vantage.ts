@@ -11,7 +11,7 @@ import type { ClusterSnapshot } from "@/lib/model/snapshot";
 import { errorMessage } from "../input-error";
 import { PodReplyError, type Source } from "../source";
 import { originIn, thisMachine } from "./origin";
-import { AT_SECOND_ATTEMPT, LONGEST_PROBE_MS, NOT_DIALLED, notDialled, probe, SILENT_PROBE_MS } from "./probe";
+import { AT_SECOND_ATTEMPT, LONGEST_PROBE_MS, notDialled, probe, SILENT_PROBE_MS } from "./probe";
 import { BUSY_STATUS, PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "./prober-protocol";
 
 const BUSY_PAUSE_MS = 250;
@@ -54,7 +54,7 @@ async function askProber(source: Source, cluster: string, pod: Pod, body: object
 /** A prober may be older than this program. That of version 0.1 has no `retried` or `skipped`, and says so only in `detail`. */
 function observationIn(reply: string): Observation {
   const observation = withHttpStatus(observationSchema.parse(JSON.parse(reply)));
-  if (observation.detail.startsWith(NOT_DIALLED)) return { ...observation, skipped: true };
+  if (observation.detail.startsWith("not dialled: ")) return { ...observation, skipped: true };
   return observation.detail.endsWith(AT_SECOND_ATTEMPT) ? { ...observation, retried: true } : observation;
 }
 
@@ -67,7 +67,7 @@ function inProber(source: Source, cluster: string, pod: Pod): Vantage {
         const timeoutMs = isHurried ? SILENT_PROBE_MS + 750 : LONGEST_PROBE_MS + 5000;
         return observationIn(await askProber(source, cluster, pod, target, timeoutMs));
       } catch (error) {
-        return notDialled(`the prober could not be asked: ${errorMessage(error).slice(0, 300)}`);
+        return notDialled(`the call to the prober failed: ${errorMessage(error).slice(0, 300)}`);
       }
     },
   };
@@ -102,6 +102,6 @@ export function vantagesIn(
     }
     return fromOutside === "dial"
       ? here(local)
-      : nowhere(local.label, "the address has a meaning only inside the clusters");
+      : nowhere(local.label, "the address is reachable only inside the clusters");
   };
 }

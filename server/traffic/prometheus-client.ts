@@ -6,7 +6,7 @@ const TIMEOUT_MS = 3800;
 /** Room for some 80,000 series. */
 const LARGEST_REPLY = 16 * 2 ** 20;
 
-const VIZ_HINT = ", as that of linkerd-viz does until a policy admits mirrorpath";
+const VIZ_HINT = "; linkerd-viz's Prometheus does this until a policy admits mirrorpath";
 
 const replySchema = z.object({
   data: z.object({
@@ -28,7 +28,7 @@ async function jsonOf({ body }: Response): Promise<unknown> {
       chunks.push(chunk);
     }
   } catch {
-    throw new Error("its answer does not arrive whole");
+    throw new Error("its answer is incomplete");
   }
   if (size > LARGEST_REPLY) throw new Error(`its answer is longer than ${LARGEST_REPLY / 2 ** 20} MiB`);
   try {

@@ -110,7 +110,7 @@ test("a refusal names the rights, and is not asked for again and again", async (
   const { run, asked } = sampling(300, refuse, (index) => `team-${index}`);
   const { trafficReads } = await run(60);
   const permission = "get on pods/proxy, or get and create on pods/portforward";
-  expect(trafficReads[0].unread).toEqual([{ pods: 300, reason: "the API server does not allow it", permission }]);
+  expect(trafficReads[0].unread).toEqual([{ pods: 300, reason: "the API server denies access", permission }]);
   expect(asked.length).toBeLessThan(40);
 });
 

@@ -182,9 +182,7 @@ export class TrafficReader {
       return { at, proxies, trafficReads: [{ ...read, sampledPods, unread: [] }] };
     } catch (error) {
       if (!this.failing.has(server))
-        this.warn(
-          `Traffic is not shown from the Prometheus of ${cluster}: ${errorMessage(error)}. Check --prometheus.`,
-        );
+        this.warn(`Cannot read traffic from the Prometheus of ${cluster}: ${errorMessage(error)}. Check --prometheus.`);
       this.failing.add(server);
       const unread = [{ pods, reason: `Prometheus is not read: ${errorMessage(error)}`, permission: null }];
       return { at, proxies: [], trafficReads: [{ ...read, sampledPods: 0, unread }] };

@@ -102,7 +102,7 @@ export class WatchedProxy {
   }
 
   private failed(error: unknown, bytes: number): void {
-    const reason = error instanceof MalformedMetrics ? error.message : "the reply is too slow, or is cut short";
+    const reason = error instanceof MalformedMetrics ? error.message : "the reply is too slow or incomplete";
     this.unread = error instanceof Unread ? error : new Unread(reason);
     const { first, longest } = REST_AFTER_FAILURE_MS;
     const isTooLarge = bytes > LARGEST_MIB * 2 ** 20;

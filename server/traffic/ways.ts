@@ -34,9 +34,9 @@ function unreadFrom(errors: unknown[]): Unread {
   const permission = unique(rights.filter(present)).join(", or ") || null;
   const other = refusals.find(({ by }) => by === "credentials");
   if (other) return new Unread(other.message);
-  if (isDenied) return new Unread("the pod's policy does not admit a reader on its admin port", permission);
+  if (isDenied) return new Unread("the pod's policy denies access to its admin port", permission);
   const areAllRefusals = refusals.length === errors.length;
-  return new Unread(areAllRefusals ? "the API server does not allow it" : "the proxy does not answer", permission);
+  return new Unread(areAllRefusals ? "the API server denies access" : "the proxy does not answer", permission);
 }
 
 export class Ways {

@@ -63,7 +63,7 @@ async function issuedToken(context: Context, options: GenerateOptions): Promise<
       if (!(error instanceof ReadError)) throw error;
       throw new InputError(
         error.status === 404
-          ? `${context.name} has no read-only account for mirrorpath yet. Make it with: ${makeAccount(context, options)}`
+          ? `${context.name} has no read-only account for mirrorpath yet. Create it with: ${makeAccount(context, options)}`
           : `Cannot read the Secret ${where}. ${error.message}`,
       );
     });
@@ -76,7 +76,7 @@ async function issuedToken(context: Context, options: GenerateOptions): Promise<
     await sleep(RETRY_MS);
   }
   throw new InputError(
-    `The Secret ${where} has got no token within ${timeout} s. Check that kube-controller-manager runs, and that the ServiceAccount exists: ${makeAccount(context, options)}`,
+    `The Secret ${where} got no token within ${timeout} s. Check that kube-controller-manager runs, and that the ServiceAccount exists: ${makeAccount(context, options)}`,
   );
 }
 
@@ -89,10 +89,10 @@ async function checkToken(context: Context, token: string, options: GenerateOpti
     if (!(error instanceof ReadError)) throw error;
     const said = error.message.replaceAll(token, "[token]");
     // The user may reach the cluster through a sign-in proxy that knows no ServiceAccounts.
-    if (options.apiServerAddress && !said.includes(`:${ACCOUNT}`)) return `The token could not be tried. ${said}`;
+    if (options.apiServerAddress && !said.includes(`:${ACCOUNT}`)) return `The token could not be tested. ${said}`;
     const nextStep =
       error.status === 403
-        ? `Its ClusterRole or binding is missing. Make them with: ${makeAccount(context, options)}`
+        ? `The account's ClusterRole or binding is missing. Create them with: ${makeAccount(context, options)}`
         : `If that is a proxy, give the API server's own address with --api-server-address. Otherwise delete the Secret ${options.accountNamespace}/${TOKEN_SECRET}, and run: ${makeAccount(context, options)}`;
     throw new InputError(`The account's token does not work in ${context.name}. ${said} ${nextStep}`);
   }
@@ -109,7 +109,7 @@ function authorityOf({ cluster = {} }: Context, issued: Issued, isOtherAddress: 
 
 function addressWarning(server: string, { cluster }: Context, isOtherAddress: boolean): string | undefined {
   const host = canonicalHost(new URL(server).hostname);
-  const nextStep = "Give the address that pods reach it at with --api-server-address.";
+  const nextStep = "Set --api-server-address to an address that pods can reach.";
   if (isLoopback(host)) return `${server} is a loopback address, which in a pod leads to that pod. ${nextStep}`;
   return cluster?.["proxy-url"] && !isOtherAddress
     ? `The context's proxy-url is left out, so ${server} must answer without it. ${nextStep}`
@@ -139,7 +139,7 @@ export async function generateKubeconfig(
   const { login, refusal } = vet(kubeconfig);
   if (!login)
     throw new InputError(
-      `mirrorpath would refuse this kubeconfig, because it ${refusal}. Give the API server's own https URL with --api-server-address.`,
+      `mirrorpath would reject this kubeconfig, because it ${refusal}. Give the API server's own https URL with --api-server-address.`,
     );
   const untried = await checkToken(context, issued.token, options);
   return { kubeconfig, warnings: [untried, addressWarning(login.server, context, isOtherAddress)].filter(present) };

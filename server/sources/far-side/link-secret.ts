@@ -34,7 +34,7 @@ export class LinkSecret {
     return {
       refusal:
         read.state === "forbidden"
-          ? "may not be read: that takes list and watch on Secrets in its namespace"
+          ? "is forbidden: mirrorpath needs list and watch on Secrets in that namespace"
           : "could not be read from the calling cluster",
     };
   }

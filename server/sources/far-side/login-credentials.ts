@@ -16,7 +16,7 @@ export function withinLimits(resolve: LookupFunction): LookupFunction {
       }
       const addresses = typeof found === "string" ? [found] : found.map(({ address }) => address);
       if (addresses.some(isOffLimits))
-        done(new Error("its name leads to a link-local, metadata or other special address, which is not dialled"), []);
+        done(new Error("its name leads to a link-local, metadata or other special address, which is blocked"), []);
       else done(null, found, family);
     });
 }

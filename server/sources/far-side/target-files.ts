@@ -27,7 +27,10 @@ function unreadable(path: string, error: unknown): FileTarget[] {
   if (error instanceof FileError) return refused(path, error.message);
   const code = errorCode(error);
   if (code === "ENOENT") return [];
-  return refused(path, code === "EACCES" ? "may not be read by this user" : `cannot be read (${code ?? "no YAML"})`);
+  return refused(
+    path,
+    code === "EACCES" ? "cannot be read: permission denied" : `cannot be read (${code ?? "not YAML"})`,
+  );
 }
 
 function targetsIn(path: string, { size }: Stats): FileTarget[] {
@@ -38,7 +41,7 @@ function targetsIn(path: string, { size }: Stats): FileTarget[] {
     if (kubeconfig.kind === "Secret")
       return refused(path, "is a Secret's manifest, not a kubeconfig: make one with --output kubeconfig");
     const names = unique(contextNamesIn(kubeconfig));
-    if (names.length === 0) return refused(path, "is no kubeconfig with a context");
+    if (names.length === 0) return refused(path, "is not a kubeconfig with a context");
     return names.map((name) => ({ name, path, vetted: vet(kubeconfig, name) }));
   });
 }

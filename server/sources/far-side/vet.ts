@@ -33,7 +33,7 @@ const DANGERS: [settings: string[], why: string][] = [
   [["tokenFile", "certificate-authority", "client-certificate", "client-key"], "would read a file"],
   [["proxy-url"], "would lead through a proxy to addresses that cannot be checked"],
   [["as", "as-uid", "as-groups", "as-user-extra"], "would act as another user"],
-  [["insecure-skip-tls-verify"], "would hand the token to whoever answers"],
+  [["insecure-skip-tls-verify"], "would send the token to an unverified server"],
   [["username", "password"], "Kubernetes does not accept any more"],
 ];
 
@@ -84,7 +84,7 @@ function checkUsable({ authority, serverName, token, certificate, key }: Login):
   if (authority !== undefined && certificateBlocks(authority).length === 0)
     throw new Refused("has no certificate in its certificate-authority-data");
   if (serverName && !isHostName(serverName) && !isIp(serverName))
-    throw new Refused("has a tls-server-name that is no host name");
+    throw new Refused("has a tls-server-name that is not a host name");
   if (token && !/^[!-~]+$/.test(token)) throw new Refused("has a token with spaces or other stray characters");
   if (!token && !certificate) throw new Refused("has neither a token nor a client certificate");
   if (!certificate !== !key) throw new Refused("has only one of client-certificate-data and client-key-data");
@@ -103,7 +103,7 @@ export function contextNamesIn(kubeconfig: Entry): string[] {
 export function vet(kubeconfig: Entry, contextName?: string): Vetted {
   try {
     const name = contextName ?? (kubeconfig["current-context"] || only(contextNamesIn(kubeconfig)));
-    if (!name) throw new Refused("is no kubeconfig with a current context");
+    if (!name) throw new Refused("is not a kubeconfig with a current context");
     const context = entryNamed(kubeconfig, "context", name);
     const user = allowed(entryNamed(kubeconfig, "user", context.user), "user");
     const cluster = allowed(entryNamed(kubeconfig, "cluster", context.cluster), "cluster");

@@ -24,7 +24,7 @@ export function tooDeep(line: number): FileError {
 const SYSTEM_ERRORS: Record<string, string> = {
   ENOENT: "does not exist",
   EISDIR: "is a folder, not a file",
-  EACCES: "may not be read by this user",
+  EACCES: "cannot be read: permission denied",
 };
 
 function described(error: unknown): string | undefined {

@@ -25,7 +25,7 @@ export function silent(server: string, waitedMs: number): ReadError {
 }
 
 export function cutShort(server: string): ReadError {
-  return new ReadError("unreachable", `${server} cut a reply short.`, { connection: "cut" });
+  return new ReadError("unreachable", `${server} sent an incomplete reply.`, { connection: "cut" });
 }
 
 export function notKubernetes(server: string): ReadError {
@@ -65,7 +65,7 @@ export function refused(
     );
   }
   if (status === 403)
-    return new ReadError("forbidden", `${server} refuses (403): ${said || "no reason given."}`, { status });
+    return new ReadError("forbidden", `${server} denies access (403): ${said || "no reason given."}`, { status });
   return new ReadError(
     status === 404 ? "not-served" : "unreachable",
     `${server} answers with status ${status}. ${said}`.trim(),

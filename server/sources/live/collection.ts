@@ -58,7 +58,7 @@ export class Collection {
       if (!Array.isArray(page.items)) throw notKubernetes(this.client.name);
       const token = metadataField(page, "continue");
       if (token && count === MOST_PAGES)
-        throw new ReadError("unreachable", `${this.client.name} gives a list that has no end after ${count} pages.`);
+        throw new ReadError("unreachable", `${this.client.name} sent a list that did not end after ${count} pages.`);
       if (token) {
         coming = this.page(pageSizeFor(page.items), token);
         coming.catch(() => undefined);
@@ -83,7 +83,7 @@ export class Collection {
       this.resourceVersion = metadataField(object, "resourceVersion") ?? this.resourceVersion;
     }
     if (performance.now() - startedAt < 900)
-      throw new ReadError("unreachable", `${client.name} ends watches at once.`, { connection: "cut" });
+      throw new ReadError("unreachable", `${client.name} closes watches as soon as they start.`, { connection: "cut" });
   }
 
   /** A server restored from a backup accepts a watch from a version in its future, and then says nothing. */

@@ -60,10 +60,10 @@ export class PodAgent extends Agent {
     });
     let text = "";
     for await (const chunk of response.setEncoding("utf8") as AsyncIterable<string>) {
-      if ((text += chunk).length > LARGEST_REPLY) throw new Error("its reply is too long");
+      if ((text += chunk).length > LARGEST_REPLY) throw new Error("the pod's reply is too long");
     }
     // A reply that has no length seems to end when it is hung up on.
-    if (signal.aborted) throw new Error(`no whole answer within ${timeoutMs / 1000} s`);
+    if (signal.aborted) throw new Error(`no complete answer within ${timeoutMs / 1000} s`);
     if (response.statusCode !== 200) throw new PodReplyError(response.statusCode ?? 0, text);
     return text;
   }
