@@ -1,4 +1,4 @@
-// Measures mirrorpath and its peers on one fleet, and prints the table of docs/performance.md.
+// Measures mirrorpath and its peers on one fleet, and prints the table of docs/benchmarks.md.
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";

@@ -113,7 +113,7 @@ function Trouble({ cluster, notice, ...page }: { cluster: ClusterReport; notice:
             <Sentence>{notice.cause}</Sentence>{" "}
             {staleSince && (
               <>
-                Its data is stale since <TimeAndAge at={staleSince} />.
+                Stale since <TimeAndAge at={staleSince} />.
               </>
             )}
           </p>

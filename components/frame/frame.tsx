@@ -16,7 +16,7 @@ import { PageLink } from "../common/page-link";
 import { queryString } from "../data/view-keys";
 
 function WideLabel({ children }: { children: string }): ReactNode {
-  return <span className="max-2xl:sr-only">{children}</span>;
+  return <span className="max-xl:sr-only">{children}</span>;
 }
 
 function Placeholder({ title, children }: { title: string; children: ReactNode }): ReactNode {

@@ -62,7 +62,7 @@ export function FindingLabel({
   const { text, fill, border } = LOOKS[finding.severity];
   const look =
     finding.severity === "error" && lane === "traffic"
-      ? "bg-bad text-on-fill px-2.5 py-1 text-sm leading-4 font-bold shadow-md"
+      ? "bg-bad text-on-fill px-2 py-0.5 text-sm leading-4 font-bold shadow-md ring-2 ring-bad"
       : `border px-1.5 py-0.5 text-xs leading-3.5 font-medium ${text} ${fill} ${border}`;
   return (
     <span title={title} className={`rounded-md ${look} ${className}`}>

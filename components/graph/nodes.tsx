@@ -40,7 +40,7 @@ function HopBox({ data: { placed, isBesideError } }: NodeProps<HopNode>): ReactN
               <Icon aria-hidden size={16} />
               {port}
             </span>
-            <span className="text-xs leading-4 font-semibold tracking-tighter whitespace-nowrap @min-[100px]:text-[13px] @min-[100px]:tracking-tight">
+            <span className="text-xs leading-4 font-semibold whitespace-nowrap @max-[84px]:text-[11px] @min-[100px]:text-[13px]">
               {hopName(hop.kind, lane)}
             </span>
             <span className="text-quiet line-clamp-2 h-7 text-[11px] leading-3.5 wrap-anywhere">{hopTitle(hop)}</span>
@@ -48,9 +48,7 @@ function HopBox({ data: { placed, isBesideError } }: NodeProps<HopNode>): ReactN
         ) : (
           <>
             <span className="sr-only">{LANE_NAMES[lane]}: </span>
-            <span className="text-[11px] leading-3.5 font-medium tracking-tight whitespace-nowrap">
-              {hopName(hop.kind, lane)}
-            </span>
+            <span className="text-[11px] leading-3.5 font-medium whitespace-nowrap">{hopName(hop.kind, lane)}</span>
             <span className="text-quiet font-mono text-[11px] leading-3.5">
               {port ?? (hop.resolved ? null : "unknown")}
             </span>

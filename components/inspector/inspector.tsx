@@ -152,12 +152,12 @@ export function Inspector({
           </>
         )}
         {shown && view && (
-          <>
-            <Heading>
+          <details open={view.events.length === 0 || view.events.some(({ type }) => type === "Warning")}>
+            <summary className="pt-2 pb-1.5 font-semibold wrap-anywhere">
               Events of the {shown.kind} {shown.name}
-            </Heading>
+            </summary>
             <EventList view={view} />
-          </>
+          </details>
         )}
       </div>
       <div className="min-w-0 space-y-2 lg:pr-7">

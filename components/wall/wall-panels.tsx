@@ -13,7 +13,7 @@ const MOST_CAUSES = 3;
 
 export function PanelTitle({ title, more }: { title: string; more: string | false }): ReactNode {
   return (
-    <div className="text-quiet flex flex-wrap justify-between gap-x-[1em] text-[0.85em] font-semibold">
+    <div className="text-quiet flex flex-wrap gap-x-[1em] text-[0.85em] font-semibold">
       <h2>{title}</h2>
       {more && <p className="text-ink">{more}</p>}
     </div>
@@ -28,7 +28,10 @@ export function WallHeadline({ headline: { status, title, cause } }: Pick<Overvi
     >
       <StateIcon state={status} className="size-[2.5em] md:size-[4.5em]" />
       <div className="min-w-0 wrap-anywhere">
-        <h1 data-status={status} className="text-[1.6em] leading-[1.1] font-bold tracking-tight md:text-[2.9em]">
+        <h1
+          data-status={status}
+          className="text-[1.6em] leading-[1.1] font-bold tracking-tight md:text-[2.9em] md:portrait:text-[2.4em]"
+        >
           <Sentence>{title}</Sentence>
         </h1>
         <p data-cause className="font-medium md:line-clamp-2 md:text-[1.2em] md:portrait:line-clamp-4">

@@ -19,7 +19,7 @@ function Banner({ className, children }: { className: string; children: ReactNod
   return (
     <p
       role="alert"
-      className={`text-on-fill flex min-w-0 flex-1 items-center gap-[0.4em] rounded-lg px-[0.6em] font-bold max-md:basis-full ${className}`}
+      className={`text-on-fill flex min-w-0 flex-1 items-center gap-[0.4em] rounded-lg px-[0.6em] font-bold max-md:basis-full portrait:order-last portrait:basis-full ${className}`}
     >
       <Unplug aria-hidden className="size-[1.1em] shrink-0" />
       <span className="min-w-0 wrap-anywhere">{children}</span>
@@ -68,7 +68,7 @@ export function Wall(): ReactNode {
     <div
       className={`flex flex-col gap-[0.6em] p-[0.8em] text-[max(15px,min(1.5vmax,2.66vmin))] leading-tight md:h-dvh md:overflow-hidden ${isOld ? "outline-bad outline-[0.35em] -outline-offset-[0.35em]" : ""}`}
     >
-      <header className="flex min-h-[1.6em] shrink-0 items-center gap-x-[0.8em] gap-y-1 leading-[1.6] max-md:flex-wrap">
+      <header className="flex min-h-[1.6em] shrink-0 items-center gap-x-[0.8em] gap-y-1 leading-[1.6] max-md:flex-wrap portrait:flex-wrap">
         <p className="mr-auto flex items-center gap-[0.4em] font-semibold">
           <img src="/icon.svg" alt="" className="size-[1.2em]" />
           mirrorpath

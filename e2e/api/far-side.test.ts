@@ -129,7 +129,7 @@ describe("with a Link's credentials", () => {
     const kubeconfig = join(folder, "no-secrets");
     writeFileSync(kubeconfig, kubeconfigOf("west", source.entry, { token: await servers.readerOfCaller() }));
     const { report } = await servers.diagnose(["--link-credentials"], { KUBECONFIG: kubeconfig });
-    expect(report.clusters[1].notice.cause).toContain("cluster-credentials-east may not be read");
+    expect(report.clusters[1].notice.cause).toContain("cluster-credentials-east is forbidden");
   });
 
   test("Links and their Secrets are followed as they come, change and go", async () => {

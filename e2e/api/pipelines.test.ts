@@ -75,7 +75,7 @@ test("a far side that cannot be read is a warning, and a calling cluster an erro
 test("--wait prints the last report when the time is up", async () => {
   const { status, report, stderr } = await servers.diagnose(["--wait", "2s"]);
   expect([status, report.headline.status]).toEqual([1, "failing"]);
-  expect(stderr).toContain("It did not pass within 2 s.");
+  expect(stderr).toContain("The check did not pass within 2 s.");
 });
 
 test("--wait ends once the fault is mended", async () => {
@@ -101,7 +101,7 @@ test("--wait does not pass because the far side was lost", async () => {
   await servers.load(brokenPair());
   const { output, ended } = await startWaiting(["--wait", "1h"]);
   await servers.target.crash();
-  await expect.poll(() => output.stderr).toContain("no current data from east");
+  await expect.poll(() => output.stderr).toContain("The data from east is stale or missing");
   await servers.target.resume();
   await servers.run((await servers.diagnose()).report.findings[0].fixes[0].steps);
   const { status, stdout } = await ended;

@@ -41,7 +41,7 @@ async function endlessKubelet(head, piece) {
 test.each([
   ["drip their headers", `${OK}X: `, "x", /no answer within/],
   ["flood their headers", `${OK}X: `, FLOOD, /Header overflow/],
-  ["drip their body", `${OK}\r\n`, "x", /no whole answer within/],
+  ["drip their body", `${OK}\r\n`, "x", /no complete answer within/],
   ["flood their body", `${OK}\r\n`, FLOOD, /too long/],
 ])("metrics that %s are given up, and hung up on", async (_, head, piece, reason) => {
   const { source, pod, expectHungUp } = await endlessKubelet(head, piece);

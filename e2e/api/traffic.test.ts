@@ -49,6 +49,6 @@ test("a Prometheus that cannot be reached costs only the rates, and its password
     `http://me:hunter2@127.0.0.1:${await freePort()}`,
   ]);
   expect([status, report.mirrors[0].traffic]).toEqual([0, null]);
-  expect(stderr).toContain("Traffic is not shown from the Prometheus of west: it cannot be reached");
+  expect(stderr).toContain("Cannot read traffic from the Prometheus of west: it cannot be reached");
   expect(stdout + stderr).not.toContain("hunter2");
 });

@@ -73,7 +73,7 @@ test.each([
   [
     "a caller in a dump without pods",
     [...asDump(dumpText(nodePortReport().source.remove("Pod"))), "--caller", "test/frontend"],
-    /needs pods, and those of west were not read/,
+    /needs to read pods, but the pods of west were not read/,
   ],
   ["a request to no mirror", ["diagnose", "--request", "/"], /goes to one mirror/],
   ["a request that would write", ["diagnose", "a/b", "--request", "POST /"], /must have the form/],

@@ -191,10 +191,10 @@ describe.concurrent("faults", DRILL, () => {
 
   test.for([
     ["expires", /status 410/, ({ reply }) => reply.end(`${JSON.stringify(EXPIRED)}\n`)],
-    ["ends at once", /ends watches at once/, ({ reply }) => reply.end()],
+    ["ends at once", /closes watches as soon as they start/, ({ reply }) => reply.end()],
     [
       "ends in the middle of a line",
-      /cut a reply short/,
+      /sent an incomplete reply/,
       ({ reply }) => reply.end('{"type":"ADDED","object":{"metadata":{"resourceVersion":"99999999"'),
     ],
   ])("every watch %s", async ([, cause, handler], context) => {
@@ -245,7 +245,7 @@ describe.concurrent("faults", DRILL, () => {
     front.spoil(isServiceList, async ({ forward, reply }) => cut(reply, await buffer(await forward())));
     await drill.prepare();
     await drill.open({ cluster: front.entry });
-    await drill.expectOutage(/cut a reply short/, "unreachable", 0);
+    await drill.expectOutage(/sent an incomplete reply/, "unreachable", 0);
     await drill.change();
     front.mend();
     await drill.expectRecovery();

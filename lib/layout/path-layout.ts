@@ -44,7 +44,7 @@ const BAND_HEADER = 22;
 const WIDEST_LABEL = 280;
 const WIDEST_PORTS = 100;
 const MOST_BRANCHES = 4;
-const ROWS = { main: { label: 36, hop: 74, ports: 24, rates: 18 }, side: { label: 24, hop: 36, ports: 6, rates: 0 } };
+const ROWS = { main: { label: 42, hop: 74, ports: 24, rates: 18 }, side: { label: 24, hop: 36, ports: 6, rates: 0 } };
 /** Members share their columns, whatever cluster each is in. */
 const MEMBERS = Symbol("members");
 
@@ -109,10 +109,13 @@ function placeEdges(edges: EdgePart[], placed: Map<string, PlacedHop>, columnWid
     const top = Math.max(from.y, to.y);
     const x = (from.x + from.width + to.x) / 2;
     const isRoomy = to.x - from.x - from.width >= WIDEST_PORTS;
-    const hasNeighbour = edges.some(
-      (other) => other.findings.length > 0 && (other.to === edge.from || other.from === edge.to),
-    );
-    const width = hasNeighbour ? columnWidth - 4 : Math.min(WIDEST_LABEL, columnWidth * 2 - 4);
+    const beside = (one: EdgePart): EdgePart[] => edges.filter(({ from, to }) => to === one.from || from === one.to);
+    const isLabelled = (other: EdgePart): boolean => other !== edge && other.findings.length > 0;
+    const near = beside(edge);
+    // An edge at either end has only one column on that side.
+    const hasRoomForThree = near.length > 1 && !near.flatMap(beside).some(isLabelled);
+    const columns = near.some(isLabelled) ? 1 : hasRoomForThree ? 3 : 2;
+    const width = Math.min(WIDEST_LABEL, columnWidth * columns - 4);
     return {
       ...edge,
       from,

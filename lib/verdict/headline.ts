@@ -127,6 +127,19 @@ function withoutFaults(parts: Parts, causes: Cause[]): Lead {
   return ["untested", "No fault found", `${unconfirmed}: no probe or real call has confirmed the whole path.`];
 }
 
+function gapsBeside(unread: ClusterReport[]): (string | false)[] {
+  const [stale, loading, lost] = [
+    unread.filter(({ state }) => state === "stale"),
+    unread.filter(({ state }) => state === "loading"),
+    unread.filter(isUnreadable),
+  ].map((some) => listedAsCode(some.map(({ name }) => name)));
+  return [
+    !!lost && `Cannot read ${lost}.`,
+    !!stale && `The data from ${stale} is stale.`,
+    !!loading && `Still reading ${loading}.`,
+  ];
+}
+
 export function headlineOf(parts: Parts): Report["headline"] {
   const causes = rankedCauses(parts);
   const unread = parts.clusters.filter(hasNoCurrentData);
@@ -134,8 +147,6 @@ export function headlineOf(parts: Parts): Report["headline"] {
   // What is not read may hold the fault, so the headline never sounds all clear.
   const [status, title, ...sentences] =
     fault ?? (unread.length > 0 ? aboutUnread(parts, unread) : withoutFaults(parts, causes));
-  const names = listedAsCode(unread.map(({ name }) => name));
-  const gap = unread.some((one) => isUnreadable(one) || one.state === "stale") ? "Cannot read" : "Still reading";
-  const cause = [...sentences, fault && unread.length > 0 && `${gap} ${names}.`].filter(present).join(" ");
+  const cause = [...sentences, ...(fault ? gapsBeside(unread) : [])].filter(present).join(" ");
   return { status, title, cause: cause || null, text: plainSentence(`${title}. ${cause}`).trim() };
 }

@@ -97,15 +97,19 @@ export function textReport(report: Report, detail: Detail, isColoured: boolean):
   const others = causes.slice(withFixes.length);
   const said = `${headline.title} ${headline.cause ?? ""}`;
   const [notices, fixes] = [noticeLines(report, said), withFixes.flatMap((one) => findingWithFix(one, said, isWhole))];
+  // With nothing known to fail, what cannot be read is the first thing to fix.
+  const isBlind = headline.status === "unknown";
   const lines: Line[] = [
     marked(headline.status, headline.title),
     ...(headline.cause ? [`  ${headline.cause}`] : []),
     ["gray", `  ${dataDates(takenAt, clusters, Date.now())}`],
-    ...(headline.status === "unknown" ? [...notices, ...fixes] : [...fixes, ...notices]),
+    ...(isBlind ? notices : []),
+    ...fixes,
     ...paragraph([
       ...others.slice(0, MOST_IN_BRIEF).flatMap(findingInBrief),
       ...(others.length > MOST_IN_BRIEF ? [`And ${plural(others.length - MOST_IN_BRIEF, "more finding")}.`] : []),
     ]),
+    ...(isBlind ? [] : notices),
     ...(isBrief ? paragraph(statusLines(report)) : drawnPaths(report, causes)),
     ...paragraph(unmirroredLines(report, isBrief)),
     ...paragraph([
