@@ -37,7 +37,7 @@ test("a real Prometheus gives each mirror's request and error rates", async () =
   await expect.poll(async () => (await traffic())?.errorRatio).toBeCloseTo(0.25, 2);
   expect((await traffic()).requestsPerSecond).toBeGreaterThan(0);
   const { stdout } = await mirrorpath(
-    ["diagnose", "--probes", "off", "--prometheus", `http://${address}`],
+    ["diagnose", "--verbose", "--probes", "off", "--prometheus", `http://${address}`],
     servers.env,
   );
   expect(stdout).toMatch(/Real traffic in the last minute: [\d.]+ requests\/s, 25% failing\./);

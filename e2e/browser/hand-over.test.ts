@@ -60,7 +60,7 @@ test("someone else's snapshot opens in the browser, and nothing of it is sent", 
   const { page } = await visit(["--demo"]);
   await expect.poll(() => headline(page)).toMatch(/^3 of 4/);
   await choose(page, "Open snapshot", "theirs.json", STORED);
-  await expect.poll(() => headline(page)).toMatch(/^1 of 1 mirror is failing/);
+  await expect.poll(() => headline(page)).toMatch(/^1 of 1 mirror failing/);
   expect(await page.getByRole("banner").innerText()).toContain("From theirs.json, not live");
 
   const sent = [];

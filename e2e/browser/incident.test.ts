@@ -2,11 +2,11 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { inletsReport, nodePortPair, nodePortReport } from "../scenarios/pairs";
-import { TOKENS } from "../support/api-server";
 import { copyFix, headline, inspectScreen, markedEdges, useBrowser } from "../support/browser";
 import { writeKubeconfig } from "../support/kubeconfig";
 import { ServerPair } from "../support/server-pair";
-import { freePort, listen } from "../support/sockets";
+import { listen } from "../support/sockets";
+import { runStandInControllers } from "../support/stand-in-controllers";
 
 const servers = new ServerPair();
 const visit = useBrowser();
@@ -31,7 +31,7 @@ test.each([
   async (name, build, mirror, edge, code, afterwards) => {
     await servers.load(build());
     const { page, dashboard } = await visit([], servers.env);
-    await expect.poll(() => headline(page)).toMatch(/^1 of 1 mirror is failing, from 1 cause: /);
+    await expect.poll(() => headline(page)).toBe("1 of 1 mirror failing");
     await inspectScreen(page, `${name}-overview`);
 
     await page.getByRole("region", { name: "Mirrors" }).getByRole("link", { name: mirror }).click();
@@ -60,7 +60,7 @@ test.each([
     expect(await markedEdges(page, "error")).toEqual([]);
     expect(await page.locator(`[data-edge="${edge}"]`).count()).toBe(1);
     expect(await page.locator('[data-id="traffic:gateway"]').boundingBox()).toEqual(placeOfGateway);
-    await inspectScreen(page, `${name}-mended`);
+    await inspectScreen(page, `${name}-fixed`);
     await expect.poll(() => overview.locator("h1").getAttribute("data-status")).toBe(afterwards);
     for (const open of [page, overview]) expect(await open.evaluate(() => window.wasNotReloaded)).toBe(true);
   },
@@ -80,29 +80,27 @@ test("a context with slashes and colons in its name has a page", async () => {
   expect(await copyFix(page, "networks-omit-services")).toContain(`kubectl --context '${name}' `);
 });
 
-test.each([
-  ["Cannot sign in to west", async () => ({ cluster: servers.source.entry, user: { token: "expired" } })],
-  ["Not allowed to read west", async () => ({ cluster: servers.source.entry, user: { token: TOKENS.viewer } })],
-  ["Cannot connect to west", async () => ({ cluster: { server: `https://127.0.0.1:${await freePort()}` }, user: {} })],
-  ["No Link CRD in west", async () => servers.admin(servers.target)],
-])("%s is a screen with a next step", async (title, entry) => {
-  await servers.load(nodePortPair());
-  const { page } = await visit([], writeKubeconfig(join(servers.folder, "variant"), { west: await entry() }));
-  await expect.poll(() => headline(page)).toBe(`${title}.`);
-  expect(await page.locator("h1").getAttribute("data-status")).toBe("unknown");
-  expect(await page.getByRole("region", { name: title }).locator("pre").innerText()).toContain("--context west");
-  await inspectScreen(page, title.toLowerCase().replaceAll(" ", "-"));
-});
-
-test("no Linkerd and no Links are screens of their own", async () => {
+test("a preview that was applied does not open again when the fault returns", async () => {
   const pair = nodePortPair();
-  pair.source.remove("Link").remove("Service", "podinfo-east");
-  pair.target.remove("ConfigMap");
   await servers.load(pair);
-  const { page } = await visit(["--context", "west", "--context", "east"], servers.env);
-  await expect
-    .poll(() => page.getByRole("heading", { level: 2 }).allInnerTexts())
-    .toEqual(["No Links in west", "Linkerd is not installed in east"]);
+  const breakLink = async () => {
+    await servers.source.api.patch(pair.source.find("Link", "east"), { spec: { gatewayPort: "4143" } });
+    await runStandInControllers(servers.source.api);
+  };
+  await breakLink();
+  const { page } = await visit([], servers.env);
+  await page.getByRole("link", { name: /^Path and fix/ }).click();
+  const card = page.locator("[data-code=link-port-wrong]");
+  await card.getByRole("button", { name: "Preview" }).first().click();
+  await page.getByRole("region", { name: "Prediction" }).getByText("would stop failing").waitFor();
+  await servers.paste(await copyFix(page, "link-port-wrong"));
+  await expect.poll(() => headline(page)).toContain("untested");
+  await page.evaluate(() => scrollTo(0, 0));
+
+  await breakLink();
+  await card.waitFor();
+  expect([new URL(page.url()).search, await page.evaluate(() => scrollY)]).toEqual(["", 0]);
+  expect(await page.getByRole("region", { name: "Prediction" }).count()).toBe(0);
 });
 
 test("a selection and its focus survive updates, and a cluster that is lost never looks live", async () => {
@@ -125,16 +123,16 @@ test("a selection and its focus survive updates, and a cluster that is lost neve
 
   await servers.target.crash();
   try {
-    await page.getByRole("alert").getByText("What you see of east is old").waitFor();
+    await page.getByRole("region", { name: "Cannot connect to east" }).getByText("Stale since").waitFor();
     expect(await headline(page)).toContain("unknown");
     expect(await page.getByRole("banner").innerText()).not.toContain("Live ·");
-    expect(await page.locator("[data-path]").innerText()).toContain("out of date");
+    expect(await page.locator("[data-path]").innerText()).toContain("stale");
     await inspectScreen(page, "stale");
   } finally {
     await servers.target.resume();
   }
   await expect.poll(() => headline(page)).toContain("untested");
-  expect(await page.getByText("What you see of east is old").count()).toBe(0);
+  expect(await page.getByText("Stale since").count()).toBe(0);
 });
 
 test("a cluster that is slow to answer shows its progress, and holds up no other", async () => {

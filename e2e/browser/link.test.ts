@@ -10,13 +10,17 @@ const folder = scratchFolder();
 const visit = useBrowser();
 const recording = (name: string) => ["--from", `e2e/recordings/${name}/snapshot.json`];
 const part = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+const tab = (page: Page, name: string) => page.getByRole("navigation").getByRole("button", { name }).click();
 
 test("a Link of real Linkerd shows its failing edge, its fix and its parts, and leads on to its mirror", async () => {
   const { page } = await visit(["--demo"], {}, "/links/hcloud/linkerd-multicluster/home");
   await expect.poll(() => markedEdges(page, "error")).toEqual(["traffic:tunnel-client>gateway"]);
+  await tab(page, "Settings");
   expect(await part(page, "Controller").innerText()).toMatch(/1 of 1 ready\s+Version\s+\S+\s+Restarts\s+\d+/);
   expect(await part(page, "Certificates").innerText()).toMatch(/hcloud\s+Root\s+\d+ days left[^]*home\s+Root/);
   expect(await part(page, "Gateway").innerText()).toContain("linkerd-tunnel-data");
+  await inspectScreen(page, "link-settings");
+  await tab(page, "Mirrors");
   const mirror = part(page, "Mirrors").getByRole("link");
   await mirror.first().waitFor();
   await inspectScreen(page, "link");
@@ -33,6 +37,7 @@ test("a cause with no mirror leads to its Link, which says what it skips and why
   await page.getByRole("link", { name: /^Path and fix.*exported=yes/ }).click();
   await page.locator("[data-code=export-not-selected]").waitFor();
   expect(await part(page, "Exports with no mirror").innerText()).toMatch(/test\/later[^]*exported=yes/);
+  await tab(page, "Settings");
   await page.getByText(/^Skips \d+ Services/).press("Enter");
   expect(await part(page, "What it selects").innerText()).toMatch(/exported=true[^]*test\/later/);
   await inspectScreen(page, "link-skips");
@@ -43,7 +48,7 @@ test("what was not read is unknown, markup is text, and an ARN has a page", asyn
   const arn = "arn:aws:eks:eu-west-1:123456789012:cluster/payments-production-blue";
   const { source } = editLink(nodePortPair({ name: arn }), { gatewayIdentity: markup });
   const path = `/links/${encodeURIComponent(arn)}/linkerd-multicluster`;
-  const { page, dashboard } = await visit(dumpFlags(folder, source.remove("Secret")), {}, `${path}/east`);
+  const { page, dashboard } = await visit(dumpFlags(folder, source.remove("Secret")), {}, `${path}/east?tab=settings`);
   await expect.poll(() => headline(page)).toContain("payments-production-blue → east");
   expect(await part(page, "Credentials").innerText()).toContain("unknown: the dump has no Secrets");
   expect(await part(page, "Certificates").innerText()).toContain("unknown: the target cluster was not read");
@@ -52,5 +57,5 @@ test("what was not read is unknown, markup is text, and an ARN has a page", asyn
   await inspectScreen(page, "link-unread");
 
   await page.goto(`${dashboard.url}${path}/gone`);
-  await expect.poll(() => headline(page)).toBe(`Found no Link linkerd-multicluster/gone in ${arn}`);
+  await expect.poll(() => headline(page)).toBe(`No Link linkerd-multicluster/gone in ${arn}`);
 });

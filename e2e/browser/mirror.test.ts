@@ -102,7 +102,7 @@ test("a hop shows its probes, its Events and its annotations, all as text", asyn
     .toContain(`AllocationFailed ${MARKUP}`);
   expect(await page.getByRole("list", { name: "Probe results" }).innerText()).toContain("203.0.113.10:4143 timed out");
   expect(await selection(page).getByLabel("YAML").innerText()).toContain(MARKUP);
-  await page.getByRole("region", { name: "Every hop", exact: true }).waitFor();
+  await page.getByText("Every hop, as a table").click();
   expect(await page.getByRole("main").locator("img").count()).toBe(0);
   await inspectScreen(page, "selected-hop");
 });
@@ -112,7 +112,7 @@ test("markup in an argument shows as text", async () => {
   replaceInArgs(pair.target, "linkerd-tunnel-client", /kubernetes\.default/, "<b>bold</b>");
   const { page } = await open(pair, `${HOME}?select=traffic:tunnel-client`);
   await expect.poll(() => selection(page).getByLabel("YAML").innerText()).toContain("6443=<b>bold</b>");
-  await page.getByRole("region", { name: "Every hop", exact: true }).waitFor();
+  await page.getByText("Every hop, as a table").click();
   expect(await page.getByRole("main").locator("b").count()).toBe(0);
 });
 
@@ -185,8 +185,10 @@ test("the theme follows the system, and can be switched for good", async () => {
 test("a cause leads to its own fix, and in a narrow window the failing edge is in view", async () => {
   const { page, dashboard } = await visit(["--demo"]);
   await resize(page, { width: 1024, height: 900 });
-  await page.getByRole("link", { name: /^Path and fix: The probe Service/ }).click();
-  await expect.poll(() => page.locator("[data-code]").first().innerText()).toContain("The probe Service");
+  await page.getByRole("link", { name: /^Path and fix: .*probe Service/ }).click();
+  await expect
+    .poll(() => page.locator("[data-code]:has([data-fix])").getAttribute("data-code"))
+    .toBe("probe-service-replaced");
   const { x, width } = await page.locator("[data-edge][data-severity=error]").boundingBox();
   expect(x + width).toBeLessThan(1000);
 

@@ -84,7 +84,7 @@ test("a hub of thirty is drawn with no label on another, and its causes push not
 
 test("thirty clusters and 5,000 mirrors: a window of rows, and filters that survive a reload", async () => {
   const { page } = await visit(dumpFlags(folder, ...brokenHub(174)));
-  await expect.poll(() => headline(page)).toMatch(/^232 of 5046 mirrors are failing/);
+  await expect.poll(() => headline(page)).toBe("232 of 5046 mirrors failing");
   const mirrors = region(page, "Mirrors");
   await mirrors.getByRole("link").first().waitFor();
 
@@ -181,22 +181,30 @@ test("the search opens by key, fetches only while open, and Enter goes to what w
   await page.waitForURL("**/wall");
 });
 
-test("the wall fits its screen, says what it leaves out, and never shows old data as live", async () => {
+test("the wall fits its screen, says what it leaves out, and never shows stale data as live", async () => {
   const { page, dashboard } = await visit(withStale(brokenHub(30), "edge-4"), {}, "/wall");
-  await expect.poll(() => headline(page)).toMatch(/^40 of 870 mirrors are failing/);
+  await expect.poll(() => headline(page)).toBe("40 of 870 mirrors failing");
   await inspectScreen(page, "wall");
   await page.setViewportSize({ width: 1920, height: 1080 });
   await page.goto(`${dashboard.url}/wall?theme=dark`);
   await page.locator("html[data-theme=dark]").waitFor();
-  expect(await page.getByRole("banner").getByRole("alert").innerText()).toBe("No current data from edge-4 (stale)");
-  expect(await region(page, "Links").innerText()).toMatch(/and 23 more: 23 untested[^]*hub\s*→\s*edge-7/);
+  expect(await page.getByRole("banner").getByRole("alert").innerText()).toBe("edge-4 stale");
+  expect(await region(page, "Links").innerText()).toMatch(/and 17 more: 17 untested[^]*hub\s*→\s*edge-7/);
   expect(await region(page, "Causes").innerText()).toMatch(/and \d+ more/);
   expect(await page.getByRole("main").locator("a, button, input").count()).toBe(0);
   await page.screenshot({ path: "test-results/screens/wall-1080.png" });
-  const overflows = (parts: Element[]) => parts.map((part) => part.scrollHeight - part.clientHeight);
-  expect(await page.locator("html, section").evaluateAll(overflows)).toEqual([0, 0, 0]);
+  const overflowing = (parts: Element[]) =>
+    parts.filter((part) => part.scrollHeight > part.clientHeight + 1).map((part) => part.textContent);
+  expect(await page.locator("html, section, li").evaluateAll(overflowing)).toEqual([]);
+  await page.setViewportSize({ width: 1080, height: 1920 });
+  expect(await page.locator("html, section, li").evaluateAll(overflowing)).toEqual([]);
+
+  const other = await page.context().newPage();
+  await other.goto(dashboard.url);
+  expect(await other.locator("html").getAttribute("data-theme")).toBe("light");
+  await other.close();
 
   await dashboard.stop();
-  await page.getByRole("alert").getByText("NOT LIVE").waitFor();
+  await page.getByRole("alert").getByText("STALE").waitFor();
   await page.screenshot({ path: "test-results/screens/wall-disconnected.png" });
 });

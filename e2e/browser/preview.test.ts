@@ -2,7 +2,7 @@ import type { Locator, Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { editLink } from "../scenarios/edits";
 import { nodePortPair } from "../scenarios/pairs";
-import { inspectScreen, useBrowser } from "../support/browser";
+import { inspectScreen, openFinding, useBrowser } from "../support/browser";
 import { dumpFlags } from "../support/dumps";
 import { scratchFolder } from "../support/programs";
 
@@ -21,7 +21,7 @@ test("a keyboard opens a preview, which has a URL, and closes it again", async (
   const { page } = await visit(recording("nodeports-reassigned"), {}, MIRROR);
   const [button, prediction] = [previewButton(page, "link-port-wrong"), predictionOn(page)];
   await button.press("Enter");
-  await prediction.getByText("This would fix the fault, and 1 mirror would stop failing.").waitFor();
+  await prediction.getByText("This would fix the fault. 1 mirror would stop failing.").waitFor();
   expect(page.url()).toMatch(/\?preview=link-port-wrong.*&fix=0$/);
   const added = (title: string): Promise<string[]> =>
     prediction.getByRole("list", { name: title }).locator("[data-mark=added]").allInnerTexts();
@@ -38,11 +38,12 @@ test("a keyboard opens a preview, which has a URL, and closes it again", async (
 
 test("of stacked faults it shows those that would be left, after a reload too", async () => {
   const { page } = await visit(recording("inlets-report"), {}, "/mirrors/hcloud/test/podinfo-home");
+  await openFinding(page, "tunnel-port-as-http");
   await previewButton(page, "tunnel-port-as-http").click();
   await page.reload();
   const prediction = predictionOn(page);
   await prediction.getByText("podinfo-home would still fail").waitFor();
-  expect(await prediction.getByRole("group", { name: "Would still be broken" }).innerText()).toMatch(/2\. .*\(error\)/);
+  expect(await prediction.getByRole("group", { name: "Would still be broken" }).innerText()).toMatch(/1\. .*\(error\)/);
   await inspectScreen(page, "preview-stacked");
 });
 
@@ -87,5 +88,5 @@ test("markup stays text in a diff and in Markdown, which has the viewer's contex
   expect(markdown).toContain(String.raw`"\<img src=x onerror=alert(1)\>"`);
   expect(markdown).toContain("kubectl --context 'my prod'");
   expect(markdown).toContain("`test/podinfo-east` in `west`");
-  expect(markdown).toContain("Seen at");
+  expect(markdown).toContain("As of");
 });

@@ -61,7 +61,7 @@ test("signing out takes every tab to the sign-in page, which keeps the chosen th
   const other = await page.context().newPage();
   await other.goto(`${dashboard.url}/sign-out`);
   await other.getByRole("button", { name: "Sign out" }).click();
-  await page.getByLabel("Token").waitFor();
+  await page.getByText("Your session has ended").waitFor();
   expect(await page.locator("html").getAttribute("data-theme")).toBe("dark");
   expect(await page.context().cookies()).toEqual([]);
   await signIn(page, TOKEN);

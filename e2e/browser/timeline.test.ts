@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { nodePortPair } from "../scenarios/pairs";
-import { hydrated, inspectScreen, markedEdges, useBrowser } from "../support/browser";
+import { headline, hydrated, inspectScreen, markedEdges, useBrowser } from "../support/browser";
 import { ServerPair } from "../support/server-pair";
 import { runStandInControllers } from "../support/stand-in-controllers";
 
@@ -15,7 +15,7 @@ const pickedOn = (page) => new URL(page.url()).searchParams.get("at");
 test("a broken Link shows on the strip, with the path as it was and the field that changed", async () => {
   const pair = nodePortPair();
   await servers.load(pair);
-  const { page, dashboard } = await visit([], servers.env, PATH);
+  const { page, dashboard, problems } = await visit([], servers.env, PATH);
   const timeline = page.getByRole("region", { name: "Timeline" });
   await expect.poll(() => timeline.innerText()).toMatch(/Goes back ([4-9]|\d\d) s/);
 
@@ -32,6 +32,8 @@ test("a broken Link shows on the strip, with the path as it was and the field th
   expect(await timeline.locator("[data-axis] text").allTextContents()).toContainEqual(
     expect.stringMatching(/^\d\d:\d\d/),
   );
+  await page.getByText("Probes are off.").waitFor();
+  expect(await page.getByRole("button", { name: "Probe now" }).count()).toBe(0);
   await inspectScreen(page, "timeline-broken");
 
   const strip = timeline.getByRole("slider");
@@ -55,6 +57,16 @@ test("a broken Link shows on the strip, with the path as it was and the field th
   );
   expect(await saved.text()).toContain('"gatewayPort":"31500"');
 
+  const past = page.url();
+  await page.getByRole("link", { name: "Link east" }).click();
+  await page.waitForURL("**/links/**");
+  await expect.poll(() => statusOn(page)).toBe("untested");
+  await page.getByRole("link", { name: "mirrorpath" }).click();
+  await expect.poll(() => headline(page)).toBe("No fault found");
+  await page.getByRole("alert").getByText("This is the past").waitFor();
+  await page.goto(past);
+  await hydrated(page);
+
   const overviewAt = (at) => fetch(`${dashboard.url}/api/ui/overview?at=${at}`);
   expect(await (await overviewAt(pickedOn(page))).json()).toMatchObject({ isPast: true });
   expect(await (await overviewAt("")).json()).toMatchObject({ isPast: false });
@@ -64,6 +76,8 @@ test("a broken Link shows on the strip, with the path as it was and the field th
 
   await timeline.getByRole("button", { name: "Later change of status" }).press("Enter");
   await expect.poll(() => statusOn(page)).toBe("failing");
+  await page.getByText("This is for a past moment").first().waitFor();
+  expect(await page.getByRole("button", { name: "Copy fix" }).count()).toBe(0);
   await strip.click({ position: { x: 3, y: 10 } });
   await expect.poll(() => statusOn(page)).toBe("untested");
   await timeline.getByRole("button", { name: "Back to now" }).press("Enter");
@@ -73,6 +87,9 @@ test("a broken Link shows on the strip, with the path as it was and the field th
   await page.goto(`${dashboard.url}${PATH}?at=2001-01-01T00:00:00Z`);
   await page.getByText("no longer in the history").waitFor();
   await hydrated(page);
+  await page.getByRole("link", { name: "Save snapshot" }).click();
+  await page.getByRole("alert").getByText("No snapshot was saved. That moment is no longer").waitFor();
+  expect(problems.splice(0)).toEqual([expect.stringContaining("410")]);
   await page.getByRole("button", { name: "Back to now" }).press("Enter");
   await expect.poll(() => statusOn(page)).toBe("failing");
 });

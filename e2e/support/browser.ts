@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import axe from "axe-core";
-import { chromium, type Browser, type Page } from "playwright-core";
+import { chromium, type Browser, type Locator, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { startDashboard, type Dashboard } from "./programs";
 
@@ -68,6 +68,19 @@ export async function headline(page: Page): Promise<string> {
   return page.getByRole("heading", { level: 1 }).innerText();
 }
 
+/** The line under the headline. */
+export function cause(page: Page): Promise<string> {
+  return page.locator("[data-cause]").innerText();
+}
+
+/** Opens a finding that is folded. */
+export async function openFinding(page: Page, code: string): Promise<Locator> {
+  const card = page.locator(`[data-code=${code}]`).first();
+  const toggle = card.locator("[data-toggle]");
+  if ((await toggle.getAttribute("aria-expanded")) === "false") await toggle.click();
+  return card;
+}
+
 /** The edges of the drawn path that carry a finding of this severity. */
 export function markedEdges(page: Page, severity: string): Promise<string[]> {
   return page
@@ -76,7 +89,7 @@ export function markedEdges(page: Page, severity: string): Promise<string[]> {
 }
 
 export async function copyFix(page: Page, code: string): Promise<string> {
-  await page.locator(`[data-code=${code}]`).getByRole("button", { name: "Copy fix" }).first().click();
+  await (await openFinding(page, code)).getByRole("button", { name: "Copy fix" }).first().click();
   return page.evaluate(() => navigator.clipboard.readText());
 }
 

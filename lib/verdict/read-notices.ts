@@ -31,7 +31,7 @@ function failureNotice(cluster: ClusterView, failure: ReadFailure, message: stri
     cluster,
     `Not allowed to read ${name}`,
     message,
-    `This command writes one read-only ClusterRole with all that mirrorpath needs. Ask an admin of ${name} to apply the file.`,
+    `This command writes a read-only ClusterRole and its binding to a file. Ask an admin of ${name} to apply the file.`,
     `mirrorpath rbac --user ${shellQuote(refusedUser(message))} > ${RBAC_FILE}`,
   );
 }
