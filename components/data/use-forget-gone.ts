@@ -10,7 +10,10 @@ export function useForgetGoneFindings({ view, isPrevious }: Live<ViewBase>, ids:
   const isGone = (id: string | undefined): boolean => id !== undefined && isSettled && !ids.includes(id);
   const [isFindingGone, isPreviewGone] = [isGone(finding), isGone(preview)];
   useEffect(() => {
-    if (isFindingGone) setQuery({ finding: undefined });
-    if (isPreviewGone) setQuery({ preview: undefined, fix: undefined });
+    if (!isFindingGone && !isPreviewGone) return;
+    setQuery({
+      ...(isFindingGone && { finding: undefined }),
+      ...(isPreviewGone && { preview: undefined, fix: undefined }),
+    });
   }, [isFindingGone, isPreviewGone]);
 }

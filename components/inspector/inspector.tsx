@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import dynamic from "next/dynamic";
-import { useEffect, useRef, type ReactNode } from "react";
+import { useCallback, useEffect, useRef, type ReactNode } from "react";
 import { portsOn } from "@/lib/layout/path-parts";
 import { qualifiedName } from "@/lib/model/qualified-name";
 import { OUTCOME_WORDS, probeName } from "@/lib/evidence/words";
@@ -95,11 +95,8 @@ export function Inspector({
   const { cluster, kind, namespace, name } = shown ?? {};
   const { view } = useView("object", { cluster, kind, namespace, name, at: isPast ? query.at : undefined });
   const panel = useRef<HTMLElement>(null);
-  // Its height is known only once its object has come.
-  const isFilled = !shown || view !== undefined;
-  useEffect(() => {
-    if (isFilled) panel.current?.scrollIntoView({ block: "nearest" });
-  }, [part.id, isFilled]);
+  const reveal = useCallback(() => panel.current?.scrollIntoView({ block: "nearest" }), []);
+  useEffect(() => void reveal(), [part.id, reveal]);
   return (
     <section
       ref={panel}
@@ -165,7 +162,7 @@ export function Inspector({
         {shown ? (
           <>
             <ObjectPicker objects={objects} shown={shown} />
-            {view && <ObjectYaml key={shown.key} view={view} evidence={shown.evidence} />}
+            {view && <ObjectYaml key={shown.key} view={view} evidence={shown.evidence} onShown={reveal} />}
           </>
         ) : (
           <p className="text-quiet">No object was read for this hop.</p>

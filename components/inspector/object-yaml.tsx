@@ -7,9 +7,12 @@ import type { ObjectView } from "@/lib/views/object";
 export function ObjectYaml({
   view: { object, isAbsent },
   evidence,
+  onShown,
 }: {
   view: ObjectView;
   evidence: Evidence[];
+  /** It arrives late, and makes its panel taller. */
+  onShown: () => void;
 }): ReactNode {
   const frame = useRef<HTMLPreElement>(null);
   const { lines, unplaced } = markedYaml(
@@ -22,6 +25,7 @@ export function ObjectYaml({
     const mark = frame.current?.querySelector("mark");
     if (mark) frame.current?.scrollTo({ top: mark.offsetTop - frame.current.clientHeight / 3 });
   }, [hasMark]);
+  useEffect(() => void onShown(), [onShown]);
   return (
     <>
       {uniqueBy(evidence, (item) => JSON.stringify(item)).map(({ field, observed, expected }, index) => (

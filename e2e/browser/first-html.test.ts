@@ -84,7 +84,7 @@ test("the first HTML is for the caller and the moment in the link, and opens cle
   }
   await abroad.goto(`${url}?at=${at}`);
   const there = new Date(at).toLocaleTimeString("de-DE", { timeZone: "Asia/Kathmandu" });
-  await abroad.getByRole("alert").getByText(`as they were at ${there}.`).waitFor();
+  await abroad.getByRole("alert").getByText(`, ${there} (`).waitFor();
   expect(problems).toEqual([]);
 });
 

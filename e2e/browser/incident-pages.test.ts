@@ -76,7 +76,7 @@ test("a deleted policy is named beside the strip, and its incident is found, rea
   await expect
     .poll(() => changed.innerText())
     .toMatch(/Mirror disappeared[^]*Service test\/podinfo-east in west was deleted/);
-  expect(await headline(page)).toContain("Found no mirror");
+  expect(await headline(page)).toContain("No mirror");
 
   const { incidents } = await dashboard.incidents("?code=link-port-wrong");
   await page.goto(`${dashboard.url}/incidents/${incidents[0].id}`);
@@ -90,7 +90,11 @@ test("a damaged history is a banner, and the dashboard goes on", async () => {
   await servers.load(guardedPair());
   const database = join(servers.folder, "damaged.db");
   writeFileSync(database, "not a database\n".repeat(100));
-  const { page } = await visit(["--database", database], servers.env, "/links/west/linkerd-multicluster/east");
+  const { page } = await visit(
+    ["--database", database],
+    servers.env,
+    "/links/west/linkerd-multicluster/east?tab=history",
+  );
   await page.getByRole("alert").getByText("History is not being saved.").waitFor();
   await page.locator("[data-period=month]").waitFor();
   await inspectScreen(page, "history-damaged");

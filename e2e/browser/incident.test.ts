@@ -100,7 +100,7 @@ test("a preview that was applied does not open again when the fault returns", as
   await breakLink();
   await card.waitFor();
   expect([new URL(page.url()).search, await page.evaluate(() => scrollY)]).toEqual(["", 0]);
-  expect(await page.getByRole("region", { name: "Prediction" }).count()).toBe(0);
+  expect(await page.getByRole("region", { name: "Prediction" }).allInnerTexts()).toEqual([]);
 });
 
 test("a selection and its focus survive updates, and a cluster that is lost never looks live", async () => {

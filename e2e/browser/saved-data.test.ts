@@ -11,7 +11,7 @@ const MIRROR = "/mirrors/west/test/podinfo-east";
 
 test("with no kubeconfig it opens a labelled demo of both reports, which a keyboard can walk", async () => {
   const { page } = await visit([]);
-  await expect.poll(() => headline(page)).toMatch(/^3 of 4 mirrors are failing, from 2 causes/);
+  await expect.poll(() => headline(page)).toBe("3 of 4 mirrors failing");
   expect(await page.getByRole("banner").innerText()).toContain("Demo.");
 
   await page.getByRole("searchbox").fill("hcloud failing");
@@ -23,12 +23,8 @@ test("with no kubeconfig it opens a labelled demo of both reports, which a keybo
   await page.keyboard.press("Enter");
   await expect.poll(() => markedEdges(page, "error")).toEqual(["traffic:tunnel-client>gateway"]);
   expect(await page.getByRole("banner").innerText()).toContain("Demo.");
-  expect(
-    await page
-      .getByRole("region", { name: "Every hop", exact: true })
-      .getByRole("row", { name: /error 2/ })
-      .innerText(),
-  ).toContain("Gateway");
+  await page.getByText("Every hop, as a table").press("Enter");
+  expect(await page.getByRole("row", { name: /error 1/ }).innerText()).toContain("Gateway");
   await inspectScreen(page, "demo");
 });
 
@@ -48,15 +44,15 @@ test("markup from a cluster shows as text", async () => {
   const { source, target } = editLink(nodePortPair(), { gatewayAddress: markup });
   const { page } = await visit(dumpFlags(folder, source, target), {}, MIRROR);
   await expect.poll(() => page.getByRole("main").innerText()).toContain(markup);
-  await page.getByRole("region", { name: "Every hop", exact: true }).waitFor();
+  await page.getByText("Every hop, as a table").click();
   expect(await page.getByRole("main").locator("img").count()).toBe(0);
 });
 
 test("an unread target is unknown, and says how to read it", async () => {
   const { page } = await visit(dumpFlags(folder, inletsProPair().source), {}, "/mirrors/hcloud/test/podinfo-home");
   await expect.poll(() => headline(page)).toContain("unknown");
-  expect(await page.getByRole("region", { name: "Not checked" }).innerText()).toContain("--target home=CONTEXT");
-  await inspectScreen(page, "target-not-read");
+  expect(await page.locator("[data-advice]").textContent()).toContain("add --from home=home.yaml");
+  await inspectScreen(page, "target-not-dumped");
 });
 
 test("a federated Service has a branch for each member, and marks the one that is down", async () => {
@@ -69,11 +65,11 @@ test("a federated Service has a branch for each member, and marks the one that i
 
 test("a mirror that does not exist says so, and a lost server is unmistakable", async () => {
   const { page, dashboard } = await visit(["--demo"], {}, "/mirrors/west/test/gone");
-  await expect.poll(() => headline(page)).toBe("Found no mirror test/gone in west");
+  await expect.poll(() => headline(page)).toBe("No mirror test/gone in west");
   await page.goto(dashboard.url + MIRROR);
   await expect.poll(() => headline(page)).toContain("failing");
   await dashboard.stop();
-  await page.getByRole("alert").getByText("Cannot reach the mirrorpath server, so what you see is old").waitFor();
+  await page.getByRole("alert").getByText("Cannot reach the mirrorpath server. This page is stale.").waitFor();
   await inspectScreen(page, "disconnected");
 });
 
@@ -85,7 +81,7 @@ test("a snapshot shows each hop's probe, where it ran, and what Linkerd believed
   await page.getByRole("link", { name: "test/podinfo-home", exact: true }).click();
   const probeOn = (hop) => page.locator(`[data-id="traffic:${hop}"] [data-probe]`).innerText();
   expect([await probeOn("tunnel-server"), await probeOn("gateway")]).toEqual(["reset", "12 ms"]);
-  expect(await page.getByRole("list", { name: "What Linkerd reports" }).innerText()).toContain(
+  expect(await page.getByRole("list", { name: "Notes" }).innerText()).toContain(
     "alive, but the traffic lane is failing",
   );
   expect(

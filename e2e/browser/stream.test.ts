@@ -52,9 +52,9 @@ test("a port-forward that hangs is shown, and the page catches up by itself when
   );
   isHung = true;
   for (const client of clients) client.unpipe().cork();
-  const lost = page.getByRole("alert").getByText("Cannot reach the mirrorpath server, so what you see is old");
+  const lost = page.getByRole("alert").getByText("Cannot reach the mirrorpath server. This page is stale.");
   await lost.waitFor();
-  expect(await page.getByRole("banner").innerText()).toContain("Not live");
+  expect(await page.getByRole("banner").innerText()).toContain("Stale");
   await scaleTo(0);
   expect(await headline(page)).toContain("untested");
 
@@ -84,7 +84,7 @@ test("behind a proxy that holds every answer back until it ends, the page polls 
 test("a tab has one stream for all its views, and none while it is hidden", async () => {
   await servers.load(nodePortPair());
   const { page, dashboard } = await visit([], servers.env);
-  await expect.poll(() => headline(page)).toContain("mirror");
+  await expect.poll(() => headline(page)).toBe("No fault found");
   await page.getByRole("region", { name: "Mirrors" }).getByRole("link").waitFor();
   const viewsInStreams = openStreams(page);
   await page.goto(dashboard.url + MIRROR);
@@ -100,13 +100,13 @@ test("a tab has one stream for all its views, and none while it is hidden", asyn
   await expect.poll(() => headline(page)).toContain("failing");
 });
 
-test("a wall whose data is old blames the server only when that is out of reach", async () => {
+test("a wall whose data is stale blames the server only when that is out of reach", async () => {
   await servers.load(nodePortPair());
   const { page, dashboard } = await visit([], servers.env, "/wall");
-  await expect.poll(() => headline(page)).toContain("mirror");
-  const notLive = page.getByRole("alert").getByText("NOT LIVE");
+  await expect.poll(() => headline(page)).toBe("No fault found");
+  const notLive = page.getByRole("alert").getByText("STALE");
   await setHidden(page, true);
-  expect(await notLive.innerText()).toMatch(/^NOT LIVE. Waiting for an update: this is .+ old.$/);
+  expect(await notLive.innerText()).toMatch(/^STALE. Waiting for an update. Updated .+ ago.$/);
   await page.screenshot({ path: "test-results/screens/wall-old.png" });
 
   await setHidden(page, false);
@@ -124,7 +124,7 @@ test("more windows than a browser has connections all load, and all stay current
     await pages.at(-1).goto(`${dashboard.url}/wall`);
   }
   await scaleTo(0);
-  for (const one of pages) await expect.poll(() => headline(one)).toContain("1 of 1 mirror is failing");
+  for (const one of pages) await expect.poll(() => headline(one)).toContain("1 of 1 mirror failing");
 });
 
 test("a viewer who signed in with the token can sign out, and one whose session ends is sent to sign in and back", async () => {
@@ -144,7 +144,7 @@ test("a viewer who signed in with the token can sign out, and one whose session 
   await inspectScreen(page, "signed-in");
   await page.context().clearCookies();
   await page.getByRole("searchbox").fill("info");
-  await page.waitForURL(`${dashboard.url}/sign-in?next=${encodeURIComponent("/?q=info")}`);
+  await page.waitForURL(`${dashboard.url}/sign-in?ended&next=${encodeURIComponent("/?q=info")}`);
   await signIn();
   expect(page.url()).toBe(`${dashboard.url}/?q=info`);
   await signOut.click();

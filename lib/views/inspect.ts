@@ -19,7 +19,7 @@ export interface Inspection {
   probes: ProbeReport[];
   /** The probes and real calls that its findings rest on. */
   measured: Evidence[];
-  /** Those that its findings name come first. */
+  /** Those that its findings name come first, unless they belong to a hop's neighbour. */
   objects: InspectedObject[];
 }
 
@@ -62,13 +62,16 @@ export function inspect(
   const own = hops
     .map(({ hop: { cluster, object } }) => cluster !== null && object && { cluster, ...object })
     .filter(present);
+  const named = findings.length > 0 ? fields : [];
+  const isItsOwn = ({ cluster, namespace }: Evidence): boolean =>
+    !isHop || own.some((one) => one.cluster === cluster && one.namespace === namespace);
   return {
     part,
     hops,
     findings,
     probes: probes.filter((probe) => hops.some((hop) => isOf(hop, probe))),
     measured: leading.filter(({ isProbe }) => isProbe),
-    objects: uniqueBy([...(findings.length > 0 ? fields : []), ...own], keyOf).map(
+    objects: uniqueBy([...named.filter(isItsOwn), ...own, ...named], keyOf).map(
       ({ cluster, kind, namespace, name }) => {
         const key = keyOf({ cluster, kind, namespace, name });
         return { cluster, kind, namespace, name, key, evidence: fields.filter((item) => keyOf(item) === key) };
