@@ -3,7 +3,7 @@ import { workloadOf } from "@/lib/cluster/pods";
 import type { Pod } from "@/lib/model/objects";
 import type { Snapshot } from "@/lib/model/snapshot";
 import type { ProxyReading, Refusal, Sent, Served } from "@/lib/model/traffic";
-import { diagnose } from "@/lib/verdict/diagnose";
+import { checkedReport } from "./evidence";
 import { GATEWAY_IDENTITY } from "./cluster";
 import { readWhole, SAMPLE_TIME, snapshotOfPair } from "./edits";
 import type { Pair } from "./pairs";
@@ -66,10 +66,10 @@ export function withReadings(snapshot: Snapshot, readings: Record<string, Counte
 }
 
 export function reportWith(pair: Pair, readings: Parameters<typeof withReadings>[1]) {
-  return diagnose(withReadings(readWhole(pair), readings));
+  return checkedReport(withReadings(readWhole(pair), readings));
 }
 
 /** With the target not read at all. */
 export function nearReport({ source }: Pair, ...calls: Sent[]) {
-  return diagnose(withReadings(snapshotOfPair({ source }), { "west/frontend": { sent: calls } }));
+  return checkedReport(withReadings(snapshotOfPair({ source }), { "west/frontend": { sent: calls } }));
 }

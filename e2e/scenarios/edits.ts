@@ -1,5 +1,4 @@
 // Ways to break a sample pair, and to see what mirrorpath makes of it.
-import { diagnose } from "@/lib/verdict/diagnose";
 import { clusterFromObjects } from "@/lib/ingest/dump";
 import { ALL_KINDS } from "@/lib/model/kinds";
 import { isRecord } from "@/lib/model/fields";
@@ -9,6 +8,7 @@ import { planProbes } from "@/lib/evidence/plan";
 import type { Report } from "@/lib/model/report";
 import type { SampleCluster } from "./cluster";
 import type { ContainerManifest, DeploymentSpec, ServiceSpec } from "./manifest";
+import { checkedReport } from "./evidence";
 import type { Pair } from "./pairs";
 
 export const SAMPLE_TIME = "2026-09-01T12:00:00.000Z";
@@ -102,7 +102,7 @@ export function probedSnapshot(
 }
 
 export function reportOf(pair: Parameters<typeof snapshotOfPair>[0], outcomes?: Record<string, ProbeOutcome>): Report {
-  return diagnose(outcomes ? probedSnapshot(pair, outcomes) : snapshotOfPair(pair));
+  return checkedReport(outcomes ? probedSnapshot(pair, outcomes) : snapshotOfPair(pair));
 }
 
 /** Every mirror's status, then every finding with its edge: all that a verdict is, in a form that reads well in a test. */

@@ -15,7 +15,8 @@ export interface Backend {
 /** What stands behind a Service, whichever kind of object told us. Slices go by the name of the Service's Endpoints. */
 export interface Backends {
   object: ObjectRef;
-  isFromSlices?: boolean;
+  /** The first of the EndpointSlices, if those were read instead. */
+  slice?: ObjectRef;
   ready: Backend[];
   notReady: Backend[];
   ports: number[];
@@ -72,7 +73,7 @@ function fromSlices({ metadata, spec }: Service, slices: [EndpointSlice, ...Endp
     );
   return {
     object: { kind: "Endpoints", namespace: metadata.namespace, name: metadata.name },
-    isFromSlices: true,
+    slice: refOf(slices[0]),
     ready: withReadiness(true),
     notReady: withReadiness(false),
     ports: portNumbers(slices),

@@ -24,6 +24,10 @@ export interface CertificateInUse {
   cluster: ClusterView;
   holder: Subject;
   field: string;
+  /** It was seen in a handshake, and is in no object. */
+  isMeasured?: boolean;
+  /** Not known for one that was only seen in a handshake. */
+  commonName?: string;
 }
 
 /** A root that no issuer is under can lapse unnoticed. Where that is not known, the one that lasts longest is judged. */
@@ -75,6 +79,7 @@ function issuerInUse(path: LinkPath, cluster: ClusterView, proofs: ProbeResult[]
         ...dates,
         holder: path.gateway.service,
         field: "the issuer in the gateway's certificate chain",
+        isMeasured: true,
       };
   }
   const issuer = issuerOf(cluster);

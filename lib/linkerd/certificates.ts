@@ -11,6 +11,7 @@ import { memoizeByText } from "../memo";
 export interface CertificateFacts {
   /** Hex. Roots are compared by key: unrelated installs all use the same subject. */
   publicKey: string;
+  commonName: string | undefined;
   pem: string;
   /** In milliseconds. */
   notBefore: number;
@@ -20,6 +21,8 @@ export interface CertificateFacts {
   signerKeyId: string | undefined;
 }
 
+const COMMON_NAME = "2.5.4.3";
+
 function hex(bytes: ArrayBuffer): string {
   return [...new Uint8Array(bytes)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
@@ -27,7 +30,7 @@ function hex(bytes: ArrayBuffer): string {
 export const parseCertificate = memoizeByText(100, (block): CertificateFacts | undefined => {
   try {
     const der = Uint8Array.from(atob(block.replace(/-----[A-Z ]+-----/g, "")), (byte) => byte.charCodeAt(0));
-    const { subjectPublicKeyInfo, validity, extensions } = AsnConvert.parse(der, Certificate).tbsCertificate;
+    const { subject, subjectPublicKeyInfo, validity, extensions } = AsnConvert.parse(der, Certificate).tbsCertificate;
     const extension = <T>(id: string, type: new () => T): T | undefined => {
       const found = extensions?.find(({ extnID }) => extnID === id);
       return found && AsnConvert.parse(found.extnValue, type);
@@ -36,6 +39,10 @@ export const parseCertificate = memoizeByText(100, (block): CertificateFacts | u
     const signer = extension(id_ce_authorityKeyIdentifier, AuthorityKeyIdentifier)?.keyIdentifier;
     return {
       publicKey: hex(subjectPublicKeyInfo.subjectPublicKey),
+      commonName: subject
+        .flatMap((part) => [...part])
+        .find(({ type }) => type === COMMON_NAME)
+        ?.value.toString(),
       pem: block,
       notBefore: validity.notBefore.getTime().getTime(),
       notAfter: validity.notAfter.getTime().getTime(),
@@ -46,3 +53,18 @@ export const parseCertificate = memoizeByText(100, (block): CertificateFacts | u
     return undefined;
   }
 });
+
+function nameAndExpiry({ commonName = "no common name", notAfter }: CertificateFacts): string {
+  return `${commonName}, expires ${new Date(notAfter).toISOString().slice(0, 10)}`;
+}
+
+/** Names each by subject and expiry. One that would read like another in `among` gets the end of its key too. */
+export function certificateNames(certificates: CertificateFacts[], among = certificates): string {
+  return certificates
+    .map((one) => {
+      const name = nameAndExpiry(one);
+      const isAmbiguous = among.some((other) => other.publicKey !== one.publicKey && nameAndExpiry(other) === name);
+      return isAmbiguous ? `${name} (key ending ${one.publicKey.slice(-8)})` : name;
+    })
+    .join("; ");
+}

@@ -25,7 +25,7 @@ export const issuerOf = memoize((cluster: ClusterView): Issuer | undefined => {
   const mesh = meshOf(cluster);
   const secret = cluster.get("Secret", controlPlaneNamespace(cluster), ISSUER_SECRET);
   const signing = parseCertificate(secret?.certificate ?? "");
-  if (secret && signing) return { certificate: signing, holder: secret, field: "the certificate's notAfter" };
+  if (secret && signing) return { certificate: signing, holder: secret, field: "certificate" };
   const copy = isIssuerRenewed(cluster) ? undefined : parseCertificate(mesh?.issuer ?? "");
   return mesh && copy && { certificate: copy, holder: mesh.configMap, field: "data.values.identity.issuer.tls.crtPEM" };
 });

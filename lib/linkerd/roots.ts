@@ -34,10 +34,6 @@ export function sharesRoot(ours: Root[], theirs: Root[]): boolean {
   return ours.some(({ publicKey }) => theirs.some((root) => root.publicKey === publicKey));
 }
 
-export function keysOf(roots: Root[]): string {
-  return roots.map(({ publicKey }) => `key …${publicKey.slice(-16)}`).join(", ");
-}
-
 /** The roots that a pod's proxy was injected with. */
 export function rootsOfPod(pod: Pod): Root[] | undefined {
   return rootsIn(proxyEnv(pod, TRUST_ANCHORS_ENV) ?? "");

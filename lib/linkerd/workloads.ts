@@ -130,3 +130,9 @@ export function podsWithSidecar(host: Workload): Pod[] {
     !isHiddenFromInjector(cluster, workload.namespace);
   return isMeshed(pod) || isInjected ? [pod] : [];
 }
+
+/** The object in which a workload's containers were read: its Deployment, or else one of its pods. */
+export function specHolder(host: Workload): ObjectRef {
+  const [pod] = host.pods;
+  return pod && !deploymentOf(host) ? refOf(pod) : host.workload;
+}

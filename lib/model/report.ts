@@ -132,7 +132,14 @@ const entrance = objectRef.extend({
   inEffect: z.boolean().nullable(),
 });
 
-const portStatus = z.object({ port: z.number(), status, reason: z.string(), trafficStatus: status });
+const portStatus = z.object({
+  port: z.number(),
+  status,
+  reason: z.string(),
+  trafficStatus: status,
+  /** Those of the mirror's findings that affect this port. */
+  findings: z.array(z.string()),
+});
 
 /** Shares are from 0 to 1, and null with no calls. A connection to an opaque port counts as a call. */
 const callRates = z.object({

@@ -30,7 +30,7 @@ function unreachable(path: LinkPath, route: Route, summary: string, known?: Fix)
       evidence(
         source,
         secret,
-        "kubeconfig server",
+        "server (in the kubeconfig)",
         credentialsServer(source, link),
         `an address that pods in ${source.name} can reach`,
       ),

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { fixOf, probedSnapshot, reportOf, verdict } from "@/e2e/scenarios/edits";
 import { loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 import { parseSnapshot } from "../ingest/parse-snapshot";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 
 const FAILS = ["failing", "error balancer-no-backends traffic:loadbalancer>gateway"];
 
@@ -41,7 +41,7 @@ test("a 503 at the balancer is told by its status, which older snapshots have on
   const codesWith = (answer, read = (snapshot) => snapshot) => {
     const snapshot = probedSnapshot(loadBalancerPair(), { 4191: "bad-status", "east 31501": "passed" });
     const probes = snapshot.probes.map((probe) => (probe.outcome === "bad-status" ? { ...probe, ...answer } : probe));
-    return diagnose(read({ ...snapshot, probes })).findings.map(({ code }) => code);
+    return checkedReport(read({ ...snapshot, probes })).findings.map(({ code }) => code);
   };
   expect(codesWith({ httpStatus: 503 })).toEqual(["balancer-no-backends"]);
   expect(codesWith({ httpStatus: 404, detail: "status 404 from node 503" })).toEqual(["gateway-foreign"]);

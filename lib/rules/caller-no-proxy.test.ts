@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { annotatePods, fixOf, probedSnapshot, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
@@ -11,7 +11,7 @@ function callerWith(annotations, pair = loadBalancerPair()) {
   return pair;
 }
 
-const asked = (pair) => diagnose(probedSnapshot(pair), { caller: { namespace: "test", name: "frontend" } });
+const asked = (pair) => checkedReport(probedSnapshot(pair), { caller: { namespace: "test", name: "frontend" } });
 
 test.each([loadBalancerPair, flatPair])("an unmeshed caller fails when it is named, and only then: %#", (build) => {
   const pair = callerWith({ "linkerd.io/inject": "disabled" }, build());

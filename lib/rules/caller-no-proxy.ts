@@ -1,4 +1,5 @@
 import {
+  absent,
   annotatePods,
   annotationField,
   evidence,
@@ -9,6 +10,7 @@ import {
   listHasPort,
   noProxyEvidence,
   onCallsTo,
+  type Place,
   qualifiedName,
   SKIP_OUTBOUND_PORTS,
   skippedOutboundPorts,
@@ -42,6 +44,17 @@ function gradeOf(mirror: MirrorPath): "breaks" | "degrades" | undefined {
   return count === mirror.namedCaller.length * tcpPortNumbers(mirror.service).length ? "breaks" : "degrades";
 }
 
+function placeOf(mirror: MirrorPath): Place {
+  const byPort = groupBy(
+    mirror.namedCaller.flatMap((pod) => bypassed(mirror, pod)),
+    (port) => port,
+  );
+  const effects = [...byPort].map(
+    ([port, { length }]) => [port, length === mirror.namedCaller.length ? "breaks" : "degrades"] as const,
+  );
+  return { ...onCallsTo(mirror, "mirror"), ports: new Map(effects) };
+}
+
 function reasonOf(cluster: ClusterView, pod: Pod, ports: number[]): Pick<Fault, "summary" | "evidence" | "fixes"> {
   const name = qualifiedName(workloadOf(pod));
   const disturbs = "The caller restarts, and its connections then go through a proxy.";
@@ -57,7 +70,17 @@ function reasonOf(cluster: ClusterView, pod: Pod, ports: number[]): Pick<Fault, 
   const title = `Stop skipping port ${listed(ports)}`;
   return {
     summary: `the caller ${name} skips its proxy on port ${listed(ports)}`,
-    evidence: [evidence(cluster, pod, annotationField(SKIP_OUTBOUND_PORTS), skipped, wanted)],
+    evidence: [
+      evidence(
+        cluster,
+        pod,
+        annotationField(SKIP_OUTBOUND_PORTS),
+        pod.metadata.annotations?.[SKIP_OUTBOUND_PORTS] === undefined
+          ? absent(`skipped by default: ${skipped}`)
+          : skipped,
+        wanted,
+      ),
+    ],
     fixes: [annotatePods(cluster, pod, [SKIP_OUTBOUND_PORTS, wanted], { title, disturbs })],
   };
 }
@@ -82,7 +105,7 @@ export const callerNoProxy: ClusterRule = {
       return {
         subject: `${subjectOf(cluster, workloadOf(pod))}/${effect}`,
         effect,
-        places: graded.map((mirror) => onCallsTo(mirror, "mirror")),
+        places: graded.map(placeOf),
         explanation: CONSEQUENCE,
         ...reasonOf(cluster, pod, portsFor(pod)),
       };

@@ -80,7 +80,9 @@ export const callerWrongName: ClusterRule = {
         evidence: [
           ...diallings
             .slice(0, MOST_CALLERS)
-            .map(({ pod, setting, host }) => evidence(cluster, pod, `the host in ${setting}`, host, right(host))),
+            .map(({ pod, setting, host }) =>
+              evidence(cluster, pod, `spec.containers[].dials["${setting}"].host`, host, right(host)),
+            ),
           evidence(cluster, service, "metadata.name", service.metadata.name, "the name that callers use"),
         ],
         fixes: [

@@ -7,6 +7,7 @@ import {
   inquiry,
   isFromChart,
   isIssuerRenewed,
+  measuredEvidence,
   onHandshakes,
   placesOf,
   present,
@@ -51,7 +52,15 @@ function faultOf(path: LinkPath, dated: CertificateInUse, now: number): Fault | 
     title: left > 0 ? "Certificate expires soon" : undefined,
     summary: left > 0 ? `the ${name} expires in ${duration(left)}` : `the ${name} expired ${duration(-left)} ago`,
     explanation: `${left > 0 ? "From then on" : "Now"} no proxy under it gets a valid certificate, and every call between the clusters fails.`,
-    evidence: [evidence(cluster, holder, field, `valid until ${new Date(notAfter).toISOString()}`, "a later date")],
+    evidence: [
+      (dated.isMeasured ? measuredEvidence : evidence)(
+        cluster,
+        holder,
+        field,
+        `valid until ${new Date(notAfter).toISOString()}`,
+        "a later date",
+      ),
+    ],
     fixes: [rotation(cluster, what)],
   };
 }

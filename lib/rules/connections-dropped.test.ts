@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { REQUEST_ANNOTATION } from "../model/annotations";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { editLink, probedSnapshot, scale, verdictOf } from "@/e2e/scenarios/edits";
 import { flatPair, inletsPair, loadBalancerPair, nodePortPair } from "@/e2e/scenarios/pairs";
 import { chiselPair } from "@/e2e/scenarios/relays";
@@ -10,7 +10,7 @@ const isHandshake = ({ type, cluster }) => type === "handshake" && cluster !== "
 
 function withFlapping(pair, flaps, outcomes = {}, result = {}) {
   const snapshot = probedSnapshot(pair, outcomes, result);
-  return diagnose({
+  return checkedReport({
     ...snapshot,
     probes: snapshot.probes.map((one) => (flaps(one.target) ? { ...one, ...FLAPS } : one)),
   });

@@ -10,6 +10,7 @@ import {
   inquiry,
   LINK_EDIT_DISTURBS,
   listed,
+  measuredEvidence,
   Measurements,
   onMirror,
   percent,
@@ -141,7 +142,7 @@ function ofRequests(mirror: MirrorPath, measurements: Measurements): Fault[] {
       summary: `${shareOf(result)} of the real requests to ${qualifiedName(service)} fail`,
       explanation: `No probe shows at which hop. One of the exported pods may be failing. ${UNTIL_CLEAN}`,
       evidence: [
-        evidence(
+        measuredEvidence(
           source,
           service,
           `${probeName(result.target)}, from ${result.origin.label}`,

@@ -67,9 +67,18 @@ function noLeader(path: LinkPath, measurements: Measurements): Fault[] {
       ...withoutController(path),
       evidence: [
         evidence(source, ref, "spec.holderIdentity", holder, "one of the controller's pods"),
-        ...(controller.workload
-          ? [evidence(source, controller.workload, "pods", "ready, and on standby", "one that leads")]
-          : []),
+        ...controller.pods
+          .filter(isReady)
+          .slice(0, 1)
+          .map((pod) =>
+            evidence(
+              source,
+              pod,
+              "metadata.name",
+              `${pod.metadata.name}, ready but on standby`,
+              "the holder of the Lease",
+            ),
+          ),
       ],
       fixes: lease
         ? [

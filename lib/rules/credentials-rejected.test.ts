@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { fixOf, probedSnapshot, SAMPLE_TIME, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
@@ -12,7 +12,7 @@ function rejected(changes = {}, pair = loadBalancerPair(), beliefs = []) {
     at: SAMPLE_TIME,
     ...changes,
   };
-  return diagnose({ ...probedSnapshot(pair), rejections: [rejection], beliefs });
+  return checkedReport({ ...probedSnapshot(pair), rejections: [rejection], beliefs });
 }
 
 test("a revoked token breaks the API lane alone, and the fix applies only new Secrets", () => {

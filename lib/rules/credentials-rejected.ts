@@ -4,6 +4,7 @@ import {
   credentialsServer,
   evidence,
   inquiry,
+  measuredEvidence,
   onLane,
   present,
   redirectCredentials,
@@ -52,7 +53,7 @@ function throughManagementProxy(path: LinkPath): Fault[] {
       summary: `the Link ${link.metadata.name} has no mirror, and its credentials lead to a management proxy, not to an API server`,
       explanation:
         "link-gen copies the address from your kubeconfig. Such a proxy usually turns a ServiceAccount's token down, and has another certificate.",
-      evidence: [evidence(source, secret, "kubeconfig server", server, "the target's own API server")],
+      evidence: [evidence(source, secret, "server (in the kubeconfig)", server, "the target's own API server")],
       fixes: [redirectCredentials(path), relink(path)].filter(present),
     },
   ];
@@ -77,7 +78,9 @@ export const credentialsRejected: LinkRule = {
         summary: `the API server of ${targetLabel(path)} ${summary} the Link ${link.metadata.name}`,
         ...withoutController(path),
         measuredFrom: "the controller's log",
-        evidence: [evidence(source, pod, "log", observed, "no refusal from the target's API server")],
+        evidence: [
+          measuredEvidence(source, pod, `log of ${pod.name}`, observed, "no refusal from the target's API server"),
+        ],
         // A new token does not help where the address leads to something else.
         fixes: [(rejection.reason === "untrusted" ? redirectCredentials : renewCredentials)(path), relink(path)].filter(
           present,

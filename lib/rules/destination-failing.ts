@@ -63,9 +63,7 @@ function faultIn(cluster: ClusterView, placesOf: () => Place[], now: number): Fa
       : "A pod is ready again. While none is, every call that a proxy has to look up stalls.",
     evidence: [
       ...down.evidence,
-      ...killed.map((one) =>
-        evidence(cluster, one, "status.containerStatuses[].lastState", OUT_OF_MEMORY, "no restart"),
-      ),
+      ...killed.map((one) => evidence(cluster, one, "terminated.reason", OUT_OF_MEMORY, "no restart")),
     ],
     fixes: [...(killed[0] ? [moreMemory(cluster, killed[0])] : []), ...down.fixes],
   };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { editLink, fixOf, reportOf, snapshotOfPair, verdict } from "@/e2e/scenarios/edits";
 import { service } from "@/e2e/scenarios/manifest";
 import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
@@ -53,7 +53,7 @@ test("an export that is turned off, or that another Link selects, is fine", () =
   const other = structuredClone(pair.source.find("Link", "east"));
   Object.assign(other.spec, { targetClusterName: "east2", remoteDiscoverySelector: { matchLabels: { [KEY]: "yes" } } });
   other.metadata.name = "east2";
-  const report = diagnose({
+  const report = checkedReport({
     ...snapshotOfPair({ ...pair, source: pair.source.add(other) }),
     targets: { east2: "east" },
   });

@@ -166,7 +166,7 @@ function faultOf(path: LinkPath, service: Service, mark: Mark): Fault | undefine
         source,
         link,
         `spec.${wish.field}`,
-        isEmptySelector(selector) ? "empty" : JSON.stringify(selector),
+        isEmptySelector(selector) ? undefined : JSON.stringify(selector),
         "one that matches it",
       ),
     ],

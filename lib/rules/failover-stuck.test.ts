@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { editDeployment, fixOf, readWhole, reportOf, scale, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { deployment } from "@/e2e/scenarios/manifest";
 import { serviceProfile, splitPair, trafficSplit } from "@/e2e/scenarios/modes";
@@ -42,17 +42,17 @@ test("an operator that a dump does not show may run in a namespace that was left
   const pair = failingOver(loadBalancerPair());
   pair.source.remove("Deployment", "linkerd-failover").remove("Pod", "linkerd-failover");
   expect(verdict(pair)).toEqual(["untested"]);
-  expect(verdictOf(diagnose(readWhole(pair)))).toEqual(["untested", FINDING]);
+  expect(verdictOf(checkedReport(readWhole(pair)))).toEqual(["untested", FINDING]);
 });
 
 test("with no adaptor new weights would not reach the proxies, so the fix in an outage patches the ServiceProfile too", () => {
   const pair = failingOver(loadBalancerPair(), 0);
   scale(pair.source, "podinfo", 0);
-  const report = diagnose(readWhole(pair));
+  const report = checkedReport(readWhole(pair));
   expect(report.findings).toMatchObject([{ summary: expect.stringContaining("linkerd-smi adaptor does not run") }]);
   expect(fixOf(report, "failover-stuck")).toContain('/spec/dstOverrides/1/weight","value":1');
   pair.source.add(deployment("linkerd-smi", "smi-adaptor", { name: "smi-adaptor", image: "adaptor" })).settle();
-  expect(diagnose(readWhole(pair)).findings).toEqual([]);
+  expect(checkedReport(readWhole(pair)).findings).toEqual([]);
 });
 
 test("an operator that selects another label does not watch the split", () => {

@@ -67,7 +67,15 @@ function blindToFlatMirrors(split: Split, flat: MirrorPath[]): Reason {
     summary: `the failover operator never gives ${names} a weight in the TrafficSplit ${object.metadata.name}`,
     explanation:
       "It takes a backend for ready when that has ready Endpoints. A remote-discovery or federated Service has none.",
-    evidence: flat.map(({ service }) => evidence(cluster, service, "its Endpoints", undefined, "ready addresses")),
+    evidence: flat.map(({ service }) =>
+      evidence(
+        cluster,
+        service,
+        "metadata.name",
+        `${service.metadata.name}, which has no Endpoints`,
+        "a Service with ready Endpoints",
+      ),
+    ),
     fixes: [
       ...byLink.map(([link, own]) => link && throughGateway(link, own)).filter(present),
       inquiry(

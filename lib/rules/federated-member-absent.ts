@@ -13,6 +13,7 @@ import {
   isHeadless,
   isMirror,
   kubectlOn,
+  labelList,
   lacksNamespace,
   LOCAL_DISCOVERY,
   LONGEST_NAME,
@@ -144,7 +145,13 @@ function faultOf(cluster: ClusterView, candidate: Candidate, federated: MirrorPa
     evidence: [
       isHeadless(service)
         ? evidence(home, service, "spec.clusterIP", "None", "a ClusterIP")
-        : evidence(home, service, "metadata.labels", "those of a member", "the same as the federated Service says"),
+        : evidence(
+            home,
+            service,
+            "metadata.labels",
+            labelList(service.metadata.labels),
+            "a matching entry in the federated Service",
+          ),
       evidence(
         cluster,
         { kind: "Service", namespace, name: federatedName(name) },

@@ -3,8 +3,8 @@ import {
   evidence,
   fix,
   homeOf,
-  listed,
   onMirror,
+  onPorts,
   qualifiedName,
   selectedPods,
   subjectOf,
@@ -38,7 +38,7 @@ export const federatedPortsDiffer: ClusterRule = {
         if (!home || !exported) return [];
         const lacking = tcpPorts(service).filter(({ port = 0 }) => !tcpPortNumbers(exported).includes(port));
         if (lacking.length === 0) return [];
-        const numbers = listed(lacking.map(({ port = 0 }) => port));
+        const numbers = lacking.map(({ port = 0 }) => port);
         const isHarmless = lacking.every(({ port = 0 }) => listensAnyway(home, exported, port));
         const spare = tcpPorts(exported).filter(({ port = 0 }) => !tcpPortNumbers(service).includes(port));
         const added = lacking.map(({ name, port = 0 }, index) => {
@@ -48,7 +48,7 @@ export const federatedPortsDiffer: ClusterRule = {
         return {
           subject: `${subjectOf(cluster, service)}/${subjectOf(home, exported)}`,
           effect: isHarmless ? "risk" : "degrades",
-          places: [onMirror(member, "service")],
+          places: [onPorts(onMirror(member, "service"), numbers, "degrades")],
           summary: `the member ${qualifiedName(exported)} in ${home.name} lacks port ${numbers} of ${service.metadata.name}`,
           explanation: `A federated Service has one member's ports: from 2.18 the local member's, or else the oldest Link's. ${isHarmless ? "This member's pods have that number, which spares it for now." : "This member gets no call on that port, or gets calls that its pods refuse."}`,
           evidence: [

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { planProbes } from "../evidence/plan";
 import { probedSnapshot, readWhole, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { federatedPair, networkPolicy } from "@/e2e/scenarios/modes";
@@ -8,7 +8,7 @@ import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 const SUSPECTED = ["untested", "warning flat-network-unroutable traffic:service>pods"];
 
 function probed(pair, outcome) {
-  return diagnose({ ...readWhole(pair), probes: probedSnapshot(pair, { 4143: outcome }).probes });
+  return checkedReport({ ...readWhole(pair), probes: probedSnapshot(pair, { 4143: outcome }).probes });
 }
 
 test.each(["timed-out", "unreachable"])("a handshake with the pod that ends %s is an error", (outcome) => {
@@ -38,7 +38,9 @@ test("a handshake that passes is proof, and one from outside is none", () => {
   ]);
   expect(
     verdictOf(
-      diagnose(probedSnapshot(flatPair(), { 4143: "timed-out" }, { origin: { inside: false, label: "a laptop" } })),
+      checkedReport(
+        probedSnapshot(flatPair(), { 4143: "timed-out" }, { origin: { inside: false, label: "a laptop" } }),
+      ),
     ),
   ).toEqual(["untested"]);
 });

@@ -63,8 +63,8 @@ function notInGatewayMode(path: LinkPath): Fault[] {
           cluster,
           service,
           "spec.selector",
-          `the pods of ${workloadOf(pod).name}`,
-          "those of Linkerd's gateway",
+          service.spec.selector && `the pods of ${workloadOf(pod).name}`,
+          "the pods of Linkerd's gateway",
         ),
       ],
       fixes: [

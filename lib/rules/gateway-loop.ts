@@ -1,4 +1,5 @@
 import {
+  backendField,
   describe,
   evidence,
   fix,
@@ -75,7 +76,7 @@ function faultOf(mirror: MirrorPath, turns: Turn[]): Fault {
       evidence(
         split.cluster,
         split.object,
-        `the backends of ${split.apex.name}`,
+        backendField(backend, backend.naming[0]),
         `${backend.name} at ${percent(backend.share)}`,
         "no mirror, on a Service that is exported",
       ),

@@ -1,4 +1,5 @@
 import {
+  absent,
   describe,
   evidence,
   EXPORTED,
@@ -72,7 +73,9 @@ function notPublished(path: LinkPath, gateway: Gateway, routes: Route[]): Fault 
     summary: `the Link dials a node of ${cluster.name}, where the gateway's Service has no NodePort`,
     explanation:
       "The Service is of type ClusterIP. Unless something else on that node relays to it, calls are refused.",
-    evidence: [evidence(cluster, service, "spec.type", service.spec.type ?? "ClusterIP", "NodePort")],
+    evidence: [
+      evidence(cluster, service, "spec.type", service.spec.type ?? absent("the default is ClusterIP"), "NodePort"),
+    ],
     fixes: [publish(path, gateway, routes)],
   };
 }
@@ -102,7 +105,7 @@ function cannotBeLinked(cluster: ClusterView): Fault[] {
     summary: `the gateway's LoadBalancer in ${cluster.name} has no address, so no Link to it can be generated`,
     explanation:
       'The cluster exports Services, and no Link that was read leads to it. Linking fails with "has no ingress addresses" unless it is given one.',
-    evidence: [evidence(cluster, gateway.service, "status.loadBalancer.ingress", "empty", "an address")],
+    evidence: [evidence(cluster, gateway.service, "status.loadBalancer.ingress", undefined, "an address")],
     fixes: [findBalancer(gateway)],
   }));
 }
@@ -142,7 +145,7 @@ export const gatewayNoAddress: LinkRule = {
             cluster,
             service,
             "status.loadBalancer.ingress",
-            "empty",
+            undefined,
             path.link.spec.gatewayAddress ?? "an address",
           ),
         ],

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { MULTICLUSTER } from "@/e2e/scenarios/cluster";
 import { fixOf, readWhole, verdictOf } from "@/e2e/scenarios/edits";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";
@@ -15,7 +15,7 @@ function guarded(...objects) {
 }
 
 test("a Server with no authorization denies the callers, and the fix names just them", () => {
-  const report = diagnose(readWhole(guarded()));
+  const report = checkedReport(readWhole(guarded()));
   expect(verdictOf(report)).toEqual(DENIED);
   expect(fixOf(report, "gateway-policy-denies")).toContain(
     "identities:\n    - frontend.test.serviceaccount.identity.linkerd.cluster.local\nEOF",
@@ -25,14 +25,15 @@ test("a Server with no authorization denies the callers, and the fix names just 
 test("one caller of two degrades the mirror, and each named caller gets its own verdict", () => {
   const pair = guarded(admitting(serviceAccountRef("test/reports")));
   pair.source.withApp("test", "reports", []).settle();
-  const judged = (name) => verdictOf(diagnose(readWhole(pair), { caller: name && { namespace: "test", name } }));
+  const judged = (name) => verdictOf(checkedReport(readWhole(pair), { caller: name && { namespace: "test", name } }));
   expect(judged(undefined)).toEqual(["degraded", "warning gateway-policy-denies traffic:loadbalancer>gateway"]);
   expect(judged("frontend")).toEqual(DENIED);
   expect(judged("reports")).toEqual(["untested"]);
 });
 
 test("with no caller in sight, it is a fault only if nobody at all is admitted", () => {
-  const judged = (pair) => verdictOf(diagnose(readWhole({ ...pair, source: pair.source.remove("Pod", "frontend") })));
+  const judged = (pair) =>
+    verdictOf(checkedReport(readWhole({ ...pair, source: pair.source.remove("Pod", "frontend") })));
   expect(judged(guarded())).toEqual(DENIED);
   expect(judged(guarded(admitting(serviceAccountRef("other/one"))))).toEqual(["untested"]);
 });
@@ -41,7 +42,7 @@ function admittingFrom(cidr, externalTrafficPolicy = "Cluster") {
   const networks = policyObject("NetworkAuthentication", MULTICLUSTER, "source", { networks: [{ cidr }] });
   const pair = guarded(networks, admitting({ kind: "NetworkAuthentication", name: "source" }));
   Object.assign(pair.target.find("Service", "linkerd-gateway").spec, { externalTrafficPolicy });
-  return verdictOf(diagnose(readWhole(pair)));
+  return verdictOf(checkedReport(readWhole(pair)));
 }
 
 test("networks that cover no pod or node on the way are a warning", () => {

@@ -89,6 +89,7 @@ export const headlessFlattened: LinkRule = {
       const [{ mirror, target, exported, hostnames }] = own;
       const mirrors = own.map((one) => one.mirror);
       const isOn = hasFlag(controller, HEADLESS_FLAG);
+      const runner = controller.deployments[0] ?? controller.pods[0];
       return {
         subject: `${path.id}/${isHarmless ? "unused" : "pods"}`,
         effect: isHarmless ? "advice" : "risk",
@@ -98,8 +99,8 @@ export const headlessFlattened: LinkRule = {
         evidence: [
           evidence(source, mirror.service, "spec.clusterIP", mirror.service.spec.clusterIP, "None"),
           evidence(target, exported, "spec.clusterIP", "None", "the same as on its mirror"),
-          ...(isOn === false && controller.workload
-            ? [evidence(source, controller.workload, "args", `no ${HEADLESS_FLAG}`, HEADLESS_FLAG)]
+          ...(isOn === false && runner
+            ? [evidence(source, runner, `containers[].args ${HEADLESS_FLAG}`, undefined, HEADLESS_FLAG)]
             : []),
         ],
         fixes: [mirrorEachPod(path, mirrors)],

@@ -2,6 +2,7 @@ import {
   CLEANUP_RESPECTS_NAMESPACES,
   controllerVersion,
   describe,
+  endpointsEvidence,
   endpointsOf,
   evidence,
   fix,
@@ -87,9 +88,21 @@ function deletedAsNamesake(
   return {
     explanation: `Before edge-26.5.1, a controller that updates ${qualifiedName(namesake)} deletes the per-pod mirrors of ${qualifiedName(exported)} too, since both have one name. A restart does not help.`,
     evidence: [
-      evidence(source, mirror.service, "its per-pod mirrors", "deleted and made again", "one for each ready pod"),
+      evidence(
+        source,
+        mirror.service,
+        "spec.clusterIP",
+        "None, with per-pod mirrors that are deleted and recreated",
+        "one lasting mirror for each ready pod",
+      ),
       evidence(target, namesake, "metadata.name", namesake.metadata.name, "a name that no other headless export has"),
-      evidence(source, controller.workload ?? link, "image", version, "edge-26.5.1 or later"),
+      evidence(
+        source,
+        controller.pods[0] ?? controller.workload ?? link,
+        "containers[0].image",
+        version,
+        "edge-26.5.1 or later",
+      ),
     ],
     fixes: [
       inquiry(
@@ -124,6 +137,10 @@ export const headlessHostMissing: LinkRule = {
       const { namespace, name } = service.metadata;
       const tooLong = gaps.find((gap) => gap.name.length > LONGEST_NAME);
       const empty = gaps.flatMap(({ own, lack }) => (own && lack === "Endpoints" ? [own] : []));
+      const recorded = [...(mirror.endpoints?.ready ?? []), ...(mirror.endpoints?.notReady ?? [])]
+        .map(({ hostname }) => hostname)
+        .filter(present)
+        .join(",");
       const fault: Fault = {
         subject: subjectOf(source, service),
         effect: "degrades",
@@ -134,18 +151,18 @@ export const headlessHostMissing: LinkRule = {
           : "Each pod needs a Service of its own, Endpoints for that, and a record in the headless mirror. Controllers of several releases miss one when pods come and go.",
         evidence: [
           ...gaps.map((gap) =>
-            gap.lack === "record"
-              ? evidence(
+            gap.lack === "record" && mirror.endpoints
+              ? endpointsEvidence(
                   source,
-                  { kind: "Endpoints", namespace, name },
+                  mirror.endpoints,
                   "subsets[].addresses[].hostname",
-                  `no ${gap.hostname}`,
-                  gap.hostname,
+                  recorded,
+                  `also ${gap.hostname}`,
                 )
               : evidence(
                   source,
                   { kind: gap.lack, namespace, name: gap.name },
-                  gap.lack === "Service" ? "metadata.name" : "addresses",
+                  gap.lack === "Service" ? "metadata.name" : "subsets[].addresses",
                   undefined,
                   `a mirror of ${gap.hostname}`,
                 ),
@@ -153,14 +170,14 @@ export const headlessHostMissing: LinkRule = {
           evidence(
             source,
             service,
-            "its per-pod mirrors",
-            `none that works for ${listed(gaps.map(({ hostname }) => hostname))}`,
-            "one for each ready pod",
+            "spec.clusterIP",
+            `None, with no working per-pod mirror for ${listed(gaps.map(({ hostname }) => hostname))}`,
+            "one mirror for each ready pod",
           ),
           mirror.backends &&
-            evidence(
+            endpointsEvidence(
               target,
-              mirror.backends.object,
+              mirror.backends,
               "subsets[].addresses[].hostname",
               one.hostnames.join(","),
               "the same as in the mirror",

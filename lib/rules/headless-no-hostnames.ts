@@ -1,5 +1,6 @@
 import {
   describe,
+  endpointsEvidence,
   evidence,
   exportLabelsOf,
   fix,
@@ -82,7 +83,7 @@ export const headlessNoHostnames: LinkRule = {
         explanation:
           "A pod gets a host name only under the Service that its StatefulSet names in serviceName. The Service's own name works as for any mirror.",
         evidence: [
-          evidence(target, mirror.backends.object, "subsets[].addresses[].hostname", undefined, "each pod's name"),
+          endpointsEvidence(target, mirror.backends, "subsets[].addresses[].hostname", undefined, "each pod's name"),
           evidence(
             target,
             exported,
@@ -91,7 +92,13 @@ export const headlessNoHostnames: LinkRule = {
             subdomain ?? "a StatefulSet's serviceName",
           ),
           stateful &&
-            evidence(target, workloadOf(stateful), "spec.serviceName", stateful.spec.subdomain, exported.metadata.name),
+            evidence(
+              target,
+              stateful,
+              "spec.subdomain (the StatefulSet's serviceName)",
+              stateful.spec.subdomain,
+              exported.metadata.name,
+            ),
         ].filter(present),
         fixes: fixesFor(one, stateful ?? pods[0]),
       };

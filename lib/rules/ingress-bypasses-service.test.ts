@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { fixOf, reportOf, scale, snapshotOfPair, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { deployment } from "@/e2e/scenarios/manifest";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";
@@ -96,7 +96,7 @@ test.each([
 
 test("it is not held against a named caller", () => {
   const caller = { namespace: "test", name: "frontend" };
-  expect(verdictOf(diagnose(snapshotOfPair(routed()), { caller }))).toEqual(["untested"]);
+  expect(verdictOf(checkedReport(snapshotOfPair(routed()), { caller }))).toEqual(["untested"]);
 });
 
 test("a Traefik that is too old for the annotation must be upgraded first", () => {

@@ -135,13 +135,7 @@ function faultOf(cluster: ClusterView, ingress: Ingress, routed: MirrorPath[]): 
           ? ""
           : " The controller's global settings were not read. If the option is on there, this is no fault."),
       evidence: [
-        evidence(
-          cluster,
-          ingress,
-          "the backend Service",
-          names,
-          "one that is dialled by its ClusterIP, through a proxy",
-        ),
+        evidence(cluster, ingress, "service.name", names, "one that is dialled by its ClusterIP, through a proxy"),
         bypassed.length > 0 &&
           evidence(cluster, holder, annotationField(key), holder.metadata.annotations?.[key], "true"),
         bare && noProxyEvidence(cluster, bare),

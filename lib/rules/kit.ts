@@ -1,6 +1,6 @@
 // All that a rule imports. docs/rules.md says how to write one.
 
-// What a rule is, where its fault lies, and how to give evidence
+// What a rule is, where its fault is, and how to give evidence
 export * from "./shared/cluster-networks";
 export * from "./shared/controller";
 export * from "./shared/denials";
@@ -39,6 +39,7 @@ export * from "../fixes/inject";
 export * from "../fixes/inlets";
 export * from "../fixes/link";
 export * from "../fixes/metadata";
+export * from "../fixes/naming";
 export * from "../fixes/ownership";
 export * from "../fixes/pod-annotation";
 export * from "../fixes/relay";
@@ -79,6 +80,7 @@ export * from "../trace/splits-in-effect";
 export * from "../trace/types";
 
 // What Linkerd's objects mean
+export * from "../linkerd/certificates";
 export * from "../linkerd/dns";
 export * from "../linkerd/gateway";
 export * from "../linkerd/injector";
@@ -105,6 +107,7 @@ export * from "../cluster/selectors";
 export * from "../cluster/services";
 export * from "../cluster/target-ports";
 export * from "../cluster/view";
+export * from "../cluster/wording";
 
 // The model
 export * from "../model/foreign-keys";

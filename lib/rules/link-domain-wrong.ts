@@ -2,6 +2,7 @@ import {
   annotationField,
   canonicalHost,
   editLink,
+  endpointsEvidence,
   evidence,
   fix,
   GATEWAY_SUFFIXES_ENV,
@@ -114,7 +115,7 @@ export const linkDomainWrong: LinkRule = {
           isLinkWrong && evidence(source, link, "spec.targetClusterDomain", domain, real),
           name !== undefined &&
             first?.endpoints &&
-            evidence(source, first.endpoints.object, NAME_FIELD, name, `a name under svc.${real}`),
+            endpointsEvidence(source, first.endpoints, NAME_FIELD, name, `a name under svc.${real}`),
           evidence(gateway.cluster, holder, field, suffixes.join(","), `svc.${asked}`),
         ].filter(present),
         fixes: [

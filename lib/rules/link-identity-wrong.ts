@@ -1,4 +1,5 @@
 import {
+  absent,
   annotationField,
   deploymentBehind,
   editLink,
@@ -20,6 +21,8 @@ interface Known {
   identity: string;
   holder: Subject;
   field: string;
+  /** The field is not set, and the identity follows from its default. */
+  isDefault?: boolean;
   /** Where a pod or an unapplied manifest does not tell it, it is only what the gateway should have. */
   isCertain: boolean;
 }
@@ -41,7 +44,8 @@ function identityOf(gateway: Gateway): Known | undefined {
     return {
       identity,
       holder: deployment,
-      field: "its ServiceAccount, in the mesh's trust domain",
+      field: "spec.template.spec.serviceAccountName",
+      isDefault: deployment.spec.template.spec.serviceAccountName === undefined,
       isCertain: cluster.isRendered,
     };
   }
@@ -79,7 +83,13 @@ export const linkIdentityWrong: LinkRule = {
           "Callers ask for the Link's name in the TLS handshake. The gateway answers only to its own, and closes the connection.",
         evidence: [
           evidence(source, link, "spec.gatewayIdentity", expected, real.identity),
-          evidence(cluster, real.holder, real.field, real.identity, "the same as in the Link"),
+          evidence(
+            cluster,
+            real.holder,
+            real.field,
+            real.isDefault ? absent(`the identity is ${real.identity}`) : real.identity,
+            "the same as in the Link",
+          ),
         ],
         fixes: [
           fix("Put the gateway's real identity in the Link", LINK_EDIT_DISTURBS, [

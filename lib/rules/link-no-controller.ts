@@ -39,7 +39,15 @@ export const linkNoController: LinkRule = {
         subject: path.id,
         summary: `no controller runs for the Link ${name}`,
         ...withoutController(path),
-        evidence: [evidence(source, link, `Deployments labelled ${CLUSTER_NAME}=${targetNameOf(link)}`, "none", "one")],
+        evidence: [
+          evidence(
+            source,
+            link,
+            "metadata.name",
+            `${name}, with no controller`,
+            `a Deployment labelled ${CLUSTER_NAME}=${targetNameOf(link)}`,
+          ),
+        ],
         fixes: [
           addController(path) ??
             inquiry(

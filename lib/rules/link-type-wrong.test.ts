@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { editLink, reportOf, snapshotOfPair, verdict } from "@/e2e/scenarios/edits";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 import { snapshotSchema } from "../ingest/parse-snapshot";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 
 const probing = (more) => ({ probeSpec: { path: "/ready", port: "4191", ...more } });
 
@@ -23,7 +23,7 @@ test.each([
 
 test("a saved snapshot still tells", () => {
   const saved = JSON.stringify(snapshotOfPair(manifestsWith({ gatewayPort: 4143 })));
-  expect(diagnose(snapshotSchema.parse(JSON.parse(saved))).findings).toMatchObject([{ code: "link-type-wrong" }]);
+  expect(checkedReport(snapshotSchema.parse(JSON.parse(saved))).findings).toMatchObject([{ code: "link-type-wrong" }]);
 });
 
 test("strings, a null, and a Link in a running cluster are fine", () => {

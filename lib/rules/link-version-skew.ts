@@ -114,8 +114,8 @@ function olderCrd(path: LinkPath, measurements: Measurements): Fault | undefined
       evidence(
         source,
         link,
-        lack.startsWith("v1") ? "apiVersion" : "spec.probeSpec",
-        lack.startsWith("v1") ? link.apiVersion : "no timeout",
+        lack.startsWith("v1") ? "apiVersion" : "spec.probeSpec.timeout",
+        lack.startsWith("v1") ? link.apiVersion : undefined,
         lack,
       ),
     ],

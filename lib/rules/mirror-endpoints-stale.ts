@@ -1,5 +1,6 @@
 import {
   CONTROLLER_RESTART_DISTURBS,
+  endpointsEvidence,
   evidence,
   fix,
   gatewayIdentityOf,
@@ -23,8 +24,8 @@ type Staleness = "empty" | "identity" | "differ";
 
 const STILL_EMPTY: Drift = {
   of: "addresses",
-  field: "addresses",
-  observed: "none",
+  field: "subsets[].addresses",
+  observed: "absent",
   expected: "the gateway's addresses",
 };
 
@@ -62,7 +63,7 @@ function staleFault(path: LinkPath, mirrors: MirrorPath[], staleness: Staleness)
   const { source, link } = path;
   const [first] = mirrors;
   if (!first?.endpoints) return undefined;
-  const { object } = first.endpoints;
+  const { endpoints } = first;
   const isEmpty = staleness === "empty";
   const troubles: Record<Staleness, string> = {
     empty: "are empty, although its export has ready pods",
@@ -78,7 +79,7 @@ function staleFault(path: LinkPath, mirrors: MirrorPath[], staleness: Staleness)
     explanation:
       "Callers use the Endpoints, not the Link. A running controller repairs them within a minute, so act only if this stays.",
     evidence: (isEmpty ? [STILL_EMPTY] : first.drift).map(({ field, observed, expected }) =>
-      evidence(source, object, field, observed, expected),
+      endpointsEvidence(source, endpoints, field, observed, expected),
     ),
     fixes: repairs(path),
   };

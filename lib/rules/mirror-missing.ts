@@ -8,6 +8,7 @@ import {
   fix,
   inquiry,
   isHeadless,
+  labelList,
   onExport,
   present,
   qualifiedName,
@@ -82,7 +83,13 @@ export const mirrorMissing: LinkRule = {
           effect: source.hasRead("Pod") && source.hasRead("Secret") ? effectOfNoMirror(path) : "risk",
           places: [onExport(path, service)],
           evidence: [
-            evidence(target, service, "its mirror", undefined, mirrorName),
+            evidence(
+              target,
+              service,
+              "metadata.labels",
+              labelList(service.metadata.labels),
+              `a mirror named ${mirrorName}`,
+            ),
             said !== undefined &&
               evidence(source, link, "status.mirrorServices", said, "Mirrored, and a Service to show for it"),
           ].filter(present),

@@ -1,4 +1,13 @@
-import { controllerLogs, describe, evidence, inquiry, mirrorFilter, onMirror, type LinkRule } from "./kit";
+import {
+  controllerLogs,
+  describe,
+  endpointsEvidence,
+  evidence,
+  inquiry,
+  mirrorFilter,
+  onMirror,
+  type LinkRule,
+} from "./kit";
 
 const markedNotReady = mirrorFilter(({ endpoints }) => endpoints?.ready.length === 0 && endpoints.notReady.length > 0);
 
@@ -22,10 +31,10 @@ export const mirrorNotReady: LinkRule = {
         explanation:
           "Callers fail fast with a 503, even if the data port works. One good probe puts the addresses back, so mend the probe lane.",
         evidence: [
-          evidence(
+          endpointsEvidence(
             source,
-            endpoints.object,
-            "notReadyAddresses",
+            endpoints,
+            "subsets[].notReadyAddresses",
             endpoints.notReady.map(({ ip }) => ip).join(","),
             "ready addresses",
           ),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { fixOf, readWhole, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { federatedPair, headlessPair } from "@/e2e/scenarios/modes";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";
@@ -30,7 +30,10 @@ test("one that is no longer exported may still work", () => {
 test("so may one whose Link is gone", () => {
   const pair = loadBalancerPair();
   pair.source.remove("Link");
-  expect(verdictOf(diagnose(readWhole(pair)))).toEqual(["unknown", "warning mirror-orphaned traffic:mirror>endpoints"]);
+  expect(verdictOf(checkedReport(readWhole(pair)))).toEqual([
+    "unknown",
+    "warning mirror-orphaned traffic:mirror>endpoints",
+  ]);
 });
 
 test("an unread target, a dump of other namespaces, per-pod mirrors and federated Services raise nothing", () => {

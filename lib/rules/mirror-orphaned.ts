@@ -5,6 +5,7 @@ import {
   groupBy,
   inquiry,
   labelField,
+  labelList,
   listed,
   memoize,
   MIRRORED_SERVICE,
@@ -91,16 +92,22 @@ function withoutExport(path: LinkPath, isGone: boolean, mirrors: MirrorPath[]): 
       places: mirrors.map((mirror) => onMirror(mirror, "service")),
       summary: `the mirror ${names} is left over: ${isGone ? `${target.name} has no Service ${exports}` : `the Link no longer selects ${exports}`}`,
       explanation: `${isGone ? "Calls have nowhere to go." : "Calls can still pass, and nothing updates the mirror."} A running controller deletes such a mirror, so see whether it runs.`,
-      evidence: parents.slice(0, MOST_SHOWN).flatMap(({ service, exportName: { name } }) => {
+      evidence: parents.slice(0, MOST_SHOWN).flatMap(({ service, exported, exportName: { name } }) => {
         const remote = { kind: "Service", namespace: service.metadata.namespace, name };
         return [
-          evidence(source, service, "its export", isGone ? undefined : "not selected", qualifiedName(remote)),
+          evidence(
+            source,
+            service,
+            "metadata.name",
+            `${service.metadata.name}, whose export is ${isGone ? "gone" : "not selected"}`,
+            `a mirror of ${qualifiedName(remote)}`,
+          ),
           evidence(
             target,
             remote,
             isGone ? "metadata.name" : "metadata.labels",
-            isGone ? undefined : "none that the Link selects",
-            "an exported Service",
+            labelList(exported?.metadata.labels),
+            isGone ? "an exported Service" : "a label that the Link selects",
           ),
         ];
       }),

@@ -113,6 +113,10 @@ function trackingsOf(cluster: ClusterView, service: Service): Tracking[] {
   );
 }
 
+function exclusionList({ field }: Tracking): "excludedLabels" | "excludedAnnotations" {
+  return field === "labels" ? "excludedLabels" : "excludedAnnotations";
+}
+
 function exclude(path: LinkPath, trackings: Tracking[], mirrors: MirrorPath[]): Fix {
   const { source, link, controller } = path;
   const title = "Keep the tracking marks off the mirrors";
@@ -125,11 +129,7 @@ function exclude(path: LinkPath, trackings: Tracking[], mirrors: MirrorPath[]): 
       ),
     ]);
   }
-  const lists = [
-    ...groupBy(trackings, ({ field }) =>
-      field === "labels" ? ("excludedLabels" as const) : ("excludedAnnotations" as const),
-    ),
-  ];
+  const lists = [...groupBy(trackings, exclusionList)];
   const patch = {
     spec: Object.fromEntries(
       lists.map(([name, own]) => [name, unique([...(link.spec[name] ?? []), ...own.map(({ key }) => key)])]),
@@ -186,12 +186,8 @@ export const mirrorPruned: LinkRule = {
               "absent",
             ),
           ),
-          evidence(
-            source,
-            link,
-            "spec.excludedLabels and excludedAnnotations",
-            [...(link.spec.excludedLabels ?? []), ...(link.spec.excludedAnnotations ?? [])].join(","),
-            listed(own.map(({ key }) => key)),
+          ...[...groupBy(own, exclusionList)].map(([list, marks]) =>
+            evidence(source, link, `spec.${list}`, link.spec[list]?.join(","), listed(marks.map(({ key }) => key))),
           ),
         ],
         fixes: [exclude(path, unique(mirrors.flatMap((mirror) => trackingsOf(source, mirror.service))), mirrors)],

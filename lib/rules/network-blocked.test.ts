@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { editLink, probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 
@@ -33,7 +33,7 @@ test.each([
   ["that is old", { at: "2026-09-01T11:58:00.000Z" }],
 ])("a result %s neither blames nor clears, but is shown", (_, result) => {
   for (const outcome of ["refused", "passed"]) {
-    const report = diagnose(probedSnapshot(nodePortPair(), { 31500: outcome }, result));
+    const report = checkedReport(probedSnapshot(nodePortPair(), { 31500: outcome }, result));
     expect(verdictOf(report)).toEqual(["untested"]);
     expect(report.links[0].probes.find(({ hop }) => hop === "nodeport")).toMatchObject({ outcome, counts: false });
   }

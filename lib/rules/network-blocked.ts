@@ -97,7 +97,15 @@ function nodesNotReady(path: LinkPath): Fault[] {
       places: routes.map((route) => onRoute(path, route)),
       summary: `the Link dials ${listed(unique(routes.map(({ entry }) => entry)))}, and ${listed(nodes.map(({ metadata }) => metadata.name))} there is not ready`,
       explanation: "A node that is down takes its share of the calls with it.",
-      evidence: nodes.map((node) => evidence(target, node, "status.conditions[Ready]", "not True", "True")),
+      evidence: nodes.map((node) =>
+        evidence(
+          target,
+          node,
+          "status.conditions[Ready]",
+          node.status.conditions.find(({ type }) => type === "Ready")?.status,
+          "True",
+        ),
+      ),
       fixes: fixesFor(path, routes),
     },
   ];

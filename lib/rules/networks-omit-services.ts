@@ -8,7 +8,7 @@ import {
   listed,
   meshOf,
   mirrorIp,
-  onCallsTo,
+  onBlindCalls,
   present,
   PROFILE_NETWORKS_ENV,
   profileNetworks,
@@ -46,7 +46,7 @@ export const networksOmitServices: ClusterRule = {
       return {
         subject: `${cluster.name}/${grade}`,
         effect: grade,
-        places: graded.map((one) => onCallsTo(one, "mirror")),
+        places: graded.map((one) => onBlindCalls(one, blindTo(one), grade)),
         summary: `the clusterNetworks of ${cluster.name} (${listed(networks)}) leave out its Services, such as ${ip}`,
         explanation: `Callers dial a mirror's ClusterIP, and that is not on their list of cluster addresses. ${CONSEQUENCES[grade]}`,
         evidence: [
@@ -63,8 +63,8 @@ export const networksOmitServices: ClusterRule = {
             evidence(
               cluster,
               caller,
-              `linkerd-proxy ${proxyVersion(caller) ?? ""} ${PROFILE_NETWORKS_ENV}`,
-              (profileNetworks(caller) ?? networks).join(","),
+              `linkerd-proxy ${PROFILE_NETWORKS_ENV} (${proxyVersion(caller) ?? "version unknown"})`,
+              profileNetworks(caller)?.join(","),
               `a list that covers ${ip}`,
             ),
         ].filter(present),

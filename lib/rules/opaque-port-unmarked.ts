@@ -11,6 +11,7 @@ import {
   memoize,
   mirrorFilter,
   onMirror,
+  onPorts,
   OPAQUE_PORTS,
   present,
   setMetadata,
@@ -95,7 +96,7 @@ export const opaquePortUnmarked: LinkRule = {
       return {
         subject: `${homeLabel(mirror)}/${name}`,
         effect: "risk",
-        places: [onMirror(mirror, "mirror")],
+        places: [onPorts(onMirror(mirror, "mirror"), numbers.map(Number), "risk")],
         summary: `port ${listed(numbers)} of ${name} ${signOf(ends, ports[0]) ?? ""}, and the Service does not mark it opaque`,
         explanation:
           "A caller's proxy waits up to 10 s for the caller's first bytes, to tell the protocol. Where the server speaks first, each connection stalls that long. If the client speaks first, this is no fault.",

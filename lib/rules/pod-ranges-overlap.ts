@@ -50,22 +50,30 @@ const rangesOf = memoize((cluster: ClusterView): Range[] => {
   return [...podsByIp(cluster).keys()].slice(0, 20).some((ip) => inNetworks(ip, cidrs)) ? ranges : [];
 });
 
+function rangeField({ node, cidr }: Range): string {
+  return node.spec?.podCIDR === cidr ? "spec.podCIDR" : "spec.podCIDRs";
+}
+
+function addressField({ status }: Pod, ip: string): string {
+  return status.podIP === ip ? "status.podIP" : "status.podIPs";
+}
+
 function clashBetween(one: ClusterView, other: ClusterView): Evidence[] {
   const elsewhere = (cluster: ClusterView): string => `addresses that ${cluster.name} does not use`;
   for (const ours of rangesOf(one)) {
     const theirs = rangesOf(other).find(({ cidr }) => overlap(cidr, ours.cidr));
     if (theirs)
       return [
-        evidence(one, ours.node, "spec.podCIDR", ours.cidr, elsewhere(other)),
-        evidence(other, theirs.node, "spec.podCIDR", theirs.cidr, elsewhere(one)),
+        evidence(one, ours.node, rangeField(ours), ours.cidr, elsewhere(other)),
+        evidence(other, theirs.node, rangeField(theirs), theirs.cidr, elsewhere(one)),
       ];
   }
   for (const [ip, ours] of podsByIp(one)) {
     const theirs = podsByIp(other).get(ip);
     if (theirs)
       return [
-        evidence(one, ours, "status.podIP", ip, elsewhere(other)),
-        evidence(other, theirs, "status.podIP", ip, elsewhere(one)),
+        evidence(one, ours, addressField(ours, ip), ip, elsewhere(other)),
+        evidence(other, theirs, addressField(theirs, ip), ip, elsewhere(one)),
       ];
   }
   return [];

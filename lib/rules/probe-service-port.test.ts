@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { editService, fixOf, probedSnapshot, reportOf, SAMPLE_TIME, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 
@@ -19,7 +19,7 @@ test("a current controller cannot probe on a port that its Service lacks", () =>
 
 test("a controller whose probe still passes has not noticed yet", () => {
   const beliefs = [{ link: "west/linkerd-multicluster/east", alive: true, latencyMs: 1, at: SAMPLE_TIME }];
-  const report = diagnose({ ...probedSnapshot(onChartPort(undefined, "probe-east")), beliefs });
+  const report = checkedReport({ ...probedSnapshot(onChartPort(undefined, "probe-east")), beliefs });
   expect(verdictOf(report)).toEqual(["working", "warning probe-service-port probe:client>mirror"]);
 });
 

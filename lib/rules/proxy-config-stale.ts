@@ -8,7 +8,7 @@ import {
   leavesOut,
   listed,
   meshOf,
-  onCallsTo,
+  onBlindCalls,
   PROFILE_NETWORKS_ENV,
   profileNetworks,
   reinject,
@@ -34,7 +34,7 @@ export const proxyConfigStale: ClusterRule = {
       return {
         subject: `${cluster.name}/${grade}`,
         effect: grade,
-        places: graded.map((mirror) => onCallsTo(mirror, "mirror")),
+        places: graded.map((mirror) => onBlindCalls(mirror, blindCallers(mirror), grade)),
         summary: `the proxies of ${listed(unique(pods.map((pod) => workloadOf(pod).name)))} run with clusterNetworks that leave out the mirror`,
         explanation: `A pod keeps the list that it was injected with. ${CONSEQUENCES[grade]}`,
         evidence: pods

@@ -5,6 +5,7 @@ import {
   failingCalls,
   fix,
   isReady,
+  measuredEvidence,
   plural,
   restart,
   restartControlPlane,
@@ -58,10 +59,7 @@ export const proxyEndpointsStale: TrafficRule = {
       explanation:
         "Proxies get their endpoints from the destination controller. It has not sent these, or the proxy cannot reach it. Calls fail fast with 503 or 504. If the endpoints came back only seconds ago, wait for the next sample.",
       evidence: [
-        {
-          ...evidence(source, groups[0].caller ?? service, "endpoints in the caller's proxy", "none", expected),
-          isProbe: true,
-        },
+        measuredEvidence(source, groups[0].caller ?? service, "endpoints in the caller's proxy", "none", expected),
       ],
       fixes: [
         fix("Restart the destination controller", "While no pod of it is ready, new connections in the cluster wait.", [

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ClusterView } from "../cluster/view";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { trustBundleOf } from "../linkerd/roots";
 import { fixOf, probedSnapshot, reportOf, snapshotOfPair, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";
@@ -39,7 +39,7 @@ test("with only the gateway restarted, the root that the handshake used decides"
   const pair = joined("linkerd-gateway");
   const signedBy = (index) => {
     const root = trustBundleOf(new ClusterView(snapshotOfPair(pair).clusters[0])).roots[index].publicKey.slice(-64);
-    return verdictOf(diagnose(probedSnapshot(pair, {}, { root })));
+    return verdictOf(checkedReport(probedSnapshot(pair, {}, { root })));
   };
   expect(signedBy(1)).toEqual(["failing", "error proxy-roots-stale traffic:loadbalancer>gateway"]);
   expect(signedBy(0)).toEqual(["working", "warning proxy-roots-stale traffic:loadbalancer>gateway"]);

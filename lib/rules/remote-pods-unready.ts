@@ -1,6 +1,7 @@
 import {
   deploymentBehind,
   describe,
+  endpointsEvidence,
   evidence,
   groupBy,
   homeLabel,
@@ -37,7 +38,7 @@ function proofOf(mirror: MirrorPath): Pick<Fault, "evidence" | "fixes"> | undefi
   if (!isEmptied || !link || home?.hasRead("Service") || link.addresses.length === 0) return undefined;
   const advice = `Read ${targetLabel(link)} too, or look there at the pods of the Service that this names in remote-svc-fq-name.`;
   return {
-    evidence: [evidence(source, endpoints.object, "addresses", "none", "the gateway's addresses")],
+    evidence: [endpointsEvidence(source, endpoints, "subsets[].addresses", undefined, "the gateway's addresses")],
     fixes: [inquiry("Look at the exported Service's pods", [describe(source, advice, service)])],
   };
 }

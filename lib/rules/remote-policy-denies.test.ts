@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { GATEWAY_IDENTITY, MULTICLUSTER } from "@/e2e/scenarios/cluster";
 import { annotatePods, fixOf, readWhole, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { deployment } from "@/e2e/scenarios/manifest";
@@ -26,7 +26,7 @@ function guarded(objects, { accessPolicy = undefined, pair = loadBalancerPair() 
   return pair;
 }
 
-const judged = (pair) => verdictOf(diagnose(readWhole(pair)));
+const judged = (pair) => verdictOf(checkedReport(readWhole(pair)));
 
 test.each([
   ["nobody", []],
@@ -79,7 +79,7 @@ test.each([
 test("one port of two degrades the mirror, and the fix admits just the gateway", () => {
   const pair = loadBalancerPair();
   pair.target.add(server("test", "podinfo", 9999));
-  const report = diagnose(readWhole(pair));
+  const report = checkedReport(readWhole(pair));
   expect(verdictOf(report)).toEqual(["degraded", "warning remote-policy-denies traffic:service>pods"]);
   expect(fixOf(report, "remote-policy-denies")).toContain(`identities:\n    - ${GATEWAY_IDENTITY}\nEOF`);
 });
@@ -87,7 +87,7 @@ test("one port of two degrades the mirror, and the fix admits just the gateway",
 test("a default of deny gets a Server for each port", () => {
   const pair = loadBalancerPair();
   annotatePods(pair.target, "podinfo", { "config.linkerd.io/default-inbound-policy": "deny" });
-  const report = diagnose(readWhole(pair));
+  const report = checkedReport(readWhole(pair));
   expect(verdictOf(report)).toEqual(DENIED);
   expect(fixOf(report, "remote-policy-denies").match(/matchLabels:\n +app: podinfo\n +port: \d+/g)).toHaveLength(2);
 });
@@ -99,13 +99,13 @@ test("two workloads behind the Service each get a Server", () => {
   );
   for (const name of ["podinfo", "canary"])
     annotatePods(pair.target, name, { "config.linkerd.io/default-inbound-policy": "deny" });
-  expect(fixOf(diagnose(readWhole(pair)), "remote-policy-denies").match(/^kind: Server$/gm)).toHaveLength(4);
+  expect(fixOf(checkedReport(readWhole(pair)), "remote-policy-denies").match(/^kind: Server$/gm)).toHaveLength(4);
 });
 
 test("a default that admits local callers gets no Server, which would shut them out", () => {
   const pair = loadBalancerPair({}, { clusterNetworks: "10.53.0.0/16" });
   annotatePods(pair.target, "podinfo", { "config.linkerd.io/default-inbound-policy": "cluster-authenticated" });
-  const report = diagnose(readWhole(pair));
+  const report = checkedReport(readWhole(pair));
   expect(verdictOf(report)).toEqual(DENIED);
   expect(report.findings[0].fixes[0].steps).toMatchObject([{ change: null }]);
 });
@@ -113,12 +113,16 @@ test("a default that admits local callers gets no Server, which would shut them 
 test("a cluster without AuthorizationPolicy gets a ServerAuthorization", () => {
   const snapshot = readWhole(guarded([]));
   snapshot.clusters[1].reads = { ...snapshot.clusters[1].reads, AuthorizationPolicy: { state: "not-served" } };
-  expect(fixOf(diagnose(snapshot), "remote-policy-denies").match(/^kind: .*/gm)).toEqual(["kind: ServerAuthorization"]);
+  expect(fixOf(checkedReport(snapshot), "remote-policy-denies").match(/^kind: .*/gm)).toEqual([
+    "kind: ServerAuthorization",
+  ]);
 });
 
 test("the fix overwrites no policy that has its name", () => {
   const taken = policyObject(MESH_TLS.kind, "test", "podinfo-gateway", { identities: ["other"] });
-  expect(fixOf(diagnose(readWhole(guarded([taken]))), "remote-policy-denies")).toContain("name: podinfo-gateway-2");
+  expect(fixOf(checkedReport(readWhole(guarded([taken]))), "remote-policy-denies")).toContain(
+    "name: podinfo-gateway-2",
+  );
 });
 
 test("on a flat network it is the caller that must be admitted", () => {

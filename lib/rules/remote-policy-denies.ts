@@ -1,10 +1,12 @@
 import {
+  asCode,
   authorize,
   clientsAmong,
   denialEvidence,
   denialOf,
   deniedIdentities,
   doubtOf,
+  type Effect,
   effectOf,
   groupBy,
   isOpenNamespace,
@@ -15,6 +17,7 @@ import {
   only,
   onMirror,
   podIps,
+  portList,
   present,
   proxyIdentity,
   qualifiedName,
@@ -63,10 +66,18 @@ function faultOf(path: LinkPath, mirror: MirrorPath): { cause: string; fault: Fa
   if (!clients) return undefined;
   const attemptsAt = attemptsIn(target)(clients);
   const attempts: Attempt[] = [];
-  for (const pod of exportedPods) {
-    if (!isReady(pod) || (exportName.hostname ?? pod.metadata.name) !== pod.metadata.name) continue;
-    const ports = tcpPorts(exported).map((port) => targetPortOf(port, pod.spec));
-    for (const port of ports.filter(present)) attempts.push(...attemptsAt(pod, port));
+  const portEffects = new Map<number, Effect>();
+  const pods = exportedPods.filter(
+    (pod) => isReady(pod) && (exportName.hostname ?? pod.metadata.name) === pod.metadata.name,
+  );
+  for (const servicePort of tcpPorts(exported)) {
+    const own = pods.flatMap((pod) => {
+      const port = targetPortOf(servicePort, pod.spec);
+      return port === undefined ? [] : attemptsAt(pod, port);
+    });
+    const onPort = effectOf(own);
+    if (onPort) portEffects.set(servicePort.port ?? 0, onPort);
+    attempts.push(...own);
   }
   const effect = effectOf(attempts);
   if (!effect) return undefined;
@@ -79,7 +90,9 @@ function faultOf(path: LinkPath, mirror: MirrorPath): { cause: string; fault: Fa
   const identities = deniedIdentities(attempts);
   // Many exports can lead to the same ports of one workload, and are then denied for one reason.
   const workload = workloadOf(denials[0].pod);
-  const ports = unique(denials.map(({ port }) => port)).join("+");
+  const ports = unique(denials.map(({ port }) => port));
+  const servicePorts = [...portEffects.keys()];
+  const renumbered = servicePorts.every((port) => ports.includes(port)) ? "" : ` (Service ${portList(servicePorts)})`;
   const whom = viaGateway
     ? { name: "gateway", words: "the gateway" }
     : { name: "callers", words: `the callers in ${source.name}` };
@@ -90,8 +103,14 @@ function faultOf(path: LinkPath, mirror: MirrorPath): { cause: string; fault: Fa
   const fault: Fault = {
     subject: `${subjectOf(target, exported)}/${denied}`,
     effect,
-    places: [{ ...onMirror(mirror, "pods"), concernsCallers: !viaGateway }],
-    summary: `the policy of ${qualifiedName(workload)} in ${target.name} does not admit ${whom.words}`,
+    places: [
+      {
+        ...onMirror(mirror, "pods"),
+        concernsCallers: !viaGateway,
+        ports: effect === "breaks" ? undefined : portEffects,
+      },
+    ],
+    summary: `The policy of ${asCode(qualifiedName(workload))} in ${asCode(target.name)} denies ${whom.words} on ${portList(ports)}${renumbered}.`,
     explanation:
       "HTTP calls get 403, and other connections are closed. " +
       (viaGateway
@@ -101,7 +120,7 @@ function faultOf(path: LinkPath, mirror: MirrorPath): { cause: string; fault: Fa
     evidence: denials.map((denial) => denialEvidence(target, denial, identities)),
     fixes: [authorize(target, denials, { ...whom, identities }, consequence)],
   };
-  return { cause: `${subjectOf(target, workload)}/${denied}/${ports}`, fault };
+  return { cause: `${subjectOf(target, workload)}/${denied}/${ports.join("+")}`, fault };
 }
 
 export const remotePolicyDenies: LinkRule = {

@@ -9,7 +9,7 @@ import {
   verdictOf,
 } from "@/e2e/scenarios/edits";
 import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 
 const FAILS = ["failing", "error remote-service-unroutable traffic:service>pods"];
 
@@ -78,7 +78,7 @@ test("without a targetPort, the Service's own port is the one in doubt", () => {
 test("a real request that passes clears the doubt", () => {
   const snapshot = probedSnapshot(targeting([7000]));
   const target = { type: "request", cluster: "west", host: "podinfo-east", port: 9898, mirror: "test/podinfo-east" };
-  const report = diagnose({ ...snapshot, probes: [...snapshot.probes, { ...snapshot.probes[0], target }] });
+  const report = checkedReport({ ...snapshot, probes: [...snapshot.probes, { ...snapshot.probes[0], target }] });
   expect(verdictOf(report)).toEqual(["working"]);
 });
 

@@ -10,6 +10,8 @@ import {
   mirrorFilter,
   only,
   onMirror,
+  onPorts,
+  type Place,
   portsWithoutTarget,
   portsWithUnlikelyTarget,
   present,
@@ -77,7 +79,7 @@ function lacksTarget(cluster: ClusterView, service: Service, ports: ServicePort[
       evidence(
         cluster,
         service,
-        "spec.ports[].targetPort",
+        `spec.ports[${ports.length === 1 && ports[0] ? service.spec.ports.indexOf(ports[0]) : ""}].${ports.some(({ targetPort }) => targetPort !== undefined) ? "targetPort" : "port"}`,
         names,
         isCertain ? "a port that the pods declare, or a number" : "a port that the pods listen on",
       ),
@@ -115,14 +117,23 @@ const withUnlikelyTarget = mirrorFilter(
   ({ exported, exportedPods }) => exported && portsWithUnlikelyTarget(exported, exportedPods).length > 0,
 );
 
+function placeOf(mirror: MirrorPath, ports: ServicePort[]): Place {
+  return onPorts(
+    onMirror(mirror, "pods"),
+    ports.map(({ port = 0 }) => port),
+    "breaks",
+  );
+}
+
 function certainFault(mirror: MirrorPath): Fault | undefined {
   const [home, { exported, exportedPods }] = [homeOf(mirror), mirror];
   if (!home || !exported) return undefined;
   const ports = portsWithoutTarget(exported, exportedPods);
+  const isTotal = leadsNowhere(exported, exportedPods);
   return {
     subject: subjectOf(home, exported),
-    effect: leadsNowhere(exported, exportedPods) ? "breaks" : "degrades",
-    places: [onMirror(mirror, "pods")],
+    effect: isTotal ? "breaks" : "degrades",
+    places: [isTotal ? onMirror(mirror, "pods") : placeOf(mirror, ports)],
     ...(exported.spec.type === "ExternalName" ? isAlias(home, exported) : lacksTarget(home, exported, ports, true)),
   };
 }
@@ -130,12 +141,13 @@ function certainFault(mirror: MirrorPath): Fault | undefined {
 function suspectedFault(mirror: MirrorPath): Fault | undefined {
   const [home, { exported, exportedPods }] = [homeOf(mirror), mirror];
   if (!home || !exported || exported.spec.type === "ExternalName") return undefined;
+  const ports = portsWithUnlikelyTarget(exported, exportedPods);
   return {
     subject: `${subjectOf(home, exported)}/undeclared`,
     title: "Target port is not declared",
     effect: "suspect",
-    places: [onMirror(mirror, "pods")],
-    ...lacksTarget(home, exported, portsWithUnlikelyTarget(exported, exportedPods), false),
+    places: [placeOf(mirror, ports)],
+    ...lacksTarget(home, exported, ports, false),
   };
 }
 

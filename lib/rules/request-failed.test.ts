@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { annotatePods, probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { inletsPair, nodePortPair, nodePortReport } from "@/e2e/scenarios/pairs";
 
@@ -44,5 +44,5 @@ test("but not an error in the callers' own proxies, which the prober does not sh
 test("a request that passed long before a probe failed does not contradict it", () => {
   const snapshot = probedSnapshot(optedIn(nodePortPair()), { 31500: "timed-out" });
   snapshot.probes.find(({ target }) => target.type === "request").at = "2026-09-01T11:59:30.000Z";
-  expect(verdictOf(diagnose(snapshot))).toEqual(["failing", "error network-blocked traffic:endpoints>nodeport"]);
+  expect(verdictOf(checkedReport(snapshot))).toEqual(["failing", "error network-blocked traffic:endpoints>nodeport"]);
 });

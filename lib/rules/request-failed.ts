@@ -4,6 +4,7 @@ import {
   hasFailed,
   inquiry,
   logs,
+  measuredEvidence,
   onMirror,
   OUTCOME_WORDS,
   present,
@@ -52,7 +53,7 @@ export const requestFailed: ClusterRule = {
           ? "A handshake reaches the gateway, so the call fails past it, or in the caller's own proxy. Nothing that was read says why."
           : "Nothing that was read or probed says at which hop.",
         evidence: [
-          evidence(
+          measuredEvidence(
             cluster,
             service,
             `${probeName(result.target)}, from ${result.origin.label}`,

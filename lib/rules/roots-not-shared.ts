@@ -1,8 +1,8 @@
 import {
   bundleOfProxies,
+  certificateNames,
   ClusterView,
   evidence,
-  keysOf,
   onHandshakes,
   peersOf,
   placesOf,
@@ -26,6 +26,7 @@ function trustedOneWay(path: LinkPath, ours: Side, theirs: Side): Fault[] {
   if (missing.length === 0) return [];
   const [source, target] = [ours.cluster.name, theirs.cluster.name];
   const { holder, field, roots } = theirs.bundle;
+  const all = [...roots, ...missing];
   return [
     {
       subject: `${source}>${target}`,
@@ -33,7 +34,9 @@ function trustedOneWay(path: LinkPath, ours: Side, theirs: Side): Fault[] {
       places: onHandshakes(path),
       summary: `the trust bundle of ${target} lacks a root that ${source} has`,
       explanation: `If the issuer of ${source} is under that root, ${target} rejects every caller, although our handshake passes. If not, this is harmless.`,
-      evidence: [evidence(theirs.cluster, holder, field, keysOf(roots), `also ${keysOf(missing)}`)],
+      evidence: [
+        evidence(theirs.cluster, holder, field, certificateNames(roots, all), `also ${certificateNames(missing, all)}`),
+      ],
       fixes: [shareRoots(ours, theirs, true)],
     },
   ];
@@ -93,7 +96,13 @@ export const rootsNotShared: LinkRule = {
         explanation:
           "Each side rejects the other's certificates, so TCP connects and every handshake fails. Roots with the same subject still differ by their keys.",
         evidence: sides.map(({ cluster, bundle }) =>
-          evidence(cluster, bundle.holder, bundle.field, keysOf(bundle.roots), "a root that both clusters have"),
+          evidence(
+            cluster,
+            bundle.holder,
+            bundle.field,
+            certificateNames(bundle.roots, [...ours.bundle.roots, ...theirs.bundle.roots]),
+            "a root that both clusters have",
+          ),
         ),
         fixes: [shareRoots(...sides)],
       },

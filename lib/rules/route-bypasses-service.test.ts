@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { annotatePods, fixOf, probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { edgePair } from "@/e2e/scenarios/modes";
 
@@ -88,7 +88,7 @@ test("a proxy in ingress mode that gets its header, a refused route and another 
   };
   expect([verdict(inIngressMode), verdict(refused)]).toEqual([["untested"], ["untested"]]);
   const asked = (namespace, name) =>
-    verdictOf(diagnose(probedSnapshot(edgePair()), { caller: { namespace, name } }))[0];
+    verdictOf(checkedReport(probedSnapshot(edgePair()), { caller: { namespace, name } }))[0];
   expect([asked("test", "frontend"), asked("edge", "proxy")]).toEqual(["working", "failing"]);
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { fixOf, readWhole, reportOf, scale, verdict } from "@/e2e/scenarios/edits";
 import { httpRoute, serviceProfile, splitPair, trafficSplit } from "@/e2e/scenarios/modes";
 import { flatPair } from "@/e2e/scenarios/pairs";
@@ -60,9 +60,9 @@ test("a weight of zero, a remote-discovery mirror, and a split with no mirror in
 test("a TrafficSplit counts once with the ServiceProfile made from it, and on a current mesh not at all without", () => {
   const weights = { podinfo: 1, "podinfo-east": 1 };
   const pair = withoutLocalPods(trafficSplit("podinfo", weights));
-  expect(diagnose(readWhole(pair)).findings).toMatchObject([{ code: "split-not-in-effect" }]);
+  expect(checkedReport(readWhole(pair)).findings).toMatchObject([{ code: "split-not-in-effect" }]);
   pair.source.add(serviceProfile("podinfo", weights));
-  expect(diagnose(readWhole(pair)).findings.map(({ evidence }) => evidence[0].kind)).toEqual(["TrafficSplit"]);
+  expect(checkedReport(readWhole(pair)).findings.map(({ evidence }) => evidence[0].kind)).toEqual(["TrafficSplit"]);
 });
 
 test.each(["podinfo", "gone"])("with all the weight on %s, a mirror that stands by is offered the calls", (dead) => {

@@ -1,4 +1,5 @@
 import {
+  absent,
   apexOf,
   backendField,
   backendsOf,
@@ -12,6 +13,7 @@ import {
   mirrorsAmong,
   mirrorsByService,
   onCallsTo,
+  onSplitCalls,
   percent,
   present,
   ROUTE_KINDS,
@@ -55,20 +57,37 @@ function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
       first.service ?? object,
     ),
   ]);
+  // A mirror that only stands by still answers those who call it by name.
+  const isBroken = isTotal && inUse.length > 0;
+  // The finding stands for all the rules of a route, and another rule may have another port.
+  const isOnePort = !isBroken && splitsOf(cluster).every((other) => other === split || other.object !== object);
   return {
     subject: splitSubject(split),
-    // A mirror that only stands by still answers those who call it by name.
-    effect: isTotal && inUse.length > 0 ? "breaks" : "degrades",
+    effect: isBroken ? "breaks" : "degrades",
     follows: emptyMirrors.every(present) ? emptyMirrors : undefined,
-    places: involved.map((mirror): Place => onCallsTo(mirror, "mirror")),
+    places: involved.map((mirror): Place =>
+      isOnePort ? onSplitCalls(split, mirror, false) : onCallsTo(mirror, "mirror"),
+    ),
     summary: `the ${object.kind} ${object.metadata.name} sends ${percent(share)} of the calls to ${apex.name} to ${listed(empty.map(({ name }) => name))}, which ${troubleOf(split, first, mirrors) ?? ""}`,
     explanation:
       "Up to that share of the calls fails. A busy caller's proxy skips a backend with no endpoint after 3 s, and tries it again after a pause in the calls.",
     evidence: empty.flatMap((backend) => {
       const { weight, name, namespace } = backend;
       return [
-        evidence(cluster, object, backendField(backend, "weight"), weight ?? 1, `0, while ${name} cannot answer`),
-        evidence(cluster, { kind: "Service", namespace, name }, "endpoints", "none", "a ready one"),
+        evidence(
+          cluster,
+          object,
+          backendField(backend, "weight"),
+          weight ?? absent("the default is 1"),
+          `0, while ${name} cannot answer`,
+        ),
+        evidence(
+          cluster,
+          { kind: "Service", namespace, name },
+          "metadata.name",
+          backend.service ? `${name}, with no ready endpoint` : undefined,
+          "a Service with a ready endpoint",
+        ),
       ];
     }),
     fixes:

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { remarksOn } from "../display/remarks";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { editService, fixOf, readWhole, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { deployment } from "@/e2e/scenarios/manifest";
 import { httpRoute, serviceProfile, splitPair, trafficSplit } from "@/e2e/scenarios/modes";
@@ -8,7 +8,7 @@ import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const HALVES = { podinfo: 50, "podinfo-east": 50 };
 const WARNS = ["untested", "warning split-not-in-effect traffic:client>mirror"];
-const live = (pair) => diagnose(readWhole(pair));
+const live = (pair) => checkedReport(readWhole(pair));
 const adaptor = () =>
   deployment("linkerd-smi", "smi-adaptor", { name: "smi-adaptor", image: "cr.l5d.io/linkerd/smi-adaptor:v0.2.7" });
 

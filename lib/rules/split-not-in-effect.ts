@@ -180,7 +180,13 @@ function reasonOf(split: Split, ignored: Ignored): Reason {
           "A proxy does not read the requests on an opaque port, so only a TCPRoute or a ServiceProfile can split it.",
         evidence: [
           evidence(cluster, object, "kind", object.kind, "TCPRoute"),
-          evidence(cluster, ignored.apex, "its protocol", "opaque", "HTTP"),
+          evidence(
+            cluster,
+            ignored.apex,
+            "spec.ports[].port",
+            `${listed(calledPorts(split).map(({ port = 0 }) => port))}, opaque`,
+            "an HTTP port",
+          ),
         ],
         fixes: [
           byProfile(split, profileOf(split), "It splits connections, not requests."),

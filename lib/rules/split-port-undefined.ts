@@ -16,6 +16,7 @@ import {
   mirrorsByService,
   onCallsTo,
   only,
+  onSplitCalls,
   percent,
   ROUTE_KINDS,
   setIngressPort,
@@ -85,7 +86,7 @@ function faultOf(split: Split, backend: SplitBackend, mirror: MirrorPath): Fault
   return {
     subject: `${splitSubject(split)}/${backend.name}`,
     effect: isTotal ? "breaks" : backend.share > 0 ? "degrades" : "risk",
-    places: [onCallsTo(mirror, "mirror")],
+    places: [isTotal ? onCallsTo(mirror, "mirror") : onSplitCalls(split, mirror, backend.share === 1)],
     summary: `the ${object.kind} ${object.metadata.name} sends calls to port ${listed(wanted)} of ${backend.name}, which has only ${listed(has)}`,
     explanation:
       "Linkerd accepts the split, and finds no endpoint for that port. " +
@@ -93,7 +94,7 @@ function faultOf(split: Split, backend: SplitBackend, mirror: MirrorPath): Fault
         ? `Up to ${percent(backend.share)} of the calls to ${apex.name} fail.${isOnMirror ? "" : " Calls to the mirror's own name are not affected."}`
         : "Calls fail once this backend gets a weight."),
     evidence: [
-      evidence(cluster, object, field, split.parent ? dialled : backend.naming[1], `port ${listed(has)}`),
+      evidence(cluster, object, field, split.parent ? backend.port : backend.naming[1], `port ${listed(has)}`),
       evidence(cluster, mirror.service, "spec.ports[].port", has.join(","), `also ${listed(wanted)}`),
     ],
     fixes: [fixFor(split, backend, mirror, dialled)],
@@ -104,6 +105,7 @@ function faultOf(split: Split, backend: SplitBackend, mirror: MirrorPath): Fault
 function faultAtEdge(
   mirror: MirrorPath,
   object: ClusterObject,
+  field: string,
   named: number | string,
   moveTo: (port: number) => Edit,
 ): Fault {
@@ -119,7 +121,7 @@ function faultAtEdge(
     summary: `the ${object.kind} ${object.metadata.name} sends calls to port ${named} of ${service.metadata.name}, which has only ${listed(has)}`,
     explanation: "Calls through it fail. Calls to the mirror's own name are not affected.",
     evidence: [
-      evidence(source, object, "its backend's port", named, listed(has)),
+      evidence(source, object, field, named, listed(has)),
       evidence(source, service, "spec.ports[].port", has.join(","), `also ${named}`),
     ],
     fixes: [
@@ -142,7 +144,9 @@ function faultsAtEdge(mirror: MirrorPath): Fault[] {
         const isOwn = isService(backend, "Service") && cluster.get("Service", namespace, name) === service;
         if (!isOwn || weight === 0 || port === undefined || !lacks(port)) return [];
         const pointer = `/spec/rules/${rule}/backendRefs/${index}`;
-        return faultAtEdge(mirror, object, port, (to) => setRoutePort({ cluster, object }, pointer, port, to));
+        return faultAtEdge(mirror, object, `spec.rules[${rule}].backendRefs[${index}].port`, port, (to) =>
+          setRoutePort({ cluster, object }, pointer, port, to),
+        );
       }),
     ),
   );
@@ -150,7 +154,9 @@ function faultsAtEdge(mirror: MirrorPath): Fault[] {
     const named = ingressPortsOf(ingress, service).find(lacks);
     return named === undefined
       ? []
-      : faultAtEdge(mirror, ingress, named, (to) => setIngressPort(cluster, ingress, service, undefined, to));
+      : faultAtEdge(mirror, ingress, "service.port", named, (to) =>
+          setIngressPort(cluster, ingress, service, undefined, to),
+        );
   });
   return [...ofRoutes, ...ofIngresses];
 }

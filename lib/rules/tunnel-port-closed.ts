@@ -17,6 +17,7 @@ import {
   PROXY_ADMIN_PORT,
   PROXY_CONTAINER,
   PROXY_INBOUND_PORT,
+  specHolder,
   subjectOf,
   TUNNEL_RESTART_DISTURBS,
   unmeshUplinkServer,
@@ -37,7 +38,9 @@ function heldBySidecar(server: TunnelServer, { forward, listenPort: port }: Inle
   return {
     explanation: `The server is meshed, and its sidecar holds ports ${PROXY_INBOUND_PORT} and ${PROXY_ADMIN_PORT} itself. It answers the probe in the gateway's place.`,
     evidence: [
-      evidence(cluster, cluster.isRendered ? workload : pod, `${list}[${PROXY_CONTAINER}]`, "present", "no sidecar"),
+      cluster.isRendered
+        ? evidence(cluster, workload, "metadata.name", `${workload.name}, which gets a sidecar`, "no sidecar")
+        : evidence(cluster, pod, `${list}[${PROXY_CONTAINER}].name`, PROXY_CONTAINER, "no sidecar"),
     ],
     fixes: [
       uplink
@@ -47,11 +50,20 @@ function heldBySidecar(server: TunnelServer, { forward, listenPort: port }: Inle
   };
 }
 
-function httpOnly({ cluster, workload, config }: TunnelServer, { forward }: InletsTunnel): Reason | undefined {
+function httpOnly(server: TunnelServer, { forward }: InletsTunnel): Reason | undefined {
+  const { cluster, workload, config } = server;
   if (forward?.mode !== "tcp" || (config.edition !== "open-source" && config.edition !== "pro-http")) return undefined;
   return {
     explanation: "The client asks for a raw TCP port, and this kind of server carries only HTTP.",
-    evidence: [evidence(cluster, workload, "image and command", EDITION_NAMES[config.edition], "the client's flavour")],
+    evidence: [
+      evidence(
+        cluster,
+        specHolder(server),
+        `containers[${server.containerName}].image`,
+        EDITION_NAMES[config.edition],
+        "the client's flavour",
+      ),
+    ],
     fixes: [
       inquiry("Run the same flavour of inlets at both ends", [
         describe(cluster, "Compare the server's image and command with the client's.", workload),

@@ -1,4 +1,4 @@
-// Reads the objects at the two ends of each mirror. They all lie in the mirror's namespace, so only a namespace in which
+// Reads the objects at the two ends of each mirror. They are all in the mirror's namespace, so only a namespace in which
 // one has changed is read again.
 import { NONE, present, unique } from "../collections";
 import { memoize, memoizeByInputs } from "../memo";
@@ -36,7 +36,7 @@ const FAR_KINDS: Kind[] = ["Service", "Endpoints", "EndpointSlice", "Pod"];
 
 function driftOf(
   { ips: expected, port, identity: gatewayIdentity }: Expected,
-  { ready, notReady, ports, annotations, isFromSlices }: Backends,
+  { ready, notReady, ports, annotations, slice }: Backends,
 ): Drift[] {
   const written = ready.concat(notReady).map(({ ip }) => ip);
   if (written.length === 0) return NONE;
@@ -58,7 +58,7 @@ function driftOf(
         expected: String(port),
       },
     // An old Kubernetes does not copy annotations to slices.
-    (!isFromSlices || identity !== undefined) &&
+    (!slice || identity !== undefined) &&
       !!gatewayIdentity &&
       identity !== gatewayIdentity && {
         of: "identity" as const,

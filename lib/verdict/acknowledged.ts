@@ -18,6 +18,8 @@ function lookUp(cluster: ClusterView, { kind, namespace, name }: ObjectRef): Clu
 
 /** A mirror that the evidence names may be one of many, so it does not speak for the finding. */
 function holdersOf(cluster: ClusterView, item: Evidence): Held[] {
+  // Kubernetes writes a slice, so nobody acknowledges a finding there.
+  if (item.kind === "EndpointSlice") return [];
   const object = lookUp(cluster, item);
   const service = ["Service", "Endpoints"].includes(item.kind)
     ? cluster.get("Service", item.namespace, item.name)

@@ -5,9 +5,10 @@ import type { Measurements } from "../evidence/measurements";
 import type { CallGroup } from "../evidence/traffic/call-groups";
 import { endingsIn, verdictOn, type CallVerdict } from "../evidence/traffic/calls";
 import { callerNames, outcomeNames, portNames, sampleWords, shareOf } from "../evidence/traffic/words";
-import type { PortStatus, Status } from "../model/report";
+import type { Status } from "../model/report";
 import type { MirrorPath } from "../trace/types";
 import type { Verdict } from "./unharmed";
+import { type PortVerdict } from "./end-to-end";
 
 export const STATUS_BY_CALLS: Record<CallVerdict, Status> = {
   pass: "working",
@@ -41,7 +42,7 @@ export function verdictByCalls(groups: CallGroup[]): Verdict | undefined {
 }
 
 /** Where some of a mirror's ports fail, each port's own calls say which. */
-export function portStatusByCalls(usual: PortStatus, groups: CallGroup[]): PortStatus {
+export function portStatusByCalls(usual: PortVerdict, groups: CallGroup[]): PortVerdict {
   const verdict = verdictOn(groups);
   if (usual.trafficStatus !== "degraded" || verdict === undefined) return usual;
   const status = STATUS_BY_CALLS[verdict];

@@ -7,6 +7,8 @@ import { STATUSES } from "../model/vocabulary";
 /** A Link's report before its mirrors have been judged. */
 export type LinkLanes = Omit<LinkReport, "status" | "trafficStatus">;
 
+export type PortVerdict = Omit<PortStatus, "findings">;
+
 function isDown(lane: LaneReport | null | undefined): boolean {
   return lane?.status === "failing" || lane?.status === "degraded";
 }
@@ -33,11 +35,16 @@ export function portStatusOf(
   port: number,
   { status, reason, trafficStatus, request }: Pick<MirrorReport, "status" | "reason" | "trafficStatus" | "request">,
   exportedPorts: number[],
-): PortStatus {
+): PortVerdict {
   const isExported = exportedPorts.length === 0 || exportedPorts.includes(port);
   if (status !== "working" && status !== "untested")
     return { port, status, reason, trafficStatus: isExported || trafficStatus === status ? trafficStatus : "unknown" };
-  const withStatus = (own: Status, why: string): PortStatus => ({ port, status: own, reason: why, trafficStatus: own });
+  const withStatus = (own: Status, why: string): PortVerdict => ({
+    port,
+    status: own,
+    reason: why,
+    trafficStatus: own,
+  });
   if (!isExported) return withStatus("unknown", `The exported Service has no port ${port}.`);
   const asked = request?.counts && request.outcome === "passed" ? request.target.port : port;
   return asked === port

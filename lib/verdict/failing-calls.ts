@@ -13,7 +13,9 @@ function effectOf({ calls }: Failure): Effect {
   return calls.verdict === "fail" ? "breaks" : "degrades";
 }
 
-function fits({ fault: { rule }, place: { lane, into, effect } }: Mark, { stop }: Failure): boolean {
+function fits({ fault: { rule }, place: { lane, into, effect, ports } }: Mark, { stop, groups }: Failure): boolean {
+  // Port 0 stands for calls whose port the proxy does not count.
+  if (ports && !groups.some(({ port }) => port === 0 || ports.has(port))) return false;
   if (lane !== "traffic" || effect === "risk" || effect === "advice") return false;
   if (rule.showsInCalls === "as fail-fast") return stop.reason === "fail-fast";
   if (rule.isLastResort || rule.showsInCalls === "never") return false;

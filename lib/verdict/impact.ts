@@ -5,6 +5,7 @@ import { usesGatewayPath } from "../trace/paths";
 import type { LinkPath, MirrorPath, Route } from "../trace/types";
 import type { Lane } from "../model/report";
 import type { WeighedFault, WeighedPlace } from "./weigh";
+import { type Effect } from "../rules/shared/rule";
 
 export type Harm = "down" | "partial" | "none";
 
@@ -16,6 +17,16 @@ export interface Mark {
 
 export function findingId({ rule, subject }: Pick<WeighedFault, "rule" | "subject">): string {
   return `${rule.code}:${subject}`;
+}
+
+/** With no port, the place as a whole is meant. */
+export function affectsPort({ ports }: WeighedPlace, port: number | undefined): boolean {
+  return port === undefined || !ports || ports.has(port);
+}
+
+/** A fault that degrades a mirror can break one of its ports outright. */
+export function effectOnPort({ effect, ports }: WeighedPlace, port: number | undefined): Effect {
+  return (effect === "degrades" && port !== undefined ? ports?.get(port) : undefined) ?? effect;
 }
 
 export function worstHarm(harms: Harm[]): Harm {
@@ -40,10 +51,12 @@ export class Impact {
   }
 
   /** A broken route takes its lane down only if the Link's other addresses are broken too, and so with members. */
-  harmOf({ effect, link, route, lane, mirror }: WeighedPlace): Harm {
+  harmOf(place: WeighedPlace, port?: number): Harm {
+    const { link, route, lane, mirror } = place;
+    const effect = effectOnPort(place, port);
     if (effect !== "breaks") return effect === "degrades" ? "partial" : "none";
     if (mirror?.memberOf)
-      return mirror.memberOf.federated.members.every((one) => this.isBroken(one)) ? "down" : "partial";
+      return mirror.memberOf.federated.members.every((one) => this.isBroken(one, port)) ? "down" : "partial";
     return !route || link?.routes[lane].every((one) => this.brokenRoutes.has(one)) ? "down" : "partial";
   }
 
@@ -94,7 +107,8 @@ export class Impact {
     );
   }
 
-  private isBroken(member: MirrorPath): boolean {
-    return this.byMirror.get(member)?.some(({ place }) => place.effect === "breaks") ?? false;
+  private isBroken(member: MirrorPath, port: number | undefined): boolean {
+    const breaks = ({ place }: Mark): boolean => affectsPort(place, port) && effectOnPort(place, port) === "breaks";
+    return this.byMirror.get(member)?.some(breaks) ?? false;
   }
 }

@@ -15,12 +15,13 @@ import { mirroredCondition } from "./beliefs";
 import { callReports, withoutCalls, withSeenCallers } from "./call-reports";
 import { callsToMember, portStatusByCalls, verdictByCalls } from "./call-verdicts";
 import type { Doubts } from "./doubts";
-import { portStatusOf, trafficStatusOf, type LinkLanes } from "./end-to-end";
+import { portStatusOf, type PortVerdict, trafficStatusOf, type LinkLanes } from "./end-to-end";
 import { entrancesOf } from "./entrances";
 import type { FindingOrder } from "./finding-order";
-import type { Harm, Impact, Mark } from "./impact";
+import { affectsPort, effectOnPort, type Harm, type Impact, type Mark } from "./impact";
 import type { ProbedHops } from "./probed-hops";
-import { unharmed, type Verdict } from "./unharmed";
+import { unharmed, type Verdict, withWarning } from "./unharmed";
+import { type CallVerdict, verdictOn } from "../evidence/traffic/calls";
 
 const BELIEVED_DEAD: Verdict = {
   status: "degraded",
@@ -95,29 +96,45 @@ export class MirrorVerdicts {
       hops,
       findings,
     } = this.judged(mirror, measurements.calls(mirror)?.groups);
-    const own = findings.map((id) => this.order.get(id)).filter(present);
-    const trafficStatus = trafficStatusOf(status, hops, own, link && this.lanesOf(link), {
-      isInDoubt: this.doubts.about(mirror) !== undefined,
-      calls: measurements.calls(mirror)?.verdict,
-    });
+    const trafficStatus = this.trafficStatus(mirror, { status, hops, findings }, measurements.calls(mirror)?.verdict);
     const result = measurements.request(mirror);
     const request: MirrorReport["request"] = result
       ? { ...result, lane: "traffic", hop: "client", counts: measurements.counts(result) }
       : null;
     const [ports, exportedPorts] = [tcpPortNumbers(service), exportedPortsOf(mirror, hops)];
     const calls = measurements.calls(mirror);
-    const portStatus = (port: number): PortStatus => {
+    const marks = findings.length > 0 && ports.length > 1 ? this.impact.onMirror(mirror) : NONE;
+    const hasPortFault = marks.some(({ place }) => place.ports);
+    // The calls to one port say nothing of another.
+    const isByCalls = confirmedBy === "traffic" || (calls?.verdict === "unclear" && status === "unknown");
+    const portVerdict = (port: number, groups: CallGroup[], byCalls: CallVerdict | undefined): PortVerdict => {
       const usual = portStatusOf(port, { status, reason, trafficStatus, request }, exportedPorts);
-      if (!calls || ports.length === 1) return usual;
-      const groups = calls.groups.filter((group) => group.port === port);
-      // The calls to one port say nothing of another.
-      const isByCalls = confirmedBy === "traffic" || (calls.verdict === "unclear" && status === "unknown");
-      if (!isByCalls) return portStatusByCalls(usual, groups);
-      const own = this.judged(mirror, groups);
-      const verdict = { status: own.status, reason: own.reason, trafficStatus: own.status };
+      if (ports.length === 1 || (!calls && !hasPortFault)) return usual;
+      const isFailingCalls = byCalls === "fail" || byCalls === "partly";
+      if (!isByCalls && (!hasPortFault || isFailingCalls)) return portStatusByCalls(usual, groups);
+      const own = this.judged(mirror, groups, port);
+      // Measurement outranks inference.
+      const hasPassed = byCalls === "pass" || measurements.passedRequest(mirror)?.target.port === port;
+      if (own.status === "failing" && hasPassed) return portStatusByCalls(usual, groups);
+      const verdict = {
+        status: own.status,
+        reason: own.reason,
+        trafficStatus: this.trafficStatus(mirror, own, byCalls),
+      };
       return own.confirmedBy === "traffic"
         ? { port, ...verdict }
-        : portStatusOf(port, { ...verdict, request }, exportedPorts);
+        : portStatusByCalls(portStatusOf(port, { ...verdict, request }, exportedPorts), groups);
+    };
+    const portStatus = (port: number): PortStatus => {
+      const groups = calls?.groups.filter((group) => group.port === port) ?? NONE;
+      const byCalls = groups.length > 0 ? verdictOn(groups) : undefined;
+      const own = marks.filter(
+        ({ place, fault }) => affectsPort(place, port) && !(fault.rule.scope === "traffic" && byCalls === "pass"),
+      );
+      return {
+        ...portVerdict(port, groups, byCalls),
+        findings: own.length === marks.length ? findings : this.order.sorted(own.map(({ id }) => id)),
+      };
     };
     return {
       cluster: source.name,
@@ -144,6 +161,18 @@ export class MirrorVerdicts {
     };
   }
 
+  private trafficStatus(
+    mirror: MirrorPath,
+    { status, hops, findings }: Pick<MirrorReport, "status" | "hops" | "findings">,
+    calls: CallVerdict | undefined,
+  ): MirrorReport["status"] {
+    const own = findings.map((id) => this.order.get(id)).filter(present);
+    return trafficStatusOf(status, hops, own, mirror.link && this.lanesOf(mirror.link), {
+      isInDoubt: this.doubts.about(mirror) !== undefined,
+      calls,
+    });
+  }
+
   private memberReport(member: MirrorPath): MemberReport {
     const { status, reason, hops, findings } = this.judged(member, callsToMember(member, this.measurements));
     return {
@@ -157,20 +186,26 @@ export class MirrorVerdicts {
     };
   }
 
-  private judged(mirror: MirrorPath, calls: CallGroup[] = NONE): Verdict & Pick<MirrorReport, "hops" | "findings"> {
+  /** With `port`, for that port alone. */
+  private judged(
+    mirror: MirrorPath,
+    calls: CallGroup[] = NONE,
+    port?: number,
+  ): Verdict & Pick<MirrorReport, "hops" | "findings"> {
     const { link } = mirror;
     const { measurements } = this;
     const isGatewayed = link && usesGatewayPath(mirror);
     const readings = isGatewayed ? measurements.seen(link) : measurements.atPodsOf(mirror);
     const hops = this.probedHops.withResults(trafficLane(mirror, link ? this.probedHops.middleOf(link) : []), readings);
-    const marks = this.impact.onMirror(mirror);
+    const all = this.impact.onMirror(mirror);
+    const marks = port === undefined ? all : all.filter(({ place }) => affectsPort(place, port));
     const isBelievedDead = isGatewayed && measurements.belief(link)?.alive === false;
     const verdict =
-      this.harmed(mirror, marks) ??
+      this.harmed(mirror, marks, port) ??
       (isBelievedDead
         ? this.believedDead(marks)
         : (verdictByCalls(calls) ?? unharmed(mirror, hops, this.proofOf(mirror), this.doubts.about(mirror))));
-    const { status, reason, cause, confirmedBy, confirmedTo } = this.doubted(verdict, marks);
+    const { status, reason, cause, confirmedBy, confirmedTo } = this.warned(verdict, marks);
     return {
       status,
       reason,
@@ -205,25 +240,34 @@ export class MirrorVerdicts {
     return passed ? results[0]?.[0] : undefined;
   }
 
-  /** Our own probe says nothing of a suspected fault that it does not meet. */
-  private doubted(verdict: Verdict, marks: Mark[]): Verdict {
-    const doubt = this.order.firstOf(
-      marks.filter(({ place }) => place.lane === "traffic" && place.effect === "suspect"),
+  /** A warning on the traffic lane leads the reason, unless a worse fault already does. */
+  private warned(verdict: Verdict, marks: Mark[]): Verdict {
+    if (marks.length === 0 || verdict.status === "failing" || verdict.status === "degraded") return verdict;
+    const warnings = marks.filter(({ place }) => place.lane === "traffic" && place.effect !== "advice");
+    const isWorking = verdict.status === "working";
+    // Our own probe says nothing of a suspected fault that it does not meet.
+    const doubt = isWorking && this.order.firstOf(warnings.filter(({ place }) => place.effect === "suspect"));
+    if (doubt) {
+      const proof =
+        verdict.confirmedBy === "traffic" ? "Real calls succeed, but they do" : "A probe passed, but it does";
+      return {
+        status: "untested",
+        reason: `${doubt.summary} ${proof} not test this.`,
+        confirmedTo: verdict.confirmedTo,
+      };
+    }
+    // A working mirror shows its proof first, unless the warning is about this very mirror.
+    const warning = this.order.firstOf(
+      warnings.filter(({ id, place }) => !this.order.get(id)?.acknowledged && (!isWorking || place.mirror)),
     );
-    return doubt && verdict.status === "working"
-      ? {
-          status: "untested",
-          reason: `${verdict.confirmedBy === "traffic" ? "Real calls succeed, but they do" : "A probe passed, but it does"} not cover this: ${doubt.summary}`,
-          confirmedTo: verdict.confirmedTo,
-        }
-      : verdict;
+    return warning ? { ...verdict, reason: withWarning(warning.summary, verdict.reason) } : verdict;
   }
 
-  private harmed({ memberOf }: MirrorPath, marks: Mark[]): Verdict | undefined {
+  private harmed({ memberOf }: MirrorPath, marks: Mark[], port: number | undefined): Verdict | undefined {
     if (marks.length === 0) return undefined;
     // What only degrades a federated Service takes the member itself down.
     const harmOf = ({ place }: Mark): Harm =>
-      memberOf && place.effect === "breaks" ? "down" : this.impact.harmOf(place);
+      memberOf && effectOnPort(place, port) === "breaks" ? "down" : this.impact.harmOf(place, port);
     const causing = (lane: Lane, ...harms: Harm[]): Finding | undefined =>
       this.order.firstOf(marks.filter((mark) => mark.place.lane === lane && harms.includes(harmOf(mark))));
     const failing = causing("traffic", "down");

@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../collections";
 import { memoize } from "../memo";
 import type { LinkPath } from "../trace/types";
-import { findingId, Impact, type Mark } from "./impact";
+import { affectsPort, effectOnPort, findingId, Impact, type Mark } from "./impact";
 import type { WeighedFault, WeighedPlace } from "./weigh";
 
 function breaks({ places }: WeighedFault, link: LinkPath | undefined, lane: string): boolean {
@@ -45,7 +45,7 @@ function withFollowers(cause: WeighedFault, followers: WeighedFault[]): WeighedF
     ...cause,
     explanation: [cause.explanation, ...told.map(({ summary }) => `Meanwhile ${summary}.`)].join(" "),
     evidence: [...cause.evidence, ...told.flatMap(({ evidence }) => evidence)],
-    // What they would only look into is known.
+    // Skip "go and look" fixes: the cause is already known.
     fixes: [
       ...cause.fixes,
       ...told.flatMap(({ fixes }) => fixes.filter(({ steps }) => steps.some(({ change }) => change))),
@@ -80,10 +80,12 @@ export function withoutNeedlessLastResorts(faults: WeighedFault[]): WeighedFault
   const impact = new Impact(faults.filter(({ rule }) => !rule.isLastResort));
   const onExports = memoize((link: LinkPath) => impact.onExports(link));
   const isBreak = ({ place }: Mark): boolean => place.effect === "breaks";
-  const isAccountedFor = ({ mirror, link, exported }: WeighedPlace): boolean => {
+  const isAccountedFor = ({ mirror, link, exported, confirmedBy }: WeighedPlace): boolean => {
     if (link && exported) return onExports(link).has(exported) || impact.onLane(link, "api").some(isBreak);
-    // One request that fails on a path that loses some connections is no news.
-    const explains = (mark: Mark): boolean => isBreak(mark) || mark.place.confirmedBy?.flapping !== undefined;
+    const port = confirmedBy?.target.type === "request" ? confirmedBy.target.port : undefined;
+    // One failed request is no news on a path that loses some connections.
+    const explains = ({ place }: Mark): boolean =>
+      (affectsPort(place, port) && effectOnPort(place, port) === "breaks") || place.confirmedBy?.flapping !== undefined;
     return !!mirror && impact.onMirror(mirror).some((mark) => mark.place.lane === "traffic" && explains(mark));
   };
   return faults.filter(

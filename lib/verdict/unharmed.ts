@@ -1,7 +1,8 @@
-// The status of a path on which no fault lies. docs/report.md says what each one means.
+// The status of a path that no fault breaks or degrades. docs/report.md says what each one means.
 import type { ProbeResult } from "../model/probe";
 import type { MirrorPath } from "../trace/types";
 import type { Hop, MirrorReport, Status } from "../model/report";
+import { asCode } from "../text";
 
 export interface Verdict {
   status: Status;
@@ -10,6 +11,12 @@ export interface Verdict {
   cause?: string;
   confirmedBy?: MirrorReport["confirmedBy"];
   confirmedTo?: MirrorReport["confirmedTo"];
+}
+
+const NO_FAULT = "No fault found. ";
+
+export function withWarning(summary: string, reason: string): string {
+  return `${summary} ${reason.startsWith(NO_FAULT) ? reason.slice(NO_FAULT.length) : reason}`;
 }
 
 /** `doubt` says why a handshake is not enough. */
@@ -22,11 +29,11 @@ export function unharmed(
   const stale = [source, link?.target, ...members.map((member) => member.link?.target)].find(
     (cluster) => cluster?.isStale,
   );
-  if (stale) return { status: "unknown", reason: `What is known of ${stale.name} is out of date.` };
+  if (stale) return { status: "unknown", reason: `The data from ${asCode(stale.name)} is stale.` };
   if (proof?.target.type === "request") {
     return {
       status: "working",
-      reason: `A real request from ${proof.origin.label} passed, policy and the backend included: ${proof.detail}.`,
+      reason: `A real request from ${proof.origin.label} passed: ${proof.detail}. That covers policy and the backend too.`,
       confirmedBy: "request",
       confirmedTo: "pods",
     };
@@ -37,19 +44,19 @@ export function unharmed(
   if (unresolved)
     return {
       status: "unknown",
-      reason: `No fault was found, but the path is not all known. ${unresolved.note ?? unresolved.title}.`,
+      reason: `${unresolved.note ?? unresolved.title}. That part of the path is unknown.`,
       confirmedTo,
     };
   if (!proof)
     return {
       status: "untested",
-      reason: "Every hop resolves and shows no fault. No probe from the calling cluster has confirmed it.",
+      reason: `${NO_FAULT}No probe from the calling cluster has confirmed the path.`,
     };
   const reached = `A TLS handshake from ${proof.origin.label} reached ${isFlat ? "a pod's proxy" : "the gateway"}`;
-  if (doubt) return { status: "untested", reason: `${reached}, but ${doubt}.`, confirmedTo };
+  if (doubt) return { status: "untested", reason: `${reached}. ${doubt}`, confirmedTo };
   return {
     status: "working",
-    reason: `${reached}. It does not cover policy or the backend.`,
+    reason: `${reached}. That does not test policy or the backend.`,
     confirmedBy: "handshake",
     confirmedTo,
   };

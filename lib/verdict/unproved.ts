@@ -4,7 +4,8 @@ import type { Hop, MirrorReport, Report, Status } from "../model/report";
 import { withLinkStatuses } from "./end-to-end";
 import { headlineOf } from "./headline";
 
-const REASON = "No fault is predicted. Only a probe after the fix can confirm it.";
+const UNCONFIRMED = "Only a probe after the fix can confirm the path.";
+const REASON = `No fault is predicted. ${UNCONFIRMED}`;
 
 function unproved<Part extends { status: Status; hops: readonly Hop[] }>(part: Part): Part {
   const hops = part.hops.map((hop) => (hop.probe && !hasFailed(hop.probe) ? { ...hop, probe: null } : hop));
@@ -12,18 +13,27 @@ function unproved<Part extends { status: Status; hops: readonly Hop[] }>(part: P
   return { ...part, hops, status: "untested", ...("reason" in part && { reason: REASON }) };
 }
 
-function unprovedMirror(proved: MirrorReport): MirrorReport {
+function unprovedMirror(proved: MirrorReport, warnings: Map<string, string>): MirrorReport {
   const mirror = unproved(proved);
-  const { status, reason, request } = mirror;
+  const { request } = mirror;
+  const reasonOf = ({ findings }: { findings: readonly string[] }): string => {
+    const warning = findings.map((id) => warnings.get(id)).find(Boolean);
+    return warning ? `${warning} ${UNCONFIRMED}` : REASON;
+  };
+  const wasWorking = proved.status === "working";
   const withoutProof = (own: Status): Status => (own === "working" ? "untested" : own);
   return {
     ...mirror,
+    reason: wasWorking ? reasonOf(mirror) : mirror.reason,
     confirmedBy: null,
     confirmedTo: null,
     trafficStatus: withoutProof(mirror.trafficStatus),
     portStatuses: mirror.portStatuses.map((port) => ({
       ...port,
-      ...(withoutProof(port.status) === "untested" && { status, reason }),
+      ...((port.status === "working" || (wasWorking && port.status === "untested")) && {
+        status: "untested" as const,
+        reason: reasonOf(port),
+      }),
       trafficStatus: withoutProof(port.trafficStatus),
     })),
     members: mirror.members.map(unproved),
@@ -36,7 +46,11 @@ function unprovedMirror(proved: MirrorReport): MirrorReport {
 }
 
 export function withoutProofs(report: Report): Report {
-  const mirrors = report.mirrors.map(unprovedMirror);
+  const standing = report.findings.filter(
+    ({ severity, lane, acknowledged }) => severity !== "info" && lane === "traffic" && !acknowledged,
+  );
+  const warnings = new Map(standing.map(({ id, summary }) => [id, summary]));
+  const mirrors = report.mirrors.map((mirror) => unprovedMirror(mirror, warnings));
   const lanes = report.links.map(({ lanes: { traffic, probe, api }, ...link }) => ({
     ...link,
     lanes: { traffic: traffic && unproved(traffic), probe: probe && unproved(probe), api: unproved(api) },

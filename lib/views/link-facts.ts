@@ -4,11 +4,11 @@ import { isEmptySelector } from "../cluster/selectors";
 import { publishedAddresses } from "../cluster/services";
 import type { ClusterView } from "../cluster/view";
 import { present, unique } from "../collections";
-import type { CertificateFacts } from "../linkerd/certificates";
+import { type CertificateFacts, certificateNames } from "../linkerd/certificates";
 import { gatewayIdentityOf, type Gateway } from "../linkerd/gateway";
 import { isIssuerRenewed, issuerOf } from "../linkerd/issuer";
 import { controllerOf, controllerVersion, usesGateway } from "../linkerd/link";
-import { keysOf, trustBundleOf } from "../linkerd/roots";
+import { trustBundleOf } from "../linkerd/roots";
 import { LEASE_PREFIX } from "../model/linkerd-keys";
 import type { LabelSelector } from "../model/metadata";
 import { qualifiedName, type Kind, type Pod } from "../model/objects";
@@ -105,7 +105,8 @@ function expiry(label: string, { notAfter }: CertificateFacts, now: number, note
 
 export function certificateFacts(cluster: ClusterView | undefined, now: number): Fact[] {
   if (!cluster) return [unknown("Root", NO_TARGET), unknown("Issuer", NO_TARGET)];
-  const roots = trustBundleOf(cluster)?.roots.map((root) => expiry("Root", root, now, keysOf([root])));
+  const bundle = trustBundleOf(cluster)?.roots;
+  const roots = bundle?.map((root) => expiry("Root", root, now, certificateNames([root], bundle)));
   const issuer = issuerOf(cluster);
   const origin =
     issuer?.holder.kind === "Secret" ? "from its Secret" : "from the install values, whose copy can be older";

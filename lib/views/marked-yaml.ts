@@ -7,7 +7,7 @@ export interface YamlLine {
   isMarked: boolean;
 }
 
-/** A list's item goes by its index, and by its name if it has one. */
+/** A list's item goes by its index, and by its name if it has one. Some lists keep the name in another field. */
 type Step = string[];
 
 interface Line {
@@ -29,10 +29,10 @@ function linesOf(value: unknown, path: Step[]): Line[] {
     lines.map((line, index) => ({ ...line, text: (index === 0 ? first : rest) + line.text }));
   if (Array.isArray(value)) {
     return value.flatMap((item: unknown, index) => {
-      const own = [
-        ...path,
-        ["", String(index), ...(isRecord(item) && typeof item.name === "string" ? [item.name] : [])],
-      ];
+      const names = isRecord(item)
+        ? [item.name, item.type, item.key, item.setting].filter((name) => typeof name === "string")
+        : [];
+      const own = [...path, ["", String(index), ...names]];
       return isRecord(item) && isEmpty(item) ? [{ text: "- {}", path: own }] : indented(linesOf(item, own), "- ", "  ");
     });
   }
@@ -83,9 +83,9 @@ function ofFlag(lines: Line[], flag: string): Line[] {
   );
 }
 
-/** A field is a path, perhaps followed by a flag, or it ends in the name of an environment variable. */
+/** A field is a path, perhaps followed by a flag, or it ends in the name of an environment variable. A remark in brackets may follow. */
 function linesAt(lines: Line[], field: string): Line[] {
-  const [first = "", ...words] = field.split(" ");
+  const [first = "", ...words] = field.replace(/ \(.*\)$/, "").split(" ");
   const last = words.at(-1) ?? "";
   if (/^[A-Z][A-Z0-9_]+$/.test(last)) return lines.filter(({ path }) => passes(path, ["env", last]));
   if (words.length > 0 && !last.startsWith("-")) return [];
@@ -99,7 +99,7 @@ function linesAt(lines: Line[], field: string): Line[] {
   return last ? ofFlag(found, last) : found;
 }
 
-/** `unplaced` are the fields that no line holds: they are not set, or are no part of the object. */
+/** `unplaced` are the fields that are not set. */
 export function markedYaml(object: object, fields: string[]): { lines: YamlLine[]; unplaced: string[] } {
   const lines = linesOf(object, []);
   const marks = new Map(fields.map((field) => [field, linesAt(lines, field)]));

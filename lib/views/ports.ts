@@ -28,7 +28,7 @@ function hopsOnPort(moment: Moment, { mode }: MirrorReport, hops: readonly Hop[]
       in: { ...hop.in, port: own },
       // The mirror's own address was probed on its first port.
       probe: hop.kind === "mirror" ? null : hop.probe,
-      ...(isAbsent ? { resolved: false, note: `It has no port ${port}` } : {}),
+      ...(isAbsent ? { resolved: false, note: `The Service has no port ${port}` } : {}),
     };
   });
   const blank = { address: null, port: null };
@@ -38,14 +38,25 @@ function hopsOnPort(moment: Moment, { mode }: MirrorReport, hops: readonly Hop[]
 export function onPort(moment: Moment, mirror: MirrorReport, port: number): MirrorReport {
   const own = mirror.portStatuses.find((one) => one.port === port);
   if (!own) return mirror;
-  const { status, reason, trafficStatus } = own;
+  const { status, reason, trafficStatus, findings } = own;
+  const isHarmed = status === "failing" || status === "degraded";
+  const cause =
+    reason === mirror.reason
+      ? mirror.cause
+      : moment.report.findings.find(({ id, summary }) => summary === reason && findings.includes(id))?.id;
   return {
     ...mirror,
     status,
     reason,
     trafficStatus,
+    findings,
+    cause: (isHarmed ? cause : undefined) ?? null,
     ...(status !== mirror.status && { confirmedBy: null, confirmedTo: null }),
     hops: hopsOnPort(moment, mirror, mirror.hops, port),
-    members: mirror.members.map((member) => ({ ...member, hops: hopsOnPort(moment, mirror, member.hops, port) })),
+    members: mirror.members.map((member) => ({
+      ...member,
+      findings: member.findings.filter((id) => findings.includes(id)),
+      hops: hopsOnPort(moment, mirror, member.hops, port),
+    })),
   };
 }

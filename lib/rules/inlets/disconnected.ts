@@ -141,7 +141,15 @@ function controlPortMissed(path: LinkPath, route: Route, channel: ControlChannel
     places: [onRoute(path, route, ingress ? "ingress" : "tunnel-client")],
     summary: `the tunnel client's URL does not lead to the control port of ${workload.name}`,
     explanation: "The client cannot open its WebSocket, so the server opens none of the tunnelled ports.",
-    evidence: [evidence(cluster, subject, "the pod port that it leads to", podPort ?? "none", controlPort)],
+    evidence: [
+      evidence(
+        cluster,
+        subject,
+        ingress ? "service.port" : "spec.ports",
+        `leads to ${podPort === undefined ? "no pod port" : `pod port ${podPort}`}`,
+        controlPort,
+      ),
+    ],
     fixes: [leadToControlPort(channel)],
   };
 }

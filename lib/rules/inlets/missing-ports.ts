@@ -162,7 +162,7 @@ function missingFromClient(path: LinkPath, client: TunnelClient, passages: Clien
       flagEvidence(
         client,
         client.config.edition === "pro-tcp" ? ["--ports", "--port", "-p"] : ["--upstream", "-u"],
-        forwarded.join(","),
+        forwarded.join(",") || "none",
         `also ${wanted}`,
       ),
       ...lanes.map(({ lane, dial: { port } }) =>

@@ -10,6 +10,8 @@ import type { Pod, Service, ServicePort } from "../../model/objects";
 import { inNetworks } from "../../net/ip";
 import { listHasPort } from "../../net/ports";
 import type { MirrorPath } from "../../trace/types";
+import { onCallsTo } from "./places";
+import { type Place } from "./rule";
 
 export type Grade = "breaks" | "degrades" | "risk";
 
@@ -68,8 +70,7 @@ const versionsAmong = memoize((pods: Pod[]) =>
 );
 
 /** Grades a mirror by the proxies of the callers whose list leaves it out. With no caller in sight, by the installed one. */
-export function gradeFor(mirror: MirrorPath, blind: Pod[]): Grade {
-  const ports = tcpPorts(mirror.service);
+export function gradeFor(mirror: MirrorPath, blind: Pod[], ports = tcpPorts(mirror.service)): Grade {
   const versions =
     mirror.callers.length > 0 ? versionsAmong(blind) : [{ version: meshOf(mirror.source)?.version, count: 1 }];
   const failing = versions.reduce(
@@ -78,4 +79,12 @@ export function gradeFor(mirror: MirrorPath, blind: Pod[]): Grade {
   );
   if (failing === 0) return "risk";
   return failing === Math.max(mirror.callers.length, 1) * ports.length ? "breaks" : "degrades";
+}
+
+/** A proxy can fail on a mirror's opaque ports and still reach its HTTP ports. */
+export function onBlindCalls(mirror: MirrorPath, blind: Pod[], grade: Grade): Place {
+  const place = onCallsTo(mirror, "mirror");
+  if (grade !== "degrades") return place;
+  const grades = tcpPorts(mirror.service).map((one) => [one.port ?? 0, gradeFor(mirror, blind, [one])] as const);
+  return { ...place, ports: new Map(grades.filter(([, own]) => own !== "risk")) };
 }

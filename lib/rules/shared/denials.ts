@@ -2,14 +2,14 @@
 import { present, unique } from "../../collections";
 import { memoize } from "../../memo";
 import type { ClusterView } from "../../cluster/view";
-import { DEFAULT_POLICY } from "../../model/linkerd-keys";
+import { DEFAULT_POLICY, DEFAULT_POLICY_ENV } from "../../model/linkerd-keys";
 import type { Client, Denial } from "../../linkerd/policy";
-import { proxyIdentity } from "../../linkerd/proxy";
+import { proxyEnv, proxyIdentity } from "../../linkerd/proxy";
 import type { Pod } from "../../model/objects";
 import type { Evidence } from "../../model/report";
 import { listed } from "../../text";
 import type { Effect } from "./rule";
-import { evidence } from "./evidence";
+import { absent, annotationField, evidence } from "./evidence";
 
 /** One way that a call can take: a client, and the policy's answer to it at one pod and port. */
 export interface Attempt {
@@ -43,19 +43,14 @@ export function doubtOf({ isCertain, isByNetwork, server }: Denial): string {
 export function denialEvidence(cluster: ClusterView, denial: Denial, identities: string[]): Evidence {
   const { server, pod, port, fallback } = denial;
   const whom = listed(identities, 3) || "any client";
-  return server
-    ? evidence(
-        cluster,
-        server,
-        `authorizations (accessPolicy: ${fallback})`,
-        `none that admits ${whom}`,
-        "one that does",
-      )
-    : evidence(
-        cluster,
-        pod,
-        `default policy (${DEFAULT_POLICY})`,
-        fallback,
-        `a Server for port ${port} that admits ${whom}`,
-      );
+  if (server) {
+    const observed = `${String(server.spec.port)}, with no authorization for ${whom} (accessPolicy: ${fallback})`;
+    return evidence(cluster, server, "spec.port", observed, "an authorization for this client");
+  }
+  const expected = `a Server for port ${port} that authorizes ${whom}`;
+  const annotated = pod.metadata.annotations?.[DEFAULT_POLICY];
+  if (annotated === undefined && proxyEnv(pod, DEFAULT_POLICY_ENV) === fallback)
+    return evidence(cluster, pod, `linkerd-proxy ${DEFAULT_POLICY_ENV}`, fallback, expected);
+  const observed = annotated ?? absent(`the cluster's default is ${fallback}`);
+  return evidence(cluster, pod, annotationField(DEFAULT_POLICY), observed, expected);
 }

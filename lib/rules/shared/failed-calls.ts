@@ -5,10 +5,10 @@ import { countOf, rateOf, type Failure } from "../../evidence/traffic/calls";
 import { callerNames, outcomeNames, portNames, secondsOf, shareOf } from "../../evidence/traffic/words";
 import { qualifiedName } from "../../model/objects";
 import type { Evidence } from "../../model/report";
-import { listed } from "../../text";
+import { listed, plainSentence } from "../../text";
 import { homeLabel } from "../../trace/mirrors";
 import type { MirrorPath } from "../../trace/types";
-import { evidence } from "./evidence";
+import { measuredEvidence } from "./evidence";
 import { onCallsTo } from "./places";
 import type { Place } from "./rule";
 
@@ -56,7 +56,7 @@ export function callEvidence(failures: Failure[]): Evidence[] {
       const counts = [countOf(own), countOf(group.endings)].map(Math.round);
       const observed = `${counts.join(" of ")} failed in ${secondsOf([group])} s, with ${outcomeNames(own)}`;
       const field = `calls from ${callerNames([group])} to ${qualifiedName(service)}${portNames([group])}`;
-      return { ...evidence(source, group.caller ?? service, field, observed, "none failed"), isProbe: true };
+      return measuredEvidence(source, group.caller ?? service, plainSentence(field), observed, "none failed");
     });
 }
 
@@ -65,8 +65,7 @@ export function farEvidence(failures: Failure[], observed: string): Evidence[] {
   const proxies = failures.flatMap(({ stop }) => stop.seenBy);
   return uniqueBy(proxies, ({ pod }) => pod)
     .slice(0, MOST_SHOWN)
-    .map(({ cluster, pod }) => ({
-      ...evidence(cluster, pod, `counted by the proxy of ${pod.metadata.name}`, observed, "no error"),
-      isProbe: true,
-    }));
+    .map(({ cluster, pod }) =>
+      measuredEvidence(cluster, pod, `counted by the proxy of ${pod.metadata.name}`, observed, "no error"),
+    );
 }

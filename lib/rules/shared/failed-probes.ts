@@ -11,7 +11,7 @@ import { targetLabel } from "../../trace/dial/far-end";
 import type { LinkPath } from "../../trace/types";
 import type { Place } from "./rule";
 import { onRoute } from "./places";
-import { evidence, PORT_WORDS } from "./evidence";
+import { measuredEvidence, PORT_WORDS } from "./evidence";
 
 export function resultText({ outcome, detail, latencyMs, flapping }: ProbeResult): string {
   if (flapping) return detail;
@@ -20,7 +20,7 @@ export function resultText({ outcome, detail, latencyMs, flapping }: ProbeResult
 
 export function probeEvidence({ source, link }: LinkPath, { hop, result }: Reading): Evidence {
   const field = `${hop}: ${probeName(result.target)}, from ${result.origin.label}`;
-  return { ...evidence(source, link, field, resultText(result), "passed"), isProbe: true };
+  return measuredEvidence(source, link, field, resultText(result), "passed");
 }
 
 /** "a connection to east's data port at 10.0.0.1:31500 timed out", for the lane that matters most among the breaks. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { MULTICLUSTER } from "@/e2e/scenarios/cluster";
 import { editService, fixOf, probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { destination, networkPolicy } from "@/e2e/scenarios/modes";
@@ -18,7 +18,7 @@ function callerMay(egress, pair = loadBalancerPair()) {
   return pair;
 }
 
-const asked = (pair, name = "frontend") => diagnose(probedSnapshot(pair), { caller: { namespace: "test", name } });
+const asked = (pair, name = "frontend") => checkedReport(probedSnapshot(pair), { caller: { namespace: "test", name } });
 
 test.each([
   [[], "4143, 8080, 8086, 8090 and 53"],

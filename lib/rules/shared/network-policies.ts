@@ -56,7 +56,9 @@ function described({ cluster, pod, connections, policies }: Block): Pick<Fault, 
         cluster,
         policy,
         isEgress ? "spec.egress" : "spec.ingress",
-        "no rule that allows it",
+        (isEgress ? policy.spec.egress : policy.spec.ingress).length > 0
+          ? "no rule that allows the connection"
+          : undefined,
         `one for port ${ports}`,
       ),
     ),

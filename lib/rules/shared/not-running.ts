@@ -9,7 +9,7 @@ import { ownerNotes } from "../../fixes/ownership";
 import { workloadsWhere, type Workload } from "../../linkerd/workloads";
 import { refOf, type Deployment, type ObjectRef, type Pod, type Service } from "../../model/objects";
 import type { Evidence, Fix } from "../../model/report";
-import { evidence } from "./evidence";
+import { absent, evidence } from "./evidence";
 
 const MOST_PODS = 3;
 
@@ -35,6 +35,33 @@ function scaleUp(cluster: ClusterView, deployment: Deployment): Fix {
   );
 }
 
+function noPodEvidence(cluster: ClusterView, deployment: Deployment | undefined, fallback: ObjectRef): Evidence {
+  const { kind, namespace, name } = fallback;
+  const service = kind === "Service" ? cluster.get(kind, namespace, name) : undefined;
+  const [field, value] = deployment
+    ? ["spec.replicas", deployment.spec.replicas?.toString()]
+    : ["spec.selector", labelList(service?.spec.selector)];
+  const observed = value ? `${value}, but no pod was found` : absent("no pod was found");
+  return evidence(cluster, deployment ?? fallback, field, observed, "a ready pod");
+}
+
+/** The part of a pod's status that says why it is not ready. */
+function unreadyField(pod: Pod): string | undefined {
+  const { conditions, containerStatuses, phase } = pod.status;
+  const container = troubledContainer(pod);
+  if (container?.reason) {
+    const isInit = !containerStatuses.some(({ name }) => name === container.name);
+    return `status.${isInit ? "initContainerStatuses" : "containerStatuses"}[${container.name}]`;
+  }
+  if (phase && phase !== "Running") return "status.phase";
+  return conditions.some(({ type }) => type === "Ready") ? "status.conditions[Ready]" : undefined;
+}
+
+function unreadyEvidence(cluster: ClusterView, pod: Pod): Evidence {
+  const field = unreadyField(pod);
+  return evidence(cluster, pod, field ?? "status.conditions[Ready]", field && podTrouble(pod), "Ready");
+}
+
 /** Evidence and a fix for something that should have a ready pod. `fallback` is looked at when there is no pod. */
 export function notRunning(
   cluster: ClusterView,
@@ -53,7 +80,7 @@ export function notRunning(
   if (!pod) {
     const subject = deployment ? refOf(deployment) : fallback;
     return {
-      evidence: [evidence(cluster, subject, "pods", "none", "a ready pod")],
+      evidence: [noPodEvidence(cluster, deployment, fallback)],
       fixes: [
         inquiry("Find out why there is no pod", [
           describe(cluster, "Read its selector, conditions and Events.", subject),
@@ -62,7 +89,7 @@ export function notRunning(
     };
   }
   return {
-    evidence: pods.slice(0, MOST_PODS).map((one) => evidence(cluster, one, "status", podTrouble(one), "Ready")),
+    evidence: pods.slice(0, MOST_PODS).map((one) => unreadyEvidence(cluster, one)),
     fixes: [
       inquiry(`Find out why ${workloadOf(pod).name} is not ready`, [
         describe(cluster, "Read the pod's state and Events.", pod),

@@ -47,10 +47,10 @@ export function effectIn(legs: RelayLeg[]): "breaks" | "suspect" {
 }
 
 export function settingEvidence(
-  { cluster, object, field, observed }: Setting,
+  { cluster, object, readIn = object, field, observed }: Setting,
   { expected }: Pick<Correction, "expected">,
 ): Evidence {
-  return evidence(cluster, object, field, observed, expected);
+  return evidence(cluster, readIn, field, observed, expected);
 }
 
 export function dialInstead(path: LinkPath, lane: Lane, port: number): Edit {

@@ -1,4 +1,4 @@
-// Where on a path a fault lies.
+// Where on a path a fault is.
 import type { Service } from "../../model/objects";
 import type { HopId, Lane } from "../../model/report";
 import { flatMirrors } from "../../trace/mirrors";
@@ -18,6 +18,11 @@ export function onMirror(mirror: MirrorPath, into: HopId): Place {
 /** As `onMirror`, for a fault that depends on who calls. */
 export function onCallsTo(mirror: MirrorPath, into: HopId): Place {
   return { lane: "traffic", into, link: mirror.link, mirror, concernsCallers: true };
+}
+
+/** Limits a place on a mirror to some of its ports. */
+export function onPorts(place: Place, ports: number[], effect: Effect): Place {
+  return { ...place, ports: new Map(ports.map((port) => [port, effect])) };
 }
 
 export function onLane(link: LinkPath, lane: Lane, into: HopId): Place {

@@ -8,7 +8,7 @@ import type { Failure } from "../../evidence/traffic/calls";
 import type { Evidence, Fix, HopId, Lane } from "../../model/report";
 import type { ClusterPaths, LinkPath, MirrorPath, Route } from "../../trace/types";
 
-/** What a fault does where it lies. Severity and status follow from this and from the lane. */
+/** What a fault does at its places. Severity and status follow from this and from the lane. */
 export type Effect =
   /** Nothing gets past. */
   | "breaks"
@@ -20,13 +20,15 @@ export type Effect =
   | "risk"
   | "advice";
 
-/** Where a fault lies: on the edge into a hop, for one route, one mirror, or a whole lane of a Link. */
+/** Where a fault is: on the edge into a hop, for one route, one mirror, or a whole lane of a Link. */
 export interface Place {
   lane: Lane;
   into: HopId;
   link: LinkPath | undefined;
   route?: Route;
   mirror?: MirrorPath;
+  /** The mirror's ports that the fault affects, if not all, with what a fault that `degrades` does to each. */
+  ports?: ReadonlyMap<number, Effect>;
   /** It concerns an export that has no mirror, so it affects no mirror's path. */
   offPath?: boolean;
   exported?: Service;

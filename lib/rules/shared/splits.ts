@@ -3,9 +3,11 @@ import { present, unique } from "../../collections";
 import { memoize } from "../../memo";
 import type { Service } from "../../model/objects";
 import { usesGatewayPath } from "../../trace/paths";
-import type { Split, SplitBackend } from "../../trace/splits";
+import { apexOf, type Split, type SplitBackend } from "../../trace/splits";
 import type { MirrorPath } from "../../trace/types";
 import { subjectOf } from "./evidence";
+import { onCallsTo } from "./places";
+import { type Place } from "./rule";
 
 export type MirrorsByService = Map<Service | undefined, MirrorPath>;
 
@@ -35,4 +37,13 @@ export function isEmptyMirror(mirror: MirrorPath): boolean {
   if (usesGatewayPath(mirror)) return mirror.endpoints?.ready.length === 0;
   const ends = mirror.mode === "federated" ? mirror.members : [mirror];
   return ends.length > 0 && ends.every(({ backends }) => backends?.ready.length === 0);
+}
+
+/** A route that is attached to one port of the mirror leaves its other ports alone. */
+export function onSplitCalls(split: Split, mirror: MirrorPath, isTotal: boolean): Place {
+  const port = apexOf(split) === mirror.service ? split.parent?.port : undefined;
+  const place = onCallsTo(mirror, "mirror");
+  return port === undefined
+    ? place
+    : { ...place, ports: new Map([[port, isTotal && !split.isConditional ? "breaks" : "degrades"]]) };
 }

@@ -30,7 +30,7 @@ function throughConnector(connector: Process, hostname: string, listen: number):
   const route = file.routes.find(({ name }) => name !== undefined && matchesName(name, hostname));
   if (!route) return undefined;
   const to = upstreamIn(route);
-  const setting = fileSetting(file, `ingress ${hostname}`, upstreamText(to));
+  const setting = fileSetting(file, `ingress ${hostname}`, upstreamText(to), route);
   const sendTo = (address = "HOST:PORT"): ReturnType<typeof editFile> =>
     editFile(file, `tcp://${address}`, `set the service of ${hostname} to tcp://${address}`);
   return {

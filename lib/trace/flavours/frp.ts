@@ -16,18 +16,19 @@ import {
 import { reverseTunnel, serverOf, type ReverseClient } from "../relays/reverse-tunnel";
 import type { Flavour, Alteration, RelayForward } from "../relays/relay";
 
-function alterationIn(file: MountedFile, { mode }: FileRoute, proxy: string): Alteration | undefined {
+function alterationIn(file: MountedFile, route: FileRoute, proxy: string): Alteration | undefined {
+  const { mode } = route;
   if (mode === "http") {
     return {
       action: "carries it as HTTP",
-      setting: fileSetting(file, `${proxy} type`, "http"),
+      setting: fileSetting(file, `${proxy} type`, "http", route),
       correction: editFile(file, "tcp", `give ${proxy} the type tcp and a remote port that the Link dials`),
     };
   }
   if (mode !== "proxy-header") return undefined;
   return {
     action: "sends a PROXY header",
-    setting: fileSetting(file, `${proxy} PROXY protocol version`, "set"),
+    setting: fileSetting(file, `${proxy} PROXY protocol version`, "set", route),
     correction: editFile(file, "absent", `take the PROXY protocol version out of ${proxy}`),
   };
 }
@@ -38,7 +39,7 @@ function forwardOf(file: MountedFile, route: FileRoute): RelayForward {
   return {
     listen: route.listen,
     to,
-    setting: fileSetting(file, proxy, upstreamText(to)),
+    setting: fileSetting(file, proxy, upstreamText(to), route),
     redirect: ({ host, port }) =>
       editFile(file, `${host}:${port}`, `give ${proxy} the local IP ${host} and the local port ${port}`),
     alteration: alterationIn(file, route, proxy),

@@ -183,8 +183,9 @@ function relayOf(
       setting: {
         cluster,
         object: gateway,
-        field: "ports of the listeners that have a route",
-        observed: forwards.map((one) => one.listen).join(","),
+        field: "spec.listeners[].port",
+        observed:
+          forwards.length > 0 ? `with a route: ${forwards.map((one) => one.listen).join(",")}` : "none with a route",
       },
       open: (port, to) => ({
         expected: `also ${port}`,

@@ -24,7 +24,7 @@ function forwardsIn(entrance: Entrance, object: TcpObject): RelayForward[] {
         observed,
       });
       const drop = (option: string): [Setting, Correction] => [
-        setting(`frontend.binds ${option}`, "true"),
+        setting(`frontend.binds[].${option}`, "true"),
         { expected: "false", wording: `take ${option} out of the bind for port ${listen}` },
       ];
       const [sslSetting, withoutSsl] = drop("ssl");

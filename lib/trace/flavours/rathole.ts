@@ -42,7 +42,7 @@ function clientOf(process: Process, server: Process | undefined): ReverseClient 
       {
         listen: bound.listen,
         to: isLoopback(bound.host ?? "") ? "Its server listens on loopback only" : to,
-        setting: fileSetting(file, `${service}.local_addr`, upstreamText(to)),
+        setting: fileSetting(file, `${service}.local_addr`, upstreamText(to), route),
         redirect: ({ host, port }) =>
           editFile(file, hostPort(host, port), `set local_addr of ${service} to ${hostPort(host, port)}`),
       },

@@ -7,7 +7,7 @@ import { PROXY_CONTAINER } from "../../model/linkerd-keys";
 import type { ConfigMap } from "../../model/objects";
 import type { Container } from "../../model/pod-spec";
 import type { FileRoute, RelayFile } from "../../model/relay-file";
-import { templateIndexOf, workloadsRunning, type Workload } from "../../linkerd/workloads";
+import { specHolder, templateIndexOf, workloadsRunning, type Workload } from "../../linkerd/workloads";
 import { baseName, programOf, type ProgramName } from "./programs";
 import type { Correction, RelayEnd, Setting, Upstream } from "./relay";
 import { commandOf, type RelayCommand, type Word } from "./words";
@@ -52,7 +52,7 @@ export function neighbourGap({ spec }: Workload, program: ProgramName): string |
 
 export function argumentSetting({ host, container }: Process, word: Word | undefined, observed = word?.text): Setting {
   const field = `containers[${container.name}].${word ? `${word.at.field}[${word.at.index}]` : "args"}`;
-  return { cluster: host.cluster, object: host.workload, field, observed };
+  return { cluster: host.cluster, object: host.workload, readIn: specHolder(host), field, observed };
 }
 
 function wordsPath({ host, container }: Process, field: string): string {
@@ -127,12 +127,16 @@ export function mountedFile(
     : "Its configuration file is in no ConfigMap that was read";
 }
 
+/** A snapshot keeps a file's routes, not its text. `part` says where in the file the setting is. */
 export function fileSetting(
-  { cluster, configMap, key }: MountedFile,
+  { cluster, configMap, key, routes }: MountedFile,
   part: string,
   observed: string | undefined,
+  route?: FileRoute,
 ): Setting {
-  return { cluster, object: configMap, field: `data["${key}"] ${part}`, observed };
+  const item = route ? `[${routes.indexOf(route)}]` : "";
+  const field = `relayFiles["${key}"].routes${item} (${part})`;
+  return { cluster, object: configMap, field, observed: !observed && routes.length > 0 ? "none" : observed };
 }
 
 /** The file was not kept, so it cannot be patched. */

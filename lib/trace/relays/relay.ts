@@ -12,6 +12,8 @@ import type { Arrival, Dial, LinkEnds } from "../dial/dial";
 export interface Setting {
   cluster: ClusterView;
   object: Subject;
+  /** Where the field was read, if `object` itself is not in the snapshot. */
+  readIn?: Subject;
   field: string;
   observed: string | undefined;
 }

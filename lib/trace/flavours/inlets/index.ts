@@ -13,6 +13,7 @@ import { lastFlag, type Forward } from "./config";
 import { findTunnel, type InletsTunnel } from "./find-tunnel";
 import { tunnelHops } from "./hops";
 import type { TunnelClient, TunnelEnd } from "./tunnel-end";
+import { specHolder } from "../../../linkerd/workloads";
 
 /** A leg of the common model, with what only inlets' own faults and fixes need. */
 export interface InletsLeg extends RelayLeg {
@@ -24,9 +25,15 @@ export function isInletsLeg<Leg extends RelayLeg>(leg: Leg): leg is Leg & Inlets
 }
 
 export function flagSetting(end: TunnelEnd, names: NonEmpty<string>, observed: string | undefined): Setting {
-  const field = lastFlag(end.config.line, ...names)?.at.field ?? "args";
-  const { cluster, workload, containerName } = end;
-  return { cluster, object: workload, field: `containers[${containerName}].${field} ${names[0]}`, observed };
+  const flag = lastFlag(end.config.line, ...names);
+  const field = `containers[${end.containerName}].${flag?.at.field ?? "args"} ${flag?.name ?? names[0]}`;
+  return {
+    cluster: end.cluster,
+    object: end.workload,
+    readIn: specHolder(end),
+    field,
+    observed: flag ? observed : observed && `absent (default: ${observed})`,
+  };
 }
 
 function asRelayForward(client: TunnelClient, { listen, mode, host, port }: Forward): RelayForward {
