@@ -12,6 +12,7 @@ import { diagnose } from "@/lib/verdict/diagnose";
 import { overviewView } from "@/lib/views/overview";
 import { textReport } from "@/server/cli/text-report";
 import { replays } from "./mesh/replay";
+import { checkedReport } from "./scenarios/evidence";
 import { SampleCluster } from "./scenarios/cluster";
 import { probedSnapshot, snapshotOfPair, verdictOf } from "./scenarios/edits";
 import { federatedPair, headlessPair, httpRoute, networkPolicy, splitPair, twoWayPair } from "./scenarios/modes";
@@ -285,10 +286,14 @@ function asSlices({ metadata, subsets }) {
     : [slice(0, [])];
 }
 
+/** Evidence points at whichever of the two kinds was read, and must say the same of both. */
+const whereverListed = ({ kind, name, field, ...rest }) =>
+  ["Endpoints", "EndpointSlice"].includes(kind) ? rest : { kind, name, field, ...rest };
+
 test("Endpoints, their slices and both together give the same mirrors and findings", () => {
   for (const [name, snapshot] of SNAPSHOTS) {
     const dumped = (expand) => {
-      const { mirrors, findings } = diagnose(
+      const { mirrors, findings } = checkedReport(
         withClusters(snapshot, (cluster) =>
           clusterFromObjects(
             cluster.name,
@@ -296,7 +301,7 @@ test("Endpoints, their slices and both together give the same mirrors and findin
           ),
         ),
       );
-      return { mirrors, findings };
+      return { mirrors, findings: findings.map((one) => ({ ...one, evidence: one.evidence.map(whereverListed) })) };
     };
     const plain = dumped((endpoints) => [endpoints]);
     expect.soft(dumped(asSlices), name).toEqual(plain);

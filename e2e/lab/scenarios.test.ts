@@ -98,7 +98,7 @@ test("2. a firewall drops the data NodePort and lets the probe port through", as
       findings: { "network-blocked": ["traffic:endpoints>nodeport"] },
     },
     (report) => {
-      expect(report.findings[0].explanation).toContain("lies between the clusters");
+      expect(report.findings[0].explanation).toContain("the fault is between the clusters");
       expect(report.links[0].linkerd).toMatchObject({
         alive: true,
         disagreement: expect.stringContaining("traffic lane is failing"),
@@ -328,7 +328,7 @@ test("a gateway that resets 30% of its connections is steadily degraded, and for
       status: "degraded",
       findings: { "connections-dropped": ["traffic:endpoints>nodeport"] },
     },
-    ({ findings }) => expect(findings[0].summary).toMatch(/^About \d0% of the connections to east's data port/),
+    ({ findings }) => expect(findings[0].summary).toMatch(/^About \d0% of connections to the data port of `east`/),
   );
   const verdictsOver = async (count) => {
     const [seen, rounds] = [new Set(), new Set()];

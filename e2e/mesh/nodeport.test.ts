@@ -32,7 +32,7 @@ test("a firewall drops the probe port, and the controller takes the mirrors out 
     requests: "fail",
     alive: false,
   });
-  expect(findings[0].evidence.map(({ field }) => field)).toContain("notReadyAddresses");
+  expect(findings[0].evidence.map(({ field }) => field)).toContain("subsets[].notReadyAddresses");
 });
 
 test("the probe Service has the chart's default port", async () => {

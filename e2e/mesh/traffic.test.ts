@@ -73,7 +73,7 @@ test("a policy on one route", async () => {
     requests: "pass",
     load: [{ paths: ["/", "/", "/admin"] }],
   });
-  expect(findings[0].summary).toMatch(/^The Server test\/podinfo in east denies \d+% .* by the route admin\.$/);
+  expect(findings[0].summary).toMatch(/^Server `test\/podinfo` in `east` denies \d+% .* \(route `admin`\)\.$/);
 });
 
 test("a call that matches no route, and a rate limit", async () => {
@@ -93,7 +93,7 @@ test("a call that matches no route, and a rate limit", async () => {
     status: "degraded",
     calls: { stops: [{ into: "pods", reason: "rate-limited" }] },
   });
-  expect(limited.findings[0].summary).toContain("by the HTTPLocalRateLimitPolicy four");
+  expect(limited.findings[0].summary).toContain("(HTTPLocalRateLimitPolicy `four`)");
 });
 
 test("the application's own 404 and 503 are told from a proxy's at the pods", async () => {
@@ -150,7 +150,7 @@ test("one bad pod in three", async () => {
     requests: [{ via: "podinfo-east.test", ok: "at times" }],
     load: [{}],
   });
-  expect(findings[0].summary).toMatch(/fail in podinfo-canary-[\w-]+ in east\.$/);
+  expect(findings[0].summary).toMatch(/fail at `podinfo-canary-[\w-]+` in `east`\.$/);
 });
 
 test("the destination controller has lost sight of the target", async () => {

@@ -39,7 +39,7 @@ test("a tunnel server with no port open has no client, which is one finding on a
 test("a client that cannot reach its server is not told to restart", () => {
   expect(
     reportOf(unmeshedServer(), { ...ALL_REFUSED, "home 443": "timed-out" }).findings[0].fixes.map(({ title }) => title),
-  ).toEqual(["Let the client reach tunnel.example.com:443"]);
+  ).toEqual(["Let the client reach `tunnel.example.com:443`"]);
 });
 
 test("one closed port of a connected tunnel is no lost client", () => {
@@ -127,6 +127,6 @@ test("every IP behind several host names is probed, and each failure is named as
     "warning network-blocked traffic:endpoints>nodeport",
   ]);
   expect(reportOf(pair, { "192.168.111.10:31500": "timed-out", 31500: "refused" }).findings[0].summary).toBe(
-    "A connection to east's data port at 192.168.111.10:31500 timed out, and at 192.168.111.6:31500 was refused.",
+    "A connection to the data port of `east` at `192.168.111.10:31500` timed out. A connection to the data port of `east` at `192.168.111.6:31500` was refused.",
   );
 });

@@ -7,18 +7,18 @@ export const OUTCOME_WORDS: Record<ProbeOutcome, string> = {
   "no-dns": "got no DNS answer",
   refused: "was refused",
   "timed-out": "timed out",
-  unreachable: "found no route",
+  unreachable: "had no route",
   reset: "was closed without an answer",
   "not-tls": "was answered without TLS",
   "tls-rejected": "was rejected in the TLS handshake",
-  "tls-terminated": "had its TLS ended by something outside the mesh",
-  "other-identity": "was answered under another identity",
-  "other-root": "met a certificate from another root",
-  expired: "met an expired certificate",
+  "tls-terminated": "had its TLS terminated outside the mesh",
+  "other-identity": "was answered by a different identity",
+  "other-root": "got a certificate from a different trust root",
+  expired: "got an expired certificate",
   "not-gateway-port": "reached the gateway's pod, but not its data port",
   "not-http": "was answered without HTTP",
   "bad-status": "got an HTTP error",
-  inconclusive: "proved nothing",
+  inconclusive: "was inconclusive",
 };
 
 export function probeName({ type, host, port, path = "", method = "GET" }: ProbeTarget): string {
@@ -27,7 +27,7 @@ export function probeName({ type, host, port, path = "", method = "GET" }: Probe
     handshake: `TLS handshake with ${socket}`,
     tls: `TLS connection to ${socket}`,
     connect: `TCP connection to ${socket}`,
-    dns: `DNS look-up of ${host}`,
+    dns: `DNS lookup of ${host}`,
     http: `GET ${socket}${path}`,
     request: `${method} ${socket}${path}`,
   }[type];

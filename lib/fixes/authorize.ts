@@ -9,6 +9,7 @@ import type { Fix } from "../model/report";
 import type { RouteObject } from "../trace/splits";
 import { freeName, lastingLabels } from "./naming";
 import { create, describe, fix, inquiry, remove, type Edit } from "./steps";
+import { asCode } from "../text";
 
 const GROUP = KINDS.Server.group;
 
@@ -34,19 +35,19 @@ interface Whom {
   identities: string[];
 }
 
-/** Admits them to one route of a Server, and leaves its other routes as they are. */
+/** Authorizes the identity on one route of a Server, and leaves its other routes as they are. */
 export function authorizeOnRoute(cluster: ClusterView, route: RouteObject, identity: string): Fix {
   const { kind, namespace, name: routeName } = refOf(route);
   const name = freeName(cluster, namespace, ["AuthorizationPolicy", "MeshTLSAuthentication"], `${routeName}-mirrors`);
   const targetRef = { group: apiGroupOf(route), kind, name: routeName };
   return fix(
-    `Authorize the client on the route ${routeName}`,
-    `${identity} can then call that route. Someone may have shut that out on purpose.`,
-    admission(cluster, { namespace, name }, targetRef, [identity]),
+    `Authorize the client on route ${asCode(routeName)}`,
+    `Lets ${asCode(identity)} call that route. Someone may have denied that on purpose.`,
+    policyFor(cluster, { namespace, name }, targetRef, [identity]),
   );
 }
 
-function admission(
+function policyFor(
   cluster: ClusterView,
   { namespace, name }: Omit<ObjectRef, "kind">,
   targetRef: { group: string; kind: string; name: string },
@@ -54,10 +55,12 @@ function admission(
 ): Partial<Edit>[] {
   const authentication = { kind: "MeshTLSAuthentication", namespace, name };
   return [
-    policyObject(cluster, "Name the identities.", "v1alpha1", authentication, { identities }),
+    policyObject(cluster, "List the identities in a MeshTLSAuthentication.", "v1alpha1", authentication, {
+      identities,
+    }),
     policyObject(
       cluster,
-      `Admit them to the ${targetRef.kind} ${targetRef.name}.`,
+      `Authorize the identities on ${targetRef.kind} ${asCode(targetRef.name)}.`,
       "v1alpha1",
       { kind: "AuthorizationPolicy", namespace, name },
       { targetRef, requiredAuthenticationRefs: [{ group: GROUP, kind: "MeshTLSAuthentication", name }] },
@@ -65,7 +68,7 @@ function admission(
   ];
 }
 
-function admit(cluster: ClusterView, { pod, port, server }: Denial, whom: Whom): Partial<Edit>[] {
+function allow(cluster: ClusterView, { pod, port, server }: Denial, whom: Whom): Partial<Edit>[] {
   const { namespace } = pod.metadata;
   const serverName =
     server?.metadata.name ?? freeName(cluster, namespace, ["Server"], `${workloadOf(pod).name}-${port}`);
@@ -78,7 +81,7 @@ function admit(cluster: ClusterView, { pod, port, server }: Denial, whom: Whom):
   const matchLabels = lastingLabels(pod);
   const newServer = policyObject(
     cluster,
-    `Describe port ${port} with a Server, which a policy can name.`,
+    `Create a Server for port ${port}, so that a policy can refer to the port.`,
     "v1beta1",
     { kind: "Server", namespace, name: serverName },
     { podSelector: { matchLabels }, port },
@@ -87,34 +90,34 @@ function admit(cluster: ClusterView, { pod, port, server }: Denial, whom: Whom):
   // Linkerd 2.11 has only the older kind.
   if (cluster.snapshot.reads.AuthorizationPolicy?.state === "not-served") {
     const spec = { server: { name: serverName }, client: { meshTLS: { identities } } };
-    const text = `Admit the identities to the Server ${serverName}.`;
+    const text = `Authorize the identities on Server ${asCode(serverName)}.`;
     return [
       server ? {} : newServer,
       policyObject(cluster, text, "v1beta1", { kind: "ServerAuthorization", namespace, name }, spec),
     ];
   }
   const targetRef = { group: GROUP, kind: "Server", name: serverName };
-  return [server ? {} : newServer, ...admission(cluster, { namespace, name }, targetRef, identities)];
+  return [server ? {} : newServer, ...policyFor(cluster, { namespace, name }, targetRef, identities)];
 }
 
-const admissions = namedCache<Partial<Edit>[]>(10_000);
+const authorizations = namedCache<Partial<Edit>[]>(10_000);
 
 /** Many exports can lead to one port of one pod, and writing manifests is slow. */
-function admitOnce(cluster: ClusterView, denial: Denial, whom: Whom): Partial<Edit>[] {
+function allowOnce(cluster: ClusterView, denial: Denial, whom: Whom): Partial<Edit>[] {
   const key = JSON.stringify([qualifiedName(denial.pod), denial.port, denial.server?.metadata.name, whom]);
-  return admissions(cluster, key, () => admit(cluster, denial, whom));
+  return authorizations(cluster, key, () => allow(cluster, denial, whom));
 }
 
 export function authorize(cluster: ClusterView, denials: Denial[], whom: Whom, consequence: string): Fix {
-  // A new Server would shut out everyone whom that default admits.
+  // A new Server would shut out everyone whom that default allows.
   const partlyOpen = denials.find(({ server, fallback }) => !server && fallback !== "deny");
   if (partlyOpen) {
-    const advice = `Its default policy, ${partlyOpen.fallback}, admits only clusterNetworks. Add the address range of ${whom.words} to those of ${cluster.name}.`;
-    return inquiry(`Count ${whom.words} as part of the cluster`, [describe(cluster, advice, partlyOpen.pod)]);
+    const advice = `The default policy, ${asCode(partlyOpen.fallback)}, allows only \`clusterNetworks\`. Add the address range of ${whom.words} to \`clusterNetworks\` in ${asCode(cluster.name)}.`;
+    return inquiry(`Add ${whom.words} to \`clusterNetworks\``, [describe(cluster, advice, partlyOpen.pod)]);
   }
   return fix(
     `Authorize ${whom.identities.length > 0 ? whom.words : "every meshed client"}`,
-    `${consequence} Someone may have shut that out on purpose.`,
-    denials.flatMap((denial) => admitOnce(cluster, denial, whom)),
+    `${consequence} Someone may have denied that on purpose.`,
+    denials.flatMap((denial) => allowOnce(cluster, denial, whom)),
   );
 }

@@ -3,11 +3,12 @@ import { CONFIG_MAP } from "../model/linkerd-keys";
 import { controlPlaneNamespace, meshOf } from "../linkerd/mesh";
 import { refOf, type Pod } from "../model/objects";
 import type { Fix, Step } from "../model/report";
-import { reinject } from "./callers";
+import { reinject, restartImpact } from "./callers";
 import { awaitControlPlane, isInjector, restartControlPlane } from "./control-plane";
 import { installOwner } from "./ownership";
 import { shellQuote } from "./shell";
 import { fix, kubectlOn, restart, step, type Edit } from "./steps";
+import { asCode, listedAsCode } from "../text";
 
 const KEY = "clusterNetworks";
 
@@ -39,19 +40,23 @@ export function widenClusterNetworks(cluster: ClusterView, ranges: string[], cal
   const added = `${ranges.join(",")},`;
   const after = before && `${added}${before}`;
   const valueStart = `${KEY}: [^0-9a-fA-F:]*`;
-  const restartCallers = reinject(cluster, callers, "so that its proxy gets the list");
+  const restartCallers = reinject(cluster, callers, "so that its proxy gets the new list");
   const disturbs =
-    "The callers in the mirrors' namespaces restart. Restart any caller elsewhere too: it keeps the old list until then.";
+    callers.length > 0
+      ? `${restartImpact(cluster, callers)} Callers in other namespaces keep the previous list until you restart them.`
+      : "Each caller keeps the previous list until you restart it.";
   const guesses = [
-    `The Service range ${ranges.join(", ")} is guessed from the mirrors' ClusterIPs. The API server's --service-cluster-ip-range has the real one.`,
+    `The Service range is ${listedAsCode(ranges, ranges.length)}, judging by the mirrors' ClusterIPs. The real range is in the API server's \`--service-cluster-ip-range\`.`,
     ...(before
       ? []
-      : [`That ${CONFIG_MAP}, which was not read, is in ${controlPlaneNamespace(cluster)} and lacks the range.`]),
+      : [
+          `${asCode(CONFIG_MAP)} is in namespace ${asCode(controlPlaneNamespace(cluster))} and lacks the range. That ConfigMap was not read.`,
+        ]),
   ];
   const owner = mesh && installOwner(mesh);
 
   const inPlace = fix(
-    "Add the Service range to clusterNetworks",
+    "Add the Service range to `clusterNetworks`",
     disturbs,
     [
       {
@@ -59,22 +64,17 @@ export function widenClusterNetworks(cluster: ClusterView, ranges: string[], cal
           editValues(
             cluster,
             before
-              ? `Change clusterNetworks from ${before} to ${added}${before}.`
-              : `Add ${ranges.join(",")} to clusterNetworks.`,
+              ? `Change \`clusterNetworks\` from ${asCode(before)} to ${asCode(added + before)}.`
+              : `Add ${asCode(ranges.join(","))} to \`clusterNetworks\`.`,
             `s#${valueStart}#&${added}#`,
             after,
           ),
         ],
         undo: [
-          editValues(
-            cluster,
-            "Take the range out again, then restart as above.",
-            `s#\\(${valueStart}\\)${added}#\\1#`,
-            before,
-          ),
+          editValues(cluster, "Remove the range, then restart as above.", `s#\\(${valueStart}\\)${added}#\\1#`, before),
         ],
         notes: [
-          `${owner ? `${owner} will revert this` : "The next linkerd upgrade reverts this"}, unless its values get ${after ? `clusterNetworks: "${after}"` : "that range in clusterNetworks"} too.`,
+          `${owner ?? "The next `linkerd upgrade`"} will revert this, unless you also ${after ? `set ${asCode(`clusterNetworks: "${after}"`)}` : "add the range to `clusterNetworks`"} in its values.`,
         ],
       },
       refreshInjector(cluster),
@@ -96,17 +96,17 @@ export function widenClusterNetworks(cluster: ClusterView, ranges: string[], cal
       { op: "set-install-value", object: refOf(mesh.configMap), key: KEY, value },
     );
   const lasting = fix(
-    "Set it with the linkerd CLI, so that it survives upgrades",
-    `The control plane restarts. ${disturbs}`,
+    "Add the range with the `linkerd` CLI, so that it survives upgrades",
+    `Restarts the control plane. ${disturbs}`,
     [
       {
         steps: [
           upgradeTo(
-            `Use CLI ${mesh.version ?? "of the installed version"}: any other version also upgrades Linkerd.`,
+            `Use CLI ${mesh.version ? asCode(mesh.version) : "of the installed version"}. Any other version also upgrades Linkerd.`,
             after,
           ),
         ],
-        undo: [upgradeTo("Set the old list again.", before)],
+        undo: [upgradeTo("Restore the previous list.", before)],
       },
       refreshInjector(cluster),
       restartCallers,

@@ -4,6 +4,7 @@ import { CONTROL_PLANE_COMPONENT } from "../model/linkerd-keys";
 import type { Deployment } from "../model/objects";
 import type { Step } from "../model/report";
 import { kubectlOn, step } from "./steps";
+import { asCode } from "../text";
 
 const SETTLE_SECONDS = 10;
 
@@ -16,18 +17,19 @@ export function awaitControlPlane(cluster: ClusterView, deployment: Deployment):
   const { name } = deployment.metadata;
   const rollout = kubectlOn(deployment, ["rollout", "status"], "--timeout=180s");
   return isInjector(deployment)
-    ? step(cluster, `Wait for ${name}, and until its Service leads to it: a pod made before that gets no proxy.`, [
-        rollout,
-        ` && sleep ${SETTLE_SECONDS}`,
-      ])
-    : step(cluster, `Wait for ${name}.`, [rollout]);
+    ? step(
+        cluster,
+        `Wait until ${asCode(name)} is ready and its Service has endpoints. A pod created before then gets no proxy.`,
+        [rollout, ` && sleep ${SETTLE_SECONDS}`],
+      )
+    : step(cluster, `Wait for ${asCode(name)}.`, [rollout]);
 }
 
 /** For a control plane whose Deployments were not read. */
 export function restartControlPlane(cluster: ClusterView): Step {
   return step(
     cluster,
-    "Restart the control plane. Before the next step, wait until linkerd check passes: a pod made sooner may get no proxy.",
+    "Restart the control plane. Wait until `linkerd check` passes before the next step. A pod created before then may get no proxy.",
     [["kubectl", "-n", controlPlaneNamespace(cluster), "rollout", "restart", "deployment"]],
   );
 }

@@ -5,11 +5,11 @@ import { meshOf } from "../linkerd/mesh";
 import { hasChange, LINK_V1ALPHA3 } from "../linkerd/version";
 import { CLUSTER_NAME } from "../model/linkerd-keys";
 import type { Fix, Step } from "../model/report";
-import { listed } from "../text";
+import { asCode, listedAsCode } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import { describe, fix, logs, remove, restart, step, type Edit } from "./steps";
 
-export const CONTROLLER_RESTART_DISTURBS = "The controller restarts, and mirrors are not updated for a few seconds.";
+export const CONTROLLER_RESTART_DISTURBS = "Restarts the Link's controller. Mirrors are not updated for a few seconds.";
 
 /** `why` ends the sentence "Restart the controller". With no controller to restart, the step only says so. */
 export function restartController({ source, link, controller: { workload } }: LinkPath, why: string): Partial<Edit> {
@@ -17,7 +17,7 @@ export function restartController({ source, link, controller: { workload } }: Li
     steps: [
       workload && rollsPods(workload)
         ? restart(source, `Restart the controller${why}.`, workload)
-        : describe(source, "No controller that kubectl can restart was found for this Link. Start one anew.", link),
+        : describe(source, "This Link has no controller that `kubectl` can restart. Start a new controller.", link),
     ],
   };
 }
@@ -30,12 +30,13 @@ export function controllerLogs({ source, link, controller: { workload } }: LinkP
 export function remakeMirrors(path: LinkPath, mirrors: MirrorPath[]): Partial<Edit>[] {
   const { source, link, controller } = path;
   if (!controller.workload || !rollsPods(controller.workload)) {
-    const advice = "No controller was found for this Link. Once one runs, delete the mirrors that fail and restart it.";
+    const advice =
+      "No controller was found for this Link. When a controller runs, delete the failing mirrors and restart the controller.";
     return [{ steps: [describe(source, advice, link)] }];
   }
   return [
-    { steps: mirrors.map(({ service }) => remove(source, `Delete the mirror ${service.metadata.name}.`, service)) },
-    restartController(path, ", which makes its mirrors again"),
+    { steps: mirrors.map(({ service }) => remove(source, `Delete mirror ${asCode(service.metadata.name)}.`, service)) },
+    restartController(path, " to recreate the mirrors"),
   ];
 }
 
@@ -63,13 +64,17 @@ export function addController({ source, link }: LinkPath): Fix | undefined {
       " | ",
       ["kubectl", verb, "-f", "-", "-l", `${CLUSTER_NAME}=${name}`],
     ]);
-  return fix("Add a controller for the Link", "It starts to mirror what the Link selects.", [
-    {
-      steps: [through(`Apply the controller's own objects. Use CLI ${mesh.version ?? ""}.`, "apply")],
-      undo: [through("Delete them again.", "delete")],
-      notes: [
-        `To keep it through upgrades, add an entry with ${listed(values)} to the multicluster chart's controllers list.`,
-      ],
-    },
-  ]);
+  return fix(
+    "Add a controller for the Link",
+    "The new controller starts to mirror the Services that the Link selects.",
+    [
+      {
+        steps: [through(`Apply the controller's objects. Use CLI ${asCode(mesh.version ?? "")}.`, "apply")],
+        undo: [through("Delete the controller's objects.", "delete")],
+        notes: [
+          `To keep the controller after upgrades, add an entry with ${listedAsCode(values)} to \`controllers\` in the multicluster chart.`,
+        ],
+      },
+    ],
+  );
 }

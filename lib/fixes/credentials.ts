@@ -11,6 +11,7 @@ import type { LinkPath } from "../trace/types";
 import { restartController } from "./controller";
 import { shellQuote } from "./shell";
 import { fix, kubectlOn, remove, step, type Edit } from "./steps";
+import { asCode } from "../text";
 
 /** Both linking commands print the Secrets first, and then the Link. */
 const ONLY_SECRETS = String.raw`/^apiVersion: multicluster\.linkerd\.io/,$d`;
@@ -33,17 +34,17 @@ function linkingArguments({ link, controller, gateway }: LinkPath, flags: string
 
 function applySecrets(path: LinkPath, target: ClusterView, flags: string[]): Partial<Edit>[] {
   const steps = [
-    step(target, "Keep the Secrets from link-gen in a shell variable.", [
+    step(target, "Save the Secrets from `link-gen` in a shell variable.", [
       "secrets=$(",
       [...linkerdOn(target), ...linkingArguments(path, flags)],
       ` | sed ${shellQuote(ONLY_SECRETS)})`,
     ]),
-    step(path.source, "In the same shell, apply them.", [
+    step(path.source, "In the same shell, apply the Secrets.", [
       `printf '%s\\n' "$secrets" | `,
       ["kubectl", "apply", "-f", "-"],
     ]),
   ];
-  return [{ steps }, restartController(path, ", so that it reads them")];
+  return [{ steps }, restartController(path, " so that it reads the new Secrets")];
 }
 
 /** The CLI writes only a Secret of the usual name. */
@@ -58,13 +59,13 @@ export function restoreCredentials(path: LinkPath): Fix | undefined {
   if (!target) return undefined;
   const known = source.all("Secret").find(({ metadata }) => metadata.name === usualCredentialsName(path.link))?.server;
   return fix(
-    "Generate the Link's Secrets again",
-    `${source.name} can read the Services and pods of ${target.name} again. The Link itself stays as it is.`,
+    "Regenerate the Link's Secrets",
+    `Lets ${asCode(source.name)} read the Services and pods of ${asCode(target.name)} again. The Link does not change.`,
     applySecrets(path, target, known ? [`--api-server-address=${known}`] : []),
     known
       ? []
       : [
-          `That pods in ${source.name} reach the API server of ${target.name} at the address in your kubeconfig. If not, add --api-server-address.`,
+          `Pods in ${asCode(source.name)} can reach the API server of ${asCode(target.name)} at the address in your kubeconfig. If not, add \`--api-server-address\`.`,
         ],
   );
 }
@@ -80,7 +81,7 @@ export function renewCredentials(path: LinkPath): Fix | undefined {
   const account = `linkerd-remote-access-${words.join("-")}`;
   const token = { kind: "Secret", namespace, name: `${account}-token` };
   const steps = [
-    step(target, `Make an account for ${source.name}.`, [
+    step(target, `Create a ServiceAccount for ${asCode(source.name)}.`, [
       [
         ...linkerdOn(target),
         "allow",
@@ -91,18 +92,18 @@ export function renewCredentials(path: LinkPath): Fix | undefined {
       " | ",
       ["kubectl", "apply", "-f", "-"],
     ]),
-    step(target, "Wait for its token.", [kubectlOn(token, ["wait"], "--for=jsonpath={.data.token}")]),
+    step(target, "Wait for the ServiceAccount's token.", [kubectlOn(token, ["wait"], "--for=jsonpath={.data.token}")]),
   ];
   const hasFlatMirrors = flatMirrors(path).length > 0;
   return fix(
     "Give the Link new credentials",
-    `${source.name} can read the Services and pods of ${target.name} again. Someone may have revoked that on purpose.`,
+    `Lets ${asCode(source.name)} read the Services and pods of ${asCode(target.name)} again. Someone may have revoked that on purpose.`,
     [
       {
         steps,
         undo: [remove(target, "Revoke the new token.", token)],
         notes: hasFlatMirrors
-          ? ["Restart linkerd-destination too: it keeps the credentials that it started with."]
+          ? ["Restart `linkerd-destination` too. That controller keeps the credentials that it started with."]
           : [],
       },
       ...applySecrets(path, target, [`--service-account-name=${account}`, `--api-server-address=${server}`]),
@@ -123,9 +124,9 @@ export function redirectCredentials(path: LinkPath): Fix | undefined {
   const server = target && apiServerOf(target);
   if (!target || !server) return undefined;
   return fix(
-    `Point the Link's credentials at ${server}`,
-    "The Link's Secrets are replaced, and its controller restarts. The Link itself stays as it is.",
+    `Point the Link's credentials at ${asCode(server)}`,
+    "Replaces the Link's Secrets and restarts the Link's controller. The Link does not change.",
     applySecrets(path, target, [`--api-server-address=${server}`]),
-    [`That pods in ${path.source.name} can reach ${server}, and that the CA in your kubeconfig is that server's.`],
+    [`Pods in ${asCode(path.source.name)} can reach ${asCode(server)}, and your kubeconfig has that server's CA.`],
   );
 }

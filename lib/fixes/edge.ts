@@ -13,9 +13,10 @@ import { setMetadata } from "./metadata";
 import { freeName } from "./naming";
 import { ownerNotes } from "./ownership";
 import { create, describe, mergePatch, remove, type Edit } from "./steps";
+import { asCode } from "../text";
 
 export const EDGE_BALANCING_DISTURBS =
-  "Linkerd balances these routes in the controller's place, so its sticky sessions no longer apply to them.";
+  "Linkerd takes over load balancing for these routes. The controller's sticky sessions no longer apply to them.";
 
 /** The Link's controller overwrites a mirror's annotations with its export's. Undefined if an export was not read. */
 export function annotateExports(mirrors: MirrorPath[], key: string): Edit[] | undefined {
@@ -32,7 +33,7 @@ function showToInjector(cluster: ClusterView, { metadata: { namespace } }: Pod):
   const home = cluster.get("Namespace", "", namespace);
   if (home?.metadata.labels?.[ADMISSION_WEBHOOKS] === "disabled")
     return setMetadata(cluster, home, "labels", { [ADMISSION_WEBHOOKS]: null });
-  const advice = `The injector's webhook leaves out this namespace. First run the Gateway's pods in another, or take ${namespace} into Linkerd's chart value proxyInjector.namespaceSelector.`;
+  const advice = `The injector's webhook excludes namespace ${asCode(namespace)}. First move the Gateway's pods to another namespace, or include ${asCode(namespace)} in Linkerd's chart value \`proxyInjector.namespaceSelector\`.`;
   return { steps: [describe(cluster, advice, { kind: "Namespace", namespace: "", name: namespace })] };
 }
 
@@ -49,8 +50,8 @@ export function configureEnvoy(
     provider: { type: "Kubernetes", kubernetes: { [workload]: { pod: { annotations: { [INJECT]: value } } } } },
   });
   const edit = (object: ClusterObject, change: string, spec: object, before: object): Edit => ({
-    steps: [mergePatch(cluster, `In the ${object.kind} ${object.metadata.name}, ${change}.`, object, { spec })],
-    undo: [mergePatch(cluster, `Put the ${object.kind} back.`, object, { spec: before })],
+    steps: [mergePatch(cluster, `In ${object.kind} ${asCode(object.metadata.name)}, ${change}.`, object, { spec })],
+    undo: [mergePatch(cluster, `Restore the ${object.kind}.`, object, { spec: before })],
     notes: ownerNotes(cluster, refOf(object), change),
   });
   const edits = [
@@ -59,13 +60,13 @@ export function configureEnvoy(
       holder &&
       edit(
         holder,
-        "set routingType to Service",
+        "set `routingType` to `Service`",
         { routingType: "Service" },
         { routingType: holder.spec.routingType ?? null },
       ),
     wanted.injection &&
       proxy &&
-      edit(proxy, `annotate the pods with ${INJECT}=enabled`, meshing("enabled"), meshing(null)),
+      edit(proxy, `annotate the pods with ${asCode(`${INJECT}=enabled`)}`, meshing("enabled"), meshing(null)),
   ].filter(present);
   const spec = {
     ...(wanted.clusterIp && !holder && { routingType: "Service" }),
@@ -88,13 +89,17 @@ export function configureEnvoy(
     {
       steps: [
         create(cluster, "Add an EnvoyProxy for this Gateway.", manifest),
-        mergePatch(cluster, "Name it in the Gateway.", gateway, pointing(reference)),
+        mergePatch(cluster, "Refer to the EnvoyProxy in the Gateway.", gateway, pointing(reference)),
       ],
       undo: [
-        mergePatch(cluster, "Take it out of the Gateway.", gateway, pointing(null)),
+        mergePatch(cluster, "Remove the reference from the Gateway.", gateway, pointing(null)),
         remove(cluster, "Delete the EnvoyProxy.", { kind: "EnvoyProxy", namespace, name }),
       ],
-      notes: ownerNotes(cluster, gateway, `name the EnvoyProxy ${name} in spec.infrastructure.parametersRef`),
+      notes: ownerNotes(
+        cluster,
+        gateway,
+        `refer to EnvoyProxy ${asCode(name)} in \`spec.infrastructure.parametersRef\``,
+      ),
     },
   ];
 }
@@ -105,10 +110,13 @@ export function meshGatewayPods(cluster: ClusterView, gateway: ObjectRef, bare: 
   const patchTo = (value: string | null): object => ({
     spec: { infrastructure: { annotations: { [INJECT]: value } } },
   });
-  const change = `set ${INJECT} to enabled in spec.infrastructure.annotations`;
+  const change = `set ${asCode(INJECT)} to \`enabled\` in \`spec.infrastructure.annotations\``;
   return {
-    steps: [...steps, mergePatch(cluster, `In the Gateway ${gateway.name}, ${change}.`, gateway, patchTo("enabled"))],
-    undo: [mergePatch(cluster, "Take the annotation away.", gateway, patchTo(null)), ...undo],
+    steps: [
+      ...steps,
+      mergePatch(cluster, `In Gateway ${asCode(gateway.name)}, ${change}.`, gateway, patchTo("enabled")),
+    ],
+    undo: [mergePatch(cluster, "Remove the annotation.", gateway, patchTo(null)), ...undo],
     notes: ownerNotes(cluster, gateway, change),
   };
 }

@@ -7,6 +7,7 @@ import type { LinkPath, MirrorPath } from "../trace/types";
 import { remakeMirrors } from "./controller";
 import { setMetadata } from "./metadata";
 import { fix } from "./steps";
+import { asCode } from "../text";
 
 /** Turns remote-discovery mirrors into mirrors behind the gateway, if the Link has one. */
 export function throughGateway(path: LinkPath, mirrors: MirrorPath[]): Fix | undefined {
@@ -21,8 +22,8 @@ export function throughGateway(path: LinkPath, mirrors: MirrorPath[]): Fix | und
     !linkSelects(link.spec.remoteDiscoverySelector, label);
   if (!target || !isPossible || exports.length === 0) return undefined;
   return fix(
-    `Go through the gateway of ${target.name}`,
-    "The mirrors are made anew. The pods then see the gateway's identity, in place of the caller's.",
+    `Use the gateway of ${asCode(target.name)}`,
+    "Recreates the mirrors. The exported pods then see the gateway's identity instead of the caller's.",
     [...exports.map((service) => setMetadata(target, service, "labels", label)), ...remakeMirrors(path, own)],
   );
 }

@@ -7,6 +7,7 @@ import type { Fix } from "../model/report";
 import type { LinkPath } from "../trace/types";
 import { editLink, LINK_EDIT_DISTURBS, type LinkChange } from "./link";
 import { fix } from "./steps";
+import { asCode } from "../text";
 
 const MOST_NODES = 3;
 
@@ -31,7 +32,9 @@ function currentNodePortValues(gateway: Gateway): LinkValues | undefined {
   if (traffic?.nodePort === undefined || gatewayAddress === "") return undefined;
   return {
     change: { gatewayAddress, gatewayPort: traffic.nodePort, probePort: probe?.nodePort },
-    guesses: [`That the calling cluster can reach ${gateway.cluster.name}'s nodes at ${gatewayAddress}.`],
+    guesses: [
+      `The calling cluster can reach the nodes of ${asCode(gateway.cluster.name)} at ${asCode(gatewayAddress)}.`,
+    ],
   };
 }
 
@@ -49,6 +52,6 @@ export function currentGatewayValues(gateway: Gateway): LinkValues | undefined {
 export function throughNodePorts(path: LinkPath, gateway: Gateway): Fix | undefined {
   const values = currentNodePortValues(gateway);
   if (!values) return undefined;
-  const edit = editLink(path, "Give the Link the nodes and NodePorts.", values.change);
-  return fix("Go through the gateway's NodePorts meanwhile", LINK_EDIT_DISTURBS, [edit], values.guesses);
+  const edit = editLink(path, "Put the node addresses and NodePorts in the Link.", values.change);
+  return fix("Use the gateway's NodePorts for now", LINK_EDIT_DISTURBS, [edit], values.guesses);
 }

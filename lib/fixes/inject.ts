@@ -9,12 +9,13 @@ import { reinject } from "./callers";
 import { ownerNotes } from "./ownership";
 import { annotatePods, declaredAnnotations } from "./pod-annotation";
 import { canRestart, describe, fix, inquiry, kubectlOn, step } from "./steps";
+import { asCode } from "../text";
 
 /** Widening the webhook would make such a namespace's pods wait for the injector, which may itself need them. */
 function injectByHand(cluster: ClusterView, pod: Pod, title: string, disturbs: string): Fix {
   const workload = workloadOf(pod);
-  const why = `The injector's webhook leaves out the namespace ${workload.namespace}, so an annotation there does nothing.`;
-  const lasting = `move ${workload.name} to another namespace, or take ${workload.namespace} into the chart value proxyInjector.namespaceSelector`;
+  const why = `The injector's webhook excludes namespace ${asCode(workload.namespace)}, so an annotation there has no effect.`;
+  const lasting = `move ${asCode(workload.name)} to another namespace, or include ${asCode(workload.namespace)} in the chart value \`proxyInjector.namespaceSelector\``;
   if (!rollsPods(workload)) return inquiry(title, [describe(cluster, `${why} Either ${lasting}.`, workload)]);
   const through = (text: string, ...command: string[]): Step =>
     step(cluster, text, [
@@ -28,11 +29,11 @@ function injectByHand(cluster: ClusterView, pod: Pod, title: string, disturbs: s
   return fix(title, disturbs, [
     isDisabled ? annotatePods(cluster, pod, [INJECT, "enabled"], { title, disturbs }) : {},
     {
-      steps: [through(`${why} Write the proxy into the pod template.`, "inject", "--manual")],
-      undo: [through("Take the proxy out again.", "uninject")],
+      steps: [through(`${why} Add the proxy to the pod template.`, "inject", "--manual")],
+      undo: [through("Remove the proxy.", "uninject")],
       notes: [
-        `Run this again after each upgrade of Linkerd or of ${workload.name}. To end that, ${lasting}.`,
-        ...ownerNotes(cluster, workload, "add the proxy with linkerd inject --manual"),
+        `Run this again after each upgrade of Linkerd or ${asCode(workload.name)}. To avoid that, ${lasting}.`,
+        ...ownerNotes(cluster, workload, "add the proxy with `linkerd inject --manual`"),
       ],
     },
   ]);
@@ -41,10 +42,10 @@ function injectByHand(cluster: ClusterView, pod: Pod, title: string, disturbs: s
 /** Gives a proxy to a workload whose pod lacks one. */
 export function inject(cluster: ClusterView, pod: Pod, disturbs: string): Fix {
   const workload = workloadOf(pod);
-  const title = `Have ${workload.name} injected`;
+  const title = `Inject the proxy into ${asCode(workload.name)}`;
   if (pod.spec.hostNetwork) {
     const advice =
-      "Linkerd never injects a pod on the host's network. Turn hostNetwork off, and annotate it for injection.";
+      "Linkerd never injects a pod on the host network. Turn off `hostNetwork`, and annotate the pod for injection.";
     return inquiry(title, [describe(cluster, advice, workload)]);
   }
   if (isHiddenFromInjector(cluster, workload.namespace)) return injectByHand(cluster, pod, title, disturbs);
@@ -54,7 +55,7 @@ export function inject(cluster: ClusterView, pod: Pod, disturbs: string): Fix {
   if (!canRestart(workload) || (asked !== "enabled" && asked !== "ingress"))
     return annotatePods(cluster, pod, [INJECT, "enabled"], { title, disturbs });
   return fix(title, disturbs, [
-    reinject(cluster, [pod], "so that it is injected"),
-    { notes: ["If the new pod has no proxy either, linkerd check shows what is wrong with the injector."] },
+    reinject(cluster, [pod], "so that it gets a proxy"),
+    { notes: ["If the new pod has no proxy either, run `linkerd check` to find the injector's problem."] },
   ]);
 }

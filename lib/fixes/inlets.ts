@@ -7,7 +7,7 @@ import { CUT } from "../model/container-words";
 import { refOf, type Service } from "../model/objects";
 import { isIp } from "../net/ip";
 import { hostPort } from "../net/ports";
-import { listed } from "../text";
+import { asCode, listed } from "../text";
 import type { Flag } from "../trace/flavours/inlets/command-line";
 import { lastFlag, type Forward } from "../trace/flavours/inlets/config";
 import type { TunnelClient, TunnelEnd, Uplink } from "../trace/flavours/inlets/tunnel-end";
@@ -15,12 +15,12 @@ import { ownerNotes } from "./ownership";
 import { describe, jsonPatch, mergePatch, type Edit, type PatchOperation } from "./steps";
 
 export const TUNNEL_RESTART_DISTURBS =
-  "The tunnel's pods restart, which cuts every connection through it for a few seconds.";
+  "Restarts the tunnel's pods. Every connection through the tunnel drops for a few seconds.";
 
-export const ADDED_PORT_DISTURBS = "Nothing: the other ports stay as they are.";
+export const ADDED_PORT_DISTURBS = "None. The other ports do not change.";
 
 export const OPERATOR_REWRITES =
-  "The inlets operator makes this client from the Service that its Tunnel names, with the same ports, and would revert an edit. Correct that Service, or see in the operator's log why the client has not followed it.";
+  "The inlets operator generates this client from the ports of the Tunnel's Service, and would revert an edit. Fix that Service, or check the operator's log to see why the client was not updated.";
 
 /** A new value for a flag, or a word to add at the end. */
 export type WordChange = { flag: Flag; value: string } | { append: string };
@@ -31,7 +31,11 @@ function wordOf(change: WordChange): string {
 
 function wording(changes: WordChange[]): string {
   return changes
-    .map((change) => ("append" in change ? `add ${change.append}` : `set ${change.flag.name} to ${change.value}`))
+    .map((change) =>
+      "append" in change
+        ? `add ${asCode(change.append)}`
+        : `set ${asCode(change.flag.name)} to ${asCode(change.value)}`,
+    )
     .join(" and ");
 }
 
@@ -43,7 +47,7 @@ export function editCommandLine(end: TunnelEnd, text: string, changes: WordChang
     !rollsPods(workload) ||
     changes.some((change) => "flag" in change && change.flag.word.endsWith(CUT))
   ) {
-    const byHand = `${text} This cannot be patched in place: in the manifest of this ${workload.kind}, ${wording(changes)}.`;
+    const byHand = `${text} This cannot be patched in place. In the manifest of this ${workload.kind}, ${wording(changes)}.`;
     return { steps: [describe(cluster, byHand, workload)], undo: [], notes: [] };
   }
   const base = `/spec/template/spec/containers/${containerIndex}`;
@@ -67,7 +71,7 @@ export function editCommandLine(end: TunnelEnd, text: string, changes: WordChang
   }
   return {
     steps: [jsonPatch(cluster, text, workload, forward)],
-    undo: [jsonPatch(cluster, `Put the arguments of ${workload.name} back.`, workload, back)],
+    undo: [jsonPatch(cluster, `Restore the arguments of ${asCode(workload.name)}.`, workload, back)],
     notes: ownerNotes(cluster, workload, wording(changes)),
   };
 }
@@ -151,14 +155,14 @@ export function forwardAsTcp(client: TunnelClient, upstreams: TcpUpstream[]): Wo
 
 /** Uplink's controller writes the Service from the Tunnel, and reverts an edit of the Service. */
 export function addUplinkPorts(cluster: ClusterView, { tunnel, tcpPorts }: Uplink, ports: number[]): Edit {
-  const change = `add ${listed(ports)} to spec.tcpPorts`;
+  const change = `add ${listed(ports)} to \`spec.tcpPorts\``;
   return {
     steps: [
-      mergePatch(cluster, `On the Tunnel, ${change}. Its Service follows.`, tunnel, {
+      mergePatch(cluster, `On the Tunnel, ${change}. Uplink then updates the Service.`, tunnel, {
         spec: { tcpPorts: unique([...tcpPorts, ...ports]) },
       }),
     ],
-    undo: [mergePatch(cluster, "Put the Tunnel's ports back.", tunnel, { spec: { tcpPorts } })],
+    undo: [mergePatch(cluster, "Restore the Tunnel's ports.", tunnel, { spec: { tcpPorts } })],
     notes: ownerNotes(cluster, refOf(tunnel), change),
   };
 }

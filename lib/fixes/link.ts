@@ -5,13 +5,14 @@ import { refOf, type Link, type ServicePort } from "../model/objects";
 import type { LinkPath } from "../trace/types";
 import { ownerNotes } from "./ownership";
 import { mergePatch, type Edit } from "./steps";
+import { asCode } from "../text";
 
 type TextField = Exclude<keyof Link["spec"], "probeSpec" | `${string}elector` | `excluded${string}`>;
 
 export type LinkChange = Partial<Record<TextField | "probePort" | "probePath" | "probePeriod", string | number>>;
 
 export const LINK_EDIT_DISTURBS =
-  "The Link's controller rewrites the Endpoints of all its mirrors, and callers open new connections.";
+  "The Link's controller rewrites the Endpoints of all the Link's mirrors. Callers open new connections.";
 
 function specPatch(values: Record<string, string | null>): object {
   const { probePort, probePath, probePeriod, ...rest } = values;
@@ -28,16 +29,21 @@ export function setProbeServicePort({ source, link, controller }: LinkPath, port
   if (!service || service.spec.ports.some((one) => one.port === port)) return { steps: [], undo: [], notes: [] };
   const ports: Partial<ServicePort>[] = [{ name: PROBE_PORT_NAME, protocol: "TCP", port, targetPort: port }];
   const where = controller.chartManaged
-    ? `in the multicluster chart's controllers entry for ${link.metadata.name}`
-    : `with --set whenever you run linkerd multicluster link --cluster-name ${targetNameOf(link)}`;
+    ? `in the multicluster chart's \`controllers\` entry for ${asCode(link.metadata.name)}`
+    : `with \`--set\` whenever you run ${asCode(`linkerd multicluster link --cluster-name ${targetNameOf(link)}`)}`;
   return {
     steps: [
-      mergePatch(source, `Give the probe Service port ${port} (the chart value gateway.probe.port=${port}).`, service, {
-        spec: { ports },
-      }),
+      mergePatch(
+        source,
+        `Set the probe Service's port to ${port} (chart value ${asCode(`gateway.probe.port=${port}`)}).`,
+        service,
+        {
+          spec: { ports },
+        },
+      ),
     ],
-    undo: [mergePatch(source, "Put the probe Service's port back.", service, { spec: { ports: service.spec.ports } })],
-    notes: [`To keep the probe Service's port through upgrades, set gateway.probe.port=${port} ${where}.`],
+    undo: [mergePatch(source, "Restore the probe Service's port.", service, { spec: { ports: service.spec.ports } })],
+    notes: [`To keep the probe Service's port after upgrades, set ${asCode(`gateway.probe.port=${port}`)} ${where}.`],
   };
 }
 
@@ -59,9 +65,9 @@ export function editLink(path: LinkPath, text: string, change: LinkChange): Edit
   return {
     // The Service goes first: a proxy that has found a port missing goes on refusing it.
     steps: [...(probeService?.steps ?? []), mergePatch(source, text, link, patchTo(change))],
-    undo: [...(probeService?.undo ?? []), mergePatch(source, "Put the Link back.", link, patchTo(current))],
+    undo: [...(probeService?.undo ?? []), mergePatch(source, "Restore the Link.", link, patchTo(current))],
     notes: [
-      ...ownerNotes(source, refOf(link), `merge ${JSON.stringify(patchTo(change))}`),
+      ...ownerNotes(source, refOf(link), `merge ${asCode(JSON.stringify(patchTo(change)))}`),
       ...(probeService?.notes ?? []),
     ],
   };

@@ -2,6 +2,7 @@ import type { ClusterView } from "../cluster/view";
 import { refOf, type ClusterObject } from "../model/objects";
 import { ownerNotes } from "./ownership";
 import { mergePatch, type Edit } from "./steps";
+import { asCode } from "../text";
 
 /** Sets labels or annotations on an object itself. A null takes one away. */
 export function setMetadata(
@@ -13,16 +14,22 @@ export function setMetadata(
   const entries = Object.entries(values);
   const noun = field.slice(0, -1);
   const change = entries
-    .map(([key, value]) => (value === null ? `remove the ${noun} ${key}` : `set the ${noun} ${key}=${value}`))
+    .map(([key, value]) =>
+      value === null ? `remove the ${noun} ${asCode(key)}` : `set the ${noun} ${asCode(`${key}=${value}`)}`,
+    )
     .join(" and ");
   const before = Object.fromEntries(entries.map(([key]) => [key, object.metadata[field]?.[key] ?? null]));
   return {
     steps: [
-      mergePatch(cluster, `On the ${object.kind} ${object.metadata.name}, ${change}.`, object, {
+      mergePatch(cluster, `On ${object.kind} ${asCode(object.metadata.name)}, ${change}.`, object, {
         metadata: { [field]: values },
       }),
     ],
-    undo: [mergePatch(cluster, `Put its ${field} back.`, object, { metadata: { [field]: before } })],
+    undo: [
+      mergePatch(cluster, `Restore the ${field} of ${asCode(object.metadata.name)}.`, object, {
+        metadata: { [field]: before },
+      }),
+    ],
     notes: ownerNotes(cluster, refOf(object), change),
   };
 }

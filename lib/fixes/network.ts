@@ -6,6 +6,7 @@ import type { Fix } from "../model/report";
 import { freeName, lastingLabels } from "./naming";
 import { ownerNotes } from "./ownership";
 import { create, fix, mergePatch, remove } from "./steps";
+import { asCode } from "../text";
 
 function alone(ip: string): string {
   return `${ip}/${ip.includes(":") ? 128 : 32}`;
@@ -38,19 +39,19 @@ export function allowConnections(cluster: ClusterView, pod: Pod, connections: Co
     [isEgress ? "egress" : "ingress"]: rules,
   };
   return fix(
-    "Allow those connections with a NetworkPolicy",
-    "Those ports open, to any address where the other end is outside the cluster. Someone may have shut them on purpose.",
+    "Allow the connections with a NetworkPolicy",
+    "Opens those ports. Where the other end is outside the cluster, the ports open to any address. Someone may have closed them on purpose.",
     [
       {
         steps: [
-          create(cluster, "Add a policy beside the others.", {
+          create(cluster, "Add a NetworkPolicy next to the existing policies.", {
             apiVersion: "networking.k8s.io/v1",
             kind: "NetworkPolicy",
             metadata: { name, namespace },
             spec,
           }),
         ],
-        undo: [remove(cluster, "Delete it again.", { kind: "NetworkPolicy", namespace, name })],
+        undo: [remove(cluster, "Delete the NetworkPolicy.", { kind: "NetworkPolicy", namespace, name })],
       },
     ],
   );
@@ -60,22 +61,22 @@ export function widenSourceRanges(cluster: ClusterView, service: Service, addres
   const before = service.spec.loadBalancerSourceRanges;
   const ranges = (loadBalancerSourceRanges: readonly string[]): object => ({ spec: { loadBalancerSourceRanges } });
   return fix(
-    `Open both gateway ports to ${whose}`,
-    "Those addresses can reach the gateway, which still demands mTLS.",
+    `Open both gateway ports to ${asCode(whose)}`,
+    "Lets those addresses reach the gateway. The gateway still requires mTLS.",
     [
       {
         steps: [
           mergePatch(
             cluster,
-            "Add its nodes to loadBalancerSourceRanges.",
+            `Add the nodes of ${asCode(whose)} to \`loadBalancerSourceRanges\`.`,
             service,
             ranges([...before, ...addresses.map(alone)]),
           ),
         ],
-        undo: [mergePatch(cluster, "Put the ranges back.", service, ranges(before))],
-        notes: ownerNotes(cluster, refOf(service), "add them to gateway.loadBalancerSourceRanges"),
+        undo: [mergePatch(cluster, "Restore the ranges.", service, ranges(before))],
+        notes: ownerNotes(cluster, refOf(service), "add the nodes to `gateway.loadBalancerSourceRanges`"),
       },
     ],
-    [`That ${whose} goes out from its nodes' own addresses. A range that covers them would outlast new nodes.`],
+    [`Traffic from ${asCode(whose)} comes from its nodes' own addresses. A wider range would also cover new nodes.`],
   );
 }

@@ -6,6 +6,7 @@ import type { ObjectRef } from "../model/qualified-name";
 import type { Fix } from "../model/report";
 import { ownerNotes } from "./ownership";
 import { canRestart, describe, fix, inquiry, mergePatch } from "./steps";
+import { asCode } from "../text";
 
 /** An Argo Rollout can take its template from a Deployment, which it keeps scaled to zero. */
 function templateHolder(cluster: ClusterView, pod: Pod): ObjectRef {
@@ -32,10 +33,14 @@ export function annotatePods(
   { title, disturbs }: Pick<Fix, "title" | "disturbs">,
 ): Fix {
   const workload = templateHolder(cluster, pod);
-  const change = `set the pod annotation ${key} to "${value}"`;
+  const change = `set the pod annotation ${asCode(key)} to ${asCode(value)}`;
   if (!canRestart(workload) && workload.kind !== "DeploymentConfig") {
     return inquiry(title, [
-      describe(cluster, `In the manifest of this ${workload.kind}, ${change}, and create it anew.`, workload),
+      describe(
+        cluster,
+        `In the manifest of this ${workload.kind}, ${change}. Then recreate the ${workload.kind}.`,
+        workload,
+      ),
     ]);
   }
   const annotations = declaredAnnotations(cluster, pod);
@@ -45,16 +50,16 @@ export function annotatePods(
       steps: [
         mergePatch(
           cluster,
-          `On ${workload.name}, ${change}. Its pods restart by themselves.`,
+          `On ${asCode(workload.name)}, ${change}. The pods restart automatically.`,
           workload,
           patchTo(value),
         ),
       ],
-      undo: [mergePatch(cluster, "Put the annotation back.", workload, patchTo(annotations?.[key] ?? null))],
+      undo: [mergePatch(cluster, "Restore the annotation.", workload, patchTo(annotations?.[key] ?? null))],
       notes: [
         ...ownerNotes(cluster, workload, change),
         ...(workloadOf(pod).kind === "Rollout"
-          ? ["This starts a new revision. Promote it if the Rollout pauses."]
+          ? ["This starts a new revision. If the Rollout pauses, promote the revision."]
           : []),
       ],
     },

@@ -7,6 +7,7 @@ import type { Amendment, Correction, Setting } from "../trace/relays/relay";
 import { setMetadata } from "./metadata";
 import { ownerNotes } from "./ownership";
 import { describe, fix, inquiry, jsonPatch, type Edit, type PatchOperation } from "./steps";
+import { asCode } from "../text";
 
 export type Remedy = [setting: Setting, correction: Correction];
 
@@ -21,7 +22,7 @@ function operations({ path, from, to }: Amendment): PatchOperation[] {
 
 function instruction({ object }: Setting, { wording }: Correction): string {
   const { kind, name } = refOf(object);
-  return `In ${kind} ${name}, ${wording}.`;
+  return `In ${kind} ${asCode(name)}, ${wording}.`;
 }
 
 function editOf([setting, correction]: Remedy): Edit | undefined {
@@ -33,7 +34,7 @@ function editOf([setting, correction]: Remedy): Edit | undefined {
   const back = amendments.map(({ path, from, to }) => ({ path, from: to, to: from }));
   return {
     steps: [jsonPatch(cluster, instruction(setting, correction), object, amendments.flatMap(operations))],
-    undo: [jsonPatch(cluster, `Put ${refOf(object).name} back.`, object, back.flatMap(operations))],
+    undo: [jsonPatch(cluster, `Restore ${asCode(refOf(object).name)}.`, object, back.flatMap(operations))],
     notes: ownerNotes(cluster, refOf(object), wording),
   };
 }
@@ -52,7 +53,7 @@ export function correctRelay(title: string, given: Remedy[]): Fix {
     );
   }
   const disturbs = remedies.some(([{ object }]) => rollsPods(refOf(object)))
-    ? "The relay's pods restart, which cuts every connection through it for a few seconds."
-    : "The relay reloads its routes. Whoever else uses this route gets the change too.";
+    ? "Restarts the relay's pods. Every connection through the relay drops for a few seconds."
+    : "The relay reloads its routes. The change affects everyone who uses this route.";
   return fix(title, disturbs, edits);
 }

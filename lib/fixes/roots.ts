@@ -9,8 +9,9 @@ import { reinject } from "./callers";
 import { awaitControlPlane, restartControlPlane } from "./control-plane";
 import { installOwner, isFromChart } from "./ownership";
 import { fix, inquiry, kubectlOn, restart, step, type Edit, type Stage } from "./steps";
+import { asCode } from "../text";
 
-const TITLE = "Give both clusters a bundle with both roots";
+const TITLE = "Add both trust roots to both clusters";
 
 export interface Side {
   cluster: ClusterView;
@@ -27,10 +28,12 @@ export function shareRootsByHand(clusters: ClusterView[]): Fix {
   return inquiry(
     TITLE,
     clusters.map((cluster) =>
-      step(cluster, `Print the roots of ${cluster.name}.`, [kubectlOn(publishedRoots(cluster), ["get"], "-o", "yaml")]),
+      step(cluster, `Print the trust roots of ${asCode(cluster.name)}.`, [
+        kubectlOn(publishedRoots(cluster), ["get"], "-o", "yaml"),
+      ]),
     ),
     [
-      "Put both clusters' certificates in one bundle, wherever each install takes its roots from: the Helm value identityTrustAnchorsPEM, or an outside CA's ConfigMap. " +
+      "Put both clusters' root certificates in one bundle. Set that bundle where each install gets its roots: the Helm value `identityTrustAnchorsPEM`, or an external CA's ConfigMap. " +
         "Then restart the control planes, the gateway, the Link's controller and the callers.",
     ],
   );
@@ -73,7 +76,7 @@ function writerFor(cluster: ClusterView, peer: ClusterView): Writer {
         " | ",
         ["kubectl", "apply", "-f", "-"],
       ],
-      caveat: ` Use CLI ${mesh.version ?? "of the installed version"}: any other version also upgrades Linkerd.`,
+      caveat: ` Use CLI ${mesh.version ? asCode(mesh.version) : "of the installed version"}. Any other version also upgrades Linkerd.`,
       notes: [],
     };
   return {
@@ -93,7 +96,7 @@ function writerFor(cluster: ClusterView, peer: ClusterView): Writer {
     ],
     caveat: "",
     notes: [
-      `${owner ?? "The next upgrade of Linkerd"} will revert this in ${cluster.name}, unless the value identityTrustAnchorsPEM gets both roots too.`,
+      `${owner ?? "The next upgrade of Linkerd"} will revert this in ${asCode(cluster.name)}, unless you also put both roots in the value \`identityTrustAnchorsPEM\`.`,
     ],
     change: (pem) => ({ op: "merge-patch", object, patch: { data: { [ROOTS_KEY]: pem } } }),
   };
@@ -109,13 +112,13 @@ function addRoots({ cluster, bundle, pods }: Side, peer: Side): Partial<Edit>[] 
     .filter(({ metadata }) => metadata.labels?.[CONTROL_PLANE_COMPONENT]);
   // linkerd upgrade rolls the control plane itself.
   const rollouts = [
-    ...(change ? deployments.map((one) => restart(cluster, `Restart ${one.metadata.name}.`, one)) : []),
+    ...(change ? deployments.map((one) => restart(cluster, `Restart ${asCode(one.metadata.name)}.`, one)) : []),
     ...deployments.map((deployment) => awaitControlPlane(cluster, deployment)),
     ...(change && deployments.length === 0 ? [restartControlPlane(cluster)] : []),
   ];
   const adding = step(
     cluster,
-    `Add the other's roots.${caveat}`,
+    `Add the trust roots of ${asCode(peer.cluster.name)}.${caveat}`,
     [
       "roots=$(",
       kubectlOn(published, ["get"], "-o", `jsonpath={.data.${ROOTS_KEY.replace(".", "\\.")}}`),
@@ -124,7 +127,7 @@ function addRoots({ cluster, bundle, pods }: Side, peer: Side): Partial<Edit>[] 
     ],
     change?.(pemOf([...bundle.roots, ...added])),
   );
-  const undoing = step(cluster, `Give ${cluster.name} its own roots again, then restart as above.`, [
+  const undoing = step(cluster, `Restore the trust roots of ${asCode(cluster.name)}, then restart as above.`, [
     `printf '%s\\n' ${pemWord(bundle.roots)} | `,
     ...stages,
   ]);
@@ -145,14 +148,14 @@ export function shareRoots(ours: Side, theirs: Side, isOneWay = false): Fix {
   if (changed.some(([side]) => hasOutsideRoots(side))) return shareRootsByHand([ours.cluster, theirs.cluster]);
   return fix(
     TITLE,
-    "Each cluster then trusts every identity that the other issues, so be sure of both. " +
-      `${isOneWay ? `The control plane of ${theirs.cluster.name} restarts` : "Both control planes restart"}, and so do the pods named. Restart any other caller or gateway too.`,
+    "Each cluster then trusts every identity that the other issues, so be sure that you trust both. " +
+      `Restarts ${isOneWay ? `the control plane of ${asCode(theirs.cluster.name)}` : "both control planes"} and the workloads in the steps. Restart any other caller or gateway too.`,
     changed.flatMap(([side, other]) => addRoots(side, other)),
     changed
       .filter(([{ bundle }]) => bundle.holder.kind === "Pod")
       .map(
         ([{ cluster }]) =>
-          `That Linkerd runs in the namespace linkerd of ${cluster.name}, with the roots that its proxies have.`,
+          `Linkerd runs in namespace \`linkerd\` of ${asCode(cluster.name)}, with the same roots as its proxies.`,
       ),
   );
 }

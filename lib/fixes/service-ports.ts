@@ -1,9 +1,10 @@
 import type { ClusterView } from "../cluster/view";
 import { refOf, type Ingress, type Service, type ServicePort } from "../model/objects";
-import { listed } from "../text";
+import { asCode } from "../text";
 import { labelList } from "./naming";
 import { ownerNotes } from "./ownership";
 import { jsonPatch, type Edit, type PatchOperation } from "./steps";
+import { portList } from "../cluster/wording";
 
 interface PlacedService {
   cluster: ClusterView;
@@ -14,7 +15,7 @@ export function addServicePorts(
   { cluster, service }: PlacedService,
   ports: { port: number; targetPort: number | string }[],
 ): Edit {
-  const numbers = listed(ports.map(({ port }) => port));
+  const numbers = portList(ports.map(({ port }) => port));
   const count = service.spec.ports.length;
   // With more than one port, every port of a Service needs a name.
   const naming = service.spec.ports.flatMap(({ name, port }, index): PatchOperation[] =>
@@ -30,9 +31,14 @@ export function addServicePorts(
     { op: "remove", path: `/spec/ports/${count}` },
   ]);
   return {
-    steps: [jsonPatch(cluster, `Add port ${numbers}.`, service, [...naming, ...adding])],
-    undo: [jsonPatch(cluster, "Take it away again.", service, removing)],
-    notes: ownerNotes(cluster, refOf(service), `add port ${numbers}`),
+    steps: [
+      jsonPatch(cluster, `Add ${numbers} to Service ${asCode(service.metadata.name)}.`, service, [
+        ...naming,
+        ...adding,
+      ]),
+    ],
+    undo: [jsonPatch(cluster, `Remove ${numbers}.`, service, removing)],
+    notes: ownerNotes(cluster, refOf(service), `add ${numbers}`),
   };
 }
 
@@ -42,20 +48,22 @@ export function setTargetPort({ cluster, service }: PlacedService, port: Service
     { op: "test", path: `${path}/port`, value: port.port },
     { op: "add", path: `${path}/targetPort`, value },
   ];
-  const change = `send port ${String(port.port)} to ${targetPort}`;
+  const change = `set the \`targetPort\` of port ${String(port.port)} to ${targetPort}`;
   return {
-    steps: [jsonPatch(cluster, `Have ${service.metadata.name} ${change}.`, service, patchTo(targetPort))],
-    undo: [jsonPatch(cluster, "Put the target port back.", service, patchTo(port.targetPort ?? port.port))],
+    steps: [
+      jsonPatch(cluster, `On Service ${asCode(service.metadata.name)}, ${change}.`, service, patchTo(targetPort)),
+    ],
+    undo: [jsonPatch(cluster, "Restore the `targetPort`.", service, patchTo(port.targetPort ?? port.port))],
     notes: ownerNotes(cluster, refOf(service), change),
   };
 }
 
 export function setSelector({ cluster, service }: PlacedService, selector: Record<string, string>): Edit {
   const patchTo = (value: object | undefined): PatchOperation[] => [{ op: "add", path: "/spec/selector", value }];
-  const change = `set the selector to ${labelList(selector)}`;
+  const change = `set the selector to ${asCode(labelList(selector))}`;
   return {
-    steps: [jsonPatch(cluster, `On ${service.metadata.name}, ${change}.`, service, patchTo(selector))],
-    undo: [jsonPatch(cluster, "Put the selector back.", service, patchTo(service.spec.selector))],
+    steps: [jsonPatch(cluster, `On Service ${asCode(service.metadata.name)}, ${change}.`, service, patchTo(selector))],
+    undo: [jsonPatch(cluster, "Restore the selector.", service, patchTo(service.spec.selector))],
     notes: ownerNotes(cluster, refOf(service), change),
   };
 }
@@ -89,10 +97,12 @@ export function setIngressPort(
       { op: "test", path: `${path}/service/name`, value: service.metadata.name },
       { op: "replace", path: `${path}/service/port`, value: port ?? named?.port },
     ]);
-  const change = `name port ${number} of ${service.metadata.name}`;
+  const change = `use port ${number} of ${asCode(service.metadata.name)}`;
   return {
-    steps: [jsonPatch(cluster, `In the Ingress ${ingress.metadata.name}, ${change}.`, ingress, patchTo({ number }))],
-    undo: [jsonPatch(cluster, "Put the port back.", ingress, patchTo())],
+    steps: [
+      jsonPatch(cluster, `In Ingress ${asCode(ingress.metadata.name)}, ${change}.`, ingress, patchTo({ number })),
+    ],
+    undo: [jsonPatch(cluster, "Restore the port.", ingress, patchTo())],
     notes: ownerNotes(cluster, refOf(ingress), change),
   };
 }

@@ -5,6 +5,7 @@ import type { Split, SplitBackend } from "../trace/splits";
 import { profileCopyOf, isAdaptorReady, type Profile } from "../trace/splits-in-effect";
 import { ownerNotes } from "./ownership";
 import { create, jsonPatch, mergePatch, remove, type Edit, type PatchOperation } from "./steps";
+import { asCode, listedAsCode } from "../text";
 
 /** Gives some backends a weight. With no adaptor to copy a TrafficSplit, its ServiceProfile gets the weight too. */
 export function setWeight(split: Split, backends: SplitBackend[], weight: number): Edit {
@@ -26,12 +27,15 @@ function patchWeight({ cluster, object }: Split, backends: SplitBackend[], weigh
       { op: "test", path: `${backend.pointer}/${backend.naming[0]}`, value: backend.naming[1] },
       { op: "add", path: `${backend.pointer}/weight`, value: weightOf(backend) },
     ]);
-  const change = `set the weight of ${own.map(({ name }) => name).join(", ")} to ${weight}`;
+  const change = `set the weight of ${listedAsCode(
+    own.map(({ name }) => name),
+    own.length,
+  )} to ${weight}`;
   return {
     steps: [
       jsonPatch(
         cluster,
-        `In the ${object.kind} ${object.metadata.name}, ${change}.`,
+        `In ${object.kind} ${asCode(object.metadata.name)}, ${change}.`,
         object,
         patchTo(() => weight),
       ),
@@ -39,7 +43,7 @@ function patchWeight({ cluster, object }: Split, backends: SplitBackend[], weigh
     undo: [
       jsonPatch(
         cluster,
-        "Put the weight back.",
+        "Restore the weight.",
         object,
         patchTo((backend) => backend.weight ?? (backend.share > 0 ? 1 : 0)),
       ),
@@ -59,15 +63,19 @@ export function splitByProfile(split: Split, profile: Profile | undefined): Edit
     const before = profile.spec.dstOverrides.length > 0 ? profile.spec.dstOverrides : null;
     return {
       steps: [mergePatch(cluster, "Put the weights in the ServiceProfile.", profile, { spec: { dstOverrides } })],
-      undo: [mergePatch(cluster, "Put its dstOverrides back.", profile, { spec: { dstOverrides: before } })],
-      notes: ownerNotes(cluster, refOf(profile), `set dstOverrides to ${JSON.stringify(dstOverrides)}`),
+      undo: [
+        mergePatch(cluster, "Restore the ServiceProfile's `dstOverrides`.", profile, {
+          spec: { dstOverrides: before },
+        }),
+      ],
+      notes: ownerNotes(cluster, refOf(profile), `set \`dstOverrides\` to ${asCode(JSON.stringify(dstOverrides))}`),
     };
   }
   const metadata = { name: dnsNameOf(cluster, apex), namespace: apex.namespace };
   const manifest = { apiVersion: "linkerd.io/v1alpha2", kind: "ServiceProfile", metadata, spec: { dstOverrides } };
   return {
     steps: [create(cluster, "Add a ServiceProfile with the same weights.", manifest)],
-    undo: [remove(cluster, "Delete it again.", { kind: "ServiceProfile", ...metadata })],
+    undo: [remove(cluster, "Delete the ServiceProfile.", { kind: "ServiceProfile", ...metadata })],
     notes: [],
   };
 }
@@ -85,8 +93,10 @@ export function setRoutePort(
   ];
   const change = `change port ${from} to ${to}`;
   return {
-    steps: [jsonPatch(cluster, `In the ${object.kind} ${object.metadata.name}, ${change}.`, object, patchOf(from, to))],
-    undo: [jsonPatch(cluster, "Put the port back.", object, patchOf(to, from))],
+    steps: [
+      jsonPatch(cluster, `In ${object.kind} ${asCode(object.metadata.name)}, ${change}.`, object, patchOf(from, to)),
+    ],
+    undo: [jsonPatch(cluster, "Restore the port.", object, patchOf(to, from))],
     notes: ownerNotes(cluster, refOf(object), change),
   };
 }

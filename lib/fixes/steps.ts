@@ -115,5 +115,5 @@ export function fix(title: string, disturbs: string, edits: Partial<Edit>[], gue
 
 /** For a fault whose remedy depends on what the commands show. */
 export function inquiry(title: string, steps: Step[], notes: string[] = []): Fix {
-  return fix(title, "Nothing: these commands only read.", [{ steps, notes }]);
+  return fix(title, "None. These commands only read.", [{ steps, notes }]);
 }

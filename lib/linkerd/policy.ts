@@ -1,4 +1,4 @@
-// Whether Linkerd's policy shuts a meshed client out of a pod's port. Whatever cannot be told counts as admitted.
+// Whether Linkerd's policy shuts a meshed client out of a pod's port. Whatever cannot be told counts as allowed.
 import { groupBy } from "../collections";
 import { memoize } from "../memo";
 import { podsMatching } from "../cluster/pods";
@@ -27,9 +27,9 @@ export interface Denial {
   server: Server | undefined;
   /** The Server's `accessPolicy`, or the pod's default policy. */
   fallback: string;
-  /** False when ServerAuthorizations were not read, since one of them might admit the client. */
+  /** False when ServerAuthorizations were not read, since one of them might allow the client. */
   isCertain: boolean;
-  /** The client's identity is admitted, but from none of the addresses that it is known to have. */
+  /** The client's identity is allowed, but from none of the addresses that it is known to have. */
   isByNetwork?: boolean;
 }
 
@@ -82,7 +82,7 @@ const policiesByTarget = memoize((cluster: ClusterView) =>
 );
 
 /** Routes are not read, so a policy for any route in the namespace may be for one of this Server's. */
-function policyAdmits(cluster: ClusterView, { metadata: { namespace, name } }: Server, client: Client): boolean {
+function policyAllows(cluster: ClusterView, { metadata: { namespace, name } }: Server, client: Client): boolean {
   return [`${namespace}/${name}`, namespace]
     .flatMap((target) => policiesByTarget(cluster).get(target) ?? [])
     .some(({ spec }) =>
@@ -90,7 +90,7 @@ function policyAdmits(cluster: ClusterView, { metadata: { namespace, name } }: S
     );
 }
 
-function authorizationAdmits(cluster: ClusterView, { metadata }: Server, client: Client): boolean {
+function authorizationAllows(cluster: ClusterView, { metadata }: Server, client: Client): boolean {
   return cluster.inNamespace("ServerAuthorization", metadata.namespace).some(({ spec }) => {
     const { networks, unauthenticated, meshTLS } = spec.client;
     const accounts = (meshTLS?.serviceAccounts ?? []).map(({ name, namespace = metadata.namespace }) =>
@@ -106,7 +106,7 @@ function authorizationAdmits(cluster: ClusterView, { metadata }: Server, client:
   });
 }
 
-function fallbackAdmits(cluster: ClusterView, policy: string, { ip }: Client): boolean {
+function fallbackAllows(cluster: ClusterView, policy: string, { ip }: Client): boolean {
   const networks = meshOf(cluster)?.clusterNetworks;
   if (policy.startsWith("cluster-") && ip !== undefined && networks) return inNetworks(ip, networks);
   return policy !== "deny";
@@ -142,7 +142,7 @@ function hasOpenDefault(cluster: ClusterView, pod: Pod): boolean {
   return policy !== "deny" && !policy.startsWith("cluster-");
 }
 
-/** Whether a port admits every client, so that they need not be tried one by one. */
+/** Whether a port allows every client, so that they need not be tried one by one. */
 export function isOpenToAll(cluster: ClusterView, pod: Pod, port: number): boolean {
   return serversOf(cluster, pod, port).length === 0 && hasOpenDefault(cluster, pod);
 }
@@ -164,14 +164,14 @@ function denialByProxy(cluster: ClusterView, pod: Pod, port: number, client: Cli
   const [server] = servers;
   if (!server) {
     const fallback = defaultPolicyOf(cluster, pod);
-    if (fallback === undefined || fallbackAdmits(cluster, fallback, client)) return undefined;
+    if (fallback === undefined || fallbackAllows(cluster, fallback, client)) return undefined;
     return { pod, port, server, fallback, isCertain: cluster.provesAbsence("Server", pod.metadata.namespace) };
   }
-  const admits = (one: Server): boolean =>
-    fallbackAdmits(cluster, one.spec.accessPolicy ?? "deny", client) ||
-    policyAdmits(cluster, one, client) ||
-    authorizationAdmits(cluster, one, client);
-  if (servers.some(admits)) return undefined;
+  const allows = (one: Server): boolean =>
+    fallbackAllows(cluster, one.spec.accessPolicy ?? "deny", client) ||
+    policyAllows(cluster, one, client) ||
+    authorizationAllows(cluster, one, client);
+  if (servers.some(allows)) return undefined;
   const fallback = server.spec.accessPolicy ?? "deny";
   return { pod, port, server, fallback, isCertain: cluster.hasRead("ServerAuthorization") };
 }

@@ -7,13 +7,13 @@ import { isKind } from "../model/kinds";
 import { qualifiedName, type ClusterObject, type ObjectRef, type Service } from "../model/objects";
 import type { Change, Step } from "../model/report";
 import { parseYamlRecord } from "../model/yaml";
-import { listed } from "../text";
+import { asCode, listed } from "../text";
 import { isSame, type Draft } from "./draft";
 import { jsonPatched, mergePatched } from "./patches";
 import type { Rollouts } from "./rollouts";
 
 function nameOf(object: ObjectRef): string {
-  return `${object.kind} ${qualifiedName(object)}`;
+  return `${object.kind} ${asCode(qualifiedName(object))}`;
 }
 
 function find({ view }: Draft, { kind, namespace, name }: ObjectRef): ClusterObject | undefined {
@@ -29,9 +29,9 @@ function awaitsAddress(service: Service): boolean {
 function store(draft: Draft, raw: unknown): ClusterObject | undefined {
   const object = draft.put(raw);
   if (object?.kind === "Service" && awaitsAddress(object))
-    draft.cannotTell(`The address or NodePort that the Service ${qualifiedName(object)} would be handed.`);
+    draft.cannotTell(`The address or NodePort that Service ${asCode(qualifiedName(object))} would get.`);
   if (object?.kind === "Tunnel")
-    draft.cannotTell(`What the inlets controller would make of the Tunnel ${qualifiedName(object)}.`);
+    draft.cannotTell(`What the inlets controller would do with Tunnel ${asCode(qualifiedName(object))}.`);
   return object;
 }
 
@@ -39,13 +39,13 @@ function patch(draft: Draft, rollouts: Rollouts, object: ObjectRef, patched: (be
   const stored = find(draft, object);
   const before = rollsPods(object) ? rollouts.deploymentFor(object) : stored;
   if (!before) {
-    draft.cannotTell(`The change of ${nameOf(object)}, which was not read.`);
+    draft.cannotTell(`The change to ${nameOf(object)}, which was not read.`);
     return;
   }
   const raw = patched(before);
   const after = raw !== undefined && (stored ? store(draft, raw) : trimAndMask("Deployment", raw));
   if (!after || isSame(before, after)) {
-    draft.cannotTell(`The change of ${nameOf(object)}: it is to fields that a snapshot does not keep.`);
+    draft.cannotTell(`The change to ${nameOf(object)}. A snapshot does not keep those fields.`);
     return;
   }
   if (before.kind !== "Deployment" || after.kind !== "Deployment") return;
@@ -79,7 +79,8 @@ function applyChange(draft: Draft, rollouts: Rollouts, change: Change, text: str
       patch(draft, rollouts, change.object, (before) => withInstallValue(before, change.key, change.value));
       return;
     case "create":
-      if (!store(draft, change.manifest)) draft.cannotTell(`“${text}” makes an object that a snapshot does not keep.`);
+      if (!store(draft, change.manifest))
+        draft.cannotTell(`“${text}” creates an object that a snapshot does not keep.`);
       return;
     case "delete":
       remove(draft, rollouts, change.object);
@@ -100,7 +101,7 @@ export function applyStep(draft: Draft, rollouts: Rollouts, { change, text }: St
 /** Says which steps write something that they do not carry as data, such as new credentials. */
 export function unforeseeableSteps(steps: readonly Step[]): string | undefined {
   const numbers = steps.flatMap(({ change, isReadOnly }, index) => (change || isReadOnly ? [] : [index + 1]));
-  if (numbers.length === 1) return `What step ${listed(numbers)} makes, which is known only once it runs.`;
-  if (numbers.length > 1) return `What steps ${listed(numbers, 8)} make, which is known only once they run.`;
-  return steps.some(({ change }) => change) ? undefined : "These steps only look, and carry no change to apply.";
+  if (numbers.length === 1) return `What step ${listed(numbers)} creates. That is known only after the step runs.`;
+  if (numbers.length > 1) return `What steps ${listed(numbers, 8)} create. That is known only after the steps run.`;
+  return steps.some(({ change }) => change) ? undefined : "These steps only read, so there is no change to preview.";
 }

@@ -11,6 +11,7 @@ import { followLink } from "./mirror-endpoints";
 import { followExports } from "./mirror-services";
 import { followPods } from "./pod-endpoints";
 import type { Rollouts } from "./rollouts";
+import { asCode } from "../text";
 
 /** One cluster as a fix changes it, and the rollouts that the fix starts there. */
 export interface Simulation {
@@ -24,7 +25,7 @@ function takeLease({ source, link, path }: LinkDraft, leader: string): void {
   if (!lease || source.view.get("Pod", link.metadata.namespace, lease.spec.holderIdentity ?? "")) return;
   if (path.controller.pods.some(isReady))
     source.cannotTell(
-      `Whether the controller of ${link.metadata.name} would get its Lease, which it does not hold now.`,
+      `Whether the controller of Link ${asCode(link.metadata.name)} would get its Lease. The controller does not hold the Lease now.`,
     );
   else source.put({ ...lease, spec: { holderIdentity: leader } });
 }
@@ -48,7 +49,10 @@ function linkDraftOf(
     places.some((place) => place.link === path && place.lane === "api" && place.effect === "breaks"),
   );
   if (isHindered) {
-    if (startsOver) source.cannotTell(`What the controller of ${name} would write, as it has a fault of its own.`);
+    if (startsOver)
+      source.cannotTell(
+        `What the controller of Link ${asCode(name)} would write. That controller has a fault of its own.`,
+      );
     return undefined;
   }
   const draft = { path, link, source, target: path.target && simulations.get(path.target.name)?.draft, startsOver };

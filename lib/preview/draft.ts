@@ -36,7 +36,7 @@ export class Draft {
     this.indexed = original;
   }
 
-  /** It is indexed anew after a change, so take it once before a loop that makes many. */
+  /** It is indexed again after a change, so take it once before a loop that makes many. */
   get view(): ClusterView {
     return (this.indexed ??= new ClusterView(this.snapshot));
   }

@@ -7,7 +7,7 @@ import { REMOTE_GATEWAY_IDENTITY, REMOTE_NAME } from "../model/linkerd-keys";
 import { controllerOf, linkPort } from "../linkerd/link";
 import { exportNameOf, mirrorsOfLink, modeOf } from "../linkerd/mirror";
 import { refOf, type Service } from "../model/objects";
-import { listed } from "../text";
+import { asCode, listedAsCode } from "../text";
 import { addressesOf, knownIps, namesIn } from "../trace/dial/addresses";
 import { isSame } from "./draft";
 import type { LinkDraft } from "./link-draft";
@@ -17,7 +17,9 @@ function gatewayIps({ source, link, path }: LinkDraft, here: ClusterView): strin
   const ips = addressesOf(here, link).addresses.map(({ entry, ip }) => {
     const isKnown = knownIps(here, link, entry) !== undefined;
     if (isKnown || path.addresses.some((old) => old.entry === entry)) return ip;
-    source.assume(`That ${listed(namesIn(entry))} resolves in ${here.name}. Only its DNS knows to which IPs.`);
+    source.assume(
+      `That ${listedAsCode(namesIn(entry))} resolves in ${asCode(here.name)}. Only that cluster's DNS knows the IPs.`,
+    );
     return `ip-of-${namesIn(entry).join("-")}`;
   });
   return unique(ips.filter(present));

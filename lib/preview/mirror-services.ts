@@ -11,6 +11,7 @@ import { splitList } from "../net/ip";
 import { modesSelecting } from "../trace/exports";
 import type { Export } from "../trace/types";
 import type { LinkDraft } from "./link-draft";
+import { asCode } from "../text";
 
 function portsOf({ spec }: Service): object[] {
   return spec.ports.map((port) => ({ ...port, nodePort: undefined }));
@@ -65,7 +66,7 @@ function joinFederated({ source, link, target }: LinkDraft, here: ClusterView, e
   const federated = here.get("Service", namespace, federatedName(name));
   if (isHeadless(exported)) return;
   if (!federated) {
-    source.cannotTell(`The federated Service that ${qualifiedName(exported)} would get.`);
+    source.cannotTell(`The federated Service that ${asCode(qualifiedName(exported))} would get.`);
     return;
   }
   const { metadata, spec } = federated;
@@ -130,7 +131,9 @@ export function followExports(draft: LinkDraft): void {
   const { source, target, link, path, startsOver } = draft;
   if (!target?.view.hasRead("Service")) {
     if (path.mirrors.some(({ service }) => source.hasRevised(service)))
-      source.cannotTell(`Which mirrors the controller would make again, as ${targetNameOf(link)} was not read.`);
+      source.cannotTell(
+        `Which mirrors the controller would recreate. Cluster ${asCode(targetNameOf(link))} was not read.`,
+      );
     return;
   }
   const there = target.view;

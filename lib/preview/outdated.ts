@@ -1,4 +1,4 @@
-// Which measurements a fix puts out of date. The rest stay, so that a fault which it does not touch still shows.
+// Which measurements a fix makes stale. The rest stay, so that a fault which it does not touch still shows.
 import { mirrorKey } from "../evidence/traffic/plan";
 import { qualifiedName } from "../model/objects";
 import { apexKey } from "../trace/splits";
@@ -17,7 +17,7 @@ export interface Shift {
   brought: WeighedFault[];
 }
 
-export function liesOn(faults: WeighedFault[], linkId: string, lane: Lane): boolean {
+export function affectsLane(faults: WeighedFault[], linkId: string, lane: Lane): boolean {
   return faults.some(({ places }) => places.some((place) => place.link?.id === linkId && place.lane === lane));
 }
 
@@ -61,11 +61,11 @@ function withoutCallsThrough(proxies: Snapshot["proxies"], faults: WeighedFault[
   }));
 }
 
-/** `probedAfresh` has the ids of the Links whose controllers' word on the gateway the fix puts out of date. */
+/** `reprobed` has the ids of the Links whose controllers' word on the gateway the fix makes stale. */
 export function withoutOutdated(
   snapshot: Snapshot,
   { before, gone, after, brought }: Shift,
-  probedAfresh: string[],
+  reprobed: string[],
 ): Snapshot {
   const fixed = gone.flatMap(({ places }) => places);
   const outdated = new Set([
@@ -89,9 +89,9 @@ export function withoutOutdated(
     probes: snapshot.probes.filter((result) => !outdated.has(result)),
     beliefs: snapshot.beliefs.filter(
       ({ link, alive }) =>
-        !alive && !probedAfresh.includes(link) && !liesOn(gone, link, "probe") && !liesOn(gone, link, "api"),
+        !alive && !reprobed.includes(link) && !affectsLane(gone, link, "probe") && !affectsLane(gone, link, "api"),
     ),
-    rejections: snapshot.rejections.filter(({ link }) => !liesOn(measured, link, "api")),
+    rejections: snapshot.rejections.filter(({ link }) => !affectsLane(measured, link, "api")),
     traffic: [],
     proxies: withoutCallsThrough(snapshot.proxies, [...gone, ...brought]),
   };

@@ -78,7 +78,7 @@ describe("controllers", () => {
       mergePatch(source, "", LINK, { spec: { gatewayAddress: "new.example.test" } }),
     );
     expect(prediction.report.mirrors[0].status).toBe("unknown");
-    expect(prediction.unknowns).toMatchObject([{ text: expect.stringContaining("new.example.test resolves") }]);
+    expect(prediction.unknowns).toMatchObject([{ text: expect.stringContaining("`new.example.test` resolves") }]);
   });
 });
 
@@ -117,7 +117,7 @@ describe("measurements", () => {
       mergePatch(source, "", LINK, { spec: { probeSpec: { period: "9s" } } }),
     );
     expect(verdictOf(edited.report)).toEqual(["untested"]);
-    expect(edited.unknowns).toMatchObject([{ text: expect.stringContaining("It fails now") }]);
+    expect(edited.unknowns).toMatchObject([{ text: expect.stringContaining("The probe fails now") }]);
   });
 
   test("that passed neither prove the new path nor refute a new fault", () => {
@@ -130,8 +130,8 @@ describe("measurements", () => {
 });
 
 test.each<[string, (source: ClusterView, target: ClusterView) => Step, RegExp]>([
-  ["a step that only looks", (source) => step(source, "Look.", [["kubectl", "get", "pods"]]), /no change to apply/],
-  ["a step with no data", (source) => step(source, "Apply.", [["kubectl", "apply", "-f", "-"]]), /once it runs/],
+  ["a step that only looks", (source) => step(source, "Look.", [["kubectl", "get", "pods"]]), /no change to preview/],
+  ["a step with no data", (source) => step(source, "Apply.", [["kubectl", "apply", "-f", "-"]]), /after the step runs/],
   ["an unread object", (source) => mergePatch(source, "", { ...LINK, name: "other" }, {}), /was not read/],
   ["a field that is not kept", (source) => mergePatch(source, "", LINK, { spec: { other: 1 } }), /does not keep/],
   [
@@ -142,7 +142,7 @@ test.each<[string, (source: ClusterView, target: ClusterView) => Step, RegExp]>(
   [
     "an address from a cloud",
     (_, target) => mergePatch(target, "", { ...GATEWAY, kind: "Service" }, { spec: { type: "LoadBalancer" } }),
-    /would be handed/,
+    /Service .* would get/,
   ],
 ])("it does not guess at %s", (_, make, said) => {
   expect(decisive(afterStep(snapshotOfPair(nodePortPair()), make))[0]).toMatch(said);

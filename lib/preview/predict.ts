@@ -12,9 +12,10 @@ import { runControllers, type Simulation } from "./controllers";
 import { Draft, type Revision, type Unknown } from "./draft";
 import type { LinkDraft } from "./link-draft";
 import { returnToService } from "./mirror-endpoints";
-import { liesOn, withoutOutdated, type Shift } from "./outdated";
+import { affectsLane, withoutOutdated, type Shift } from "./outdated";
 import { Rollouts } from "./rollouts";
 import { withoutProofs } from "../verdict/unproved";
+import { asCode } from "../text";
 
 export interface Prediction {
   snapshot: Snapshot;
@@ -83,7 +84,7 @@ export function predict(snapshot: Snapshot, fixedId: string, fix: Fix, question:
   for (const step of fix.steps) {
     const simulation = simulations.get(step.cluster);
     if (simulation) applyStep(simulation.draft, simulation.rollouts, step);
-    else drafts[0]?.cannotTell(`What the fix does in ${step.cluster}, which was not read.`);
+    else drafts[0]?.cannotTell(`What the fix does in ${asCode(step.cluster)}, which was not read.`);
   }
   const others = before.faults.filter((fault) => findingId(fault) !== fixedId);
   const links = runControllers(
@@ -99,21 +100,21 @@ export function predict(snapshot: Snapshot, fixedId: string, fix: Fix, question:
     const isProbeBroken = lasting.some(({ places }) =>
       places.some((place) => place.link?.id === id && place.lane === "probe" && place.effect === "breaks"),
     );
-    if (liesOn(shift.gone, id, "probe") && !isProbeBroken) returnToService(link);
+    if (affectsLane(shift.gone, id, "probe") && !isProbeBroken) returnToService(link);
   }
 
-  const probedAfresh = links.filter((link) => disturbsProbe(link, simulations));
-  for (const { path, source, link } of probedAfresh) {
-    if (before.measurements.belief(path)?.alive === false && !liesOn(before.faults, path.id, "probe"))
+  const reprobed = links.filter((link) => disturbsProbe(link, simulations));
+  for (const { path, source, link } of reprobed) {
+    if (before.measurements.belief(path)?.alive === false && !affectsLane(before.faults, path.id, "probe"))
       source.assume(
-        `That Linkerd's own probe of ${link.metadata.name} passes afterwards. It fails now, and nothing that was read says why.`,
+        `That Linkerd's own probe of ${asCode(link.metadata.name)} passes afterwards. The probe fails now, and no cause was found.`,
       );
   }
 
   const predicted = withoutOutdated(
     drafted(),
     shift,
-    probedAfresh.map(({ path }) => path.id),
+    reprobed.map(({ path }) => path.id),
   );
   const report = withoutProofs(diagnose(predicted, question));
   return {

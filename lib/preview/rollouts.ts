@@ -8,6 +8,7 @@ import { refOf, subjectKey, type Deployment, type ObjectRef, type Pod } from "..
 import { splitList } from "../net/ip";
 import { isSame, type Draft } from "./draft";
 import { injected, isInjectedPart } from "./injector";
+import { asCode } from "../text";
 
 const NEW_HASH = "new";
 
@@ -84,7 +85,7 @@ export class Rollouts {
     const count = isScaled ? (deployment.spec.replicas ?? 1) : old.length;
     if (isEdited && old.length > 0 && !old.some(isReady))
       this.draft.cannotTell(
-        `Whether the new pods of ${workload.name} would become ready, as the present ones are not.`,
+        `Whether the new pods of ${asCode(workload.name)} would become ready. The current pods are not ready.`,
       );
     for (const pod of old.slice(count)) this.draft.remove(pod);
     for (let index = 0; index < count; index++) {
@@ -92,11 +93,11 @@ export class Rollouts {
       const after = this.draft.put(this.podOf(view, workload, deployment, before, index));
       if (after?.kind !== "Pod") continue;
       if (isMeshed(after) && isInjectorDown(view))
-        this.draft.cannotTell(`Whether ${workload.name} would get a proxy, as the injector has no ready pod.`);
+        this.draft.cannotTell(`Whether ${asCode(workload.name)} would get a proxy. The injector has no ready pod.`);
       if (before) this.replaced(view, before, after);
       else
         this.draft.assume(
-          `That a new pod of ${workload.name} starts and becomes ready. Its name and IP are stand-ins.`,
+          `That a new pod of ${asCode(workload.name)} starts and becomes ready. The pod's name and IP are placeholders.`,
         );
     }
   }
@@ -104,11 +105,13 @@ export class Rollouts {
   private replaced(view: ClusterView, before: Pod, after: Pod): void {
     this.draft.record({ subject: after, before, after, isRestart: true });
     this.draft.assume(
-      "That restarted pods come back as ready as they are now. They are shown with their old names, nodes and IPs.",
+      "That restarted pods come back as ready as they are now. The preview shows their current names, nodes and IPs.",
     );
     const dialled = view.all("Link").flatMap(({ spec }) => splitList(spec.gatewayAddress));
     if (!before.spec.hostNetwork && podIps(before).some((ip) => dialled.includes(ip)))
-      this.draft.cannotTell(`A Link names the IP of the pod ${before.metadata.name}, and its successor gets another.`);
+      this.draft.cannotTell(
+        `A Link uses the IP of pod ${asCode(before.metadata.name)}. The new pod gets a different IP.`,
+      );
   }
 
   private podOf(

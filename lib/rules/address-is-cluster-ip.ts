@@ -1,4 +1,5 @@
 import {
+  asCode,
   canonicalHost,
   create,
   describe,
@@ -36,7 +37,7 @@ const SUFFIX = "-headless";
 /** A headless twin cannot follow a Service that selects no pods. */
 function dialEndpoints(path: LinkPath, service: Service): Fix {
   const { source, link } = path;
-  const title = "Give the Link the addresses behind this Service";
+  const title = "Put this Service's endpoints in the Link";
   const [subset, ...others] = source.get("Endpoints", service.metadata.namespace, service.metadata.name)?.subsets ?? [];
   const portOf = (lane: GatewayLane): number | undefined => {
     const own = tcpPorts(service).find(({ port }) => port === linkPort(link, lane));
@@ -45,8 +46,8 @@ function dialEndpoints(path: LinkPath, service: Service): Fix {
   const gatewayAddress = subset?.addresses.map(({ ip }) => ip).join(",");
   const change = { gatewayAddress, gatewayPort: portOf("traffic"), probePort: portOf("probe") };
   return gatewayAddress && change.gatewayPort !== undefined && others.length === 0 && path.addresses.length === 1
-    ? fix(title, LINK_EDIT_DISTURBS, [editLink(path, "Put its Endpoints in the Link.", change)])
-    : inquiry(title, [describe(source, "Put its endpoints in the Link's gatewayAddress.", service)]);
+    ? fix(title, LINK_EDIT_DISTURBS, [editLink(path, "Put the Service's Endpoints in the Link.", change)])
+    : inquiry(title, [describe(source, "Put the Service's endpoints in the Link's `gatewayAddress`.", service)]);
 }
 
 /** A ClusterIP cannot be taken off a Service, and the Link's credentials may use it, so a twin goes beside it. */
@@ -85,13 +86,13 @@ function headlessTwin(path: LinkPath, service: Service, routes: Route[]): Fix {
         steps: [
           create(
             source,
-            "Add a headless Service (clusterIP: None) for the same pods. Its name resolves to their own IPs.",
+            "Add a headless Service (`clusterIP: None`) for the same pods. Its name resolves to the pod IPs.",
             manifest,
           ),
         ],
         undo: [remove(source, "Delete the headless Service.", twin)],
       },
-      editLink(path, "Give the Link that name, and the pod's own ports.", {
+      editLink(path, "Put the headless Service's name and the pod's own ports in the Link.", {
         gatewayAddress,
         gatewayPort: podPort("traffic"),
         probePort: podPort("probe"),
@@ -110,19 +111,13 @@ function check(path: LinkPath, effect: Effect): Fault[] {
       subject: `${path.id}/${subjectOf(source, service)}`,
       effect,
       places: routes.map((route) => onRoute(path, route)),
-      summary: `the Link to ${link.metadata.name} points at the ClusterIP of ${service.metadata.name}, which kube-proxy cannot forward to`,
+      summary: `Link ${asCode(link.metadata.name)} uses the ClusterIP of ${asCode(service.metadata.name)}. kube-proxy cannot forward to a ClusterIP.`,
       explanation:
-        "The controller writes that ClusterIP into every mirror's Endpoints, which Kubernetes does not support: " +
+        "The controller writes that ClusterIP into every mirror's Endpoints. Kubernetes does not support that, because " +
         `kube-proxy translates an address only once. ${MESHED_CALLERS_PASS}`,
       evidence: [
         evidence(source, service, "spec.clusterIP", service.spec.clusterIP, "None"),
-        evidence(
-          source,
-          link,
-          "spec.gatewayAddress",
-          link.spec.gatewayAddress,
-          "an address that is no Service's ClusterIP",
-        ),
+        evidence(source, link, "spec.gatewayAddress", link.spec.gatewayAddress, "an address that is not a ClusterIP"),
       ],
       fixes: [headlessTwin(path, service, routes)],
     };

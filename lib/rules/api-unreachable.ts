@@ -1,4 +1,5 @@
 import {
+  asCode,
   controllerLogs,
   credentialsRef,
   credentialsServer,
@@ -38,11 +39,11 @@ function unreachable(path: LinkPath, route: Route, summary: string, known?: Fix)
     fixes: [
       ...(known ? [known] : []),
       inquiry(
-        "Give the controller a way to the target's API server",
+        "Let the controller reach the target's API server",
         [controllerLogs(path, "The controller logs each failed attempt.")],
         [
-          `Open that address to ${source.name}'s pods. If it is the wrong one, run linkerd multicluster link-gen --cluster-name ${targetNameOf(link)} ` +
-            "--api-server-address URL against the target, apply its output, and restart the controller.",
+          `Open that address to the pods of ${asCode(source.name)}. If the address is wrong, run ${asCode(`linkerd multicluster link-gen --cluster-name ${targetNameOf(link)} --api-server-address URL`)} against the target cluster. ` +
+            "Then apply the output and restart the controller.",
         ],
       ),
     ],
@@ -52,7 +53,7 @@ function unreachable(path: LinkPath, route: Route, summary: string, known?: Fix)
 export const apiUnreachable: LinkRule = {
   scope: "link",
   code: "api-unreachable",
-  title: "API server is out of reach",
+  title: "API server is unreachable",
   reads: { source: [] },
   couldFail: "no mirror",
   explains: "any",
@@ -63,7 +64,7 @@ export const apiUnreachable: LinkRule = {
         unreachable(
           path,
           route,
-          `the credentials of the Link ${path.link.metadata.name} point at ${route.entry}, which in a pod is the pod itself`,
+          `The credentials of Link ${asCode(path.link.metadata.name)} point at ${asCode(route.entry)}. In a pod, that address is the pod itself.`,
           redirectCredentials(path),
         ),
       ),

@@ -13,13 +13,13 @@ function annotated(annotations, pair = loadBalancerPair()) {
 
 test.each([
   [PROXY, "add a PROXY header"],
-  [{ [`${AWS}-ssl-cert`]: "arn:aws:acm:certificate/1" }, "end TLS"],
-  [{ [`${AWS}-ssl-cert`]: "arn:aws:acm:certificate/1", [`${AWS}-ssl-ports`]: "mc-gateway" }, "end TLS"],
+  [{ [`${AWS}-ssl-cert`]: "arn:aws:acm:certificate/1" }, "terminate TLS"],
+  [{ [`${AWS}-ssl-cert`]: "arn:aws:acm:certificate/1", [`${AWS}-ssl-ports`]: "mc-gateway" }, "terminate TLS"],
   [{ [`${AWS}-backend-protocol`]: "http" }, "speak HTTP"],
   [{ [`${OCEAN}-enable-proxy-protocol`]: "true" }, "add a PROXY header"],
-  [{ [`${OCEAN}-tls-ports`]: "4143" }, "end TLS"],
+  [{ [`${OCEAN}-tls-ports`]: "4143" }, "terminate TLS"],
   [{ "load-balancer.hetzner.cloud/uses-proxyprotocol": "true" }, "add a PROXY header"],
-  [{ "load-balancer.hetzner.cloud/protocol": "https" }, "end TLS"],
+  [{ "load-balancer.hetzner.cloud/protocol": "https" }, "terminate TLS"],
   [{ "loadbalancer.openstack.org/proxy-protocol": "v2" }, "add a PROXY header"],
   [{ "service.beta.kubernetes.io/scw-loadbalancer-proxy-protocol-v2": "4143,4191" }, "add a PROXY header"],
 ])("%o asks it to %s", (annotations, does) => {

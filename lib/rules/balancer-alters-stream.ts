@@ -1,5 +1,6 @@
 import {
   annotationField,
+  asCode,
   AWS_BALANCER_TYPE,
   BALANCER_STREAM_ANNOTATION,
   evidence,
@@ -21,9 +22,9 @@ import {
 
 interface Alteration {
   key: string;
-  does: "end TLS" | "speak HTTP" | "add a PROXY header";
+  does: "terminate TLS" | "speak HTTP" | "add a PROXY header";
   /** What the annotation should be. Null takes it away. */
-  mended: string | null;
+  fixed: string | null;
 }
 
 const PROXY_ATTRIBUTE = /^(proxy_protocol_v2\.enabled=true|proxy-protocol)$/;
@@ -35,11 +36,11 @@ function namesPort(list: string, { port, name }: ServicePort): boolean {
 
 function alterationBy(key: string, value: string, all: [string, string][], port: ServicePort): Alteration | undefined {
   const other = (ending: RegExp): string | undefined => all.find(([name]) => ending.test(name))?.[1];
-  const removing = (does: Alteration["does"]): Alteration => ({ key, does, mended: null });
+  const removing = (does: Alteration["does"]): Alteration => ({ key, does, fixed: null });
   if (/target-group-attributes$|enable-features$/.test(key)) {
     const kept = splitList(value).filter((item) => !PROXY_ATTRIBUTE.test(item));
     return kept.length < splitList(value).length
-      ? { key, does: "add a PROXY header", mended: kept.join(",") || null }
+      ? { key, does: "add a PROXY header", fixed: kept.join(",") || null }
       : undefined;
   }
   if (/proxy-?protocol(-v[12])?$/.test(key)) {
@@ -48,13 +49,14 @@ function alterationBy(key: string, value: string, all: [string, string][], port:
   }
   const passesThrough = /^true$/i.test(other(/pass-?through$/) ?? "");
   const tlsPorts = other(/(ssl|tls)-ports$/);
-  if (key.endsWith("ssl-cert")) return value && namesPort(tlsPorts ?? "*", port) ? removing("end TLS") : undefined;
+  if (key.endsWith("ssl-cert"))
+    return value && namesPort(tlsPorts ?? "*", port) ? removing("terminate TLS") : undefined;
   // On AWS a list of ports does nothing without a certificate, which is judged above.
   if (/(ssl|tls)-ports$/.test(key))
-    return !key.includes("aws") && !passesThrough && namesPort(value, port) ? removing("end TLS") : undefined;
+    return !key.includes("aws") && !passesThrough && namesPort(value, port) ? removing("terminate TLS") : undefined;
   if (key.endsWith("protocol-http"))
     return /^true$/i.test(value) || namesPort(value, port) ? removing("speak HTTP") : undefined;
-  if (/^(https|ssl|tls)$/i.test(value)) return passesThrough ? undefined : removing("end TLS");
+  if (/^(https|ssl|tls)$/i.test(value)) return passesThrough ? undefined : removing("terminate TLS");
   return /^http2?$/i.test(value) ? removing("speak HTTP") : undefined;
 }
 
@@ -82,7 +84,7 @@ function alterationsOn({ lane, arrival }: Route): Alteration[] {
 export const balancerAltersStream: LinkRule = {
   scope: "link",
   code: "balancer-alters-stream",
-  title: "Balancer does not pass raw TCP",
+  title: "Load balancer does not pass raw TCP",
   reads: { source: [], target: ["Service"] },
   couldFail: "no mirror",
   explains: ["reset", "not-tls", "tls-rejected", "tls-terminated", "other-identity", "not-http", "bad-status"],
@@ -92,24 +94,24 @@ export const balancerAltersStream: LinkRule = {
       if (!gateway) return [];
       const { cluster, service } = gateway;
       const alterations = routes.flatMap(alterationsOn);
-      const mended = Object.fromEntries(alterations.map(({ key, mended }) => [key, mended]));
+      const fixed = Object.fromEntries(alterations.map(({ key, fixed }) => [key, fixed]));
       return {
         subject: subjectOf(cluster, service),
         effect: "suspect",
         places: routes.map((route) => onRoute(path, route, "gateway")),
-        summary: `the gateway's Service in ${cluster.name} asks its balancer to ${listed(unique(alterations.map(({ does }) => does)))}`,
+        summary: `The gateway's Service in ${asCode(cluster.name)} tells its load balancer to ${listed(unique(alterations.map(({ does }) => does)))}.`,
         explanation:
-          "The mTLS handshake runs from the caller's proxy to the gateway, so the balancer must pass the stream untouched. TCP still connects. A probe from the calling cluster tells whether the balancer obeys.",
-        evidence: Object.entries(mended).map(([key, value]) =>
+          "mTLS runs from the caller's proxy to the gateway, so the load balancer must pass the traffic unchanged. TCP still connects. A probe from the calling cluster shows whether the load balancer applies the annotation.",
+        evidence: Object.entries(fixed).map(([key, value]) =>
           evidence(cluster, service, annotationField(key), service.metadata.annotations?.[key], value ?? "absent"),
         ),
         fixes: [
           fix(
-            "Make the balancer a plain TCP passthrough",
-            "The cloud reconfigures the balancer, which can take minutes. Some keep a setting until it is turned off in their console.",
+            "Make the load balancer a plain TCP passthrough",
+            "The cloud reconfigures the load balancer, which can take minutes. Some clouds keep a setting until you turn it off in their console.",
             [
-              setMetadata(cluster, service, "annotations", mended),
-              { notes: ["Change gateway.serviceAnnotations in the multicluster chart to match."] },
+              setMetadata(cluster, service, "annotations", fixed),
+              { notes: ["Change `gateway.serviceAnnotations` in the multicluster chart to match."] },
             ],
           ),
         ],

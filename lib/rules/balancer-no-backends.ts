@@ -1,4 +1,5 @@
 import {
+  asCode,
   describe,
   evidence,
   failedConnection,
@@ -23,13 +24,13 @@ import {
 
 const MOST_NODES = 3;
 
-function waysRound(path: LinkPath, gateway: Gateway): Fix[] {
+function workarounds(path: LinkPath, gateway: Gateway): Fix[] {
   return [
     inquiry(
-      "Mend the balancer's node registration",
+      "Fix the load balancer's node registration",
       [describe(gateway.cluster, "Read the Service's Events.", gateway.service)],
       [
-        "In the cloud's console, see which nodes the balancer has and why its health check fails. Its security group must let it reach the NodePorts.",
+        "In the cloud console, check which nodes the load balancer has and why its health check fails. The security group must let the load balancer reach the NodePorts.",
       ],
     ),
     throughNodePorts(path, gateway),
@@ -49,20 +50,22 @@ function everyNodeExcluded(path: LinkPath): Fault[] {
       subject: subjectOf(cluster, service),
       effect: "suspect",
       places: routes.map((route) => onRoute(path, route, "gateway")),
-      summary: `every ready node of ${cluster.name} is excluded from balancers, so the gateway's has no backend`,
+      summary: `The gateway's load balancer has no backend. Every ready node of ${asCode(cluster.name)} is excluded from load balancers.`,
       explanation:
-        "A balancer registers no node with this label. One that sends straight to pods does not mind; a probe from the calling cluster tells.",
+        "A load balancer does not register a node with this label. A load balancer that sends directly to pods is not affected. A probe from the calling cluster can confirm this.",
       evidence: [
         ...nodes
           .slice(0, MOST_NODES)
           .map((node) => evidence(cluster, node, labelField(NOT_BALANCED_LABEL), "present", "absent")),
-        evidence(cluster, service, "spec.type", "LoadBalancer", "one with a node behind it"),
+        evidence(cluster, service, "spec.type", "LoadBalancer", "a load balancer with at least one node"),
       ],
       fixes: [
-        fix(`Let balancers use ${first.metadata.name}`, "Every balancer of the cluster sends traffic to that node.", [
-          setMetadata(cluster, first, "labels", { [NOT_BALANCED_LABEL]: null }),
-        ]),
-        ...waysRound(path, gateway),
+        fix(
+          `Let load balancers use ${asCode(first.metadata.name)}`,
+          `Every load balancer in ${asCode(cluster.name)} starts to send traffic to ${asCode(first.metadata.name)}.`,
+          [setMetadata(cluster, first, "labels", { [NOT_BALANCED_LABEL]: null })],
+        ),
+        ...workarounds(path, gateway),
       ],
     },
   ];
@@ -71,7 +74,7 @@ function everyNodeExcluded(path: LinkPath): Fault[] {
 export const balancerNoBackends: LinkRule = {
   scope: "link",
   code: "balancer-no-backends",
-  title: "Balancer has no backend",
+  title: "Load balancer has no backend",
   reads: { source: [], target: ["Service", "Node"] },
   couldFail: "no mirror",
   explains: ["refused", "timed-out", "unreachable", "reset", "bad-status"],
@@ -83,11 +86,11 @@ export const balancerNoBackends: LinkRule = {
         subject: path.id,
         effect: "breaks",
         places: placesOf(path, breaks),
-        summary: `${failedConnection(path, breaks)}, while the NodePort behind that balancer answers`,
+        summary: `${failedConnection(path, breaks)} The NodePort behind the load balancer answers.`,
         explanation:
-          "The balancer takes the connection and does not get it to the gateway: it has no healthy node, or it changes the stream on the way.",
+          "The load balancer accepts the connection but does not pass it to the gateway. Either the load balancer has no healthy node, or it changes the traffic.",
         evidence: [],
-        fixes: path.gateway ? waysRound(path, path.gateway) : [],
+        fixes: path.gateway ? workarounds(path, path.gateway) : [],
       },
     ],
   },

@@ -2,16 +2,18 @@ import {
   absent,
   annotatePods,
   annotationField,
+  asCode,
   evidence,
   groupBy,
   inject,
   isMeshed,
-  listed,
   listHasPort,
   noProxyEvidence,
   onCallsTo,
   type Place,
+  portList,
   qualifiedName,
+  restartImpact,
   SKIP_OUTBOUND_PORTS,
   skippedOutboundPorts,
   subjectOf,
@@ -27,7 +29,7 @@ import {
 } from "./kit";
 
 const CONSEQUENCE =
-  "Only a caller's proxy can open mTLS to a gateway, or find pods in another cluster. Without it the connection is closed, while Linkerd's check stays green.";
+  "A caller needs a proxy to open mTLS to a gateway, or to find pods in another cluster. Without a proxy the connection is closed, while Linkerd's check stays green.";
 /** An empty annotation counts as none, which would bring back the list that is inherited. Nothing dials port 1. */
 const NO_PORTS = "1";
 
@@ -57,19 +59,19 @@ function placeOf(mirror: MirrorPath): Place {
 
 function reasonOf(cluster: ClusterView, pod: Pod, ports: number[]): Pick<Fault, "summary" | "evidence" | "fixes"> {
   const name = qualifiedName(workloadOf(pod));
-  const disturbs = "The caller restarts, and its connections then go through a proxy.";
+  const disturbs = `${restartImpact(cluster, [pod])} The caller's connections then go through a proxy.`;
   if (!isMeshed(pod)) {
     return {
-      summary: `the caller ${name} has no Linkerd proxy`,
+      summary: `Caller ${asCode(name)} has no Linkerd proxy.`,
       evidence: [noProxyEvidence(cluster, pod)],
       fixes: [inject(cluster, pod, disturbs)],
     };
   }
   const skipped = skippedOutboundPorts(cluster, pod);
   const wanted = withoutPorts(skipped, ports) || NO_PORTS;
-  const title = `Stop skipping port ${listed(ports)}`;
+  const title = `Stop skipping ${portList(ports)}`;
   return {
-    summary: `the caller ${name} skips its proxy on port ${listed(ports)}`,
+    summary: `Caller ${asCode(name)} skips its proxy on ${portList(ports)}.`,
     evidence: [
       evidence(
         cluster,

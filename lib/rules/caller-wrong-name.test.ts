@@ -15,7 +15,10 @@ test.each([
 ])("%s lacks the cluster's suffix", (value, expected) => {
   const pair = calling(value);
   expect(verdict(pair, {})).toEqual(["untested", "warning caller-wrong-name traffic:client>mirror"]);
-  expect(reportOf(pair).findings[0].evidence[0]).toMatchObject({ field: "the host in BACKEND_URL", expected });
+  expect(reportOf(pair).findings[0].evidence[0]).toMatchObject({
+    field: 'spec.containers[].dials["BACKEND_URL"].host',
+    expected,
+  });
   expect(fixOf(reportOf(pair), "caller-wrong-name")).toContain("externalName: podinfo-east.test.svc.cluster.local");
 });
 

@@ -1,4 +1,6 @@
 import {
+  agreeing,
+  asCode,
   create,
   describe,
   diallingsOf,
@@ -9,7 +11,7 @@ import {
   groupBy,
   inquiry,
   isDialled,
-  listed,
+  listedAsCode,
   onCallsTo,
   present,
   remove,
@@ -36,7 +38,7 @@ function isNamedByAPod(mirror: MirrorPath): boolean {
 export const callerWrongName: ClusterRule = {
   scope: "cluster",
   code: "caller-wrong-name",
-  title: "Caller names the export, not the mirror",
+  title: "Caller uses the export's name",
   reads: { source: ["Service", "Pod"] },
   showsInCalls: "never",
   check: ({ cluster, mirrors }) =>
@@ -63,6 +65,7 @@ export const callerWrongName: ClusterRule = {
         const labels = host.split(".");
         return labels.with(labels.indexOf(name), service.metadata.name).join(".");
       };
+      const callers = unique(diallings.map(({ pod }) => workloadOf(pod).name));
       const alias = { kind: "Service", namespace, name };
       const manifest = {
         apiVersion: "v1",
@@ -74,9 +77,8 @@ export const callerWrongName: ClusterRule = {
         subject: `${cluster.name}/${wrong}`,
         effect: "suspect",
         places: alike.map((mirror) => onCallsTo(mirror, "mirror")),
-        summary: `the caller ${listed(unique(diallings.map(({ pod }) => workloadOf(pod).name)))} is set up to call ${first.host}, which in ${cluster.name} is called ${listed(names)}`,
-        explanation:
-          "A mirror has its cluster's name at the end, and no Service here has the name without it, so the look-up fails. If that setting is not in use, this is no fault.",
+        summary: `${listedAsCode(callers)} ${agreeing(callers, "is", "are")} configured to call ${asCode(first.host)}. In ${asCode(cluster.name)}, that Service is named ${listedAsCode(names)}.`,
+        explanation: `A mirror's name ends with its cluster's name. No Service in ${asCode(cluster.name)} has the name without that suffix, so the DNS lookup fails. Ignore this if the setting is not in use.`,
         evidence: [
           ...diallings
             .slice(0, MOST_CALLERS)
@@ -88,18 +90,22 @@ export const callerWrongName: ClusterRule = {
         fixes: [
           first.hostname === undefined &&
             fix(
-              `Make ${name} another name for ${service.metadata.name}`,
-              `Every pod in ${cluster.name} that calls ${name} then reaches the other cluster.`,
+              `Make ${asCode(name)} an alias of ${asCode(service.metadata.name)}`,
+              `Every pod in ${asCode(cluster.name)} that calls ${asCode(name)} then reaches the other cluster.`,
               [
                 {
-                  steps: [create(cluster, "Add an ExternalName Service that leads to the mirror.", manifest)],
-                  undo: [remove(cluster, "Delete it again.", alias)],
+                  steps: [create(cluster, "Add an ExternalName Service that points to the mirror.", manifest)],
+                  undo: [remove(cluster, "Delete the ExternalName Service.", alias)],
                 },
               ],
-              names.length > 1 ? [`That ${service.metadata.name} is meant, among ${listed(names)}.`] : [],
+              names.length > 1 ? [`Of ${listedAsCode(names)}, the caller wants ${asCode(service.metadata.name)}.`] : [],
             ),
-          inquiry("Call the mirror's name", [
-            describe(cluster, `In ${first.setting}, change the host to ${right(first.host)}.`, workloadOf(first.pod)),
+          inquiry("Use the mirror's name", [
+            describe(
+              cluster,
+              `In ${asCode(first.setting)}, change the host to ${asCode(right(first.host))}.`,
+              workloadOf(first.pod),
+            ),
           ]),
         ].filter(present),
       };

@@ -27,7 +27,7 @@ test("a share makes it degraded, and the finding has the share, the caller and t
   const report = nearReport(pair(), sent({ 200: 21, 502: 9 }));
   expect([report.mirrors[0].status, report.findings[0].severity]).toEqual(["degraded", "warning"]);
   expect(report.findings[0].summary).toBe(
-    "30% of the calls from test/frontend to test/podinfo-east on port 9898 end with status 502, from a proxy in east or from the application.",
+    "30% of the calls from `test/frontend` to `test/podinfo-east` on port 9898 end with status 502. The error comes from a proxy in `east` or from the application.",
   );
   expect(report.mirrors[0].calls.stops).toMatchObject([{ reason: "status", isCertain: false, callsPerSecond: 3 }]);
 });
@@ -44,7 +44,7 @@ test("a pod that answers with no body is named", () => {
   });
   const bad = report.findings[0].evidence.find(({ kind }) => kind === "Pod").name;
   expect(verdictOf(report)).toEqual(["degraded", "warning calls-failing traffic:service>pods"]);
-  expect(report.findings[0].summary).toContain(`fail in ${bad} in east`);
+  expect(report.findings[0].summary).toContain(`fail at \`${bad}\` in \`east\``);
   expect(fixOf(report, "calls-failing")).toContain(
     `kubectl --context east -n test logs pod/${bad} --container=linkerd-proxy`,
   );

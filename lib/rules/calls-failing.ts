@@ -1,11 +1,13 @@
 import {
+  asCode,
+  capitalized,
   describe,
   failingCalls,
   farEvidence,
   homeLabel,
   homeOf,
   inquiry,
-  listed,
+  listedAsCode,
   logs,
   outcomeNames,
   present,
@@ -21,7 +23,7 @@ import {
   type TrafficRule,
 } from "./kit";
 
-interface Telling {
+interface Wording {
   title: string;
   /** Follows "all calls from A to B". */
   clause: string;
@@ -29,55 +31,55 @@ interface Telling {
 }
 
 const IN_GATEWAY: Partial<Record<StopReason, string>> = {
-  "fail-fast": "It has no endpoint of the exported Service that it can connect to.",
-  "unknown-name": "It does not know the name that it is asked for. Check the Link's targetClusterDomain.",
-  loop: "The exported Service leads to a mirror again.",
+  "fail-fast": "The gateway cannot connect to any endpoint of the exported Service.",
+  "unknown-name": "The gateway does not know the requested name. Check the Link's `targetClusterDomain`.",
+  loop: "The exported Service routes back to a mirror.",
 };
 
-function tellingOf(failures: NonEmpty<Failure>): Telling {
+function wordingOf(failures: NonEmpty<Failure>): Wording {
   const [{ stop, mirror }] = failures;
   const { reason, into, side, seenBy, isCertain } = stop;
   const [home, outcomes] = [homeLabel(mirror), outcomeNames(failures.flatMap(({ endings }) => endings))];
   if (into === "service" && seenBy.length > 0)
     return {
       title: reason === "fail-fast" ? "Gateway fails fast" : "Gateway fails the calls",
-      clause: `fail in the gateway of ${home}`,
-      explanation: `The calls enter the gateway, and it answers them itself. ${IN_GATEWAY[reason] ?? "Its log says why."}`,
+      clause: `fail in the gateway of ${asCode(home)}`,
+      explanation: `The calls reach the gateway, and the gateway returns the error itself. ${IN_GATEWAY[reason] ?? "The gateway's log says why."}`,
     };
   if (reason === "no-endpoints")
     return {
       title: "No endpoint",
-      clause: "fail fast, as the callers' proxies have no endpoint",
-      explanation: `Either the exported Service had no ready pod when they were counted, or the control plane has not sent its pods.${homeOf(mirror) ? "" : ` Read ${home} too, to tell which.`}`,
+      clause: "fail fast. The callers' proxies have no endpoint",
+      explanation: `Either the exported Service had no ready pod when the calls were counted, or the control plane has not sent the endpoints.${homeOf(mirror) ? "" : ` To find out which, read ${asCode(home)} too.`}`,
     };
   if (reason === "fail-fast")
     return {
       title: "Calls fail fast",
-      clause: `fail fast, as the callers' proxies cannot connect to ${into === "gateway" ? `the gateway of ${home}` : "any exported pod"}`,
+      clause: `fail fast. The callers' proxies cannot connect to ${into === "gateway" ? `the gateway of ${asCode(home)}` : "any exported pod"}`,
       explanation:
-        "A proxy that has had no working endpoint for 3 s answers 503 or 504 itself. The network, a hop on the way or the TLS handshake is at fault, and the proxy's log says which.",
+        "After 3 s with no working endpoint, a proxy returns 503 or 504 itself. The cause is the network, a hop on the path or the TLS handshake. The proxy's log says which.",
     };
   if (reason === "not-listening")
     return {
       title: "Pod does not answer",
-      clause: `fail in ${listed(unique(seenBy.map(({ pod }) => pod.metadata.name)), 3)} in ${home}`,
-      explanation: `The calls reach the pod's proxy, which answers with ${outcomes}. It does so when nothing in the pod accepts connections on the Service's targetPort.`,
+      clause: `fail at ${listedAsCode(unique(seenBy.map(({ pod }) => pod.metadata.name)), 3)} in ${asCode(home)}`,
+      explanation: `The calls reach the pod's proxy, which answers with ${outcomes}. A proxy does that when nothing in the pod accepts connections on the Service's \`targetPort\`.`,
     };
   if (!isCertain)
     return {
       title: "Real calls fail",
-      clause: `end with ${outcomes}, from a proxy in ${home} or from the application`,
-      explanation: `Linkerd's proxies answer so, and an application can too. ${side === "far" ? "The calls get past the gateway, and the counters that were read cannot tell the two apart." : "Without the counters of the gateway and the exported pods, the two cannot be told apart."}`,
+      clause: `end with ${outcomes}. The error comes from a proxy in ${asCode(home)} or from the application`,
+      explanation: `Both Linkerd's proxies and applications can return this error. ${side === "far" ? "The calls get past the gateway. The metrics that were read do not show which one returned the error." : "Only the metrics of the gateway and the exported pods can show which one did."}`,
     };
   const where = {
-    near: ` before they reach the gateway of ${home}`,
-    far: ` at the exported pods in ${home}`,
+    near: ` before they reach the gateway of ${asCode(home)}`,
+    far: ` at the exported pods in ${asCode(home)}`,
     either: "",
   };
   return {
     title: "Calls are reset",
     clause: `are reset${where[side]}`,
-    explanation: `Their connections break before an answer comes.${side === "either" ? " The counters that were read do not say at which hop." : ""}`,
+    explanation: `The connections close before a response arrives.${side === "either" ? " The metrics that were read do not show at which hop." : ""}`,
   };
 }
 
@@ -89,12 +91,12 @@ function stepsFor({ stop, mirror, groups }: Failure): Step[] {
   return [
     pods[0] && !proxy && logs(source, "The caller's proxy logs why a call fails.", pods[0], PROXY_CONTAINER),
     proxy
-      ? logs(proxy.cluster, "This proxy counted the failures, and logs why.", proxy.pod, PROXY_CONTAINER)
+      ? logs(proxy.cluster, "This proxy counted the failures. Its log says why.", proxy.pod, PROXY_CONTAINER)
       : link?.target &&
         gatewayPod &&
         logs(link.target, "The gateway logs why it drops a call.", workloadOf(gatewayPod), PROXY_CONTAINER),
     isFar && home && exported
-      ? describe(home, "Check that every pod listens on the Service's targetPort.", exported)
+      ? describe(home, "Check that every pod listens on the Service's `targetPort`.", exported)
       : describe(source, "Check the mirror.", service),
   ].filter(present);
 }
@@ -106,13 +108,13 @@ export const callsFailing: TrafficRule = {
   reads: { source: [] },
   subjectOf: subjectOfFailure,
   describe: (failures) => {
-    const { title, clause, explanation } = tellingOf(failures);
+    const { title, clause, explanation } = wordingOf(failures);
     return {
       title,
-      summary: `${failingCalls(failures)} ${clause}`,
+      summary: `${capitalized(failingCalls(failures))} ${clause}.`,
       explanation,
       evidence: farEvidence(failures, outcomeNames(failures.flatMap(({ endings }) => endings))),
-      fixes: [inquiry("Follow the calls", stepsFor(failures[0]))],
+      fixes: [inquiry("Trace the calls", stepsFor(failures[0]))],
     };
   },
 };

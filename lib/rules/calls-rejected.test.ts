@@ -13,22 +13,22 @@ test.each([
   [
     403,
     refused("denied", 10, { policy: "admin" }),
-    "denies 33% of the calls from test/frontend to test/podinfo-east on port 9898, by the route admin",
+    "denies 33% of the calls from `test/frontend` to `test/podinfo-east` on port 9898 (route `admin`)",
   ],
   [
     404,
     refused("no-route", 10),
-    "has no route for 33% of the calls from test/frontend to test/podinfo-east on port 9898",
+    "has no route for 33% of the calls from `test/frontend` to `test/podinfo-east` on port 9898",
   ],
   [
     "grpc 8",
     refused("rate-limited", 10),
-    "rate-limits 33% of the calls from test/frontend to test/podinfo-east on port 9898",
+    "rate-limits 33% of the calls from `test/frontend` to `test/podinfo-east` on port 9898",
   ],
 ])("a %s that the pods' proxy made names its Server", (status, refusals, words) => {
   const report = atPods(status, refusals);
   expect(verdictOf(report)).toEqual(["degraded", "warning calls-rejected traffic:service>pods"]);
-  expect(report.findings[0].summary).toBe(`The Server test/podinfo in east ${words}.`);
+  expect(report.findings[0].summary).toBe(`Server \`test/podinfo\` in \`east\` ${words}.`);
   expect(fixOf(report, "calls-rejected")).toContain(
     "kubectl --context east -n test describe servers.policy.linkerd.io/podinfo",
   );

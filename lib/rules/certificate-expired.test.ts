@@ -13,6 +13,6 @@ test("a valid one is working, and the status names its proof", () => {
   const report = reportOf(loadBalancerPair(), {});
   expect(verdictOf(report)).toEqual(["working"]);
   expect(report.mirrors[0].reason).toBe(
-    "A TLS handshake from a pod reached the gateway. It does not cover policy or the backend.",
+    "A TLS handshake from a pod reached the gateway. That does not test policy or the backend.",
   );
 });

@@ -25,7 +25,7 @@ test("one finding gives the share, on the edge in front of a gateway whose pod a
   expect(verdictOf(report)).toEqual(["degraded", "warning connections-dropped traffic:endpoints>loadbalancer"]);
   expect(report.findings[0]).toMatchObject({
     basis: "measured",
-    summary: "About 30% of the connections to east's data port at 203.0.113.10:4143 fail.",
+    summary: "About 30% of connections to the data port of `east` at `203.0.113.10:4143` fail.",
   });
 });
 
@@ -80,7 +80,7 @@ test.each([
     mirrors[0].status,
     ...findings.map(({ summary, basis }) => `${basis}: ${summary}`),
   ];
-  const cause = `measured: The tunnel server ${server} has 2 pods, and too few clients to connect to each.`;
+  const cause = `measured: Tunnel server \`${server}\` has 2 pods, but only 1 client pod.`;
   expect(told(withFlapping(pair, isEntry))).toEqual(["degraded", cause]);
   expect(told(withFlapping(pair, () => false, { handshake: "refused" }))).toEqual(["failing", cause]);
 });

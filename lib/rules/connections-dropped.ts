@@ -1,4 +1,5 @@
 import {
+  asCode,
   describe,
   editLink,
   evidence,
@@ -9,9 +10,10 @@ import {
   hostPort,
   inquiry,
   LINK_EDIT_DISTURBS,
-  listed,
+  listedAsCode,
   measuredEvidence,
   Measurements,
+  named,
   onMirror,
   percent,
   placesOf,
@@ -37,21 +39,21 @@ import {
 } from "./kit";
 
 const TITLE = "Find what drops the connections";
-const UNTIL_CLEAN = "This stays until no attempt has failed for a minute.";
+const UNTIL_CLEAN = "This finding clears after one minute with no failed attempt.";
 
 function shareOf({ flapping }: ProbeResult): string {
   // The share is an estimate, and a finer one would change the sentence with every round.
   const share = (flapping?.failed ?? 0) / (flapping?.attempts ?? 1);
-  return `about ${percent(Math.min(0.9, Math.max(0.1, Math.round(share * 10) / 10)))}`;
+  return `About ${percent(Math.min(0.9, Math.max(0.1, Math.round(share * 10) / 10)))}`;
 }
 
-function whereItLies({ into, witnesses }: Break): string {
-  if (into === "gateway") return "The gateway's own pod loses connections from inside its cluster too.";
+function faultLocation({ into, witnesses }: Break): string {
+  if (into === "gateway") return "Connections to the gateway's pod also fail from inside its own cluster.";
   if (into === "tunnel-client")
-    return "The tunnel server's own pod loses them too, so they are lost in the tunnel or behind it.";
+    return "Connections to the tunnel server's pod also fail, so the fault is in the tunnel or behind it.";
   return resultAt(witnesses, "gateway")?.outcome === "passed"
-    ? "The gateway's own pod answers every time, so they are lost in front of it. Often one node or one backend of a balancer is dead."
-    : "They can be lost at any hop from this address on. Often one node, one backend of a balancer or one replica is dead.";
+    ? "The gateway's pod answers every time, so the fault is in front of the gateway. Often one node or one load balancer backend is down."
+    : "The fault can be at any hop from this address on. Often one node, one load balancer backend or one replica is down.";
 }
 
 function onTheWay(path: LinkPath, breaks: NonEmpty<Break>, measurements: Measurements): Fault[] {
@@ -65,29 +67,29 @@ function onTheWay(path: LinkPath, breaks: NonEmpty<Break>, measurements: Measure
   const steps = gateway
     ? [
         describe(gateway.cluster, "Check the gateway Service's endpoints and Events.", gateway.service),
-        step(gateway.cluster, "Look for a gateway pod that restarts, and for the nodes that have one.", [
+        step(gateway.cluster, "Look for gateway pods that restart, and note which nodes have a gateway pod.", [
           ["kubectl", "-n", gateway.service.metadata.namespace, "get", "pods", "-o", "wide"],
         ]),
       ]
-    : [describe(source, "See which addresses the Link has.", link)];
+    : [describe(source, "Check the Link's addresses.", link)];
   return [
     {
       subject: path.id,
       effect: "degrades",
       places: placesOf(path, breaks),
-      summary: `${shareOf(result)} of the connections to ${targetLabel(path)}'s ${PORT_WORDS[route.lane]} at ${hostPort(result.target.host, result.target.port)} fail`,
-      explanation: `${whereItLies(first)} ${UNTIL_CLEAN}`,
+      summary: `${shareOf(result)} of connections to the ${PORT_WORDS[route.lane]} of ${asCode(targetLabel(path))} at ${asCode(hostPort(result.target.host, result.target.port))} fail.`,
+      explanation: `${faultLocation(first)} ${UNTIL_CLEAN}`,
       evidence: [],
       fixes: [
         lossy.length > 0 &&
           steady.length > 0 &&
           fix(
-            `Take ${listed(entries.filter((entry) => !steady.includes(entry)))} out of the Link`,
+            `Remove ${listedAsCode(entries.filter((entry) => !steady.includes(entry)))} from the Link`,
             LINK_EDIT_DISTURBS,
             [editLink(path, "Keep the addresses that always answer.", { gatewayAddress: steady.join(",") })],
           ),
         inquiry(TITLE, steps, [
-          "Also check the health of the balancer's backends, and any firewall or NAT that limits connections.",
+          "Also check the health of the load balancer's backends, and any firewall or NAT that limits connections.",
         ]),
       ].filter(present),
     },
@@ -108,12 +110,12 @@ function atPods(path: LinkPath, measurements: Measurements): Fault[] {
       subject: `${path.id}/pods`,
       effect: "degrades",
       places: affected.map((mirror) => ({ ...onMirror(mirror, "pods"), confirmedBy: first.result })),
-      summary: `${shareOf(first.result)} of the connections from ${source.name} to the pods on ${listed(nodes)} in ${target.name} fail`,
-      explanation: `Callers dial these pods themselves, over the flat network. ${UNTIL_CLEAN}`,
+      summary: `${shareOf(first.result)} of connections from ${asCode(source.name)} to the pods on ${named("node", nodes)} in ${asCode(target.name)} fail.`,
+      explanation: `Callers connect to these pods directly, over the flat network. ${UNTIL_CLEAN}`,
       evidence: lossy.map((reading) => probeEvidence(path, reading)),
       fixes: [
         inquiry(TITLE, [
-          describe(target, "Check the node, and the routes that lead to it.", {
+          describe(target, "Check the node and the routes to it.", {
             kind: "Node",
             namespace: "",
             name: nodes[0] ?? "",
@@ -139,8 +141,8 @@ function ofRequests(mirror: MirrorPath, measurements: Measurements): Fault[] {
       subject: subjectOf(source, service),
       effect: "degrades",
       places: [{ ...onMirror(mirror, reachesGateway ? "service" : "mirror"), confirmedBy: result }],
-      summary: `${shareOf(result)} of the real requests to ${qualifiedName(service)} fail`,
-      explanation: `No probe shows at which hop. One of the exported pods may be failing. ${UNTIL_CLEAN}`,
+      summary: `${shareOf(result)} of real requests to ${asCode(qualifiedName(service))} fail.`,
+      explanation: `No probe shows which hop fails. One of the exported pods may be failing. ${UNTIL_CLEAN}`,
       evidence: [
         measuredEvidence(
           source,
@@ -151,9 +153,9 @@ function ofRequests(mirror: MirrorPath, measurements: Measurements): Fault[] {
         ),
       ],
       fixes: [
-        inquiry("Follow the call", [
+        inquiry("Trace the call", [
           home && exported
-            ? describe(home, "Try each of its endpoints.", exported)
+            ? describe(home, "Test each endpoint of the exported Service.", exported)
             : describe(source, "Check the mirror.", service),
         ]),
       ],

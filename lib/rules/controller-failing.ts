@@ -1,4 +1,5 @@
 import {
+  asCode,
   CONTROLLER_HOLDS_LEASE,
   CONTROLLER_RESTART_DISTURBS,
   controllerLogs,
@@ -30,7 +31,7 @@ function noReadyPod(path: LinkPath): Fault[] {
   return [
     {
       subject: path.id,
-      summary: `the controller of the Link ${link.metadata.name} has no ready pod`,
+      summary: `The controller of Link ${asCode(link.metadata.name)} has no ready pod.`,
       ...withoutController(path),
       ...notRunning(source, controller.pods, deployment, workload),
     },
@@ -54,16 +55,16 @@ function noLeader(path: LinkPath, measurements: Measurements): Fault[] {
   const isRollingOut = controller.pods.some(({ metadata }) => measurements.isRecent(metadata.creationTimestamp));
   if (!isKnown || isRollingOut || source.get("Pod", ref.namespace, holder ?? "")) return [];
   const rights = inquiry(
-    "See whether the controller has its rights",
-    [controllerLogs(path, 'Look for "forbidden".')],
+    "Check the controller's permissions",
+    [controllerLogs(path, "Look for `forbidden` in the controller's log.")],
     [
-      "If its Role or ClusterRole is gone, reapply the multicluster chart, or before 2.18 the output of linkerd multicluster link.",
+      "If the controller's Role or ClusterRole is gone, reapply the multicluster chart. Before 2.18, reapply the output of `linkerd multicluster link`.",
     ],
   );
   return [
     {
       subject: `${path.id}/lease`,
-      summary: `the controller of the Link ${link.metadata.name} runs, but none of its pods holds the Lease`,
+      summary: `The controller of Link ${asCode(link.metadata.name)} is running, but none of its pods holds the Lease.`,
       ...withoutController(path),
       evidence: [
         evidence(source, ref, "spec.holderIdentity", holder, "one of the controller's pods"),
@@ -82,7 +83,9 @@ function noLeader(path: LinkPath, measurements: Measurements): Fault[] {
       ],
       fixes: lease
         ? [
-            fix("Have the controller take the Lease", CONTROLLER_RESTART_DISTURBS, [restartController(path, "")]),
+            fix("Restart the controller so that it takes the Lease", CONTROLLER_RESTART_DISTURBS, [
+              restartController(path, ""),
+            ]),
             rights,
           ]
         : [rights],

@@ -1,4 +1,4 @@
-import { inject, isMeshed, noProxyEvidence, onLane, usesGateway, type LinkRule } from "./kit";
+import { asCode, inject, isMeshed, noProxyEvidence, onLane, usesGateway, type LinkRule } from "./kit";
 
 export const controllerNoProxy: LinkRule = {
   scope: "link",
@@ -15,16 +15,16 @@ export const controllerNoProxy: LinkRule = {
         subject: path.id,
         effect: "risk",
         places: [onLane(path, "probe", "mirror")],
-        summary: `the controller of the Link ${link.metadata.name} has no Linkerd proxy, so it probes the gateway without mTLS`,
+        summary: `The controller of Link ${asCode(link.metadata.name)} has no Linkerd proxy, so it probes the gateway without mTLS.`,
         explanation:
-          "A stock gateway answers that probe, so Linkerd's check is green even with a wrong identity or root. " +
-          "A gateway that admits only meshed probes reads as dead. Callers are not affected.",
+          "A default gateway answers that probe, so Linkerd's check is green even with a wrong identity or trust root. " +
+          "A gateway that allows only meshed probes is reported as dead. Callers are not affected.",
         evidence: [noProxyEvidence(source, pod)],
         fixes: [
           inject(
             source,
             pod,
-            "The controller restarts, and its probe then needs mTLS. Mend the Link's other findings first, or Linkerd may report the gateway as dead.",
+            "Restarts the Link's controller, whose probe then needs mTLS. Fix the Link's other findings first, or Linkerd may report the gateway as dead.",
           ),
         ],
       },

@@ -1,4 +1,5 @@
 import {
+  asCode,
   CREDENTIALS_TYPE,
   editLink,
   evidence,
@@ -53,11 +54,11 @@ export const credentialsMissing: LinkRule = {
       {
         subject: path.id,
         summary: secret
-          ? `the Secret ${name}, which the Link ${link.metadata.name} takes its credentials from, has no kubeconfig`
-          : `the Link ${link.metadata.name} takes its credentials from the Secret ${name}, and ${namespace} has no such kubeconfig`,
+          ? `Link ${asCode(link.metadata.name)} has no credentials. Its Secret ${asCode(name)} has no kubeconfig.`
+          : `Link ${asCode(link.metadata.name)} has no credentials. Namespace ${asCode(namespace)} has no kubeconfig Secret ${asCode(name)}.`,
         ...withoutController(path),
         evidence: [
-          evidence(source, link, "spec.clusterCredentialsSecret", name, "a Secret beside the Link"),
+          evidence(source, link, "spec.clusterCredentialsSecret", name, "a Secret in the Link's namespace"),
           evidence(
             source,
             { kind: "Secret", namespace, name },
@@ -68,19 +69,19 @@ export const credentialsMissing: LinkRule = {
         ],
         fixes: [
           spare &&
-            fix(`Use the Secret ${spare.metadata.name}`, "The controller connects to the target.", [
-              editLink(path, "Name it in the Link.", { clusterCredentialsSecret: spare.metadata.name }),
+            fix(`Use Secret ${asCode(spare.metadata.name)}`, "The Link's controller connects to the target cluster.", [
+              editLink(path, "Put the Secret's name in the Link.", { clusterCredentialsSecret: spare.metadata.name }),
             ]),
           !spare && restoreCredentials(path),
           inquiry(
-            "Apply the output of link-gen again",
+            "Apply the output of `link-gen` again",
             [
-              step(source, "See which credentials there are.", [
+              step(source, "List the credentials that exist.", [
                 ["kubectl", "-n", namespace, "get", "secrets", `--field-selector=type=${CREDENTIALS_TYPE}`],
               ]),
             ],
             [
-              `Run linkerd multicluster link-gen --cluster-name ${targetNameOf(link)} (link, before 2.18) against the target, with the flags that you used before. Apply its Secrets to ${source.name}, and restart the controller.`,
+              `Run ${asCode(`linkerd multicluster link-gen --cluster-name ${targetNameOf(link)}`)} (\`link\` before 2.18) against the target cluster, with the same flags as before. Apply the Secrets to ${asCode(source.name)}, and restart the controller.`,
             ],
           ),
         ].filter(present),

@@ -1,4 +1,5 @@
 import {
+  asCode,
   controllerLogs,
   credentialsRef,
   credentialsServer,
@@ -20,9 +21,9 @@ import {
 } from "./kit";
 
 const WORDS: Record<Rejection["reason"], [summary: string, observed: string]> = {
-  unauthorized: ["no longer accepts the token of", "401 Unauthorized"],
-  forbidden: ["refuses a right to the account of", "403 Forbidden"],
-  untrusted: ["has a certificate that does not fit the credentials of", "a certificate error"],
+  unauthorized: ["rejects the token of", "401 Unauthorized"],
+  forbidden: ["denies a permission to the account of", "403 Forbidden"],
+  untrusted: ["has a certificate that does not match the credentials of", "a certificate error"],
 };
 
 /** Rancher, Teleport, GKE's Connect gateway and the like take their own tokens, not a ServiceAccount's. */
@@ -31,10 +32,10 @@ const MANAGEMENT_PROXY =
 
 function relink(path: LinkPath): Fix {
   return inquiry(
-    "Link again with credentials that work",
-    [controllerLogs(path, "The controller logs what the API server said.")],
+    "Link again with working credentials",
+    [controllerLogs(path, "The controller logs the API server's response.")],
     [
-      `Run linkerd multicluster link-gen --cluster-name ${targetNameOf(path.link)} --api-server-address URL with the target's own API server, under a name in its certificate. Apply its Secrets, and restart the controller.`,
+      `Run ${asCode(`linkerd multicluster link-gen --cluster-name ${targetNameOf(path.link)} --api-server-address URL`)}. Use the target's own API server, with a name from its certificate. Apply the Secrets, and restart the controller.`,
     ],
   );
 }
@@ -50,9 +51,9 @@ function throughManagementProxy(path: LinkPath): Fault[] {
       subject: path.id,
       effect: "risk",
       places: [onLane(path, "api", "service")],
-      summary: `the Link ${link.metadata.name} has no mirror, and its credentials lead to a management proxy, not to an API server`,
+      summary: `Link ${asCode(link.metadata.name)} has no mirror. Its credentials point at a management proxy, not at an API server.`,
       explanation:
-        "link-gen copies the address from your kubeconfig. Such a proxy usually turns a ServiceAccount's token down, and has another certificate.",
+        "`link-gen` copies the address from your kubeconfig. A management proxy usually rejects a ServiceAccount's token, and has a different certificate.",
       evidence: [evidence(source, secret, "server (in the kubeconfig)", server, "the target's own API server")],
       fixes: [redirectCredentials(path), relink(path)].filter(present),
     },
@@ -75,11 +76,11 @@ export const credentialsRejected: LinkRule = {
     return [
       {
         subject: path.id,
-        summary: `the API server of ${targetLabel(path)} ${summary} the Link ${link.metadata.name}`,
+        summary: `The API server of ${asCode(targetLabel(path))} ${summary} Link ${asCode(link.metadata.name)}.`,
         ...withoutController(path),
         measuredFrom: "the controller's log",
         evidence: [
-          measuredEvidence(source, pod, `log of ${pod.name}`, observed, "no refusal from the target's API server"),
+          measuredEvidence(source, pod, `log of ${pod.name}`, observed, "no error from the target's API server"),
         ],
         // A new token does not help where the address leads to something else.
         fixes: [(rejection.reason === "untrusted" ? redirectCredentials : renewCredentials)(path), relink(path)].filter(

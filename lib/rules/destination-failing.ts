@@ -1,4 +1,5 @@
 import {
+  asCode,
   containerStatusesOf,
   describe,
   destinationOf,
@@ -34,9 +35,9 @@ function wasKilledLately(pod: Pod, now: number): boolean {
 function moreMemory(cluster: ClusterView, pod: Pod): Fix {
   return inquiry(
     "Raise the destination controller's memory limit",
-    [describe(cluster, "Read its limits, and which container was killed.", pod)],
+    [describe(cluster, "Check the pod's limits, and which container was killed.", pod)],
     [
-      "Raise destinationResources.memory.limit (or policyController.resources.memory.limit) in Linkerd's values. With remote discovery it holds every linked cluster's pods, so look for pod churn there too.",
+      "Raise `destinationResources.memory.limit` (or `policyController.resources.memory.limit`) in Linkerd's values. With remote discovery, the controller tracks the pods of every linked cluster, so look for pod churn there too.",
     ],
   );
 }
@@ -57,10 +58,10 @@ function faultIn(cluster: ClusterView, placesOf: () => Place[], now: number): Fa
     subject: cluster.name,
     effect: isDown ? "breaks" : "risk",
     places: placesOf(),
-    summary: `the destination controller of ${cluster.name} ${isDown ? "has no ready pod" : "was killed for want of memory"}`,
+    summary: `The destination controller of ${asCode(cluster.name)} ${isDown ? "has no ready pod" : "ran out of memory and was killed"}.`,
     explanation: isDown
-      ? "Proxies ask it where a Service leads. They keep what they know for a short while, and then every new call stalls."
-      : "A pod is ready again. While none is, every call that a proxy has to look up stalls.",
+      ? "Proxies get a Service's endpoints from the destination controller. Proxies cache endpoints for a short time, and then every new call stalls."
+      : "A pod is ready again. While no pod is ready, every call that needs a lookup stalls.",
     evidence: [
       ...down.evidence,
       ...killed.map((one) => evidence(cluster, one, "terminated.reason", OUT_OF_MEMORY, "no restart")),

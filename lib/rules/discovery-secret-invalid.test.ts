@@ -20,9 +20,9 @@ function withCopy(edit, pair = flatPair()) {
 const asOpaque = (copy) => (copy.type = "Opaque");
 
 test.each([
-  ["its type", asOpaque],
-  ["its cluster-name", ({ metadata }) => (metadata.labels = {})],
-  ["its trust-domain and cluster-domain", ({ metadata }) => (metadata.annotations = {})],
+  ["wrong `type`", asOpaque],
+  ["wrong `cluster-name`", ({ metadata }) => (metadata.labels = {})],
+  ["wrong `trust-domain` and `cluster-domain`", ({ metadata }) => (metadata.annotations = {})],
   [
     "no copy",
     (copy) => Object.assign(copy, { type: "Opaque", data: {}, metadata: { name: "pull", namespace: "linkerd" } }),

@@ -1,5 +1,6 @@
 import {
   annotationField,
+  asCode,
   clusterDomainOf,
   controlPlaneNamespace,
   CREDENTIALS_TYPE,
@@ -14,7 +15,7 @@ import {
   inquiry,
   kubectlOn,
   labelField,
-  listed,
+  listedAsCode,
   meshOf,
   onMirror,
   present,
@@ -70,9 +71,9 @@ function recreate(path: LinkPath, copy: ObjectRef, exists: boolean): Fix {
   if (credentialsServer(source, link) === undefined || original.namespace === copy.namespace) {
     return inquiry(
       title,
-      [step(source, "See the marks that it has.", [kubectlOn(copy, ["describe"])])],
+      [step(source, "Check the Secret's labels and annotations.", [kubectlOn(copy, ["describe"])])],
       [
-        `Delete it, and apply the output of linkerd multicluster link-gen --cluster-name ${targetNameOf(link)}. An edit is ignored.`,
+        `Delete the Secret, and apply the output of ${asCode(`linkerd multicluster link-gen --cluster-name ${targetNameOf(link)}`)}. The destination controller ignores edits.`,
       ],
     );
   }
@@ -81,14 +82,14 @@ function recreate(path: LinkPath, copy: ObjectRef, exists: boolean): Fix {
   const template = `go-template={{${JSON.stringify(head)}}},"data":{"kubeconfig":"{{.data.kubeconfig}}"}}`;
   return fix(
     title,
-    "The destination controller starts to watch the target. Callers that have been refused recover as they look the mirror up again.",
+    "The destination controller starts to watch the target cluster. Failing callers recover at their next lookup of the mirror.",
     [
       {
         steps: [
-          exists && remove(source, "Delete the copy: the destination controller ignores an edit.", copy),
+          exists && remove(source, "Delete the copy, because the destination controller ignores edits.", copy),
           step(
             source,
-            "Make it from the Link's own credentials, with the marks that link-gen gives it.",
+            "Create the copy from the Link's credentials, with the labels and annotations that `link-gen` sets.",
             [kubectlOn(original, ["get"], "-o", template), " | ", ["kubectl", "create", "-f", "-"]],
             {
               op: "create",
@@ -96,10 +97,10 @@ function recreate(path: LinkPath, copy: ObjectRef, exists: boolean): Fix {
             },
           ),
         ].filter(present),
-        undo: exists ? [] : [remove(source, "Delete the copy again.", copy)],
+        undo: exists ? [] : [remove(source, "Delete the copy.", copy)],
       },
     ],
-    target && meshOf(target) ? [] : ["That the target's trust domain is its cluster domain."],
+    target && meshOf(target) ? [] : ["The target's trust domain is the same as its cluster domain."],
   );
 }
 
@@ -144,10 +145,10 @@ export const discoverySecretInvalid: LinkRule = {
         effect: "breaks",
         places: flat.map((mirror) => onMirror(mirror, "service")),
         summary: secret
-          ? `the control plane's copy of the credentials for ${targetNameOf(link)} lacks its ${listed(flaws.map(([field]) => /\/([\w-]+)"\]$/.exec(field)?.[1] ?? field))}`
-          : `the control plane of ${source.name} has no copy of the credentials for ${targetNameOf(link)}`,
+          ? `The control plane's copy of the credentials for ${asCode(targetNameOf(link))} has a missing or wrong ${listedAsCode(flaws.map(([field]) => /\/([\w-]+)"\]$/.exec(field)?.[1] ?? field))}.`
+          : `The control plane of ${asCode(source.name)} has no copy of the credentials for ${asCode(targetNameOf(link))}.`,
         explanation:
-          "For remote discovery the destination controller reads the target's pods itself, with a Secret in its own namespace. Without a valid one it knows no such cluster, and callers fail fast.",
+          "For remote discovery, the destination controller reads the target's pods with a Secret in its own namespace. Without a valid Secret, the controller does not know the cluster, and callers fail fast.",
         evidence: flaws.map(([field, observed, expected]) => evidence(source, copy, field, observed, expected)),
         fixes: [recreate(path, copy, secret !== undefined)],
       },

@@ -1,5 +1,6 @@
 import {
   annotationField,
+  asCode,
   controllerVersion,
   describe,
   evidence,
@@ -89,7 +90,7 @@ function align(path: LinkPath, service: Service, { wish }: Mark): Fix {
   const { source, link, target } = path;
   const { field, key, value, since } = wish;
   const selector = link.spec[field];
-  const title = "Align the label and the selector";
+  const title = "Make the label match the selector";
   const asked = (selector?.matchExpressions ?? []).flatMap((term): [string, string][] => {
     const usual = term.key === key && (term.operator === "Exists" || term.values.includes(value));
     return ["In", "Exists"].includes(term.operator) ? [[term.key, usual ? value : (term.values[0] ?? "true")]] : [];
@@ -100,36 +101,38 @@ function align(path: LinkPath, service: Service, { wish }: Mark): Fix {
     ...selector?.matchLabels,
   };
   if (target && linkSelects(selector, { ...service.metadata.labels, ...wanted })) {
-    return fix(title, `Every Link that selects that label mirrors the Service, ${source.name}'s among them.`, [
-      setMetadata(target, service, "labels", wanted),
-    ]);
+    return fix(
+      title,
+      `Every Link that selects that label mirrors the Service, including the Link in ${asCode(source.name)}.`,
+      [setMetadata(target, service, "labels", wanted)],
+    );
   }
   const isSupported = since ? hasChange(controllerVersion(path.controller), since) !== false : usesGateway(link);
   if (!isEmptySelector(selector) || !isSupported) {
     const lack = since
-      ? `This mode needs Linkerd 2.${since.minor}, and a Link whose ${field} matches.`
-      : `This mode needs a Link with a gateway, whose ${field} matches. On a flat network, label the Service ${EXPORTED}=remote-discovery.`;
+      ? `This mode needs Linkerd 2.${since.minor}, and a Link whose ${asCode(field)} matches.`
+      : `This mode needs a Link that has a gateway and whose ${asCode(field)} matches. On a flat network, label the Service ${asCode(`${EXPORTED}=remote-discovery`)}.`;
     return inquiry(title, [describe(source, lack, link)]);
   }
   const patch = { spec: { [field]: { matchLabels: { [key]: value } } } };
   return fix(
     title,
-    `Every Service with that label is then mirrored.${since ? " Callers dial its pods themselves, which takes a flat network." : ""}`,
+    `Mirrors every Service with that label.${since ? " Callers connect to the pods directly, which needs a flat network." : ""}`,
     [
       target && service.metadata.labels?.[key] !== value
         ? setMetadata(target, service, "labels", { [key]: value })
         : {},
       {
-        steps: [mergePatch(source, `Give the Link a ${field}.`, link, patch)],
-        undo: [mergePatch(source, "Take it away again.", link, { spec: { [field]: null } })],
-        notes: ownerNotes(source, refOf(link), `merge ${JSON.stringify(patch)}`),
+        steps: [mergePatch(source, `Add ${asCode(field)} to the Link.`, link, patch)],
+        undo: [mergePatch(source, `Remove ${asCode(field)} from the Link.`, link, { spec: { [field]: null } })],
+        notes: ownerNotes(source, refOf(link), `merge ${asCode(JSON.stringify(patch))}`),
       },
     ],
   );
 }
 
 /** A Link with a selector of its own may be waiting for other Services. One with only the usual ones has no other use. */
-function mirrorsNothingInVain(path: LinkPath, { metadata: { namespace } }: Service): boolean {
+function shouldMirrorSomething(path: LinkPath, { metadata: { namespace } }: Service): boolean {
   const { source, link, mirrors, exports } = path;
   return (
     mirrors.length + exports.length === 0 &&
@@ -147,13 +150,13 @@ function faultOf(path: LinkPath, service: Service, mark: Mark): Fault | undefine
   const isMistake = (isUsual && isOrdinary(link, wish)) || path.exports.length === 0;
   return {
     subject: `${path.id}/${subjectOf(target, service)}`,
-    effect: isUsual && mirrorsNothingInVain(path, service) ? "breaks" : isMistake ? "risk" : "advice",
+    effect: isUsual && shouldMirrorSomething(path, service) ? "breaks" : isMistake ? "risk" : "advice",
     places: [onExport(path, service)],
     summary: isLabel
-      ? `the Service ${qualifiedName(service)} in ${target.name} is labelled ${wish.key}=${written}, which no selector of the Link ${link.metadata.name} matches`
-      : `the Service ${qualifiedName(service)} in ${target.name} has ${wish.key} as an annotation, where a Link looks for a label`,
+      ? `Service ${asCode(qualifiedName(service))} in ${asCode(target.name)} has the label ${asCode(`${wish.key}=${written}`)}. No selector of Link ${asCode(link.metadata.name)} matches that label.`
+      : `Service ${asCode(qualifiedName(service))} in ${asCode(target.name)} has ${asCode(wish.key)} as an annotation. A Link needs a label.`,
     explanation:
-      "The label is only a convention: a Link mirrors what its own three selectors match, and an empty one matches nothing. If the export is meant for another cluster, this is no fault.",
+      "The label is only a convention. A Link mirrors what its three selectors match, and an empty selector matches nothing. Ignore this if the export is meant for another cluster.",
     evidence: [
       evidence(
         target,
@@ -167,7 +170,7 @@ function faultOf(path: LinkPath, service: Service, mark: Mark): Fault | undefine
         link,
         `spec.${wish.field}`,
         isEmptySelector(selector) ? undefined : JSON.stringify(selector),
-        "one that matches it",
+        "a selector that matches the label",
       ),
     ],
     fixes: [align(path, service, mark)],
@@ -182,18 +185,18 @@ export const exportNotSelected: ClusterRule = {
   alsoReads: { target: ["Service"] },
   couldFail: "no mirror",
   check: ({ links, fleet }) => {
-    const passedOverIn = memoize((target: ClusterView) => {
+    const unselectedIn = memoize((target: ClusterView) => {
       const siblings = fleet.flatMap((paths) => paths.links).filter((path) => path.target === target);
       const selected = new Set<Service>();
       for (const { exports } of siblings) for (const { service } of exports) selected.add(service);
       return target.all("Service").filter((service) => !selected.has(service) && !isMirror(service) && markOf(service));
     });
     return links.flatMap((path) => {
-      const passedOver = path.target ? passedOverIn(path.target) : [];
-      if (passedOver.length === 0) return [];
+      const unselected = path.target ? unselectedIn(path.target) : [];
+      if (unselected.length === 0) return [];
       // A mirror that is still there is left over, which is another finding.
       const mirrored = new Set(path.mirrors.map(({ exported }) => exported));
-      return passedOver
+      return unselected
         .map((service) => {
           const mark = mirrored.has(service) ? undefined : markOf(service);
           return mark && faultOf(path, service, mark);

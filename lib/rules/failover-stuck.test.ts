@@ -49,7 +49,7 @@ test("with no adaptor new weights would not reach the proxies, so the fix in an 
   const pair = failingOver(loadBalancerPair(), 0);
   scale(pair.source, "podinfo", 0);
   const report = checkedReport(readWhole(pair));
-  expect(report.findings).toMatchObject([{ summary: expect.stringContaining("linkerd-smi adaptor does not run") }]);
+  expect(report.findings).toMatchObject([{ summary: expect.stringContaining("`linkerd-smi` adaptor is not running") }]);
   expect(fixOf(report, "failover-stuck")).toContain('/spec/dstOverrides/1/weight","value":1');
   pair.source.add(deployment("linkerd-smi", "smi-adaptor", { name: "smi-adaptor", image: "adaptor" })).settle();
   expect(checkedReport(readWhole(pair)).findings).toEqual([]);

@@ -1,6 +1,7 @@
 import {
   adaptorPods,
   apexOf,
+  asCode,
   backendsOf,
   deploymentOf,
   describe,
@@ -15,7 +16,7 @@ import {
   isDown,
   isEmptyMirror,
   labelField,
-  listed,
+  listedAsCode,
   mirrorsAmong,
   mirrorsByService,
   notRunning,
@@ -49,8 +50,8 @@ const operatorsOf = workloadsRunning(({ image }) => /(?:^|\/)(?:linkerd-)?failov
 function failOverByHand(split: Split, standbys: SplitBackend[]): Fix {
   const { cluster, object, backends } = split;
   return fix(
-    `Send the calls to ${listed(standbys.map(({ name }) => name))} now`,
-    "linkerd-failover no longer manages this TrafficSplit, so nothing fails back until you undo this.",
+    `Send the calls to ${listedAsCode(standbys.map(({ name }) => name))} now`,
+    "`linkerd-failover` stops managing this TrafficSplit. Nothing fails back until you undo this.",
     [
       setMetadata(cluster, object, "labels", { [FAILOVER_CONTROLLER]: null }),
       setWeight(split, standbys, 1),
@@ -61,12 +62,12 @@ function failOverByHand(split: Split, standbys: SplitBackend[]): Fix {
 
 function blindToFlatMirrors(split: Split, flat: MirrorPath[]): Reason {
   const { cluster, object } = split;
-  const names = listed(flat.map(({ service }) => service.metadata.name));
+  const names = listedAsCode(flat.map(({ service }) => service.metadata.name));
   const byLink = [...groupBy(flat, ({ link }) => link)];
   return {
-    summary: `the failover operator never gives ${names} a weight in the TrafficSplit ${object.metadata.name}`,
+    summary: `The failover operator never gives ${names} a weight in TrafficSplit ${asCode(object.metadata.name)}.`,
     explanation:
-      "It takes a backend for ready when that has ready Endpoints. A remote-discovery or federated Service has none.",
+      "The operator treats a backend as ready only if it has ready Endpoints. A remote-discovery or federated Service has no Endpoints.",
     evidence: flat.map(({ service }) =>
       evidence(
         cluster,
@@ -80,9 +81,9 @@ function blindToFlatMirrors(split: Split, flat: MirrorPath[]): Reason {
       ...byLink.map(([link, own]) => link && throughGateway(link, own)).filter(present),
       inquiry(
         "Fail over with a federated Service, or through a gateway",
-        [describe(cluster, "See which backends it has.", object)],
+        [describe(cluster, "Check the TrafficSplit's backends.", object)],
         [
-          `From 2.17, label the Service ${FEDERATED}=member in each cluster, and call its federated name: that needs no TrafficSplit. Or link with a gateway, and label the export ${EXPORTED}=true.`,
+          `From 2.17, label the Service ${asCode(`${FEDERATED}=member`)} in each cluster and call its federated name. That needs no TrafficSplit. Or link with a gateway, and label the export ${asCode(`${EXPORTED}=true`)}.`,
         ],
       ),
     ],
@@ -95,15 +96,15 @@ function operatorIsDown(split: Split): Reason | undefined {
   const [operator] = operators;
   const isAbsent = !operator && cluster.snapshot.source === "live" && cluster.hasRead("Pod");
   if (operator ? !operators.every(isDown) : !isAbsent) return undefined;
-  const look = step(cluster, "See whether it is installed.", [
+  const look = step(cluster, "Check whether the operator is installed.", [
     ["kubectl", "get", "deployments", "-A", "-l", "linkerd.io/extension=failover"],
   ]);
   return {
-    summary: `the failover operator does not run, so the TrafficSplit ${object.metadata.name} cannot fail over`,
-    explanation: "Its weights stay as they are, whichever backend goes down.",
+    summary: `The failover operator is not running. TrafficSplit ${asCode(object.metadata.name)} cannot fail over.`,
+    explanation: "The weights do not change when a backend goes down.",
     ...(operator
       ? notRunning(cluster, operator.pods, deploymentOf(operator), operator.workload)
-      : { evidence: [], fixes: [inquiry("Install the linkerd-failover chart", [look])] }),
+      : { evidence: [], fixes: [inquiry("Install the `linkerd-failover` chart", [look])] }),
   };
 }
 
@@ -113,15 +114,15 @@ function adaptorIsDown(split: Split): Reason | undefined {
   const [copy, [pod]] = [profileCopyOf(split), adaptorPods(cluster)];
   const isKnown = pod ?? (cluster.snapshot.source === "live" && cluster.hasRead("Pod"));
   if (!copy || !isKnown || isAdaptorReady(cluster)) return undefined;
-  const look = step(cluster, "See whether it is installed.", [
+  const look = step(cluster, "Check whether the adaptor is installed.", [
     ["kubectl", "get", "deployments", "-A", "-l", "component=smi-adaptor"],
   ]);
   return {
-    summary: `the linkerd-smi adaptor does not run, so the TrafficSplit ${object.metadata.name} cannot fail over`,
+    summary: `The \`linkerd-smi\` adaptor is not running. TrafficSplit ${asCode(object.metadata.name)} cannot fail over.`,
     explanation: "New weights reach the proxies only when the adaptor copies them into the ServiceProfile.",
     ...(pod
       ? notRunning(cluster, [...adaptorPods(cluster)], undefined, workloadOf(pod))
-      : { evidence: [], fixes: [inquiry("Install or start the linkerd-smi chart", [look])] }),
+      : { evidence: [], fixes: [inquiry("Install or start the `linkerd-smi` chart", [look])] }),
   };
 }
 
@@ -136,13 +137,15 @@ function labelIsOther({ cluster, object }: Split): Reason | undefined {
   const [[wanted], label] = [watched, object.metadata.labels?.[FAILOVER_CONTROLLER]];
   if (!wanted || !watched.every(present) || watched.includes(label ?? "")) return undefined;
   return {
-    summary: `the failover operator does not watch the TrafficSplit ${object.metadata.name}`,
-    explanation: `It selects only those that are labelled ${FAILOVER_CONTROLLER}=${wanted}.`,
+    summary: `The failover operator does not watch TrafficSplit ${asCode(object.metadata.name)}.`,
+    explanation: `The operator watches only TrafficSplits with the label ${asCode(`${FAILOVER_CONTROLLER}=${wanted}`)}.`,
     evidence: [evidence(cluster, object, labelField(FAILOVER_CONTROLLER), label, wanted)],
     fixes: [
-      fix("Label the TrafficSplit for the operator", "The operator starts to set its weights.", [
-        setMetadata(cluster, object, "labels", { [FAILOVER_CONTROLLER]: wanted }),
-      ]),
+      fix(
+        "Label the TrafficSplit for the operator",
+        `The operator starts to set the weights of ${asCode(object.metadata.name)}.`,
+        [setMetadata(cluster, object, "labels", { [FAILOVER_CONTROLLER]: wanted })],
+      ),
     ],
   };
 }
@@ -169,7 +172,7 @@ function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
     effect: isDue ? "degrades" : "risk",
     places: (flat.length > 0 ? flat : involved).map((mirror) => onCallsTo(mirror, "mirror")),
     summary: reason.summary,
-    explanation: `${reason.explanation}${isDue ? ` ${split.apex.name} has no ready pod, so its calls fail now.` : ""}`,
+    explanation: `${reason.explanation}${isDue ? ` ${asCode(split.apex.name)} has no ready pod, so calls to it fail now.` : ""}`,
     evidence: [
       evidence(cluster, object, "spec.backends", weights, "weights that follow the backends"),
       ...reason.evidence,
@@ -181,7 +184,7 @@ function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
 export const failoverStuck: ClusterRule = {
   scope: "cluster",
   code: "failover-stuck",
-  title: "Failover cannot happen",
+  title: "Failover does not work",
   reads: { source: ["Service"] },
   alsoReads: { source: [...ROUTE_KINDS, "ConfigMap", "Deployment", "Endpoints", "Pod"] },
   couldFail: "no mirror",

@@ -1,5 +1,6 @@
 import {
   annotationField,
+  asCode,
   concatenated,
   CONTROLLER_RESTART_DISTURBS,
   describe,
@@ -77,7 +78,7 @@ function giveClusterIp(home: ClusterView, service: Service): Fix {
   const title = "Give the member a ClusterIP";
   if (selectedPods(home, service).some(({ spec }) => spec.subdomain === service.metadata.name)) {
     const advice =
-      "A StatefulSet needs this Service headless. Make another Service the member, under one name in every cluster.";
+      "A StatefulSet needs this Service to stay headless. Use another Service as the member, with the same name in every cluster.";
     return inquiry(title, [describe(home, advice, service)]);
   }
   const remake = (text: string, clusterIP: "None" | null): Step =>
@@ -97,12 +98,12 @@ function giveClusterIp(home: ClusterView, service: Service): Fix {
     ]);
   return fix(
     title,
-    "The Service is deleted and made again. Its name then resolves to one address, and no longer to each pod.",
+    `Deletes and recreates Service ${asCode(service.metadata.name)}. Its name then resolves to one address instead of to each pod.`,
     [
       {
-        steps: [remake("Make the Service anew, without clusterIP: None.", null)],
-        undo: [remake("Make it headless again.", "None")],
-        notes: ownerNotes(home, refOf(service), "remove clusterIP: None"),
+        steps: [remake("Recreate the Service without `clusterIP: None`.", null)],
+        undo: [remake("Make the Service headless again.", "None")],
+        notes: ownerNotes(home, refOf(service), "remove `clusterIP: None`"),
       },
     ],
   );
@@ -111,10 +112,10 @@ function giveClusterIp(home: ClusterView, service: Service): Fix {
 function join({ home, service, path }: Candidate): Fix {
   if (isHeadless(service)) return giveClusterIp(home, service);
   const local = home.all("Deployment").find(({ metadata }) => metadata.name === LOCAL_CONTROLLER);
-  const title = "Have the controller add the member";
+  const title = "Restart the controller so that it adds the member";
   if (path)
     return fix(title, CONTROLLER_RESTART_DISTURBS, [
-      restartController(path, ` of the Link ${path.link.metadata.name}`),
+      restartController(path, ` of Link ${asCode(path.link.metadata.name)}`),
     ]);
   return local
     ? fix(title, CONTROLLER_RESTART_DISTURBS, [
@@ -123,7 +124,7 @@ function join({ home, service, path }: Candidate): Fix {
     : inquiry(title, [
         describe(
           home,
-          `Local members are added by ${LOCAL_CONTROLLER}, from the multicluster chart of 2.17 or later. See whether it runs.`,
+          `${asCode(LOCAL_CONTROLLER)} adds local members, and comes with the multicluster chart from 2.17. Check that it is running.`,
           service,
         ),
       ]);
@@ -140,8 +141,8 @@ function faultOf(cluster: ClusterView, candidate: Candidate, federated: MirrorPa
     subject: `${cluster.name}/${subjectOf(home, service)}`,
     effect: federated || !path ? "risk" : effectOfNoMirror(path),
     places: [onFederated, path && onExport(path, service)].filter(present),
-    summary: `the Service ${qualifiedName(service)} in ${home.name} is labelled as a member, and ${federatedName(name)} in ${cluster.name} does not include it`,
-    explanation: `${isHeadless(service) ? "A headless Service cannot join a federated one." : "Its controller has not added it: one that is down cannot, and two that write at once can lose an entry."} Calls from ${cluster.name} never reach its pods.`,
+    summary: `Member ${asCode(qualifiedName(service))} in ${asCode(home.name)} is missing from ${asCode(federatedName(name))} in ${asCode(cluster.name)}.`,
+    explanation: `The Service is labelled as a member. ${isHeadless(service) ? "A headless Service cannot join a federated Service." : "The controller has not added the member. The controller may be down, or two controllers may have written at once and lost the entry."} Calls from ${asCode(cluster.name)} never reach the member's pods.`,
     evidence: [
       isHeadless(service)
         ? evidence(home, service, "spec.clusterIP", "None", "a ClusterIP")
@@ -167,7 +168,7 @@ function faultOf(cluster: ClusterView, candidate: Candidate, federated: MirrorPa
 export const federatedMemberAbsent: ClusterRule = {
   scope: "cluster",
   code: "federated-member-absent",
-  title: "Member is left out",
+  title: "Member is missing",
   reads: { source: ["Service"] },
   alsoReads: { source: ["Namespace"], target: ["Service"] },
   couldFail: "no mirror",

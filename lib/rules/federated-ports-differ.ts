@@ -1,10 +1,12 @@
 import {
   addServicePorts,
+  asCode,
   evidence,
   fix,
   homeOf,
   onMirror,
   onPorts,
+  portList,
   qualifiedName,
   selectedPods,
   subjectOf,
@@ -49,8 +51,8 @@ export const federatedPortsDiffer: ClusterRule = {
           subject: `${subjectOf(cluster, service)}/${subjectOf(home, exported)}`,
           effect: isHarmless ? "risk" : "degrades",
           places: [onPorts(onMirror(member, "service"), numbers, "degrades")],
-          summary: `the member ${qualifiedName(exported)} in ${home.name} lacks port ${numbers} of ${service.metadata.name}`,
-          explanation: `A federated Service has one member's ports: from 2.18 the local member's, or else the oldest Link's. ${isHarmless ? "This member's pods have that number, which spares it for now." : "This member gets no call on that port, or gets calls that its pods refuse."}`,
+          summary: `Member ${asCode(qualifiedName(exported))} in ${asCode(home.name)} lacks ${portList(numbers)} of ${asCode(service.metadata.name)}.`,
+          explanation: `A federated Service takes its ports from one member: from 2.18 the local member, or else the member of the oldest Link. ${isHarmless ? "This member's pods use that port number, so calls still work for now." : "This member gets no calls on that port, or gets calls that its pods refuse."}`,
           evidence: [
             evidence(
               home,
@@ -69,10 +71,12 @@ export const federatedPortsDiffer: ClusterRule = {
           ],
           fixes: [
             fix(
-              "Align the member's ports",
-              "Nothing: its other ports stay as they are.",
+              "Add the missing ports to the member",
+              "None. The member's other ports do not change.",
               [addServicePorts({ cluster: home, service: exported }, added)],
-              added.map(({ port, targetPort }) => `That port ${port} should lead to ${targetPort} on its pods.`),
+              added.map(
+                ({ port, targetPort }) => `Port ${port} should point to ${asCode(targetPort)} on the member's pods.`,
+              ),
             ),
           ],
         };

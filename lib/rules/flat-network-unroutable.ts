@@ -1,9 +1,10 @@
 import {
+  asCode,
   EXPORTED,
   flatMirrors,
   groupBy,
   inquiry,
-  listed,
+  named,
   onMirror,
   OUTCOME_WORDS,
   policiesOn,
@@ -23,13 +24,13 @@ import {
 
 const NO_ROUTE: ProbeOutcome[] = ["timed-out", "unreachable"];
 /** Something else has the address, or a firewall speaks up. */
-const TURNED_AWAY: ProbeOutcome[] = ["refused", "reset", "other-identity", "not-tls"];
+const REJECTED: ProbeOutcome[] = ["refused", "reset", "other-identity", "not-tls"];
 
 function failuresOf(mirror: MirrorPath, measurements: Measurements): PodReading[] {
-  return measurements.atPodsOf(mirror).filter(({ result }) => [...NO_ROUTE, ...TURNED_AWAY].includes(result.outcome));
+  return measurements.atPodsOf(mirror).filter(({ result }) => [...NO_ROUTE, ...REJECTED].includes(result.outcome));
 }
 
-/** A NetworkPolicy can shut out the prober, or the proxy's own port, and still admit callers. */
+/** A NetworkPolicy can shut out the prober, or the proxy's own port, and still allow callers. */
 function mayBeShielded({ source, target }: LinkPath, { pod }: PodReading): boolean {
   if (!target?.hasRead("NetworkPolicy") || !source.hasRead("NetworkPolicy")) return true;
   return policiesOn(target, pod, "Ingress").length > 0;
@@ -74,21 +75,21 @@ export const flatNetworkUnroutable: LinkRule = {
           ...onMirror(mirror, "pods"),
           confirmedBy: failuresOf(mirror, measurements)[0]?.result,
         })),
-        summary: `a connection from ${source.name} to the pods on ${listed(unique(failures.map(({ pod }) => pod.spec.nodeName).filter(present)))} in ${target.name} ${OUTCOME_WORDS[first.result.outcome]}`,
+        summary: `A connection from ${asCode(source.name)} to the pods on ${named("node", unique(failures.map(({ pod }) => pod.spec.nodeName).filter(present)))} in ${asCode(target.name)} ${OUTCOME_WORDS[first.result.outcome]}.`,
         explanation:
-          "Callers of a remote-discovery or federated Service dial its pods themselves. The name resolves, and without a route each connection hangs." +
+          "Callers of a remote-discovery or federated Service connect to its pods directly. The name resolves, but without a route each connection hangs." +
           (effect === "suspect"
-            ? " A NetworkPolicy or firewall may turn away only this probe, which dials the proxy's own port."
+            ? " A NetworkPolicy or firewall may block only this probe, which connects to the proxy's own port."
             : ""),
         evidence: failures.map((failure) => probeEvidence(path, failure)),
         fixes: [
           inquiry(
-            "Exchange the clusters' pod routes",
+            "Add routes between the clusters' pod ranges",
             [source, target].map((cluster) =>
-              step(cluster, `List the pod ranges of ${cluster.name}, and the node that has each.`, [ranges]),
+              step(cluster, `List the nodes of ${asCode(cluster.name)} with their pod ranges.`, [ranges]),
             ),
             [
-              `Each cluster needs a route to the other's pod ranges, and every firewall between must pass them. Without a flat network, use the gateway: label the export ${EXPORTED}=true.`,
+              `Each cluster needs a route to the other's pod ranges, and every firewall between the clusters must allow those ranges. Without a flat network, use the gateway: label the export ${asCode(`${EXPORTED}=true`)}.`,
             ],
           ),
         ],

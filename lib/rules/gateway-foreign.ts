@@ -1,6 +1,7 @@
 import {
   annotatePods,
   annotationField,
+  asCode,
   currentGatewayValues,
   describe,
   editLink,
@@ -19,6 +20,7 @@ import {
   onMirror,
   placesOf,
   present,
+  restartImpact,
   subjectOf,
   usesGatewayPath,
   workloadOf,
@@ -36,7 +38,7 @@ function toRealGateway(path: LinkPath, { cluster }: Gateway): Fix | undefined {
   const change = { ...values.change, gatewayIdentity: gatewayIdentityOf(real) };
   const edit = editLink(
     path,
-    `Give the Link the address, ports and identity of ${real.service.metadata.name}.`,
+    `Put the address, ports and identity of ${asCode(real.service.metadata.name)} in the Link.`,
     change,
   );
   return fix("Use Linkerd's own gateway", LINK_EDIT_DISTURBS, [edit], values.guesses);
@@ -54,9 +56,9 @@ function notInGatewayMode(path: LinkPath): Fault[] {
       subject: subjectOf(cluster, service),
       effect: "suspect",
       places: own.length > 0 ? own.map((mirror) => onMirror(mirror, "gateway")) : [onLane(path, "traffic", "gateway")],
-      summary: `the Link leads to ${workloadOf(pod).name} in ${cluster.name}, whose proxy is not in gateway mode`,
+      summary: `Link ${asCode(path.link.metadata.name)} points to ${asCode(workloadOf(pod).name)} in ${asCode(cluster.name)}, whose proxy is not in gateway mode.`,
       explanation:
-        "Only a proxy with enable-gateway passes calls on to exported Services. Another product in its place answers Linkerd's probe with errors of its own, and drops the calls.",
+        "Only a proxy with the `enable-gateway` annotation forwards calls to exported Services. Another product in that place answers Linkerd's probe with its own errors, and drops the calls.",
       evidence: [
         evidence(cluster, pod, annotationField(ENABLE_GATEWAY), pod.metadata.annotations?.[ENABLE_GATEWAY], "true"),
         evidence(
@@ -71,14 +73,14 @@ function notInGatewayMode(path: LinkPath): Fault[] {
         toRealGateway(path, gateway) ??
           inquiry(
             "Use Linkerd's own gateway",
-            [describe(cluster, "See what this Service is for.", service)],
+            [describe(cluster, "Check what this Service is for.", service)],
             [
-              "Install the multicluster chart with gateway.enabled=true, and run linkerd multicluster link-gen again without --gateway-name.",
+              "Install the multicluster chart with `gateway.enabled=true`. Then run `linkerd multicluster link-gen` again without `--gateway-name`.",
             ],
           ),
         annotatePods(cluster, pod, [ENABLE_GATEWAY, "true"], {
           title: "Put this proxy in gateway mode",
-          disturbs: "Its pods restart, and then pass meshed callers on to any Service of the cluster.",
+          disturbs: `${restartImpact(cluster, [pod])} The proxy then forwards meshed callers to any Service in ${asCode(cluster.name)}.`,
         }),
       ],
     },
@@ -101,7 +103,7 @@ export const gatewayForeign: LinkRule = {
         gateway &&
           describe(
             gateway.cluster,
-            "Compare them with the gateway's Service, and look for balancer annotations that ask for TLS, HTTP or PROXY protocol.",
+            "Compare the Link with the gateway's Service. Look for load balancer annotations that turn on TLS, HTTP or PROXY protocol.",
             gateway.service,
           ),
       ];
@@ -112,10 +114,10 @@ export const gatewayForeign: LinkRule = {
           places: placesOf(path, breaks),
           summary: failedConnection(path, breaks),
           explanation:
-            "Something answers there, but not as the gateway that the Link names. " +
-            "The address or port leads elsewhere, or a balancer or relay on the way ends TLS or expects HTTP instead of passing raw TCP.",
+            "Something answers at that address, but not as the Link's gateway. " +
+            "The address or port may be wrong. Or a load balancer or relay on the path terminates TLS or expects HTTP, instead of passing raw TCP.",
           evidence: [],
-          fixes: [inquiry("Lead the address to the gateway, as raw TCP", steps.filter(present))],
+          fixes: [inquiry("Route the address to the gateway as raw TCP", steps.filter(present))],
         },
       ];
     },

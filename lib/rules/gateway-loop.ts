@@ -1,10 +1,11 @@
 import {
+  asCode,
   backendField,
   describe,
   evidence,
   fix,
   inquiry,
-  listed,
+  listedAsCode,
   onCallsTo,
   percent,
   present,
@@ -63,34 +64,34 @@ function faultOf(mirror: MirrorPath, turns: Turn[]): Fault {
   const shared = loop.find(({ backend }) => backend.share < 1);
   const ignored = loop.find((turn) => !isFollowed(turn))?.split.object.kind;
   const lasting =
-    "Export a second Service for the same pods, with no split on it, and use the mirrors of that in the splits.";
+    "Export a second Service for the same pods, with no split on it. Use that Service's mirrors in the splits.";
   return {
     subject: loop.map(({ split }) => subjectOf(split.cluster, split.object)).join("+"),
     effect: ignored ? "advice" : share === 1 ? "breaks" : "degrades",
     places: [onCallsTo(mirror, "service")],
-    summary: `the splits in ${listed(loop.map(({ split }) => split.cluster.name))} send calls to each other's mirrors${ignored ? "" : ", in a loop"}`,
+    summary: `The splits in ${listedAsCode(loop.map(({ split }) => split.cluster.name))} send calls to each other's mirrors${ignored ? "" : ", in a loop"}.`,
     explanation: ignored
-      ? `A gateway does not follow the ${ignored} on the Service that it calls, so no call goes round. With ServiceProfiles or TrafficSplits in their place, some would get a 508.`
-      : `A gateway follows the split on the Service that it calls. About ${percent(share)} of the calls to the mirror come back to a gateway that they have passed, which answers 508.`,
+      ? `A gateway does not follow the ${ignored} on the Service that it calls, so no call loops. With ServiceProfiles or TrafficSplits instead, some calls would get a 508.`
+      : `A gateway follows the split on the Service that it calls. About ${percent(share)} of calls to the mirror return to a gateway that they already passed, and get a 508.`,
     evidence: loop.map(({ split, backend }) =>
       evidence(
         split.cluster,
         split.object,
         backendField(backend, backend.naming[0]),
         `${backend.name} at ${percent(backend.share)}`,
-        "no mirror, on a Service that is exported",
+        "no mirror as a backend of an exported Service",
       ),
     ),
     fixes: [
       shared &&
         fix(
-          `Keep the calls in ${shared.split.cluster.name} there`,
-          `Its callers no longer use ${shared.backend.name}.`,
-          [setWeight(shared.split, [shared.backend], 0), { notes: [`To split both ways: ${lasting}`] }],
+          `Keep calls from ${asCode(shared.split.cluster.name)} in that cluster`,
+          `Callers of ${asCode(shared.split.apex.name)} in ${asCode(shared.split.cluster.name)} stop using ${asCode(shared.backend.name)}.`,
+          [setWeight(shared.split, [shared.backend], 0), { notes: [`You can still split both ways. ${lasting}`] }],
         ),
       inquiry(
         "Export a Service without a split",
-        loop.map(({ split }) => describe(split.cluster, "See what this split is for.", split.object)),
+        loop.map(({ split }) => describe(split.cluster, "Check what this split is for.", split.object)),
         [lasting],
       ),
     ].filter(present),
@@ -100,7 +101,7 @@ function faultOf(mirror: MirrorPath, turns: Turn[]): Fault {
 export const gatewayLoop: ClusterRule = {
   scope: "cluster",
   code: "gateway-loop",
-  title: "Splits make a loop",
+  title: "Splits form a loop",
   reads: { source: ["Service"] },
   alsoReads: {
     source: [...ROUTE_KINDS, "ConfigMap", "Pod"],

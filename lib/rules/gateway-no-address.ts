@@ -1,5 +1,6 @@
 import {
   absent,
+  asCode,
   describe,
   evidence,
   EXPORTED,
@@ -9,7 +10,7 @@ import {
   hostOf,
   inquiry,
   linkPort,
-  listed,
+  listedAsCode,
   mergePatch,
   nodeWithAddress,
   onRoute,
@@ -37,25 +38,29 @@ function publish(path: LinkPath, gateway: Gateway, routes: Route[]): Fix {
   const dialled = (lane: GatewayLane): number => linkPort(path.link, lane) ?? 0;
   const lanes = ["traffic", "probe"] as const;
   const patching = (change: string, spec: object, before: object): Fix =>
-    fix(title, "Whoever reaches those nodes can reach the gateway, which still demands mTLS.", [
+    fix(title, "Anyone who can reach those nodes can reach the gateway. The gateway still requires mTLS.", [
       {
         steps: [mergePatch(cluster, `On the gateway's Service, ${change}.`, service, { spec })],
-        undo: [mergePatch(cluster, "Put the Service back.", service, { spec: before })],
-        notes: [`To keep it through upgrades, ${change} in the manifests of ${cluster.name} too.`],
+        undo: [mergePatch(cluster, "Restore the Service.", service, { spec: before })],
+        notes: [`To keep this after upgrades, also ${change} in the manifests of ${asCode(cluster.name)}.`],
       },
     ]);
   if (lanes.every((lane) => gateway.ports[lane]?.port === dialled(lane))) {
     const externalIPs = unique(routes.map(hostOf));
-    return patching(`set externalIPs to ${listed(externalIPs)}`, { externalIPs }, { externalIPs: null });
+    return patching(`set \`externalIPs\` to ${listedAsCode(externalIPs)}`, { externalIPs }, { externalIPs: null });
   }
-  const values = `gateway.serviceType=NodePort, gateway.nodePort=${dialled("traffic")} and gateway.probe.nodePort=${dialled("probe")}`;
+  const values = listedAsCode([
+    "gateway.serviceType=NodePort",
+    `gateway.nodePort=${dialled("traffic")}`,
+    `gateway.probe.nodePort=${dialled("probe")}`,
+  ]);
   if (
     !lanes.every((lane) => gateway.ports[lane] && dialled(lane) >= NODE_PORTS.least && dialled(lane) <= NODE_PORTS.most)
   )
     return inquiry(
       title,
-      [describe(cluster, "See who changed the Service.", service)],
-      [`In ${cluster.name}'s multicluster chart, set ${values}.`],
+      [describe(cluster, "Check who changed the Service.", service)],
+      [`In the multicluster chart of ${asCode(cluster.name)}, set ${values}.`],
     );
   const ports = service.spec.ports.map((port) => {
     const lane = lanes.find((one) => gateway.ports[one] === port);
@@ -70,9 +75,9 @@ function notPublished(path: LinkPath, gateway: Gateway, routes: Route[]): Fault 
     subject: path.id,
     effect: "suspect",
     places: routes.map((route) => onRoute(path, route)),
-    summary: `the Link dials a node of ${cluster.name}, where the gateway's Service has no NodePort`,
+    summary: `Link ${asCode(path.link.metadata.name)} uses a node of ${asCode(cluster.name)}, but the gateway's Service has no NodePort.`,
     explanation:
-      "The Service is of type ClusterIP. Unless something else on that node relays to it, calls are refused.",
+      "The Service's type is `ClusterIP`. Calls are refused, unless something else on that node forwards them to the Service.",
     evidence: [
       evidence(cluster, service, "spec.type", service.spec.type ?? absent("the default is ClusterIP"), "NodePort"),
     ],
@@ -82,10 +87,10 @@ function notPublished(path: LinkPath, gateway: Gateway, routes: Route[]): Fault 
 
 function findBalancer({ cluster, service }: Gateway): Fix {
   return inquiry(
-    "Find out why no balancer is assigned",
+    "Find out why no load balancer is assigned",
     [describe(cluster, "Read the Service's Events.", service)],
     [
-      "With no load balancer to be had, set gateway.serviceType=NodePort in the multicluster chart, and link with --gateway-addresses.",
+      "If no load balancer is available, set `gateway.serviceType=NodePort` in the multicluster chart, and link with `--gateway-addresses`.",
     ],
   );
 }
@@ -102,9 +107,8 @@ function cannotBeLinked(cluster: ClusterView): Fault[] {
     subject: subjectOf(cluster, gateway.service),
     effect: "risk",
     places: [{ lane: "traffic", into: "loadbalancer", link: undefined, offPath: true }],
-    summary: `the gateway's LoadBalancer in ${cluster.name} has no address, so no Link to it can be generated`,
-    explanation:
-      'The cluster exports Services, and no Link that was read leads to it. Linking fails with "has no ingress addresses" unless it is given one.',
+    summary: `The gateway's LoadBalancer in ${asCode(cluster.name)} has no address, so no Link to ${asCode(cluster.name)} can be generated.`,
+    explanation: `${asCode(cluster.name)} exports Services, but no Link that was read points to it. Unless you give an address, linking fails with \`has no ingress addresses\`.`,
     evidence: [evidence(cluster, gateway.service, "status.loadBalancer.ingress", undefined, "an address")],
     fixes: [findBalancer(gateway)],
   }));
@@ -137,9 +141,9 @@ export const gatewayNoAddress: LinkRule = {
         subject: path.id,
         effect: "suspect",
         places: routes.map((route) => onRoute(path, route)),
-        summary: `the gateway's LoadBalancer in ${cluster.name} has no address`,
+        summary: `The gateway's LoadBalancer in ${asCode(cluster.name)} has no address.`,
         explanation:
-          "No balancer serves the gateway's Service, and the Link's address is no node's. Unless something outside Kubernetes forwards that address, calls time out.",
+          "No load balancer serves the gateway's Service, and the Link's address is not a node's address. Calls time out, unless something outside Kubernetes forwards that address.",
         evidence: [
           evidence(
             cluster,

@@ -1,4 +1,4 @@
-import { inject, intoGateway, isMeshed, noProxyEvidence, subjectOf, type LinkRule } from "./kit";
+import { asCode, inject, intoGateway, isMeshed, noProxyEvidence, restartImpact, subjectOf, type LinkRule } from "./kit";
 
 export const gatewayNoProxy: LinkRule = {
   scope: "link",
@@ -19,11 +19,11 @@ export const gatewayNoProxy: LinkRule = {
         subject: subjectOf(cluster, service),
         effect: bare.length === pods.length ? "breaks" : "degrades",
         places: intoGateway(path),
-        summary: `the gateway of ${cluster.name} runs without a Linkerd proxy, so nothing listens in its pod`,
+        summary: `The gateway of ${asCode(cluster.name)} has no Linkerd proxy, so nothing listens in its pod.`,
         explanation:
-          "The gateway is only a proxy beside a pause container. A pod that starts while the injector is down is Ready and answers nothing.",
+          "The gateway is only a proxy next to a pause container. A gateway pod that starts while the injector is down becomes Ready, but answers nothing.",
         evidence: bare.map((one) => noProxyEvidence(cluster, one)),
-        fixes: [inject(cluster, pod, "The gateway's pods restart.")],
+        fixes: [inject(cluster, pod, restartImpact(cluster, [pod]))],
       },
     ];
   },

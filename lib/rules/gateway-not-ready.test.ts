@@ -18,7 +18,7 @@ test("a gateway that is down under many mirrors is one finding that they all poi
     { code: "gateway-not-ready", severity: "error", from: "nodeport", to: "gateway" },
   ]);
   expect(report.headline.text).toBe(
-    "201 of 201 mirrors are failing, from 1 cause: the gateway of east has no ready pod.",
+    "201 of 201 mirrors are failing, from 1 cause: the gateway of `east` has no ready pod.",
   );
 });
 

@@ -1,4 +1,4 @@
-import { backendsOf, intoGateway, notServing, subjectOf, type LinkRule } from "./kit";
+import { asCode, backendsOf, intoGateway, notServing, subjectOf, type LinkRule } from "./kit";
 
 export const gatewayNotReady: LinkRule = {
   scope: "link",
@@ -18,8 +18,8 @@ export const gatewayNotReady: LinkRule = {
         subject: subjectOf(cluster, service),
         effect: "breaks",
         places: intoGateway(path),
-        summary: `the gateway of ${cluster.name} has no ready pod`,
-        explanation: "Every mirror that goes through this gateway fails until one is ready.",
+        summary: `The gateway of ${asCode(cluster.name)} has no ready pod.`,
+        explanation: "Every mirror that uses this gateway fails until a gateway pod is ready.",
         ...notServing(cluster, service, pods),
       },
     ];

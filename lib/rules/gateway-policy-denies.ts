@@ -1,4 +1,5 @@
 import {
+  asCode,
   authorize,
   clientsAmong,
   controlledLeg,
@@ -10,7 +11,7 @@ import {
   groupBy,
   isIp,
   isReady,
-  listed,
+  listedAsCode,
   memoize,
   onCallsTo,
   podIps,
@@ -72,7 +73,7 @@ export const gatewayPolicyDenies: LinkRule = {
     const { cluster, service } = gateway;
     const addresses = possibleAddresses(path, gateway);
     const port = proxyPort(gateway, "traffic");
-    // A port that admits a stranger admits every caller, as the chart's own policy does.
+    // A port that allows a stranger allows every caller, as the chart's own policy does.
     const stranger = { identity: "a stranger", ip: addresses[0] };
     if (!gateway.pods.some((pod) => denialOf(cluster, pod, port, stranger))) return [];
     // The mirrors of a namespace share their callers.
@@ -90,15 +91,15 @@ export const gatewayPolicyDenies: LinkRule = {
           subject: `${id}/${subjectOf(cluster, service)}/${effect}`,
           effect,
           places: alike.map((mirror) => onCallsTo(mirror, "gateway")),
-          summary: `the policy on the gateway of ${cluster.name} does not admit ${listed(accounts, 3) || "any caller"}`,
-          explanation: `The gateway completes the handshake and passes Linkerd's probe, then answers HTTP with 403 and closes other connections.${doubtOf(denial)}`,
+          summary: `The policy on the gateway of ${asCode(cluster.name)} denies ${listedAsCode(accounts, 3) || "every caller"}.`,
+          explanation: `The gateway completes the handshake and passes Linkerd's probe. But HTTP calls get 403, and other connections are closed.${doubtOf(denial)}`,
           evidence: [denialEvidence(cluster, denial, identities)],
           fixes: [
             authorize(
               cluster,
               [denial],
-              { name: "callers", words: `the callers in ${source.name}`, identities },
-              `They can then call Services in ${cluster.name} through the gateway, under its identity.`,
+              { name: "callers", words: `the callers in ${asCode(source.name)}`, identities },
+              `Lets those callers reach Services in ${asCode(cluster.name)} through the gateway, with the gateway's identity.`,
             ),
           ],
         };

@@ -1,4 +1,5 @@
 import {
+  asCode,
   controlledLeg,
   DATA_PORT_NAME,
   evidence,
@@ -16,6 +17,7 @@ import {
   proxyPort,
   refOf,
   reinject,
+  restartImpact,
   subjectOf,
   unique,
   type Gateway,
@@ -47,7 +49,7 @@ export const gatewayPortMissing: LinkRule = {
     [...groupBy(gatewayRoutes(path).filter(missesProxy), ({ gateway }) => gateway)].map(([gateway, routes]) => {
       const { cluster, service } = gateway;
       const lanes = unique(routes.map(({ lane }) => lane));
-      const mended = lanes.map((lane) => {
+      const fixed = lanes.map((lane) => {
         const route = routes.find((one) => one.lane === lane) ?? routes[0];
         const { port, arrival } = route;
         const targetPort = proxyPort(gateway, lane);
@@ -58,7 +60,7 @@ export const gatewayPortMissing: LinkRule = {
         return { ...(gateway.ports[lane] ?? { name: PORT_NAMES[lane], ...dialled }), protocol: "TCP", targetPort };
       });
       const isMisled = lanes.some((lane) => gateway.ports[lane]);
-      const others = service.spec.ports.filter(({ name }) => !mended.some((one) => one.name === name));
+      const others = service.spec.ports.filter(({ name }) => !fixed.some((one) => one.name === name));
       const described = (
         ports: readonly { name?: string; protocol?: string; port?: number; targetPort?: number | string }[],
       ): string =>
@@ -73,26 +75,28 @@ export const gatewayPortMissing: LinkRule = {
         subject: subjectOf(cluster, service),
         effect: "breaks",
         places: routes.map((route) => onRoute(path, route, "gateway")),
-        summary: `the gateway's Service in ${cluster.name} does not lead to its ${listed(lanes.map((lane) => PORT_WORDS[lane]))}`,
-        explanation: "The Service has no TCP port for it, or sends that port to the proxy's other one.",
+        summary: `The gateway's Service in ${asCode(cluster.name)} does not forward to the gateway's ${listed(lanes.map((lane) => PORT_WORDS[lane]))}.`,
+        explanation: "The Service lacks that TCP port, or sends it to the proxy's other port.",
         evidence: [
-          evidence(cluster, service, "spec.ports", described(service.spec.ports), described([...mended, ...others])),
+          evidence(cluster, service, "spec.ports", described(service.spec.ports), described([...fixed, ...others])),
         ],
         fixes: [
           fix(
             "Restore the gateway Service's ports",
-            `A balancer may take a moment to follow.${isMisled ? " The gateway restarts." : ""}`,
+            `A load balancer may take a moment to update.${isMisled ? ` ${restartImpact(cluster, gateway.pods)}` : ""}`,
             [
               {
                 steps: [
-                  mergePatch(cluster, "Lead each port to the proxy's own.", service, {
-                    spec: { ports: [...mended, ...others] },
+                  mergePatch(cluster, "Point each Service port to the matching proxy port.", service, {
+                    spec: { ports: [...fixed, ...others] },
                   }),
                 ],
-                undo: [mergePatch(cluster, "Put the ports back.", service, { spec: { ports: service.spec.ports } })],
-                notes: ownerNotes(cluster, refOf(service), `have the ports ${described(mended)}`),
+                undo: [
+                  mergePatch(cluster, "Restore the previous ports.", service, { spec: { ports: service.spec.ports } }),
+                ],
+                notes: ownerNotes(cluster, refOf(service), `set the ports to ${asCode(described(fixed))}`),
               },
-              isMisled ? reinject(cluster, gateway.pods, "to end the connections that went to the wrong port") : {},
+              isMisled ? reinject(cluster, gateway.pods, "to close the connections that went to the wrong port") : {},
             ],
           ),
         ],

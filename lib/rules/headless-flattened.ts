@@ -1,4 +1,6 @@
 import {
+  agreeing,
+  asCode,
   describe,
   diallingsOf,
   evidence,
@@ -11,7 +13,7 @@ import {
   isHeadless,
   jsonPatch,
   kubectlOn,
-  listed,
+  named,
   onMirror,
   ownerNotes,
   refOf,
@@ -35,41 +37,41 @@ function addFlag({ source, link, controller }: LinkPath): Edit | undefined {
   if (!deployment) return undefined;
   const args = "/spec/template/spec/containers/0/args";
   const value = controller.chartManaged
-    ? `enableHeadlessServices: true in the multicluster chart's controllers entry for ${link.metadata.name}`
-    : "--set enableHeadlessServices=true whenever you run linkerd multicluster link";
+    ? `\`enableHeadlessServices: true\` in the multicluster chart's \`controllers\` entry for ${asCode(link.metadata.name)}`
+    : "`--set enableHeadlessServices=true` whenever you run `linkerd multicluster link`";
   return {
     steps: [
-      jsonPatch(source, "Turn headless mirroring on (the chart value enableHeadlessServices).", deployment, [
+      jsonPatch(source, "Turn on headless mirroring (chart value `enableHeadlessServices`).", deployment, [
         { op: "test", path: `${args}/0`, value: "service-mirror" },
         { op: "add", path: `${args}/1`, value: HEADLESS_FLAG },
       ]),
       step(source, "Wait for the new controller.", [kubectlOn(deployment, ["rollout", "status"], "--timeout=180s")]),
     ],
     undo: [
-      jsonPatch(source, "Turn it off again.", deployment, [
+      jsonPatch(source, "Turn off headless mirroring.", deployment, [
         { op: "test", path: `${args}/1`, value: HEADLESS_FLAG },
         { op: "remove", path: `${args}/1` },
       ]),
     ],
-    notes: [ownerNotes(source, refOf(deployment), `set ${value}`)[0] ?? `To keep it through upgrades, set ${value}.`],
+    notes: [ownerNotes(source, refOf(deployment), `use ${value}`)[0] ?? `To keep this after upgrades, use ${value}.`],
   };
 }
 
 function mirrorEachPod(path: LinkPath, mirrors: MirrorPath[]): Fix {
-  const title = "Mirror each pod (enableHeadlessServices)";
+  const title = "Mirror each pod (`enableHeadlessServices`)";
   const isOn = hasFlag(path.controller, HEADLESS_FLAG);
   const turnOn = isOn === false ? addFlag(path) : undefined;
   if (!isOn && !turnOn)
     return inquiry(title, [
       describe(
         path.source,
-        "Set enableHeadlessServices=true for this Link's controller. Then delete these mirrors, and restart it.",
+        "Set `enableHeadlessServices=true` for this Link's controller. Then delete these mirrors and restart the controller.",
         path.link,
       ),
     ]);
   return fix(
     title,
-    "A ClusterIP cannot be taken off a Service, so these mirrors are made anew, and calls to them fail for a few seconds.",
+    "Recreates these mirrors, because a Service cannot drop its ClusterIP. Calls to the mirrors fail for a few seconds.",
     [turnOn ?? {}, ...remakeMirrors(path, mirrors)],
   );
 }
@@ -94,11 +96,14 @@ export const headlessFlattened: LinkRule = {
         subject: `${path.id}/${isHarmless ? "unused" : "pods"}`,
         effect: isHarmless ? "advice" : "risk",
         places: mirrors.map((one) => onMirror(one, "mirror")),
-        summary: `the export ${listed(own.map((one) => one.exported.metadata.name))} is headless, but its mirror has a ClusterIP, so names such as ${hostnames[0] ?? ""}.${mirror.service.metadata.name} do not resolve`,
-        explanation: `${isOn ? "The mirror was made before its pods had host names, or before headless mirroring was on, and stays as it was made." : "A controller mirrors single pods only with enableHeadlessServices."} Callers that use only the Service's name are fine.`,
+        summary: `Headless ${named(
+          "export",
+          own.map((one) => one.exported.metadata.name),
+        )} ${agreeing(own, "has a mirror", "have mirrors")} with a ClusterIP. Names such as ${asCode(`${hostnames[0] ?? ""}.${mirror.service.metadata.name}`)} do not resolve.`,
+        explanation: `${isOn ? "The mirror was created before the pods had host names, or before headless mirroring was on. The controller does not convert an existing mirror." : "A controller mirrors single pods only with `enableHeadlessServices`."} Callers that use only the Service's name are not affected.`,
         evidence: [
           evidence(source, mirror.service, "spec.clusterIP", mirror.service.spec.clusterIP, "None"),
-          evidence(target, exported, "spec.clusterIP", "None", "the same as on its mirror"),
+          evidence(target, exported, "spec.clusterIP", "None", "the same as on the mirror"),
           ...(isOn === false && runner
             ? [evidence(source, runner, `containers[].args ${HEADLESS_FLAG}`, undefined, HEADLESS_FLAG)]
             : []),

@@ -18,7 +18,7 @@ test("a ready pod with no mirror, or no record, degrades the headless mirror", (
   const { report, harmed } = afterLosing(loseMirror);
   expect(harmed).toEqual(["store-east degraded"]);
   expect(report.findings).toMatchObject([
-    { severity: "warning", summary: expect.stringContaining("pod store-1 of store") },
+    { severity: "warning", summary: expect.stringContaining("pod `store-1` of `store`") },
   ]);
   expect(afterLosing(({ source }) => source.find("Endpoints", "store-east").subsets[0].addresses.pop()).harmed).toEqual(
     ["store-east degraded"],

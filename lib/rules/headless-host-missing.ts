@@ -1,4 +1,6 @@
 import {
+  agreeing,
+  asCode,
   CLEANUP_RESPECTS_NAMESPACES,
   controllerVersion,
   describe,
@@ -13,6 +15,7 @@ import {
   listed,
   LONGEST_NAME,
   mirrorNameOf,
+  named,
   onMirror,
   present,
   qualifiedName,
@@ -67,8 +70,8 @@ function gapsOf(
     });
 }
 
-/** Such a controller deletes the per-pod mirrors whose pods a namesake in another namespace lacks (linkerd2 #15200). */
-function shorterNamesake(path: LinkPath, { exported, hostnames }: HeadlessExport): Service | undefined {
+/** Such a controller deletes the per-pod mirrors whose pods a Service of the same name in another namespace lacks (linkerd2 #15200). */
+function sameNameWithFewerPods(path: LinkPath, { exported, hostnames }: HeadlessExport): Service | undefined {
   if (hasChange(controllerVersion(path.controller), CLEANUP_RESPECTS_NAMESPACES) !== false) return undefined;
   return headlessExports(path).find(
     (other) =>
@@ -78,15 +81,15 @@ function shorterNamesake(path: LinkPath, { exported, hostnames }: HeadlessExport
   )?.exported;
 }
 
-function deletedAsNamesake(
+function deletedForSameName(
   path: LinkPath,
   { mirror, target, exported }: HeadlessExport,
-  namesake: Service,
+  sameName: Service,
 ): Pick<Fault, "explanation" | "evidence" | "fixes"> {
   const { source, link, controller } = path;
   const version = controllerVersion(controller);
   return {
-    explanation: `Before edge-26.5.1, a controller that updates ${qualifiedName(namesake)} deletes the per-pod mirrors of ${qualifiedName(exported)} too, since both have one name. A restart does not help.`,
+    explanation: `${asCode(qualifiedName(sameName))} and ${asCode(qualifiedName(exported))} have the same name. Before \`edge-26.5.1\`, a controller that updates the first also deletes the per-pod mirrors of the second. A restart does not help.`,
     evidence: [
       evidence(
         source,
@@ -95,7 +98,7 @@ function deletedAsNamesake(
         "None, with per-pod mirrors that are deleted and recreated",
         "one lasting mirror for each ready pod",
       ),
-      evidence(target, namesake, "metadata.name", namesake.metadata.name, "a name that no other headless export has"),
+      evidence(target, sameName, "metadata.name", sameName.metadata.name, "a name that no other headless export has"),
       evidence(
         source,
         controller.pods[0] ?? controller.workload ?? link,
@@ -106,10 +109,16 @@ function deletedAsNamesake(
     ],
     fixes: [
       inquiry(
-        "Upgrade the multicluster extension to edge-26.5.1 (2.20) or later",
-        [describe(source, `The controller runs ${version ?? "an older release"}.`, controller.workload ?? link)],
+        "Upgrade the multicluster extension to `edge-26.5.1` (2.20) or later",
         [
-          `Upgrade it with the values that it has now. Until then, rename one of the two Services, or stop exporting one.`,
+          describe(
+            source,
+            `The controller runs ${version ? asCode(version) : "an older release"}.`,
+            controller.workload ?? link,
+          ),
+        ],
+        [
+          "Keep the extension's current values when you upgrade. Until then, rename one of the two Services, or stop exporting one.",
         ],
       ),
     ],
@@ -127,10 +136,10 @@ export const headlessHostMissing: LinkRule = {
       const { mirror, target, exported } = one;
       const { source, service } = mirror;
       const gaps = isHeadless(service) ? gapsOf(path, one, measurements) : [];
-      const namesake = isHeadless(service) ? shorterNamesake(path, one) : undefined;
-      const knownBug = namesake && deletedAsNamesake(path, one, namesake);
+      const sameName = isHeadless(service) ? sameNameWithFewerPods(path, one) : undefined;
+      const knownBug = sameName && deletedForSameName(path, one, sameName);
       if (gaps.length === 0) {
-        const summary = `the controller keeps deleting per-pod mirrors of ${qualifiedName(service)}`;
+        const summary = `The controller keeps deleting per-pod mirrors of ${asCode(qualifiedName(service))}.`;
         const places = [onMirror(mirror, "endpoints")];
         return knownBug ? [{ subject: subjectOf(source, service), effect: "risk", places, summary, ...knownBug }] : [];
       }
@@ -145,10 +154,13 @@ export const headlessHostMissing: LinkRule = {
         subject: subjectOf(source, service),
         effect: "degrades",
         places: [onMirror(mirror, "endpoints")],
-        summary: `the ready pod ${listed(gaps.map(({ hostname }) => hostname))} of ${exported.metadata.name} in ${target.name} cannot be reached under ${name}`,
+        summary: `Ready ${named(
+          "pod",
+          gaps.map(({ hostname }) => hostname),
+        )} of ${asCode(exported.metadata.name)} in ${asCode(target.name)} cannot be reached through ${asCode(name)}.`,
         explanation: tooLong
-          ? `Each pod gets a Service of its own, and the name ${tooLong.name} would have more than ${LONGEST_NAME} characters.`
-          : "Each pod needs a Service of its own, Endpoints for that, and a record in the headless mirror. Controllers of several releases miss one when pods come and go.",
+          ? `Each pod gets its own Service. The name ${asCode(tooLong.name)} would be longer than ${LONGEST_NAME} characters.`
+          : "Each pod needs its own Service, Endpoints for that Service, and a record in the headless mirror. In several releases, the controller can miss one of these when pods come and go.",
         evidence: [
           ...gaps.map((gap) =>
             gap.lack === "record" && mirror.endpoints
@@ -185,17 +197,17 @@ export const headlessHostMissing: LinkRule = {
         ].filter(present),
         fixes: [
           tooLong
-            ? inquiry("Shorten the StatefulSet's name, or the Link's", [
+            ? inquiry("Shorten the name of the StatefulSet or the Link", [
                 describe(
                   target,
-                  `A pod's name, a hyphen and ${targetNameOf(path.link)} must fit in ${LONGEST_NAME} characters.`,
+                  `A pod's name, a hyphen and ${asCode(targetNameOf(path.link))} must fit in ${LONGEST_NAME} characters.`,
                   exported,
                 ),
               ])
             : fix(
-                "Have the controller mirror the pods again",
-                "The controller restarts. The pods that have a working mirror keep it.",
-                [...remakeMirrors(path, empty), { notes: ["If it comes back, upgrade the Link's controller."] }],
+                "Restart the controller so that it mirrors the pods again",
+                "Restarts the Link's controller. Per-pod mirrors that work are not affected.",
+                [...remakeMirrors(path, empty), { notes: ["If the fault comes back, upgrade the Link's controller."] }],
               ),
         ],
       };
@@ -203,7 +215,10 @@ export const headlessHostMissing: LinkRule = {
         return [{ ...fault, ...knownBug, evidence: [...fault.evidence, ...knownBug.evidence.slice(1)] }];
       // An error fails every mirror that it affects, so the per-pod mirrors get a finding of their own.
       const places = empty.map((own) => onMirror(own, "endpoints"));
-      const summary = `the per-pod mirror ${listed(empty.map((own) => own.service.metadata.name))} has no Endpoints`;
+      const summary = `Per-pod ${named(
+        "mirror",
+        empty.map((own) => own.service.metadata.name),
+      )} ${agreeing(empty, "has", "have")} no Endpoints.`;
       return [fault, { ...fault, subject: `${fault.subject}/pods`, effect: "breaks" as const, places, summary }];
     }),
 };

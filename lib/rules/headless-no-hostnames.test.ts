@@ -9,7 +9,8 @@ const misnamed = () => headlessPair({ perPod: false, serviceName: "store-peers" 
 test("a StatefulSet that names another Service gives its pods no host name", () => {
   expect(verdict(misnamed())).toEqual(["untested", "untested", "warning headless-no-hostnames traffic:client>mirror"]);
   expect(reportOf(misnamed()).findings[0].evidence.at(-1)).toMatchObject({
-    kind: "StatefulSet",
+    kind: "Pod",
+    name: "store-0",
     observed: "store-peers",
     expected: "store",
   });

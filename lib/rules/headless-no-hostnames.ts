@@ -1,4 +1,5 @@
 import {
+  asCode,
   describe,
   endpointsEvidence,
   evidence,
@@ -36,21 +37,21 @@ function fixesFor({ target, exported }: HeadlessExport, pod: Pod | undefined): F
   return [
     isExportable &&
       fix(
-        `Export ${governing.metadata.name}, the StatefulSet's serviceName`,
-        "Callers use the mirror of that Service for single pods.",
+        `Export ${asCode(governing.metadata.name)}, the StatefulSet's \`serviceName\``,
+        `Callers must use the mirror of ${asCode(governing.metadata.name)} to reach single pods.`,
         [setMetadata(target, governing, "labels", marks)],
       ),
     inquiry(
-      "Match the StatefulSet's serviceName",
+      "Match the StatefulSet's `serviceName`",
       [
         describe(
           target,
-          `Run these pods as a StatefulSet whose serviceName is ${name}.`,
+          `Run these pods as a StatefulSet whose \`serviceName\` is ${asCode(name)}.`,
           pod ? workloadOf(pod) : exported,
         ),
       ],
       [
-        "To change serviceName, delete the StatefulSet with --cascade=orphan, create it with the new name, and restart it. Then delete the mirror and restart the Link's controller.",
+        "To change `serviceName`, delete the StatefulSet with `--cascade=orphan`, create it with the new value, and restart it. Then delete the mirror and restart the Link's controller.",
       ],
     ),
   ].filter(present);
@@ -59,7 +60,7 @@ function fixesFor({ target, exported }: HeadlessExport, pod: Pod | undefined): F
 export const headlessNoHostnames: LinkRule = {
   scope: "link",
   code: "headless-no-hostnames",
-  title: "Headless export names no pod",
+  title: "Headless export has no host names",
   reads: { source: ["Service"], target: ["Service", "Endpoints"] },
   alsoReads: { target: ["Pod"] },
   couldFail: "no mirror",
@@ -79,9 +80,9 @@ export const headlessNoHostnames: LinkRule = {
         subject: subjectOf(target, exported),
         effect: stateful ? "risk" : "advice",
         places: [onMirror(mirror, "mirror")],
-        summary: `the headless export ${qualifiedName(exported)} in ${target.name} has no host name in its Endpoints, so it gets no per-pod mirror`,
+        summary: `Headless export ${asCode(qualifiedName(exported))} in ${asCode(target.name)} gets no per-pod mirrors. Its Endpoints have no host names.`,
         explanation:
-          "A pod gets a host name only under the Service that its StatefulSet names in serviceName. The Service's own name works as for any mirror.",
+          "A pod gets a host name only under the Service in its StatefulSet's `serviceName`. The mirror's own name still works.",
         evidence: [
           endpointsEvidence(target, mirror.backends, "subsets[].addresses[].hostname", undefined, "each pod's name"),
           evidence(

@@ -107,6 +107,8 @@ test("a Traefik that is too old for the annotation must be upgraded first", () =
         container: { name: "traefik", image: `rancher/mirrored-library-traefik:${tag}` },
       }),
     ).findings[0].fixes[0].steps[0].text;
-  expect(firstStep("2.6.2")).toBe("First upgrade Traefik to 2.10 or later: 2.6.2 cannot dial a ClusterIP.");
+  expect(firstStep("2.6.2")).toBe(
+    "First upgrade Traefik to 2.10 or later. Version `2.6.2` cannot connect to a ClusterIP.",
+  );
   expect(firstStep("2.10.5")).toContain("set the annotation");
 });

@@ -1,6 +1,7 @@
 import {
   annotateExports,
   annotationField,
+  asCode,
   controllerOfIngress,
   describe,
   EDGE_BALANCING_DISTURBS,
@@ -13,10 +14,12 @@ import {
   isInIngressMode,
   isMeshed,
   listed,
+  listedAsCode,
   NGINX_GLOBAL_UPSTREAM,
   noProxyEvidence,
   onCallsTo,
   present,
+  restartImpact,
   SERVICE_UPSTREAM,
   setMetadata,
   settingsOf,
@@ -72,7 +75,7 @@ function dialsClusterIp(
 function upgradeTraefik(cluster: ClusterView, { product, pods: [pod] }: IngressController): Partial<Edit> {
   const version = pod?.spec.containers.map(({ image }) => image.includes("traefik") && tagOf(image)).find(present);
   if (product !== "traefik" || !pod || !/^v?(1\.|2\.\d(\.|$))/.test(version ?? "")) return {};
-  const advice = `First upgrade Traefik to 2.10 or later: ${version ?? ""} cannot dial a ClusterIP.`;
+  const advice = `First upgrade Traefik to 2.10 or later. Version ${asCode(version ?? "")} cannot connect to a ClusterIP.`;
   return { steps: [describe(cluster, advice, workloadOf(pod))] };
 }
 
@@ -83,20 +86,20 @@ function useClusterIp(
   cluster: ClusterView,
 ): Fix {
   const key = SERVICE_UPSTREAM[controller.product];
-  const title = "Have the ingress controller dial the ClusterIP";
+  const title = "Make the ingress controller use the ClusterIP";
   const disturbs = EDGE_BALANCING_DISTURBS;
   if (!isSetOnService(controller))
     return fix(title, disturbs, [setMetadata(cluster, ingress, "annotations", { [key]: "true" })]);
   const edits = annotateExports(mirrors, key);
   return edits
-    ? fix(title, `${disturbs} An ingress in the export's own cluster follows the annotation too.`, [
+    ? fix(title, `${disturbs} The annotation also affects an ingress in the export's own cluster.`, [
         upgradeTraefik(cluster, controller),
         ...edits,
       ])
     : inquiry(title, [
         describe(
           cluster,
-          `Annotate each exported Service behind this Ingress with ${key}=true. Its mirror copies that.`,
+          `Annotate each exported Service behind this Ingress with ${asCode(`${key}=true`)}. The mirror copies the annotation.`,
           ingress,
         ),
       ]);
@@ -115,10 +118,15 @@ function faultOf(cluster: ClusterView, ingress: Ingress, routed: MirrorPath[]): 
   const isCertain = !!bare || dialsClusterIp(first, ingress, controller) === false;
   const holder = isSetOnService(controller) ? first.service : ingress;
   const key = SERVICE_UPSTREAM[product];
-  const names = listed(mirrors.map(({ service }) => service.metadata.name));
+  const names = mirrors.map(({ service }) => service.metadata.name);
   const fixes = [
     bypassed.length > 0 && useClusterIp(bypassed, ingress, controller, cluster),
-    bare && inject(cluster, bare, "The ingress controller restarts, and its connections then go through a proxy."),
+    bare &&
+      inject(
+        cluster,
+        bare,
+        `${restartImpact(cluster, [bare])} The ingress controller's connections then go through a proxy.`,
+      ),
   ].filter(present);
   const hasOtherCallers = mirrors.some(({ callers }) => callers.some((pod) => !pods.includes(pod)));
   return [
@@ -127,15 +135,19 @@ function faultOf(cluster: ClusterView, ingress: Ingress, routed: MirrorPath[]): 
       effect: !isCertain ? "suspect" : hasOtherCallers ? "degrades" : "breaks",
       places: mirrors.map((mirror) => onCallsTo(mirror, "mirror")),
       summary: bare
-        ? `the Ingress ${ingress.metadata.name} routes to ${names}, and its controller ${workloadOf(bare).name} has no Linkerd proxy`
-        : `the Ingress ${ingress.metadata.name} has its controller dial the Endpoints of ${names}, not the ClusterIP`,
+        ? `Ingress ${asCode(ingress.metadata.name)} routes to ${listedAsCode(names)}, but its controller ${asCode(workloadOf(bare).name)} has no Linkerd proxy.`
+        : `The controller of Ingress ${asCode(ingress.metadata.name)} ${isCertain ? "connects" : "may connect"} to the Endpoints of ${listedAsCode(names)}, not to the ClusterIP.`,
       explanation:
-        "Only a proxy that sees a mirror's ClusterIP learns the gateway's identity and the remote name, so calls through the Ingress fail while meshed pods get through." +
-        (isCertain
-          ? ""
-          : " The controller's global settings were not read. If the option is on there, this is no fault."),
+        "A proxy learns the gateway's identity and the remote name only from the mirror's ClusterIP. So calls through the Ingress fail, while calls from meshed pods work." +
+        (isCertain ? "" : " The controller's global settings were not read. Ignore this if the option is on there."),
       evidence: [
-        evidence(cluster, ingress, "service.name", names, "one that is dialled by its ClusterIP, through a proxy"),
+        evidence(
+          cluster,
+          ingress,
+          "service.name",
+          listed(names),
+          "a Service that is reached by its ClusterIP, through a proxy",
+        ),
         bypassed.length > 0 &&
           evidence(cluster, holder, annotationField(key), holder.metadata.annotations?.[key], "true"),
         bare && noProxyEvidence(cluster, bare),
@@ -144,7 +156,7 @@ function faultOf(cluster: ClusterView, ingress: Ingress, routed: MirrorPath[]): 
         fixes.length > 1
           ? [
               fix(
-                "Mesh the ingress controller, and have it dial the ClusterIP",
+                "Mesh the ingress controller, and make it use the ClusterIP",
                 fixes.map(({ disturbs }) => disturbs).join(" "),
                 fixes,
               ),

@@ -1,4 +1,5 @@
 import {
+  asCode,
   currentGatewayValues,
   editLink,
   evidence,
@@ -7,7 +8,7 @@ import {
   hostOf,
   isIp,
   LINK_EDIT_DISTURBS,
-  listed,
+  listedAsCode,
   onRoute,
   publishedAddresses,
   tunnelFor,
@@ -55,19 +56,19 @@ export const linkAddressDiffers: LinkRule = {
     ).filter((entry) => !strangers.includes(entry));
     const hasGoodEntry = others.length > 0;
     const edit = hasGoodEntry
-      ? editLink(path, `Take ${listed(strangers)} out of the Link.`, { gatewayAddress: others.join(",") })
-      : editLink(path, "Give the Link the gateway's current address.", current.change);
+      ? editLink(path, `Remove ${listedAsCode(strangers)} from the Link.`, { gatewayAddress: others.join(",") })
+      : editLink(path, "Put the gateway's current address in the Link.", current.change);
     const isBalanced = onVm !== undefined || publishedAddresses(gateway.service).length > 0;
     return [
       {
         subject: path.id,
         effect: "suspect",
         places: routes.map((route) => onRoute(path, route)),
-        summary: `the Link dials ${listed(unique(routes.map(hostOf)))}, which is not an address of ${gateway.cluster.name}'s ${isBalanced ? "gateway" : "nodes"}`,
+        summary: `Link ${asCode(link.metadata.name)} uses ${listedAsCode(unique(routes.map(hostOf)))}. The ${isBalanced ? "gateway" : "nodes"} of ${asCode(gateway.cluster.name)} ${isBalanced ? "has" : "have"} no such address.`,
         explanation:
-          "A Link records the gateway's address when it is made, and nothing updates it. " +
+          "A Link stores the gateway's address when it is created, and is never updated. " +
           (onVm === undefined ? "" : "The inlets operator gives the gateway a new address with each new VM. ") +
-          "If NAT or an outside balancer leads from this address to the gateway, it is no fault; a probe from the calling cluster tells.",
+          "Ignore this if NAT or an external load balancer forwards this address to the gateway. A probe from the calling cluster can confirm this.",
         evidence: [
           evidence(source, link, "spec.gatewayAddress", link.spec.gatewayAddress, current.change.gatewayAddress ?? ""),
           ...(vm && onVm !== undefined
@@ -81,7 +82,10 @@ export const linkAddressDiffers: LinkRule = {
             [edit],
             hasGoodEntry
               ? []
-              : [`That ${gateway.cluster.name} is the cluster meant. ${path.targetNote}`, ...current.guesses],
+              : [
+                  `${asCode(gateway.cluster.name)} is the intended target cluster. ${path.targetNote}`,
+                  ...current.guesses,
+                ],
           ),
         ],
       },

@@ -1,4 +1,6 @@
 import {
+  agreeing,
+  asCode,
   currentGatewayValues,
   describe,
   editLink,
@@ -9,7 +11,7 @@ import {
   isIp,
   keepsOldEndpoints,
   LINK_EDIT_DISTURBS,
-  listed,
+  named,
   onLane,
   placesOf,
   splitList,
@@ -23,29 +25,33 @@ import {
 } from "./kit";
 
 const EXPLANATION =
-  "The controller skips an entry that it cannot resolve. When none resolves, the mirrors keep the Endpoints that were last written, if any.";
+  "The controller skips an address that it cannot resolve. If no address resolves, the mirrors keep their last Endpoints, if any.";
 
 function correctAddress(path: LinkPath, deadEntries: string[]): Fix {
   const { source, link, gateway } = path;
-  const title = "Correct the Link's address";
+  const title = "Fix the Link's address";
   const usable = splitList(link.spec.gatewayAddress).filter(
     (entry) => (isIp(entry) || isHostName(entry)) && !deadEntries.includes(entry.toLowerCase()),
   );
   const current = gateway && currentGatewayValues(gateway);
   if (usable.length > 0) {
     return fix(title, LINK_EDIT_DISTURBS, [
-      editLink(path, "Keep the entries that can resolve.", { gatewayAddress: usable.join(",") }),
+      editLink(path, "Keep the addresses that can resolve.", { gatewayAddress: usable.join(",") }),
     ]);
   }
   if (current)
     return fix(
       title,
       LINK_EDIT_DISTURBS,
-      [editLink(path, "Give it the gateway's address.", current.change)],
+      [editLink(path, "Put the gateway's address in the Link.", current.change)],
       current.guesses,
     );
   return inquiry(title, [
-    describe(source, "gatewayAddress must list IPs or host names, with commas and no spaces, ports or schemes.", link),
+    describe(
+      source,
+      "`gatewayAddress` must list IPs or host names, separated by commas. Spaces, ports and schemes are not allowed.",
+      link,
+    ),
   ]);
 }
 
@@ -58,7 +64,7 @@ function unknownToDns(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
       subject: `${path.id}/dns`,
       effect: hasFallback ? "risk" : "breaks",
       places: placesOf(path, breaks),
-      summary: `the gateway's name ${listed(names)} does not resolve in ${source.name}`,
+      summary: `Gateway ${named("name", names)} ${agreeing(names, "does", "do")} not resolve in ${asCode(source.name)}.`,
       explanation: EXPLANATION,
       evidence: [
         evidence(
@@ -66,7 +72,7 @@ function unknownToDns(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
           link,
           "spec.gatewayAddress",
           link.spec.gatewayAddress,
-          `a name that ${source.name}'s DNS knows`,
+          `a name that resolves in ${source.name}`,
         ),
       ],
       fixes: [correctAddress(path, names)],
@@ -91,7 +97,7 @@ export const linkAddressUnresolved: LinkRule = {
         subject: path.id,
         effect: hasFallback ? "risk" : "breaks",
         places: [onLane(path, "traffic", "endpoints")],
-        summary: `the Link's address "${dead.entry}" ${dead.reason}`,
+        summary: `The address ${asCode(`"${dead.entry}"`)} in Link ${asCode(link.metadata.name)} ${dead.reason}.`,
         explanation: EXPLANATION,
         evidence: deadEntries.map(({ entry }) =>
           evidence(source, link, "spec.gatewayAddress", `"${entry}"`, "an IP address, or a host name that resolves"),

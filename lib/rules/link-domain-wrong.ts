@@ -1,5 +1,6 @@
 import {
   annotationField,
+  asCode,
   canonicalHost,
   editLink,
   endpointsEvidence,
@@ -34,7 +35,7 @@ function askedName({ endpoints }: Pick<MirrorPath, "endpoints">): string | undef
 }
 
 /** Editing the name is no use: proxies are not told of a change in it alone. */
-function makeAnew(path: LinkPath, broken: MirrorPath[]): Partial<Edit>[] {
+function recreate(path: LinkPath, broken: MirrorPath[]): Partial<Edit>[] {
   return broken.length === 0 ? [] : remakeMirrors(path, broken);
 }
 
@@ -99,18 +100,18 @@ export const linkDomainWrong: LinkRule = {
     if (!first && !isLinkWrong) return [];
     const name = first && askedName(first);
     const asked = name?.split(".svc.").at(-1) ?? domain ?? "";
-    const serves = `and the gateway of ${gateway.cluster.name} serves ${real}`;
+    const serves = `The gateway of ${asCode(gateway.cluster.name)} serves ${asCode(real)}.`;
     const refusal =
-      'The gateway is alive and completes the handshake, then drops such a call as a "bad gateway domain".';
+      "The gateway is alive and completes the handshake, but drops these calls with `bad gateway domain`.";
     return [
       {
         subject: path.id,
         effect: first || source.isRendered ? "breaks" : "risk",
         places: first ? broken.map((mirror) => onMirror(mirror, "service")) : [onLane(path, "traffic", "service")],
         summary: isLinkWrong
-          ? `the Link asks for Services under ${domain}, ${serves}`
-          : `mirrors still ask for Services under ${asked}, ${serves}`,
-        explanation: `${refusal} A mirror keeps the name that it was made with, so ${first ? "mending the Link is not enough" : "only new ones will fail"}.`,
+          ? `Link ${asCode(link.metadata.name)} uses the domain ${asCode(domain)}. ${serves}`
+          : `Some mirrors still use the domain ${asCode(asked)}. ${serves}`,
+        explanation: `${refusal} A mirror keeps the domain that it was created with, so ${first ? "fixing the Link is not enough" : "only new mirrors will fail"}.`,
         evidence: [
           isLinkWrong && evidence(source, link, "spec.targetClusterDomain", domain, real),
           name !== undefined &&
@@ -121,10 +122,14 @@ export const linkDomainWrong: LinkRule = {
         fixes: [
           fix(
             "Use the target's domain",
-            `The controller restarts its watch on the target.${first ? " The mirrors that fail are made anew, with other ClusterIPs." : ""}`,
+            `The Link's controller restarts its watch on the target cluster.${first ? " The failing mirrors are recreated with new ClusterIPs." : ""}`,
             [
-              isLinkWrong ? editLink(path, "Correct the Link.", { targetClusterDomain: real }) : {},
-              ...makeAnew(path, broken),
+              isLinkWrong
+                ? editLink(path, `Set the Link's \`targetClusterDomain\` to ${asCode(real)}.`, {
+                    targetClusterDomain: real,
+                  })
+                : {},
+              ...recreate(path, broken),
             ],
           ),
         ],

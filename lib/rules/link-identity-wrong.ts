@@ -1,6 +1,7 @@
 import {
   absent,
   annotationField,
+  asCode,
   deploymentBehind,
   editLink,
   evidence,
@@ -72,15 +73,15 @@ export const linkIdentityWrong: LinkRule = {
     if (!gateway || !expected || !real || expected === real.identity) return [];
     const { cluster, service } = gateway;
     const isAnnotationWrong = service.metadata.annotations?.[GATEWAY_IDENTITY] === expected;
-    const chartNote = `The gateway Service's annotation is as wrong, so a new Link would be too. Correct identityTrustDomain and linkerdNamespace in ${cluster.name}'s multicluster chart.`;
+    const chartNote = `The annotation on the gateway's Service is wrong too, so a new Link would also be wrong. Fix \`identityTrustDomain\` and \`linkerdNamespace\` in the multicluster chart of ${asCode(cluster.name)}.`;
     return [
       {
         subject: path.id,
         effect: real.isCertain ? "breaks" : "suspect",
         places: intoGateway(path),
-        summary: `the Link expects another identity than the gateway of ${cluster.name} has`,
+        summary: `Link ${asCode(link.metadata.name)} has the wrong identity for the gateway of ${asCode(cluster.name)}.`,
         explanation:
-          "Callers ask for the Link's name in the TLS handshake. The gateway answers only to its own, and closes the connection.",
+          "Callers request the Link's `gatewayIdentity` in the TLS handshake. The gateway accepts only its own identity, and closes the connection.",
         evidence: [
           evidence(source, link, "spec.gatewayIdentity", expected, real.identity),
           evidence(
@@ -93,7 +94,7 @@ export const linkIdentityWrong: LinkRule = {
         ],
         fixes: [
           fix("Put the gateway's real identity in the Link", LINK_EDIT_DISTURBS, [
-            editLink(path, "Correct the Link.", { gatewayIdentity: real.identity }),
+            editLink(path, "Set the Link's `gatewayIdentity`.", { gatewayIdentity: real.identity }),
             { notes: isAnnotationWrong ? [chartNote] : [] },
           ]),
         ],

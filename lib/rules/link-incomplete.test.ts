@@ -7,7 +7,7 @@ test("a Link with no port names the field and is filled in from the gateway", ()
   pair.source.remove("Endpoints");
   const report = reportOf(editLink(pair, { gatewayPort: undefined }));
   expect(verdictOf(report)).toEqual(["failing", "error link-incomplete traffic:mirror>endpoints"]);
-  expect(report.findings[0].summary).toBe("The Link east has no usable gatewayPort.");
+  expect(report.findings[0].summary).toBe("Link `east` has no usable `gatewayPort`.");
   expect(fixOf(report, "link-incomplete")).toContain('{"spec":{"gatewayPort":"31500"}}');
 });
 

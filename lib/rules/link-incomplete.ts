@@ -1,4 +1,5 @@
 import {
+  asCode,
   clusterDomainOf,
   currentGatewayValues,
   describe,
@@ -11,7 +12,7 @@ import {
   LINK_EDIT_DISTURBS,
   linkPort,
   linkSelects,
-  listed,
+  listedAsCode,
   onLane,
   present,
   targetNameOf,
@@ -91,10 +92,10 @@ function fillIn(path: LinkPath, gaps: Gap[]): Fix {
   };
   if (gaps.some(({ key }) => known[key] === undefined)) {
     return inquiry(
-      "Generate the Link anew",
-      [describe(source, "See what the Link holds now.", link)],
+      "Regenerate the Link",
+      [describe(source, "Check what the Link contains now.", link)],
       [
-        `Run linkerd multicluster link-gen --cluster-name ${targetNameOf(link)} (link, before 2.18) against the target cluster, and apply its output to ${source.name}.`,
+        `Run ${asCode(`linkerd multicluster link-gen --cluster-name ${targetNameOf(link)}`)} (\`link\` before 2.18) against the target cluster. Apply the output to ${asCode(source.name)}.`,
       ],
     );
   }
@@ -105,15 +106,15 @@ function fillIn(path: LinkPath, gaps: Gap[]): Fix {
     ...("gatewayAddress" in change ? (current?.guesses ?? []) : []),
     ...gaps
       .filter(({ lane, key }) => lane === "api" || key === "probePath")
-      .map(({ field, key }) => `That ${field} has its usual value, ${String(known[key])}.`),
+      .map(({ field, key }) => `${asCode(field)} has its usual value, ${asCode(String(known[key]))}.`),
   ];
-  return fix("Fill in the Link", LINK_EDIT_DISTURBS, [editLink(path, "Add what is missing.", change)], guesses);
+  return fix("Fill in the Link", LINK_EDIT_DISTURBS, [editLink(path, "Add the missing fields.", change)], guesses);
 }
 
 export const linkIncomplete: LinkRule = {
   scope: "link",
   code: "link-incomplete",
-  title: "Link is half-written",
+  title: "Link is incomplete",
   reads: { source: [] },
   alsoReads: { target: ["Service"] },
   check: (path) => {
@@ -127,8 +128,8 @@ export const linkIncomplete: LinkRule = {
         subject: path.id,
         effect: mayStillFlow ? "risk" : "breaks",
         places: lanes.map((lane) => onLane(path, lane, lane === "api" ? "service" : "endpoints")),
-        summary: `the Link ${link.metadata.name} has no usable ${listed(gaps.map(({ field }) => field))}`,
-        explanation: `The API server requires no field of a Link, but its controller does.${mayStillFlow ? " The mirrors keep the Endpoints that were last written, which may still work." : ""}`,
+        summary: `Link ${asCode(link.metadata.name)} has no usable ${listedAsCode(gaps.map(({ field }) => field))}.`,
+        explanation: `The API server accepts a Link with missing fields, but the controller needs them.${mayStillFlow ? " The mirrors keep their last Endpoints, which may still work." : ""}`,
         evidence: gaps.map(({ field, observed, key }) =>
           evidence(
             source,

@@ -1,5 +1,6 @@
 import {
   addController,
+  asCode,
   CLUSTER_NAME,
   evidence,
   inquiry,
@@ -37,7 +38,7 @@ export const linkNoController: LinkRule = {
     return [
       {
         subject: path.id,
-        summary: `no controller runs for the Link ${name}`,
+        summary: `Link ${asCode(name)} has no controller.`,
         ...withoutController(path),
         evidence: [
           evidence(
@@ -53,12 +54,12 @@ export const linkNoController: LinkRule = {
             inquiry(
               "Add a controller for the Link",
               [
-                step(source, "See which Links have one.", [
+                step(source, "Check which Links have a controller.", [
                   ["kubectl", "-n", namespace, "get", "deployments", "-L", CLUSTER_NAME],
                 ]),
               ],
               [
-                `From 2.18, add { link: { ref: { name: ${name} } } } to the multicluster chart's controllers list, and upgrade it. Before 2.18, apply the output of linkerd multicluster link again.`,
+                `From 2.18, add ${asCode(`{ link: { ref: { name: ${name} } } }`)} to \`controllers\` in the multicluster chart, and upgrade the chart. Before 2.18, apply the output of \`linkerd multicluster link\` again.`,
               ],
             ),
         ],

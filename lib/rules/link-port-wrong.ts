@@ -1,4 +1,6 @@
 import {
+  agreeing,
+  asCode,
   editLink,
   evidence,
   fix,
@@ -7,7 +9,6 @@ import {
   LINK_PORT_FIELD,
   listed,
   onRoute,
-  PORT_WORDS,
   present,
   unique,
   uniqueBy,
@@ -70,26 +71,23 @@ export const linkPortWrong: LinkRule = {
     );
     const isRightElsewhere = path.routes[first.lane].some(({ entry, arrival }) => arrival && sound.includes(entry));
     const { traffic, probe } = gateway.ports;
-    const pinning = `So that they cannot change again, pin them in ${gateway.cluster.name}'s multicluster chart: gateway.nodePort=${String(traffic?.nodePort)}, gateway.probe.nodePort=${String(probe?.nodePort)}.`;
+    const pinning = `To keep the NodePorts from changing again, pin them in the multicluster chart of ${asCode(gateway.cluster.name)}: ${asCode(`gateway.nodePort=${String(traffic?.nodePort)}`)}, ${asCode(`gateway.probe.nodePort=${String(probe?.nodePort)}`)}.`;
     const isSwapped =
       lanes.length === 2 && lanes.every(({ port }) => lanes.some(({ arrival }) => arrival.expectedPort === port));
+    const used = listed(lanes.map(({ lane, port }) => `${lane === "probe" ? "probe " : ""}port ${port}`));
     const isAssumed = first.route.arrival === undefined && !isSwapped;
     return [
       {
         subject: path.id,
         effect: heldBy || isAssumed ? "suspect" : "breaks",
         places: routes.map(({ route }) => onRoute(path, route)),
-        summary: `the Link dials ${gateway.cluster.name} on ${listed(lanes.map(({ port }) => port))}, but the gateway's ${listed(
-          lanes.map(
-            ({ lane, arrival }) => `${PORT_WORDS[lane]} is ${isNodePort ? "NodePort " : ""}${arrival.expectedPort}`,
-          ),
-        )}`,
+        summary: `Link ${asCode(path.link.metadata.name)} uses ${used}. The gateway's ${isNodePort ? "NodePort" : "port"}${agreeing(lanes, " is", "s are")} ${listed(lanes.map(({ arrival }) => arrival.expectedPort))}.`,
         explanation:
-          "A Link records the gateway's ports when it is made, and nothing updates it." +
+          "A Link stores the gateway's ports when it is created, and is never updated." +
           (heldBy
-            ? ` The dialled port belongs to the Service ${heldBy.metadata.name}. If that relays to the gateway, this is no fault.`
+            ? ` The port in the Link belongs to Service ${asCode(heldBy.metadata.name)}. Ignore this if that Service forwards to the gateway.`
             : isAssumed
-              ? " If an outside balancer maps the ports, this is no fault."
+              ? " Ignore this if an external load balancer maps the ports."
               : ""),
         evidence: lanes.flatMap(({ lane, port, arrival }) => [
           evidence(path.source, path.link, LINK_PORT_FIELD[lane], port, arrival.expectedPort),
@@ -103,13 +101,20 @@ export const linkPortWrong: LinkRule = {
         ]),
         fixes: [
           isRightElsewhere
-            ? fix("Take the odd address out of the Link", LINK_EDIT_DISTURBS, [
-                editLink(path, "A Link has one port for all its addresses, and the others need this one.", {
-                  gatewayAddress: sound.join(","),
-                }),
+            ? fix("Remove the mismatched address from the Link", LINK_EDIT_DISTURBS, [
+                editLink(
+                  path,
+                  "A Link has one port for all its addresses, and the other addresses need the current port.",
+                  {
+                    gatewayAddress: sound.join(","),
+                  },
+                ),
               ])
             : fix("Put the gateway's ports in the Link", LINK_EDIT_DISTURBS, [
-                editLink(path, "Correct the Link.", { gatewayPort: expected("traffic"), probePort: expected("probe") }),
+                editLink(path, "Set the Link's ports.", {
+                  gatewayPort: expected("traffic"),
+                  probePort: expected("probe"),
+                }),
                 { notes: isNodePort ? [pinning] : [] },
               ]),
         ],

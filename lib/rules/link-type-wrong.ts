@@ -1,9 +1,9 @@
-import { evidence, inquiry, listed, onLane, step, type LinkRule } from "./kit";
+import { agreeing, asCode, evidence, inquiry, listedAsCode, onLane, step, type LinkRule } from "./kit";
 
 export const linkTypeWrong: LinkRule = {
   scope: "link",
   code: "link-type-wrong",
-  title: "Link would be refused",
+  title: "Link would be rejected",
   reads: { source: [] },
   check: (path) => {
     const { source, link } = path;
@@ -15,19 +15,21 @@ export const linkTypeWrong: LinkRule = {
         subject: path.id,
         effect: "breaks",
         places: [onLane(path, "traffic", "mirror")],
-        summary: `the API server would refuse the Link ${link.metadata.name}, which has no string in ${listed(fields)}`,
+        summary: `The API server would reject Link ${asCode(link.metadata.name)}. ${listedAsCode(fields)} must be ${agreeing(fields, "a string", "strings")}.`,
         explanation:
-          "The Link's CRD takes only strings there, even for a port. YAML reads digits without quotes as a number.",
+          "The Link CRD accepts only strings there, even for a port. YAML reads digits without quotes as a number.",
         evidence: fields.map((field) => evidence(source, link, field, "not a string", "a string, in quotes")),
         fixes: [
           inquiry(
             "Quote the values in the manifest",
             [
-              step(source, "See the types that the CRD takes.", [
+              step(source, "Check the types that the CRD accepts.", [
                 ["kubectl", "explain", "links.spec", `--api-version=${link.apiVersion}`, "--recursive"],
               ]),
             ],
-            [`Put ${listed(fields, fields.length)} in quotes. In a Helm template, pipe each through quote.`],
+            [
+              `Put ${listedAsCode(fields, fields.length)} in quotes. In a Helm template, pipe each value through \`quote\`.`,
+            ],
           ),
         ],
       },

@@ -45,7 +45,7 @@ test("a CRD without the controller's version counts only when the controller is 
   expect(verdict(pair)).toEqual(["untested"]);
   crash(pair.source, "linkerd-service-mirror-east");
   expect(reportOf(pair).findings.map(({ summary }) => summary)).toContainEqual(
-    expect.stringContaining("too old to have v1alpha3"),
+    expect.stringContaining("is older, and lacks `v1alpha3`"),
   );
 });
 

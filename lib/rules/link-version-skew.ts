@@ -1,4 +1,5 @@
 import {
+  asCode,
   CONTROLLER_RESTART_DISTURBS,
   controllerVersion,
   describe,
@@ -10,7 +11,7 @@ import {
   LINK_PARSED_IN_PARTS,
   LINK_V1ALPHA2,
   LINK_V1ALPHA3,
-  listed,
+  listedAsCode,
   mergePatch,
   onLane,
   ownerNotes,
@@ -39,13 +40,13 @@ const FIELDS = [
 function harmOf(path: LinkPath): Pick<Fault, "effect" | "places" | "explanation"> {
   if (hasChange(controllerVersion(path.controller), LINK_PARSED_IN_PARTS) === false) {
     const harm = withoutController(path);
-    return { ...harm, explanation: `This controller turns such a Link down. ${harm.explanation}` };
+    return { ...harm, explanation: `This controller rejects the whole Link. ${harm.explanation}` };
   }
   return {
     effect: "breaks",
     places: [onLane(path, "probe", "mirror")],
     explanation:
-      "The controller logs that it could not parse it, and never probes. Linkerd reports the gateway as dead, even if its data port answers.",
+      "The controller logs a parse error and never probes. Linkerd reports the gateway as dead, even if the data port answers.",
   };
 }
 
@@ -59,28 +60,28 @@ function unparsed(path: LinkPath): Fault | undefined {
       : !form.test(probeSpec[key]),
   );
   if (bad.length === 0 || !usesGateway(link)) return undefined;
-  const mended = ({ key, form, usual }: (typeof FIELDS)[number]): string =>
+  const fixed = ({ key, form, usual }: (typeof FIELDS)[number]): string =>
     [`${probeSpec[key] ?? ""}s`, usual].find((value) => form.test(value)) ?? usual;
-  const patch = { spec: { probeSpec: Object.fromEntries(bad.map((field) => [field.key, mended(field)])) } };
+  const patch = { spec: { probeSpec: Object.fromEntries(bad.map((field) => [field.key, fixed(field)])) } };
   const before = { spec: { probeSpec: Object.fromEntries(bad.map(({ key }) => [key, probeSpec[key] ?? null])) } };
   return {
     subject: path.id,
-    summary: `the Link ${link.metadata.name} has a ${listed(bad.map(({ key }) => `probeSpec.${key}`))} that its controller cannot parse`,
+    summary: `The controller of Link ${asCode(link.metadata.name)} cannot parse ${listedAsCode(bad.map(({ key }) => `probeSpec.${key}`))}.`,
     ...harmOf(path),
     evidence: bad.map(({ key, expected }) =>
       evidence(source, link, `spec.probeSpec.${key}`, probeSpec[key] === "" ? '""' : probeSpec[key], expected),
     ),
     fixes: [
-      fix("Correct the Link's probeSpec", CONTROLLER_RESTART_DISTURBS, [
+      fix("Fix the Link's `probeSpec`", CONTROLLER_RESTART_DISTURBS, [
         {
-          steps: [mergePatch(source, "Write values that parse.", link, patch)],
-          undo: [mergePatch(source, "Put the Link back.", link, before)],
+          steps: [mergePatch(source, "Set values that the controller can parse.", link, patch)],
+          undo: [mergePatch(source, "Restore the Link.", link, before)],
           notes: [
-            ...ownerNotes(source, refOf(link), `merge ${JSON.stringify(patch)}`),
-            "A linkerd CLI of another release writes such Links. Upgrade it before you regenerate this one with link-gen.",
+            ...ownerNotes(source, refOf(link), `merge ${asCode(JSON.stringify(patch))}`),
+            "A `linkerd` CLI from a different release writes such Links. Upgrade the CLI before you regenerate this Link with `link-gen`.",
           ],
         },
-        restartController(path, ", whose probe has stopped for good"),
+        restartController(path, " so that it starts to probe again"),
       ]),
     ],
   };
@@ -108,7 +109,7 @@ function olderCrd(path: LinkPath, measurements: Measurements): Fault | undefined
   const version = controllerVersion(controller) ?? "";
   return {
     subject: `${path.id}/crd`,
-    summary: `the controller of the Link ${link.metadata.name} runs ${version}, and the Link's CRD is too old to have ${lack}`,
+    summary: `The controller of Link ${asCode(link.metadata.name)} runs ${asCode(version)}. The installed Link CRD is older, and lacks ${listedAsCode(lack.split(" and "))}.`,
     ...withoutController(path),
     evidence: [
       evidence(
@@ -123,14 +124,14 @@ function olderCrd(path: LinkPath, measurements: Measurements): Fault | undefined
       inquiry(
         "Upgrade the multicluster extension",
         [
-          describe(source, "See which versions the CRD serves.", {
+          describe(source, "Check which versions the CRD serves.", {
             kind: "CustomResourceDefinition",
             namespace: "",
             name: "links.multicluster.linkerd.io",
           }),
         ],
         [
-          `Upgrade the multicluster chart in ${source.name} to ${version}, with the values that it has now. Then regenerate the Link with linkerd multicluster link-gen --cluster-name ${targetNameOf(link)}.`,
+          `Upgrade the multicluster chart in ${asCode(source.name)} to ${asCode(version)}, with its current values. Then regenerate the Link with ${asCode(`linkerd multicluster link-gen --cluster-name ${targetNameOf(link)}`)}.`,
         ],
       ),
     ],
@@ -140,7 +141,7 @@ function olderCrd(path: LinkPath, measurements: Measurements): Fault | undefined
 export const linkVersionSkew: LinkRule = {
   scope: "link",
   code: "link-version-skew",
-  title: "Link does not fit its controller",
+  title: "Link does not match its controller",
   reads: { source: [] },
   couldFail: "no mirror",
   check: (path, measurements) => [unparsed(path), olderCrd(path, measurements)].filter(present),

@@ -1,4 +1,5 @@
 import {
+  asCode,
   CONTROLLER_RESTART_DISTURBS,
   endpointsEvidence,
   evidence,
@@ -6,6 +7,7 @@ import {
   gatewayIdentityOf,
   groupBy,
   isReady,
+  listedAsCode,
   mirrorFilter,
   notRunning,
   onMirror,
@@ -30,7 +32,7 @@ const STILL_EMPTY: Drift = {
 };
 
 const withDrift = mirrorFilter(({ drift }) => drift.length > 0);
-const emptyInVain = mirrorFilter(
+const wronglyEmpty = mirrorFilter(
   ({ mode, endpoints, backends }) =>
     mode === "gateway" && endpoints?.ready.length === 0 && endpoints.notReady.length === 0 && !!backends?.ready.length,
 );
@@ -53,8 +55,8 @@ function repairs(path: LinkPath): Fix[] {
   if (workload && !pods.some(isReady) && (pods.length > 0 || deployment?.spec.replicas === 0))
     return notRunning(path.source, pods, deployment, workload).fixes;
   return [
-    fix("Have the controller rewrite the Endpoints", CONTROLLER_RESTART_DISTURBS, [
-      restartController(path, ". It repairs them as it starts"),
+    fix("Restart the controller so that it rewrites the Endpoints", CONTROLLER_RESTART_DISTURBS, [
+      restartController(path, " to repair the Endpoints"),
     ]),
   ];
 }
@@ -66,18 +68,21 @@ function staleFault(path: LinkPath, mirrors: MirrorPath[], staleness: Staleness)
   const { endpoints } = first;
   const isEmpty = staleness === "empty";
   const troubles: Record<Staleness, string> = {
-    empty: "are empty, although its export has ready pods",
+    empty: "are empty, but the export has ready pods",
     identity: "lack the gateway's identity",
-    differ: `differ from the Link ${link.metadata.name}`,
+    differ: `do not match Link ${asCode(link.metadata.name)}`,
   };
   return {
     subject: `${path.id}/${staleness}`,
     // What the old address and port lead to is not known.
     effect: staleness === "differ" ? "risk" : "breaks",
     places: mirrors.map((mirror) => onMirror(mirror, "endpoints")),
-    summary: `the Endpoints of ${first.service.metadata.name} ${troubles[staleness]}`,
+    summary: `The Endpoints of ${listedAsCode(
+      mirrors.map(({ service }) => service.metadata.name),
+      3,
+    )} ${troubles[staleness]}.`,
     explanation:
-      "Callers use the Endpoints, not the Link. A running controller repairs them within a minute, so act only if this stays.",
+      "Callers use the Endpoints, not the Link. A running controller repairs the Endpoints within a minute, so act only if this finding stays.",
     evidence: (isEmpty ? [STILL_EMPTY] : first.drift).map(({ field, observed, expected }) =>
       endpointsEvidence(source, endpoints, field, observed, expected),
     ),
@@ -88,7 +93,7 @@ function staleFault(path: LinkPath, mirrors: MirrorPath[], staleness: Staleness)
 export const mirrorEndpointsStale: LinkRule = {
   scope: "link",
   code: "mirror-endpoints-stale",
-  title: "Endpoints are out of date",
+  title: "Endpoints are stale",
   reads: { source: ["Service", "Endpoints"] },
   check: (path, measurements) => {
     const isCatchingUp = measurements.isRecent(path.link.metadata.changedAt) && path.controller.pods.some(isReady);
@@ -98,7 +103,7 @@ export const mirrorEndpointsStale: LinkRule = {
     );
     return [
       ...[...drifted].map(([staleness, mirrors]) => staleFault(path, mirrors, staleness)),
-      staleFault(path, path.routes.traffic.some(({ ip }) => ip) ? emptyInVain(path.mirrors) : [], "empty"),
+      staleFault(path, path.routes.traffic.some(({ ip }) => ip) ? wronglyEmpty(path.mirrors) : [], "empty"),
     ].filter(present);
   },
 };

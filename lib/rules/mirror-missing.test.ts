@@ -24,7 +24,7 @@ test("an export that nothing explains is a warning, and an error when nothing at
 test("a Service that has the name, and a headless export with no pod, are named as the reason", () => {
   const taken = exporting();
   taken.source.add(service("test", "billing-east", { ports: [{ port: 80 }] }));
-  expect(reasonOf(taken)).toContain("another Service has the name billing-east");
+  expect(reasonOf(taken)).toContain("Another Service already has the name `billing-east`");
   const headless = exporting();
   headless.target.find("Service", "billing").spec.clusterIP = "None";
   scale(headless.target, "billing", 0);
@@ -35,7 +35,7 @@ test("a controller that is down is the one cause", () => {
   const pair = exporting();
   scale(pair.source, "controller-east", 0);
   expect(verdict(pair)).toEqual(["untested", "warning controller-failing api:client>service"]);
-  expect(reasonOf(pair)).toBe("The controller of the Link east has no ready pod.");
+  expect(reasonOf(pair)).toBe("The controller of Link `east` has no ready pod.");
 });
 
 test("an export that is less than a minute old is listed, and raises nothing", () => {

@@ -1,4 +1,5 @@
 import {
+  asCode,
   backendsOf,
   CONTROLLER_RESTART_DISTURBS,
   controllerLogs,
@@ -25,12 +26,12 @@ type Reason = Pick<Fault, "summary" | "explanation" | "fixes">;
 
 function reasonOf(path: LinkPath, { service, mirrorName }: Export): Reason {
   const { source, target } = path;
-  const lead = `the export ${qualifiedName(service)} has no mirror in ${source.name}`;
+  const lead = `Export ${asCode(qualifiedName(service))} has no mirror in ${asCode(source.name)}.`;
   const squatter = source.get("Service", service.metadata.namespace, mirrorName);
   if (squatter) {
     return {
-      summary: `${lead}, because another Service has the name ${mirrorName}`,
-      explanation: "The controller leaves alone a Service that it did not make.",
+      summary: `${lead} Another Service already has the name ${asCode(mirrorName)}.`,
+      explanation: "The controller does not change a Service that it did not create.",
       fixes: [
         inquiry("Free the name", [
           describe(source, "Rename or delete this Service, and restart the controller.", squatter),
@@ -45,18 +46,24 @@ function reasonOf(path: LinkPath, { service, mirrorName }: Export): Reason {
   ) {
     const lack = service.spec.ports.length === 0 ? "port" : "ready pod";
     return {
-      summary: `${lead}, because it is headless and has no ${lack}`,
-      explanation: "The controller makes a headless mirror only for a Service with a port and an address.",
-      fixes: [inquiry(`Give the Service a ${lack}`, [describe(target, "Check its ports and its selector.", service)])],
+      summary: `${lead} The export is headless and has no ${lack}.`,
+      explanation: "The controller creates a headless mirror only for a Service with a port and an address.",
+      fixes: [
+        inquiry(`Give the Service a ${lack}`, [describe(target, "Check the Service's ports and selector.", service)]),
+      ],
     };
   }
   return {
     summary: lead,
     explanation:
-      "The Link selects it, its namespace exists, and nothing that was read says why the controller has not made one.",
+      "The Link selects the export, and the namespace exists. No reason was found why the controller has not created the mirror.",
     fixes: [
-      fix("Have the controller go over the exports again", CONTROLLER_RESTART_DISTURBS, [restartController(path, "")]),
-      inquiry("Read the controller's log", [controllerLogs(path, "It logs each Service that it fails to create.")]),
+      fix("Restart the controller so that it rechecks the exports", CONTROLLER_RESTART_DISTURBS, [
+        restartController(path, ""),
+      ]),
+      inquiry("Read the controller's log", [
+        controllerLogs(path, "The controller logs each Service that it fails to create."),
+      ]),
     ],
   };
 }
@@ -79,7 +86,7 @@ export const mirrorMissing: LinkRule = {
         const said = path.conditions.get(qualifiedName(service))?.reason;
         return {
           subject: `${path.id}/${subjectOf(target, service)}`,
-          // With the controller and its credentials unread, the cause may lie where nothing can be told.
+          // With the controller and its credentials unread, the cause may be where nothing can be told.
           effect: source.hasRead("Pod") && source.hasRead("Secret") ? effectOfNoMirror(path) : "risk",
           places: [onExport(path, service)],
           evidence: [
@@ -91,7 +98,7 @@ export const mirrorMissing: LinkRule = {
               `a mirror named ${mirrorName}`,
             ),
             said !== undefined &&
-              evidence(source, link, "status.mirrorServices", said, "Mirrored, and a Service to show for it"),
+              evidence(source, link, "status.mirrorServices", said, "Mirrored, with an existing mirror"),
           ].filter(present),
           ...reasonOf(path, one),
         };

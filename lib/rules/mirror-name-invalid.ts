@@ -1,4 +1,5 @@
 import {
+  asCode,
   create,
   describe,
   effectOfNoMirror,
@@ -49,19 +50,19 @@ function shorterTwin({ target }: LinkPath, { service, mirrorName }: Export): Fix
       ? setMetadata(target, service, "labels", Object.fromEntries(exportKeys.map((key) => [key, null])))
       : {};
   return fix(
-    "Export it under a shorter name",
-    `Callers in other clusters use ${short}${suffix}. A Link with a shorter name loses its mirror of the old one.`,
+    "Export the Service under a shorter name",
+    `Callers in other clusters must use ${asCode(short + suffix)}. A Link with a shorter name loses its mirror of ${asCode(name)}.`,
     [
       {
         steps: [
-          create(target, `Add the Service ${short} for the same pods.`, {
+          create(target, `Add Service ${asCode(short)} for the same pods.`, {
             apiVersion: "v1",
             kind: "Service",
             metadata,
             spec,
           }),
         ],
-        undo: [remove(target, "Delete it again.", { kind: "Service", namespace, name: short })],
+        undo: [remove(target, `Delete Service ${asCode(short)}.`, { kind: "Service", namespace, name: short })],
       },
       unexport,
     ],
@@ -86,8 +87,8 @@ export const mirrorNameInvalid: LinkRule = {
           subject: `${path.id}/${subjectOf(target, service)}`,
           effect: source.hasRead("Service") && !source.isRendered ? effectOfNoMirror(path) : "risk",
           places: [onExport(path, service)],
-          summary: `the export ${service.metadata.name} can have no mirror, because its name would have ${mirrorName.length} characters`,
-          explanation: `A Service's name has at most ${LONGEST_NAME}, and the controller does not shorten ${mirrorName}.`,
+          summary: `Export ${asCode(service.metadata.name)} cannot be mirrored. The mirror's name would have ${mirrorName.length} characters.`,
+          explanation: `A Service's name can have at most ${LONGEST_NAME} characters. The controller does not shorten ${asCode(mirrorName)}.`,
           evidence: [
             evidence(target, service, "metadata.name", service.metadata.name, `at most ${room} characters`),
             evidence(
@@ -103,7 +104,7 @@ export const mirrorNameInvalid: LinkRule = {
             inquiry("Shorten either name", [
               describe(
                 target,
-                `Rename the Service to at most ${room} characters, or link again with a shorter --cluster-name, which renames every mirror.`,
+                `Rename the Service to at most ${room} characters. Or link again with a shorter \`--cluster-name\`, which renames every mirror.`,
                 service,
               ),
             ]),

@@ -1,10 +1,13 @@
 import {
+  agreeing,
+  asCode,
+  capitalized,
   effectOfNoMirror,
   evidence,
   fix,
   groupBy,
   lacksNamespace,
-  listed,
+  named,
   onExport,
   remove,
   step,
@@ -32,24 +35,37 @@ export const mirrorNoNamespace: LinkRule = {
         subject: `${source.name}/${name}`,
         effect: effectOfNoMirror(path),
         places: services.map((service) => onExport(path, service)),
-        summary: `the export ${listed(services.map(({ metadata }) => metadata.name))} has no mirror, because ${source.name} lacks the namespace ${name}`,
-        explanation: "A mirror lives in its export's namespace, and the controller waits until that exists.",
+        summary: `Namespace ${asCode(name)} does not exist in ${asCode(source.name)}. ${capitalized(
+          named(
+            "export",
+            services.map(({ metadata }) => metadata.name),
+          ),
+        )} ${agreeing(services, "has", "have")} no mirror.`,
+        explanation:
+          "A mirror goes in the same namespace as its export. The controller waits until that namespace exists.",
         evidence: [
           evidence(source, namespace, "metadata.name", undefined, name),
           evidence(target, services[0], "metadata.namespace", name, `a namespace that ${source.name} has`),
         ],
         fixes: [
-          fix("Create the namespace", "Nothing. The mirror appears by itself.", [
-            {
-              steps: [
-                step(source, `Create ${name}.`, [["kubectl", "create", "namespace", name]], { op: "create", manifest }),
-              ],
-              undo: [remove(source, "Delete the namespace, and whatever has been put in it since.", namespace)],
-              notes: [
-                "With enableNamespaceCreation in the multicluster chart, the controller makes such namespaces itself.",
-              ],
-            },
-          ]),
+          fix(
+            "Create the namespace",
+            `None. The controller then creates the ${agreeing(services, "mirror", "mirrors")}.`,
+            [
+              {
+                steps: [
+                  step(source, `Create namespace ${asCode(name)}.`, [["kubectl", "create", "namespace", name]], {
+                    op: "create",
+                    manifest,
+                  }),
+                ],
+                undo: [remove(source, "Delete the namespace, with everything that is now in it.", namespace)],
+                notes: [
+                  "With `enableNamespaceCreation` in the multicluster chart, the controller creates missing namespaces itself.",
+                ],
+              },
+            ],
+          ),
         ],
       };
     });

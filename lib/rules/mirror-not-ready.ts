@@ -1,4 +1,5 @@
 import {
+  asCode,
   controllerLogs,
   describe,
   endpointsEvidence,
@@ -27,9 +28,9 @@ export const mirrorNotReady: LinkRule = {
         subject: path.id,
         effect: "breaks",
         places: mirrors.map((mirror) => onMirror(mirror, "endpoints")),
-        summary: `the controller took the gateway of ${link.metadata.name} out of service, because its probe stopped passing`,
+        summary: `Linkerd's probe of gateway ${asCode(link.metadata.name)} is failing, so the controller marked the mirrors' endpoints as not ready.`,
         explanation:
-          "Callers fail fast with a 503, even if the data port works. One good probe puts the addresses back, so mend the probe lane.",
+          "Callers fail fast with a 503, even if the data port works. One successful probe restores the addresses, so fix the probe lane.",
         evidence: [
           endpointsEvidence(
             source,
@@ -42,7 +43,7 @@ export const mirrorNotReady: LinkRule = {
         fixes: [
           inquiry("Find out why Linkerd's probe fails", [
             controllerLogs(path, "The controller logs each failed probe."),
-            describe(source, "Compare probeSpec with the gateway's Service.", link),
+            describe(source, "Compare `probeSpec` with the gateway's Service.", link),
           ]),
         ],
       },

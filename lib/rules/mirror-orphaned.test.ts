@@ -16,7 +16,7 @@ test("per-pod mirrors go with their parent, in one finding", () => {
   pair.target.remove("Service", "store");
   const report = reportOf(pair);
   expect(report.findings).toMatchObject([
-    { summary: "The mirror test/store-east is left over: east has no Service store." },
+    { summary: "Mirror `test/store-east` is left over. `east` has no Service `store`." },
   ]);
   expect(fixOf(report, "mirror-orphaned").match(/store\S*/g)).toEqual(["store-0-east", "store-1-east", "store-east"]);
 });

@@ -1,4 +1,6 @@
 import {
+  agreeing,
+  asCode,
   CLUSTER_NAME,
   evidence,
   fix,
@@ -6,10 +8,10 @@ import {
   inquiry,
   labelField,
   labelList,
-  listed,
   memoize,
   MIRRORED_SERVICE,
   mirroredCluster,
+  named,
   onMirror,
   qualifiedName,
   remove,
@@ -26,32 +28,36 @@ const MOST_SHOWN = 3;
 
 function deletion(cluster: ClusterView, mirrors: MirrorPath[]): Fix {
   return fix(
-    `Delete the leftover ${mirrors.length === 1 ? "mirror" : "mirrors"}`,
-    "Callers get a DNS error in place of a failed call. Only a controller can make a mirror again.",
-    [{ steps: mirrors.map(({ service }) => remove(cluster, `Delete ${qualifiedName(service)}.`, service)) }],
+    `Delete the leftover ${agreeing(mirrors, "mirror", "mirrors")}`,
+    "Callers get a DNS error instead of a failed call. Only a controller can recreate a mirror.",
+    [{ steps: mirrors.map(({ service }) => remove(cluster, `Delete ${asCode(qualifiedName(service))}.`, service)) }],
   );
 }
 
-function withoutLink(cluster: ClusterView, name: string, mirrors: MirrorPath[]): Fault {
+function leftOver(mirrors: MirrorPath[]): string {
   const names = mirrors.map(({ service }) => qualifiedName(service));
+  return `${named("Mirror", names, MOST_SHOWN)} ${agreeing(names, "is", "are")} left over.`;
+}
+
+function withoutLink(cluster: ClusterView, name: string, mirrors: MirrorPath[]): Fault {
   const relink = inquiry(
-    `Link to ${name} again`,
+    `Link to ${asCode(name)} again`,
     [
-      step(cluster, "See all that is left of the Link.", [
+      step(cluster, "List the Services that the Link left behind.", [
         ["kubectl", "get", "services", "-A", "-l", `${MIRRORED_SERVICE}=true,${CLUSTER_NAME}=${name}`],
       ]),
     ],
     [
-      `Run linkerd multicluster link-gen --cluster-name ${name} (link, before 2.18) against that cluster, and apply its output to ${cluster.name}.`,
+      `Run ${asCode(`linkerd multicluster link-gen --cluster-name ${name}`)} (\`link\` before 2.18) against that cluster. Apply the output to ${asCode(cluster.name)}.`,
     ],
   );
   return {
     subject: `${cluster.name}/${name}`,
     effect: "risk",
     places: mirrors.map((mirror) => onMirror(mirror, mirror.mode === "remote-discovery" ? "external" : "endpoints")),
-    summary: `the mirror ${listed(names, 3)} is left over from a Link to ${name} that is gone`,
+    summary: `The Link to ${asCode(name)} is gone. ${leftOver(mirrors)}`,
     explanation:
-      "Deleting a Link leaves its mirrors behind. They work while the old gateway does, and nothing updates them.",
+      "Deleting a Link does not delete its mirrors. The mirrors work as long as that gateway does, but are never updated.",
     evidence: mirrors
       .slice(0, MOST_SHOWN)
       .map(({ service }) => evidence(cluster, service, labelField(CLUSTER_NAME), name, "the target of a Link")),
@@ -77,11 +83,8 @@ function withoutExport(path: LinkPath, isGone: boolean, mirrors: MirrorPath[]): 
   if (!target) return [];
   // A cluster that only has the Link's name may be another, if neither an export nor the gateway is there.
   const isSure = path.mirrors.some(({ exported }) => exported) || path.routes.traffic.some(({ gateway }) => gateway);
-  const names = listed(
-    parents.map(({ service }) => qualifiedName(service)),
-    3,
-  );
-  const exports = listed(
+  const exports = named(
+    "Service",
     parents.map(({ exportName }) => exportName.name),
     3,
   );
@@ -90,8 +93,8 @@ function withoutExport(path: LinkPath, isGone: boolean, mirrors: MirrorPath[]): 
       subject: `${path.id}/${isGone ? "gone" : "withdrawn"}`,
       effect: isGone && isSure ? "breaks" : "risk",
       places: mirrors.map((mirror) => onMirror(mirror, "service")),
-      summary: `the mirror ${names} is left over: ${isGone ? `${target.name} has no Service ${exports}` : `the Link no longer selects ${exports}`}`,
-      explanation: `${isGone ? "Calls have nowhere to go." : "Calls can still pass, and nothing updates the mirror."} A running controller deletes such a mirror, so see whether it runs.`,
+      summary: `${leftOver(parents)} ${isGone ? `${asCode(target.name)} has no ${exports}` : `Link ${asCode(path.link.metadata.name)} no longer selects ${exports}`}.`,
+      explanation: `${isGone ? "Calls have nowhere to go." : "Calls can still work, but the mirror is never updated."} A running controller deletes leftover mirrors, so check that the controller is running.`,
       evidence: parents.slice(0, MOST_SHOWN).flatMap(({ service, exported, exportName: { name } }) => {
         const remote = { kind: "Service", namespace: service.metadata.namespace, name };
         return [

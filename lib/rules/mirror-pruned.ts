@@ -1,7 +1,9 @@
 import {
+  agreeing,
   annotationField,
   ARGO_INSTANCE,
   ARGO_TRACKING_ID,
+  asCode,
   controllerVersion,
   describe,
   evidence,
@@ -15,8 +17,10 @@ import {
   labelField,
   LINK_EXCLUDES_LABELS,
   listed,
+  listedAsCode,
   memoize,
   mergePatch,
+  named,
   objectSearch,
   onMirror,
   ownerNotes,
@@ -119,12 +123,12 @@ function exclusionList({ field }: Tracking): "excludedLabels" | "excludedAnnotat
 
 function exclude(path: LinkPath, trackings: Tracking[], mirrors: MirrorPath[]): Fix {
   const { source, link, controller } = path;
-  const title = "Keep the tracking marks off the mirrors";
+  const title = "Keep the tracking labels and annotations off the mirrors";
   if (hasChange(controllerVersion(controller), LINK_EXCLUDES_LABELS) === false) {
     return inquiry(title, [
       describe(
         source,
-        "From edge-25.3.4 (2.18) a Link has excludedLabels and excludedAnnotations. Until then, have the tool track by annotation, or turn its pruning off.",
+        "A Link has `excludedLabels` and `excludedAnnotations` from `edge-25.3.4` (2.18). Until you upgrade, make the GitOps tool track by annotation, or turn off its pruning.",
         link,
       ),
     ]);
@@ -136,11 +140,13 @@ function exclude(path: LinkPath, trackings: Tracking[], mirrors: MirrorPath[]): 
     ),
   };
   const before = { spec: Object.fromEntries(lists.map(([name]) => [name, link.spec[name] ?? null])) };
-  return fix(title, "These mirrors are made anew, with other ClusterIPs, and calls to them fail for a few seconds.", [
+  return fix(title, "Recreates these mirrors with new ClusterIPs. Calls to the mirrors fail for a few seconds.", [
     {
-      steps: [mergePatch(source, `List them in the Link's ${listed(lists.map(([name]) => name))}.`, link, patch)],
-      undo: [mergePatch(source, "Put the Link back.", link, before)],
-      notes: ownerNotes(source, refOf(link), `merge ${JSON.stringify(patch)}`),
+      steps: [
+        mergePatch(source, `Add the keys to the Link's ${listedAsCode(lists.map(([name]) => name))}.`, link, patch),
+      ],
+      undo: [mergePatch(source, "Restore the Link.", link, before)],
+      notes: ownerNotes(source, refOf(link), `merge ${asCode(JSON.stringify(patch))}`),
     },
     ...remakeMirrors(path, mirrors),
   ]);
@@ -149,7 +155,7 @@ function exclude(path: LinkPath, trackings: Tracking[], mirrors: MirrorPath[]): 
 export const mirrorPruned: LinkRule = {
   scope: "link",
   code: "mirror-pruned",
-  title: "GitOps claims the mirror",
+  title: "GitOps tool tracks the mirror",
   reads: { source: ["Service"] },
   alsoReads: { source: ["Pod", "Deployment"] },
   couldFail: "no mirror",
@@ -169,13 +175,14 @@ export const mirrorPruned: LinkRule = {
         subject: `${path.id}/${isPruned ? "pruned" : "claimed"}`,
         effect: isPruned ? "risk" : "advice",
         places: mirrors.map((mirror) => onMirror(mirror, "mirror")),
-        summary: `the mirror ${listed(
+        summary: `${named(
+          "Mirror",
           mirrors.map((mirror) => mirror.service.metadata.name),
           3,
-        )} has a tracking mark of ${tools}, copied from its export`,
+        )} ${agreeing(mirrors, "has", "have")} tracking metadata of ${tools}, copied from the ${agreeing(mirrors, "export", "exports")}.`,
         explanation: isPruned
-          ? `If ${tools} in ${source.name} has an application of that name, it takes the mirror for a stray of its own and prunes it. The controller makes it again, and calls fail in between.`
-          : `${tools} may show the mirror as its own. Its current releases do not prune by this mark.`,
+          ? `If ${tools} in ${asCode(source.name)} has an application with that name, ${tools} prunes the mirror. Calls fail until the controller recreates the mirror.`
+          : `${tools} may show the mirror as one of its own resources. Current releases do not prune by this label or annotation.`,
         evidence: [
           ...own.map(({ field, key }) =>
             evidence(

@@ -1,4 +1,5 @@
 import {
+  asCode,
   describe,
   effectOfFailedForward,
   inquiry,
@@ -25,17 +26,17 @@ export const mirrorUnroutable: ProbeRule = {
           subject: path.id,
           effect: effectOfFailedForward(path),
           places: placesOf(path, breaks),
-          summary: `a connection to a mirror's ClusterIP ${OUTCOME_WORDS[breaks[0].result.outcome]}, although the gateway of ${link.metadata.name} answers when dialled itself`,
-          explanation: `kube-proxy cannot forward to a NodePort or balancer address of its own cluster. ${MESHED_CALLERS_PASS}`,
+          summary: `A connection to a mirror's ClusterIP ${OUTCOME_WORDS[breaks[0].result.outcome]}. The gateway of ${asCode(link.metadata.name)} answers a direct connection.`,
+          explanation: `kube-proxy cannot forward to a NodePort or load balancer address of its own cluster. ${MESHED_CALLERS_PASS}`,
           evidence: [],
           fixes: [
             inquiry("Give the Link an address that kube-proxy can forward to", [
               describe(
                 source,
-                "If the address is a Service of this cluster, use a headless Service for the same pods, with their own ports.",
+                "If the address belongs to a Service in this cluster, use a headless Service for the same pods, with the pods' own ports.",
                 link,
               ),
-              step(source, "Otherwise, see whether kube-proxy is running.", [
+              step(source, "Otherwise, check that kube-proxy is running.", [
                 ["kubectl", "-n", "kube-system", "get", "pods", "-o", "wide"],
               ]),
             ]),

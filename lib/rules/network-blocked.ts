@@ -1,4 +1,6 @@
 import {
+  agreeing,
+  asCode,
   controlledLeg,
   describe,
   editLink,
@@ -10,11 +12,13 @@ import {
   inquiry,
   isNodeReady,
   LINK_EDIT_DISTURBS,
-  listed,
+  listedAsCode,
   logs,
   mirrorPolicyHints,
+  named,
   onRoute,
   placesOf,
+  portList,
   present,
   resultAt,
   sourceRangesHint,
@@ -30,36 +34,38 @@ import {
 } from "./kit";
 
 const MEANINGS: Partial<Record<ProbeOutcome, string>> = {
-  refused: "Nothing listens there, or a firewall rejects it.",
-  "timed-out": "A firewall drops it, or the machine is down.",
+  refused: "Nothing listens on that port, or a firewall rejects the connection.",
+  "timed-out": "A firewall drops the connection, or the machine is down.",
   unreachable: "There is no route to that address, or the machine is down.",
   reset:
-    "Something takes the connection and has no gateway behind it, or the gateway has another identity than the Link says.",
+    "Something accepts the connection but has no gateway behind it. Or the gateway's identity differs from the Link's.",
 };
 
 function whereToLook(path: LinkPath, routes: Route[]): Fix {
   const { source, link, gateway } = path;
   const client = routes.map((route) => controlledLeg(route)?.last).find((end) => end?.host);
-  const ports = listed(unique(routes.map(({ port }) => port)));
+  const ports = portList(unique(routes.map(({ port }) => port)));
   const ranges = gateway?.service.spec.loadBalancerSourceRanges ?? [];
   const steps = [
     client?.host &&
       logs(
         client.host.cluster,
-        "A tunnel's ports are open only while its client is connected. See whether it is.",
+        "Check that the tunnel client is connected. A tunnel's ports are open only while its client is connected.",
         client.host.workload,
         client.container,
       ),
     gateway && describe(gateway.cluster, "Check the gateway Service's ports, endpoints and Events.", gateway.service),
     gateway &&
-      step(gateway.cluster, "Look for a policy that shuts the gateway off.", [
+      step(gateway.cluster, "Look for a NetworkPolicy that blocks the gateway.", [
         ["kubectl", "-n", gateway.service.metadata.namespace, "get", "networkpolicies"],
       ]),
     !gateway && describe(source, "Check that the Link has the gateway's current address and ports.", link),
   ];
-  return inquiry(`Open TCP port ${ports} to ${source.name}`, steps.filter(present), [
-    `Every firewall and security group on the way must let ${source.name}'s nodes and pods reach TCP port ${ports}.`,
-    ...(ranges.length > 0 ? [`The gateway's loadBalancerSourceRanges admit only ${ranges.join(", ")}.`] : []),
+  return inquiry(`Open TCP ${ports} to ${asCode(source.name)}`, steps.filter(present), [
+    `Every firewall and security group on the path must let the nodes and pods of ${asCode(source.name)} reach TCP ${ports}.`,
+    ...(ranges.length > 0
+      ? [`The gateway's \`loadBalancerSourceRanges\` allow only ${listedAsCode(ranges, ranges.length)}.`]
+      : []),
   ]);
 }
 
@@ -67,22 +73,22 @@ function whereToLook(path: LinkPath, routes: Route[]): Fix {
 function fixesFor(path: LinkPath, routes: Route[]): Fix[] {
   const dead = unique(routes.map(({ entry }) => entry));
   const alive = unique(path.addresses.map(({ entry }) => entry)).filter((entry) => !dead.includes(entry));
-  const relief = fix(`Take ${listed(dead)} out of the Link`, LINK_EDIT_DISTURBS, [
-    editLink(path, "Keep the addresses that answer. Undo this once the others do.", {
+  const relief = fix(`Remove ${listedAsCode(dead)} from the Link`, LINK_EDIT_DISTURBS, [
+    editLink(path, "Keep the addresses that answer. Undo this when the other addresses answer again.", {
       gatewayAddress: alive.join(","),
     }),
   ]);
   return [...(alive.length > 0 ? [relief] : []), whereToLook(path, routes)];
 }
 
-function whereItLies({ route, into, witnesses }: Break): string | undefined {
+function faultLocation({ route, into, witnesses }: Break): string | undefined {
   const passes = (role: Parameters<typeof resultAt>[1]): boolean => resultAt(witnesses, role)?.outcome === "passed";
-  if (into === "gateway" && route.hops.length > 1) return "The gateway's own pod fails from inside its cluster too.";
+  if (into === "gateway" && route.hops.length > 1) return "The gateway's pod also fails from inside its own cluster.";
   if (passes("entry-from-target"))
-    return "The same address answers from inside the target cluster, so the fault lies between the clusters.";
-  if (passes("tunnel-server")) return "The tunnel server's pod answers, so the fault lies in front of it.";
-  if (passes("gateway")) return "The gateway's own pod answers, so the fault lies in front of it.";
-  return controlledLeg(route) && "The break can be at any hop of the tunnel from here on.";
+    return "The same address answers from inside the target cluster, so the fault is between the clusters.";
+  if (passes("tunnel-server")) return "The tunnel server's pod answers, so the fault is in front of that pod.";
+  if (passes("gateway")) return "The gateway's pod answers, so the fault is in front of that pod.";
+  return controlledLeg(route) && "The fault can be at any hop of the tunnel from here on.";
 }
 
 function nodesNotReady(path: LinkPath): Fault[] {
@@ -95,8 +101,11 @@ function nodesNotReady(path: LinkPath): Fault[] {
       subject: path.id,
       effect: "suspect",
       places: routes.map((route) => onRoute(path, route)),
-      summary: `the Link dials ${listed(unique(routes.map(({ entry }) => entry)))}, and ${listed(nodes.map(({ metadata }) => metadata.name))} there is not ready`,
-      explanation: "A node that is down takes its share of the calls with it.",
+      summary: `${named(
+        "Node",
+        nodes.map(({ metadata }) => metadata.name),
+      )} ${agreeing(nodes, "is", "are")} not ready. Link ${asCode(path.link.metadata.name)} connects there through ${listedAsCode(unique(routes.map(({ entry }) => entry)))}.`,
+      explanation: "Calls that go to a node that is down fail.",
       evidence: nodes.map((node) =>
         evidence(
           target,
@@ -128,14 +137,16 @@ export const networkBlocked: LinkRule = {
     check: (path, breaks) => {
       const isHidden =
         breaks.every(({ route }) => route.lane === "traffic") &&
-        "Linkerd's own check tests only the probe port, so it does not see this.";
+        "Linkerd's own check tests only the probe port, so it misses this fault.";
       return [
         {
           subject: path.id,
           effect: "breaks",
           places: placesOf(path, breaks),
           summary: failedConnection(path, breaks),
-          explanation: [MEANINGS[breaks[0].result.outcome], whereItLies(breaks[0]), isHidden].filter(present).join(" "),
+          explanation: [MEANINGS[breaks[0].result.outcome], faultLocation(breaks[0]), isHidden]
+            .filter(present)
+            .join(" "),
           evidence: [],
           fixes: fixesFor(
             path,

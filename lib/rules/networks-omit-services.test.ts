@@ -46,7 +46,7 @@ test("under Helm the fix names the release and does not offer linkerd upgrade", 
   const { fixes } = reportOf(pair).findings[0];
   expect(fixes).toHaveLength(1);
   expect(fixes[0].notes[0]).toContain(
-    'Helm release mesh will revert this, unless its values get clusterNetworks: "11.2.0.0/16,11.1.0.0/16"',
+    'Helm release `mesh` will revert this, unless you also set `clusterNetworks: "11.2.0.0/16,11.1.0.0/16"`',
   );
 });
 

@@ -1,11 +1,12 @@
 import {
+  asCode,
   blindCallers,
   CONSEQUENCES,
   evidence,
   gradeFor,
   groupBy,
   leavesOut,
-  listed,
+  listedAsCode,
   meshOf,
   mirrorIp,
   onBlindCalls,
@@ -47,8 +48,8 @@ export const networksOmitServices: ClusterRule = {
         subject: `${cluster.name}/${grade}`,
         effect: grade,
         places: graded.map((one) => onBlindCalls(one, blindTo(one), grade)),
-        summary: `the clusterNetworks of ${cluster.name} (${listed(networks)}) leave out its Services, such as ${ip}`,
-        explanation: `Callers dial a mirror's ClusterIP, and that is not on their list of cluster addresses. ${CONSEQUENCES[grade]}`,
+        summary: `\`clusterNetworks\` in ${asCode(cluster.name)} does not include the cluster's Service IPs, such as ${asCode(ip)}.`,
+        explanation: `Callers connect to a mirror's ClusterIP, which is outside their \`clusterNetworks\` (${listedAsCode(networks)}). ${CONSEQUENCES[grade]}`,
         evidence: [
           installed &&
             evidence(

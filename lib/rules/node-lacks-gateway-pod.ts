@@ -1,10 +1,13 @@
 import {
+  asCode,
   backendsOf,
   evidence,
   fix,
   gatewayRoutes,
   listed,
+  listedAsCode,
   mergePatch,
+  named,
   onRoute,
   ownerNotes,
   present,
@@ -32,15 +35,15 @@ export const nodeLacksGatewayPod: LinkRule = {
       ({ arrival }) => arrival?.node && !arrival.heldBy && !hosting.includes(arrival.node.metadata.name),
     );
     if (routes.length === 0) return [];
-    const nodes = listed(unique(routes.map(({ arrival }) => arrival?.node?.metadata.name).filter(present)));
+    const nodes = unique(routes.map(({ arrival }) => arrival?.node?.metadata.name).filter(present));
     const policy = (externalTrafficPolicy: string): object => ({ spec: { externalTrafficPolicy } });
     return [
       {
         subject: `${path.id}/${subjectOf(cluster, service)}`,
         effect: "breaks",
         places: routes.map((route) => onRoute(path, route, "gateway")),
-        summary: `the Link dials ${nodes}, which has no gateway pod and passes nothing on to other nodes`,
-        explanation: `With externalTrafficPolicy: Local, a node drops what it cannot serve itself. The gateway runs on ${listed(unique(hosting))}.`,
+        summary: `Link ${asCode(path.link.metadata.name)} uses ${named("node", nodes)}, where no gateway pod runs. Traffic is not forwarded to other nodes.`,
+        explanation: `With \`externalTrafficPolicy: Local\`, a node with no gateway pod drops the traffic. The gateway runs on ${listedAsCode(unique(hosting))}.`,
         evidence: [
           evidence(cluster, service, "spec.externalTrafficPolicy", "Local", "Cluster"),
           evidence(
@@ -53,13 +56,13 @@ export const nodeLacksGatewayPod: LinkRule = {
         ],
         fixes: [
           fix(
-            "Let every node pass traffic on",
-            "The gateway sees node addresses instead of callers', which matters if a policy names networks.",
+            "Let every node forward traffic",
+            "The gateway sees node addresses instead of the callers' addresses. That matters if a policy lists networks.",
             [
               {
-                steps: [mergePatch(cluster, "Set externalTrafficPolicy to Cluster.", service, policy("Cluster"))],
-                undo: [mergePatch(cluster, "Set it to Local again.", service, policy("Local"))],
-                notes: ownerNotes(cluster, refOf(service), "set gateway.serviceExternalTrafficPolicy=Cluster"),
+                steps: [mergePatch(cluster, "Set `externalTrafficPolicy` to `Cluster`.", service, policy("Cluster"))],
+                undo: [mergePatch(cluster, "Set `externalTrafficPolicy` back to `Local`.", service, policy("Local"))],
+                notes: ownerNotes(cluster, refOf(service), "set `gateway.serviceExternalTrafficPolicy=Cluster`"),
               },
             ],
           ),

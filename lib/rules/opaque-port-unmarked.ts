@@ -1,18 +1,21 @@
 import {
+  agreeing,
   annotationField,
+  asCode,
+  capitalized,
   defaultOpaquePorts,
   describe,
   evidence,
   fix,
   homeLabel,
   inquiry,
-  listed,
   listHasPort,
   memoize,
   mirrorFilter,
   onMirror,
   onPorts,
   OPAQUE_PORTS,
+  portList,
   present,
   setMetadata,
   splitList,
@@ -51,12 +54,12 @@ const protocolOf = memoize(({ name, appProtocol }: ServicePort): string | undefi
 /** Why a port looks as if its server speaks first. */
 function signOf({ exported, exportedPods: [pod] }: MirrorEnds, port: ServicePort): string | undefined {
   const protocol = protocolOf(port);
-  if (protocol) return protocol === "http" ? undefined : `is named for ${protocol}`;
+  if (protocol) return protocol === "http" ? undefined : `is named for ${asCode(protocol)}`;
   const own = exported?.spec.ports.find((one) => one.port === port.port) ?? port;
   const podPort = targetPortOf(own, pod?.spec) ?? 0;
   if ([port.port, podPort].some((number) => SERVER_FIRST_PORTS.includes(number ?? 0)))
-    return "has the number of a protocol whose server speaks first";
-  return listHasPort(pod?.metadata.annotations?.[OPAQUE_PORTS], podPort) ? "is opaque on its pods" : undefined;
+    return "is a usual port of a server-speaks-first protocol";
+  return listHasPort(pod?.metadata.annotations?.[OPAQUE_PORTS], podPort) ? "is opaque on the pods" : undefined;
 }
 
 /** On a flat network the pods' own marks count, as they do within a cluster. */
@@ -97,18 +100,22 @@ export const opaquePortUnmarked: LinkRule = {
         subject: `${homeLabel(mirror)}/${name}`,
         effect: "risk",
         places: [onPorts(onMirror(mirror, "mirror"), numbers.map(Number), "risk")],
-        summary: `port ${listed(numbers)} of ${name} ${signOf(ends, ports[0]) ?? ""}, and the Service does not mark it opaque`,
+        summary: `${capitalized(portList(numbers))} of ${asCode(name)} ${agreeing(numbers, "is", "are")} not marked opaque. ${agreeing(numbers, "The port", `Port ${numbers[0] ?? ""}`)} ${signOf(ends, ports[0]) ?? ""}.`,
         explanation:
-          "A caller's proxy waits up to 10 s for the caller's first bytes, to tell the protocol. Where the server speaks first, each connection stalls that long. If the client speaks first, this is no fault.",
+          "To detect the protocol, a caller's proxy waits up to 10 s for the caller's first bytes. If the server speaks first, each connection stalls that long. Ignore this if the client speaks first.",
         evidence: [evidence(cluster, holder, annotationField(OPAQUE_PORTS), marked, wanted)],
         fixes: [
           holder === exported
             ? fix(title, "The port gets TCP metrics only. The mirror copies the annotation.", [
                 setMetadata(cluster, holder, "annotations", { [OPAQUE_PORTS]: wanted }),
-                { notes: ["The Service's pods need the same annotation, for their own port number."] },
+                { notes: ["The Service's pods need the same annotation, with their own port number."] },
               ])
             : inquiry(title, [
-                describe(source, `In ${homeLabel(mirror)}, annotate ${name} with ${OPAQUE_PORTS}=${wanted}.`, service),
+                describe(
+                  source,
+                  `In ${asCode(homeLabel(mirror))}, annotate ${asCode(name)} with ${asCode(`${OPAQUE_PORTS}=${wanted}`)}.`,
+                  service,
+                ),
               ]),
         ],
       };

@@ -58,7 +58,7 @@ test("Links both ways share one finding, with a fix for each", () => {
   }
   expect(verdict(pair)).toEqual(["failing", ...FAILS]);
   expect(reportOf(pair).findings[0].fixes.slice(0, 2)).toMatchObject([
-    { title: "Go through the gateway of east" },
-    { title: "Go through the gateway of west" },
+    { title: "Use the gateway of `east`" },
+    { title: "Use the gateway of `west`" },
   ]);
 });

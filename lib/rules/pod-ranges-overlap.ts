@@ -1,4 +1,5 @@
 import {
+  asCode,
   describe,
   evidence,
   flatMirrors,
@@ -109,16 +110,16 @@ function faultOf(
       subject: `${[one.name, other.name].sort().join("+")}/${effect}`,
       effect,
       places: mirrors.map((mirror) => onMirror(mirror, "pods")),
-      summary: `the pods of ${one.name} and ${other.name} have addresses from one range, such as ${clash[0].observed}`,
-      explanation: `With no gateway between, callers dial remote pods by their own addresses, and one address can lead to only one place. ${effect === "risk" ? "A call times out, or the wrong cluster answers, when a pod gets such an address." : "These pods have such addresses now, so their calls stay in the caller's cluster."}`,
+      summary: `The pod address ranges of ${asCode(one.name)} and ${asCode(other.name)} overlap, for example at ${asCode(clash[0].observed)}.`,
+      explanation: `Without a gateway, callers connect to remote pods by pod IP, and one IP can route to only one place. ${effect === "risk" ? "When a pod gets an overlapping IP, calls time out or the wrong cluster answers." : "These pods have overlapping IPs now, so calls to them stay in the caller's cluster."}`,
       evidence: clash,
       fixes: [
         throughGateway(path, mirrors),
         ...back.map((reverse) => throughGateway(reverse, flatMirrors(reverse))),
-        inquiry("Renumber one cluster's pods, or use a gateway", [
+        inquiry("Change one cluster's pod range, or use a gateway", [
           describe(
             one,
-            "A cluster's pod range is set when it is made, in its network plugin or --cluster-cidr.",
+            "A cluster's pod range is set when the cluster is created, in its network plugin or `--cluster-cidr`.",
             clash[0],
           ),
         ]),

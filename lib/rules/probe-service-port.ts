@@ -1,4 +1,5 @@
 import {
+  asCode,
   evidence,
   fix,
   hasChange,
@@ -15,13 +16,13 @@ import {
 } from "./kit";
 
 const CONSEQUENCES = {
-  breaks: "Linkerd reports the gateway as dead, even if its data port answers.",
-  risk: "From edge-25.7.1 (2.19) on, that makes Linkerd report the gateway as dead. This controller's version is not known.",
+  breaks: "Linkerd reports the gateway as dead, even if the data port answers.",
+  risk: "From `edge-25.7.1` (2.19), Linkerd then reports the gateway as dead. This controller's version is unknown.",
   advice:
-    "This controller's proxy lets that pass. From edge-25.7.1 (2.19) on, Linkerd will report the gateway as dead.",
+    "This controller's proxy allows the missing port. From `edge-25.7.1` (2.19), Linkerd will report the gateway as dead.",
 };
 
-const SPARED = "Its proxy still knows the port from before, so the probe passes until the controller restarts.";
+const SPARED = "The controller's proxy still has the port cached, so the probe passes until the controller restarts.";
 
 function effectFor(controller: Pod | undefined): keyof typeof CONSEQUENCES {
   if (!controller) return "risk";
@@ -46,14 +47,14 @@ export const probeServicePort: LinkRule = {
     const isSpared = predicted === "breaks" && measurements.belief(path)?.alive === true;
     const effect = isSpared ? "risk" : predicted;
     const restarts =
-      effect === "advice" ? [] : [restartController(path, ": its proxy remembers that the port was missing")];
+      effect === "advice" ? [] : [restartController(path, ", because its proxy has cached that the port is missing")];
     return [
       {
         subject: subjectOf(source, service),
         effect,
         places: [onLane(path, "probe", "mirror")],
-        summary: `the controller probes ${service.metadata.name} on port ${port}, which that Service does not have`,
-        explanation: `The controller dials the probe Service on the Link's port, and the Service got its own from chart values. ${isSpared ? SPARED : CONSEQUENCES[effect]}`,
+        summary: `The controller probes Service ${asCode(service.metadata.name)} on port ${port}. That Service has no such port.`,
+        explanation: `The controller uses the Link's probe port, but the probe Service gets its port from chart values. ${isSpared ? SPARED : CONSEQUENCES[effect]}`,
         evidence: [
           evidence(source, service, "spec.ports[].port", ports.join(","), port),
           evidence(source, link, "spec.probeSpec.port", port, "a port of the probe Service"),
@@ -61,7 +62,7 @@ export const probeServicePort: LinkRule = {
         fixes: [
           fix(
             "Give the probe Service the Link's port",
-            `Only Linkerd's probe uses this Service.${restarts.length > 0 ? " The controller restarts." : ""}`,
+            `${restarts.length > 0 ? "Restarts the Link's controller. " : ""}Only Linkerd's probe uses this Service.`,
             [setProbeServicePort(path, port), ...restarts],
           ),
         ],

@@ -1,4 +1,5 @@
 import {
+  asCode,
   evidence,
   fix,
   linkPort,
@@ -14,7 +15,7 @@ import {
 export const probeServiceReplaced: LinkRule = {
   scope: "link",
   code: "probe-service-replaced",
-  title: "Linkerd's check is a false green",
+  title: "Linkerd's check tests the wrong path",
   reads: { source: ["Service"] },
   couldFail: "no mirror",
   check: (path) => {
@@ -29,21 +30,21 @@ export const probeServiceReplaced: LinkRule = {
         subject: subjectOf(source, service),
         effect: "risk",
         places: [onLane(path, "probe", "mirror")],
-        summary: `the probe Service ${service.metadata.name} is an ExternalName, so Linkerd's check tests another path than the mirrors use`,
+        summary: `Probe Service ${asCode(service.metadata.name)} is an ExternalName. Linkerd's check does not test the path that the mirrors use.`,
         explanation:
-          "The probe bypasses the Endpoints that the controller writes, and goes out without the gateway's identity. " +
-          "It can pass while every mirror is dead.",
+          "The probe bypasses the Endpoints that the controller writes, and does not use the gateway's identity. " +
+          "The probe can pass while every mirror fails.",
         evidence: [evidence(source, service, "spec.type", `ExternalName (${externalName ?? ""})`, "ClusterIP")],
         fixes: [
           fix(
-            "Restore the ordinary probe Service",
-            "Linkerd's check tells the truth again. Mend the other findings first: while its probe fails, the controller takes the mirrors' endpoints out of service.",
+            "Restore the standard probe Service",
+            "Linkerd's check tests the real path again. Fix the other findings first: while the probe fails, the controller marks the mirrors' endpoints as not ready.",
             [
               {
                 steps: [
                   mergePatch(
                     source,
-                    "Make it a ClusterIP Service. The controller fills its Endpoints within a minute.",
+                    "Change the Service's type to `ClusterIP`. The controller fills its Endpoints within a minute.",
                     service,
                     {
                       spec: { type: "ClusterIP", externalName: null, ...needsPort },
@@ -51,11 +52,11 @@ export const probeServiceReplaced: LinkRule = {
                   ),
                 ],
                 undo: [
-                  mergePatch(source, "Make it an ExternalName again.", service, {
+                  mergePatch(source, "Change the Service's type back to `ExternalName`.", service, {
                     spec: { type: "ExternalName", externalName },
                   }),
                 ],
-                notes: ownerNotes(source, refOf(service), "drop the ExternalName"),
+                notes: ownerNotes(source, refOf(service), "remove the ExternalName"),
               },
             ],
           ),

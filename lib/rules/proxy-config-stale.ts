@@ -6,12 +6,13 @@ import {
   gradeFor,
   groupBy,
   leavesOut,
-  listed,
+  listedAsCode,
   meshOf,
   onBlindCalls,
   PROFILE_NETWORKS_ENV,
   profileNetworks,
   reinject,
+  restartImpact,
   unique,
   workloadOf,
   type ClusterRule,
@@ -22,7 +23,7 @@ const MOST_PODS = 3;
 export const proxyConfigStale: ClusterRule = {
   scope: "cluster",
   code: "proxy-config-stale",
-  title: "Caller has old clusterNetworks",
+  title: "Caller has stale clusterNetworks",
   reads: { source: ["Service", "Pod", "ConfigMap"] },
   check: ({ cluster, mirrors }) => {
     const networks = meshOf(cluster)?.clusterNetworks;
@@ -35,7 +36,7 @@ export const proxyConfigStale: ClusterRule = {
         subject: `${cluster.name}/${grade}`,
         effect: grade,
         places: graded.map((mirror) => onBlindCalls(mirror, blindCallers(mirror), grade)),
-        summary: `the proxies of ${listed(unique(pods.map((pod) => workloadOf(pod).name)))} run with clusterNetworks that leave out the mirror`,
+        summary: `The proxies of ${listedAsCode(unique(pods.map((pod) => workloadOf(pod).name)))} have a stale \`clusterNetworks\` that does not include the mirror.`,
         explanation: `A pod keeps the list that it was injected with. ${CONSEQUENCES[grade]}`,
         evidence: pods
           .slice(0, MOST_PODS)
@@ -48,7 +49,7 @@ export const proxyConfigStale: ClusterRule = {
               networks.join(","),
             ),
           ),
-        fixes: [fix("Restart the callers", "The callers restart.", [restart])],
+        fixes: [fix("Restart the callers", restartImpact(cluster, pods), [restart])],
       };
     });
   },

@@ -1,5 +1,7 @@
 import {
+  asCode,
   awaitControlPlane,
+  capitalized,
   destinationOf,
   evidence,
   failingCalls,
@@ -55,16 +57,18 @@ export const proxyEndpointsStale: TrafficRule = {
       ? [restart(source, "Restart the destination controller.", deployment), awaitControlPlane(source, deployment)]
       : [restartControlPlane(source)];
     return {
-      summary: `the control plane of ${source.name} is stale: ${failingCalls(failures)} find no endpoint, although the cluster's objects have some`,
+      summary: `The control plane of ${asCode(source.name)} is stale. ${capitalized(failingCalls(failures))} find no endpoint, although ready endpoints exist.`,
       explanation:
-        "Proxies get their endpoints from the destination controller. It has not sent these, or the proxy cannot reach it. Calls fail fast with 503 or 504. If the endpoints came back only seconds ago, wait for the next sample.",
+        "Proxies get their endpoints from the destination controller. Either the controller has not sent these endpoints, or the proxy cannot reach the controller. Calls fail fast with 503 or 504. If the endpoints came back only seconds ago, wait for the next sample.",
       evidence: [
         measuredEvidence(source, groups[0].caller ?? service, "endpoints in the caller's proxy", "none", expected),
       ],
       fixes: [
-        fix("Restart the destination controller", "While no pod of it is ready, new connections in the cluster wait.", [
-          { steps, notes: ["If only some callers still fail afterwards, restart those."] },
-        ]),
+        fix(
+          "Restart the destination controller",
+          `New connections in ${asCode(source.name)} wait until a destination pod is ready again.`,
+          [{ steps, notes: ["If some callers still fail afterwards, restart those callers."] }],
+        ),
       ],
     };
   },

@@ -5,13 +5,14 @@ import {
   groupBy,
   isNonEmpty,
   isReady,
-  listed,
+  listedAsCode,
   memoize,
   memoizeByItems,
   onCallsTo,
   only,
   peersOf,
   reinject,
+  restartImpact,
   rootsOfPod,
   sharesRoot,
   TRUST_ANCHORS_ENV,
@@ -63,7 +64,7 @@ function gradeOf(callers: End, peers: End, needed: string | undefined): Effect {
 export const proxyRootsStale: LinkRule = {
   scope: "link",
   code: "proxy-roots-stale",
-  title: "Proxy has old trust roots",
+  title: "Proxy has stale trust roots",
   reads: { source: ["ConfigMap", "Pod"], target: ["ConfigMap", "Pod", "Service"] },
   check: (path, measurements) => {
     const { id, source, target, mirrors } = path;
@@ -91,8 +92,8 @@ export const proxyRootsStale: LinkRule = {
         subject: `${id}/${effect}`,
         effect,
         places: graded.map(({ mirror }) => onCallsTo(mirror, usesGatewayPath(mirror) ? "gateway" : "pods")),
-        summary: `the proxies of ${listed(names)} lack a trust root that both clusters now have`,
-        explanation: `A pod keeps the roots that it was injected with. ${effect === "risk" ? "Calls fail if the other cluster's issuer is under the missing root, and no handshake has shown that it is." : "One end lacks the root of the other's certificate, so their handshakes fail."}`,
+        summary: `The proxies of ${listedAsCode(names)} lack a trust root that both clusters now have.`,
+        explanation: `A pod keeps the roots that it was injected with. ${effect === "risk" ? "Calls fail if the missing root signed the other cluster's issuer. No handshake has shown that it did." : "One side lacks the root of the other side's certificate, so handshakes fail."}`,
         evidence: stale.flatMap(([cluster, pods]) =>
           pods
             .slice(0, MOST_PODS)
@@ -108,8 +109,11 @@ export const proxyRootsStale: LinkRule = {
         ),
         fixes: [
           fix(
-            "Restart the pods with old roots",
-            "They restart.",
+            "Restart the pods with stale roots",
+            stale
+              .filter(([, pods]) => pods.length > 0)
+              .map(([cluster, pods]) => restartImpact(cluster, pods))
+              .join(" "),
             stale.map(([cluster, pods]) => reinject(cluster, pods, "so that its proxy gets the current roots")),
           ),
         ],

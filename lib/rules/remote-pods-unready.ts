@@ -1,4 +1,5 @@
 import {
+  asCode,
   deploymentBehind,
   describe,
   endpointsEvidence,
@@ -8,7 +9,7 @@ import {
   homeOf,
   inquiry,
   leadsNowhere,
-  listed,
+  listedAsCode,
   mirrorFilter,
   notServing,
   onMirror,
@@ -36,10 +37,10 @@ function proofOf(mirror: MirrorPath): Pick<Fault, "evidence" | "fixes"> | undefi
   // With the target unread, the mirror still tells: the controller empties it when the export has no ready address.
   const isEmptied = mode === "gateway" && endpoints && endpoints.ready.length + endpoints.notReady.length === 0;
   if (!isEmptied || !link || home?.hasRead("Service") || link.addresses.length === 0) return undefined;
-  const advice = `Read ${targetLabel(link)} too, or look there at the pods of the Service that this names in remote-svc-fq-name.`;
+  const advice = `Read ${asCode(targetLabel(link))} too. Or, in that cluster, check the pods of the Service in this mirror's \`remote-svc-fq-name\` annotation.`;
   return {
     evidence: [endpointsEvidence(source, endpoints, "subsets[].addresses", undefined, "the gateway's addresses")],
-    fixes: [inquiry("Look at the exported Service's pods", [describe(source, advice, service)])],
+    fixes: [inquiry("Check the exported Service's pods", [describe(source, advice, service)])],
   };
 }
 
@@ -76,11 +77,11 @@ export const remotePodsUnready: ClusterRule = {
         places: own.map((one) => onMirror(one.mirror, "pods")),
         summary:
           workload && exports.length > 1
-            ? `the ${workload.kind} ${qualifiedName(workload)} in ${home} has no ready pod for the exported Services ${listed(exports, 3)}`
-            : `the exported Service ${namespace}/${mirror.exportName.name} in ${home} has no ready ${homeOf(mirror)?.hasRead("Pod") ? "pod" : "address"}`,
+            ? `${workload.kind} ${asCode(qualifiedName(workload))} in ${asCode(home)} has no ready pod for the exported Services ${listedAsCode(exports, 3)}.`
+            : `Exported Service ${asCode(`${namespace}/${mirror.exportName.name}`)} in ${asCode(home)} has no ready ${homeOf(mirror)?.hasRead("Pod") ? "pod" : "address"}.`,
         explanation: mirror.memberOf
-          ? "The federated Service's other members take its share. With none left, callers get a 503 or 504."
-          : "Callers get a 503 or 504. The mirror is empty on purpose, and fills again when a pod is ready.",
+          ? "The federated Service's other members take the calls. If no member is left, callers get a 503 or 504."
+          : "Callers get a 503 or 504. The controller empties the mirror on purpose, and fills it again when a pod is ready.",
         ...proof,
       };
     });

@@ -50,7 +50,7 @@ const attemptsIn = memoize((target: ClusterView) =>
     const atPort = namedCache<Attempt[]>(100);
     return (pod: Pod, port: number): Attempt[] =>
       atPort(pod, String(port), () => {
-        // Where all are admitted, one stands for the rest.
+        // Where all are allowed, one stands for the rest.
         const tried = isOpenToAll(target, pod, port) ? clients.slice(0, 1) : clients;
         return tried.map((client) => ({ client, denial: denialOf(target, pod, port, client) }));
       });
@@ -95,10 +95,10 @@ function faultOf(path: LinkPath, mirror: MirrorPath): { cause: string; fault: Fa
   const renumbered = servicePorts.every((port) => ports.includes(port)) ? "" : ` (Service ${portList(servicePorts)})`;
   const whom = viaGateway
     ? { name: "gateway", words: "the gateway" }
-    : { name: "callers", words: `the callers in ${source.name}` };
+    : { name: "callers", words: `the callers in ${asCode(source.name)}` };
   const consequence = viaGateway
-    ? "Every caller that the gateway admits can then reach this port."
-    : "They can then reach this port, as can any pod in another cluster that has one of these identities.";
+    ? "Lets every caller that the gateway allows reach this port."
+    : "Lets those callers reach this port. Any pod in another cluster with one of these identities can reach the port too.";
   const denied = `${viaGateway ? "gateway" : source.name}/${effect}`;
   const fault: Fault = {
     subject: `${subjectOf(target, exported)}/${denied}`,
@@ -114,7 +114,7 @@ function faultOf(path: LinkPath, mirror: MirrorPath): { cause: string; fault: Fa
     explanation:
       "HTTP calls get 403, and other connections are closed. " +
       (viaGateway
-        ? "The pods see the gateway's identity, never the caller's, so a policy that names the caller does not help."
+        ? "The pods see the gateway's identity, never the caller's. A policy that allows only the caller does not help."
         : "On a flat network the pods see the caller's own identity.") +
       doubtOf(denials[0]),
     evidence: denials.map((denial) => denialEvidence(target, denial, identities)),

@@ -1,4 +1,5 @@
 import {
+  asCode,
   describe,
   evidence,
   exportLabelsOf,
@@ -7,11 +8,13 @@ import {
   inquiry,
   leadsNowhere,
   listed,
+  listedAsCode,
   mirrorFilter,
   only,
   onMirror,
   onPorts,
   type Place,
+  portList,
   portsWithoutTarget,
   portsWithUnlikelyTarget,
   present,
@@ -38,19 +41,23 @@ function isAlias(cluster: ClusterView, service: Service): Reason {
   const real = resolveService(cluster, externalName, service.metadata.namespace);
   const marks = exportLabelsOf(service);
   const advice = real
-    ? `Export ${qualifiedName(real)} in its place, and call that one's mirror.`
-    : "Make it a ClusterIP Service with Endpoints of its own, or put a relay pod behind it.";
+    ? `Export ${asCode(qualifiedName(real))} instead, and call its mirror.`
+    : "Make the export a ClusterIP Service with its own Endpoints, or put a relay pod behind it.";
   return {
-    summary: `the exported Service ${qualifiedName(service)} in ${cluster.name} is an ExternalName, which has no endpoint to call`,
+    summary: `Exported Service ${asCode(qualifiedName(service))} in ${asCode(cluster.name)} is an ExternalName, so it has no endpoints.`,
     explanation:
-      "An ExternalName is only a DNS record. Linkerd looks an export up by its Endpoints, so the mirror stays empty while the gateway is alive.",
+      "An ExternalName is only a DNS record. Linkerd finds an export through its Endpoints, so the mirror stays empty even though the gateway is alive.",
     evidence: [evidence(cluster, service, "spec.type", `ExternalName (${externalName})`, "ClusterIP")],
     fixes: [
       real && Object.keys(marks).length > 0
-        ? fix(`Export ${real.metadata.name} in its place`, `Callers must use the mirror of ${qualifiedName(real)}.`, [
-            setMetadata(cluster, real, "labels", marks),
-            setMetadata(cluster, service, "labels", Object.fromEntries(Object.keys(marks).map((key) => [key, null]))),
-          ])
+        ? fix(
+            `Export ${asCode(real.metadata.name)} instead`,
+            `Callers must use the mirror of ${asCode(qualifiedName(real))}.`,
+            [
+              setMetadata(cluster, real, "labels", marks),
+              setMetadata(cluster, service, "labels", Object.fromEntries(Object.keys(marks).map((key) => [key, null]))),
+            ],
+          )
         : inquiry("Export a Service that has endpoints", [describe(cluster, advice, service)]),
     ],
   };
@@ -69,12 +76,13 @@ function lacksTarget(cluster: ClusterView, service: Service, ports: ServicePort[
       ?.containerPort ??
     port.port ??
     0;
-  const names = listed(ports.map(({ targetPort, port }) => String(targetPort ?? port)));
+  const targets = ports.map(({ targetPort, port }) => String(targetPort ?? port));
+  const names = listed(targets);
   return {
-    summary: `the exported Service ${qualifiedName(service)} in ${cluster.name} has the targetPort ${names}, which none of its pods declares`,
+    summary: `Exported Service ${asCode(qualifiedName(service))} in ${asCode(cluster.name)} sends ${portList(ports.map(({ port = 0 }) => port))} to \`targetPort\` ${listedAsCode(targets)}, which no pod declares.`,
     explanation: isCertain
-      ? "Kubernetes leaves such a port out of the Endpoints, so calls to it fail although the pods are ready."
-      : "The pods declare other ports, and do not probe this one. If they listen on it all the same, this is no fault: declare it, or confirm it with a real request.",
+      ? "Kubernetes leaves that port out of the Endpoints, so calls to the port fail even though the pods are ready."
+      : "The pods declare other ports, and have no probe on this port. Ignore this if the pods do listen there. To clear the finding, declare the port or confirm it with a real request.",
     evidence: [
       evidence(
         cluster,
@@ -95,15 +103,15 @@ function lacksTarget(cluster: ClusterView, service: Service, ports: ServicePort[
     fixes: [
       !isCertain && ports.some((port) => !declared.some(({ containerPort }) => containerPort === likely(port)))
         ? inquiry("Find the port that the pods listen on", [
-            describe(cluster, "Compare its target ports with the pods' ports.", service),
+            describe(cluster, "Compare the Service's `targetPort` values with the pods' ports.", service),
           ])
         : fix(
-            "Give the Service a targetPort that exists",
+            "Give the Service a `targetPort` that exists",
             isCertain
-              ? "Nothing: that port leads nowhere now."
-              : "Every call to that port, from any cluster, goes to the new target port.",
+              ? "None. That port does not work now."
+              : "Every call to that port, from any cluster, goes to the new `targetPort`.",
             ports.map((port) => setTargetPort({ cluster, service }, port, likely(port))),
-            ports.map((port) => `That the pods listen on ${likely(port)}.`),
+            ports.map((port) => `The pods listen on port ${likely(port)}.`),
           ),
     ],
   };
@@ -154,7 +162,7 @@ function suspectedFault(mirror: MirrorPath): Fault | undefined {
 export const remoteServiceUnroutable: ClusterRule = {
   scope: "cluster",
   code: "remote-service-unroutable",
-  title: "Export leads to no port",
+  title: "Export has no target port",
   reads: { source: ["Service"] },
   alsoReads: { target: ["Service", "Pod"] },
   check: ({ mirrors }) => {

@@ -31,7 +31,7 @@ test("one that passes turns a predicted error into a warning that says so", () =
   annotatePods(pair.target, "linkerd-tunnel-client", { "config.linkerd.io/skip-outbound-ports": "4191" });
   const report = reportOf(optedIn(pair, "podinfo-home"), {});
   expect(verdictOf(report)).toEqual(["working", "warning tunnel-client-intercepted traffic:tunnel-client>gateway"]);
-  expect(report.findings[0].explanation).toMatch(/^A real request from a pod passed all the same/);
+  expect(report.findings[0].explanation).toMatch(/^A real request from a pod still passed/);
 });
 
 test("but not an error in the callers' own proxies, which the prober does not share", () => {

@@ -1,4 +1,5 @@
 import {
+  asCode,
   describe,
   evidence,
   hasFailed,
@@ -36,22 +37,22 @@ export const requestFailed: ClusterRule = {
           gatewayPod &&
           logs(
             link.target,
-            "The gateway logs why it refuses or drops a call.",
+            "The gateway logs why it rejects or drops a call.",
             workloadOf(gatewayPod),
             PROXY_CONTAINER,
           ),
         link?.target && exported
-          ? describe(link.target, "Check that the pods listen on the Service's target port.", exported)
+          ? describe(link.target, "Check that the pods listen on the Service's `targetPort`.", exported)
           : describe(cluster, "Check the mirror.", service),
       ];
       return {
         subject: subjectOf(cluster, service),
         effect: "breaks",
         places: [{ ...onMirror(mirror, reachesGateway ? "service" : "mirror"), confirmedBy: result }],
-        summary: `a real request to ${qualifiedName(service)} ${OUTCOME_WORDS[result.outcome]}`,
+        summary: `A real request to ${asCode(qualifiedName(service))} ${OUTCOME_WORDS[result.outcome]}.`,
         explanation: reachesGateway
-          ? "A handshake reaches the gateway, so the call fails past it, or in the caller's own proxy. Nothing that was read says why."
-          : "Nothing that was read or probed says at which hop.",
+          ? "A handshake reaches the gateway, so the call fails after the gateway or in the caller's own proxy. No cause was found."
+          : "No object or probe shows which hop fails.",
         evidence: [
           measuredEvidence(
             cluster,
@@ -61,7 +62,7 @@ export const requestFailed: ClusterRule = {
             "a status below 400",
           ),
         ],
-        fixes: [inquiry("Follow the call", steps.filter(present))],
+        fixes: [inquiry("Trace the call", steps.filter(present))],
       };
     }),
 };

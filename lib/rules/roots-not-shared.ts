@@ -1,4 +1,5 @@
 import {
+  asCode,
   bundleOfProxies,
   certificateNames,
   ClusterView,
@@ -32,8 +33,8 @@ function trustedOneWay(path: LinkPath, ours: Side, theirs: Side): Fault[] {
       subject: `${source}>${target}`,
       effect: "risk",
       places: onHandshakes(path),
-      summary: `the trust bundle of ${target} lacks a root that ${source} has`,
-      explanation: `If the issuer of ${source} is under that root, ${target} rejects every caller, although our handshake passes. If not, this is harmless.`,
+      summary: `The trust bundle of ${asCode(target)} lacks a root that ${asCode(source)} has.`,
+      explanation: `If that root signed the issuer of ${asCode(source)}, then ${asCode(target)} rejects every caller, even though mirrorpath's handshake passes. Otherwise this is harmless.`,
       evidence: [
         evidence(theirs.cluster, holder, field, certificateNames(roots, all), `also ${certificateNames(missing, all)}`),
       ],
@@ -64,9 +65,9 @@ export const rootsNotShared: LinkRule = {
           subject: path.id,
           effect: "breaks",
           places: placesOf(path, breaks),
-          summary: `the gateway of ${targetLabel(path)} has a certificate that ${source.name} does not trust`,
+          summary: `The gateway of ${asCode(targetLabel(path))} has a certificate that ${asCode(source.name)} does not trust.`,
           explanation:
-            "It has the right name, from another root. The target's roots were not read, so it may also be another mesh's gateway that answers.",
+            "The certificate has the right name but a different root. The target's roots were not read, so the answer may also come from another mesh's gateway.",
           evidence: [],
           fixes: [shareRootsByHand([source])],
         },
@@ -92,9 +93,9 @@ export const rootsNotShared: LinkRule = {
         subject: [source.name, target.name].sort().join("+"),
         effect: "breaks",
         places: onHandshakes(path),
-        summary: `the clusters ${source.name} and ${target.name} share no trust root`,
+        summary: `Clusters ${asCode(source.name)} and ${asCode(target.name)} share no trust root.`,
         explanation:
-          "Each side rejects the other's certificates, so TCP connects and every handshake fails. Roots with the same subject still differ by their keys.",
+          "Each side rejects the other's certificates. TCP connects, but every handshake fails. Two roots can have the same subject and different keys.",
         evidence: sides.map(({ cluster, bundle }) =>
           evidence(
             cluster,

@@ -1,6 +1,7 @@
 import {
   annotateExports,
   annotationField,
+  asCode,
   ClusterView,
   configureEnvoy,
   describe,
@@ -19,6 +20,7 @@ import {
   isInIngressMode,
   isMeshed,
   listed,
+  listedAsCode,
   meshGatewayPods,
   noProxyEvidence,
   onCallsTo,
@@ -58,12 +60,12 @@ interface Implementation {
 }
 
 const TITLES = {
-  dial: "Have the Gateway dial the ClusterIP",
-  mesh: "Mesh the Gateway, and have it dial the ClusterIP",
+  dial: "Make the Gateway use the ClusterIP",
+  mesh: "Mesh the Gateway, and make it use the ClusterIP",
 };
 
 function disturbsOf(bare: Pod | undefined): string {
-  return `${bare ? "The Gateway's pods restart. " : ""}${EDGE_BALANCING_DISTURBS}`;
+  return `${bare ? "Restarts the Gateway's pods. " : ""}${EDGE_BALANCING_DISTURBS}`;
 }
 
 function byEnvoy(
@@ -89,13 +91,13 @@ function byEnvoy(
         ? inquiry(title(bare), [
             describe(
               cluster,
-              `In the EnvoyProxy of this Gateway or its class, set routingType to Service${bare ? `, and annotate the pods with ${INJECT}=enabled` : ""}.`,
+              `In the EnvoyProxy of this Gateway or its class, set \`routingType\` to \`Service\`${bare ? `, and annotate the pods with ${asCode(`${INJECT}=enabled`)}` : ""}.`,
               gateway,
             ),
           ])
         : fix(title(bare), disturbsOf(bare), [
             ...configureEnvoy(cluster, gateway, routing, { clusterIp: !dialsClusterIp, injection: bare }),
-            { notes: dialsClusterIp ? [] : ["routingType needs Envoy Gateway 1.1 or later."] },
+            { notes: dialsClusterIp ? [] : ["`routingType` needs Envoy Gateway 1.1 or later."] },
           ]),
   };
 }
@@ -125,7 +127,15 @@ function byAnnotation(
       fix(bare ? TITLES.mesh : TITLES.dial, disturbsOf(bare), [
         bare ? inject(cluster, bare, "") : {},
         ...(annotateExports(bypassed, key) ?? [
-          { steps: [describe(cluster, `Annotate each exported Service behind this route with ${key}=true.`, route)] },
+          {
+            steps: [
+              describe(
+                cluster,
+                `Annotate each exported Service behind this route with ${asCode(`${key}=true`)}.`,
+                route,
+              ),
+            ],
+          },
         ]),
       ]),
   };
@@ -138,9 +148,9 @@ function byOther(
   bypassed: MirrorPath[],
 ): Implementation {
   const advice =
-    "Turn on the implementation's option to dial a Service's ClusterIP, such as useClusterIP in NGINX Gateway Fabric. " +
-    `Without one, inject its pods with ${INJECT}=ingress, and have the route set the header l5d-dst-override to the mirror's full name and port.` +
-    (pods.length > 0 ? "" : " A balancer that runs outside the cluster needs a meshed reverse proxy as its backend.");
+    "Turn on the Gateway implementation's option to use a Service's ClusterIP, such as `useClusterIP` in NGINX Gateway Fabric. " +
+    `If there is no such option, inject the Gateway's pods with ${asCode(`${INJECT}=ingress`)}. Then make the route set the \`l5d-dst-override\` header to the mirror's full name and port.` +
+    (pods.length > 0 ? "" : " A load balancer outside the cluster needs a meshed reverse proxy as its backend.");
   return {
     pods,
     bypassed,
@@ -185,27 +195,27 @@ function faultOf(cluster: ClusterView, edge: EdgeRoute, routed: NonEmpty<MirrorP
   const routesByHeader = pods.some((pod) => isInIngressMode(cluster, pod));
   const mirrors = bare ? routed : routesByHeader && mayNameTheMirror(edge) ? [] : bypassed;
   if (mirrors.length === 0) return undefined;
-  const names = listed(mirrors.map(({ service }) => service.metadata.name));
+  const names = mirrors.map(({ service }) => service.metadata.name);
   const isSure = !!bare || (isCertain && !routesByHeader);
   return {
     subject: `${subjectOf(cluster, route)}/${route.kind}/${gateway.name}`,
     effect: !isSure ? "suspect" : namedCaller.length > 0 ? "breaks" : "degrades",
     places: mirrors.map((mirror) => onCallsTo(mirror, "mirror")),
     summary: bare
-      ? `the ${route.kind} ${route.metadata.name} routes to ${names}, and its Gateway ${gateway.name} has no Linkerd proxy`
-      : `the Gateway ${gateway.name} ${isSure ? "dials" : "may dial"} the Endpoints of ${names} for the ${route.kind} ${route.metadata.name}, not the ClusterIP`,
+      ? `${route.kind} ${asCode(route.metadata.name)} routes to ${listedAsCode(names)}, but Gateway ${asCode(gateway.name)} has no Linkerd proxy.`
+      : `For ${route.kind} ${asCode(route.metadata.name)}, Gateway ${asCode(gateway.name)} ${isSure ? "connects" : "may connect"} to the Endpoints of ${listedAsCode(names)}, not to the ClusterIP.`,
     explanation:
-      "Only a proxy that sees a mirror's ClusterIP learns the gateway's identity and the remote name, so calls through this route fail while meshed pods get through." +
+      "A proxy learns the gateway's identity and the remote name only from the mirror's ClusterIP. So calls through this route fail, while calls from meshed pods work." +
       (isSure
         ? ""
-        : " Not all of the implementation's settings were read. If one makes it dial the ClusterIP, this is no fault."),
+        : " Some of the Gateway's settings were not read. Ignore this if one of them makes the Gateway use the ClusterIP."),
     evidence: [
       evidence(
         cluster,
         route,
         "spec.rules[].backendRefs",
-        names,
-        "a Service that is dialled by its ClusterIP, through a proxy",
+        listed(names),
+        "a Service that is reached by its ClusterIP, through a proxy",
       ),
       ...implementation.evidence,
       ...(bare ? [noProxyEvidence(cluster, bare)] : []),

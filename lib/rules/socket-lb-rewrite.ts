@@ -1,4 +1,5 @@
 import {
+  asCode,
   CILIUM_CONFIG_MAP,
   CILIUM_SETTINGS,
   evidence,
@@ -41,33 +42,39 @@ export const socketLbRewrite: ClusterRule = {
       if (key === undefined) return [];
       const agents = { kind: "DaemonSet", namespace: config.metadata.namespace, name: "cilium" };
       const setTo = (value: string | null): object => ({ data: { [hostOnly]: value } });
-      const helmValue = "set socketLB.hostNamespaceOnly=true";
+      const helmValue = "set `socketLB.hostNamespaceOnly=true`";
       return {
         subject: subjectOf(cluster, config),
         effect: config.data[key] === "probe" ? "suspect" : "breaks",
         places: mirrors.map((mirror) => onMirror(mirror, "mirror")),
-        summary: `the socket balancing of Cilium in ${cluster.name} swaps a mirror's ClusterIP for its endpoint before a caller's proxy sees it`,
+        summary: `Cilium's socket load balancing in ${asCode(cluster.name)} replaces a mirror's ClusterIP before the caller's proxy sees it.`,
         explanation:
-          "The proxy then finds no mirror for the address, and sends plain traffic that the gateway refuses. A mirror with no Endpoints cannot be dialled at all.",
+          "The proxy sees only the endpoint's address, and finds no mirror for it. The proxy then sends plaintext, which the gateway rejects. A mirror with no Endpoints cannot be reached at all.",
         evidence: [
           evidence(cluster, config, `data.${hostOnly}`, config.data[hostOnly], "true"),
-          evidence(cluster, config, `data.${key}`, config.data[key], "balancing in the host's namespace only"),
+          evidence(
+            cluster,
+            config,
+            `data.${key}`,
+            config.data[key],
+            "socket load balancing in the host namespace only",
+          ),
         ],
         fixes: [
           fix(
-            "Keep Cilium's socket balancing to the host (socketLB.hostNamespaceOnly)",
-            "Cilium's agents restart on every node. Open connections stay as they are.",
+            "Limit Cilium's socket load balancing to the host (`socketLB.hostNamespaceOnly`)",
+            "Restarts Cilium's agent on every node. Open connections are not affected.",
             [
               {
                 steps: [
-                  mergePatch(cluster, `Set ${hostOnly}.`, config, setTo("true")),
-                  restart(cluster, "Restart the agents, so that they read it.", agents),
-                  step(cluster, "Wait for them.", [kubectlOn(agents, ["rollout", "status"], "--timeout=600s")]),
+                  mergePatch(cluster, `Set ${asCode(hostOnly)}.`, config, setTo("true")),
+                  restart(cluster, "Restart the agents so that they read the setting.", agents),
+                  step(cluster, "Wait for the agents.", [kubectlOn(agents, ["rollout", "status"], "--timeout=600s")]),
                 ],
                 undo: [
                   mergePatch(
                     cluster,
-                    "Put the setting back, then restart as above.",
+                    "Restore the setting, then restart as above.",
                     config,
                     setTo(config.data[hostOnly] ?? null),
                   ),
@@ -77,7 +84,7 @@ export const socketLbRewrite: ClusterRule = {
                 ],
               },
             ],
-            ["That Cilium's DaemonSet has its usual name."],
+            ["Cilium's DaemonSet is named `cilium`."],
           ),
         ],
       };

@@ -27,7 +27,7 @@ test.each([
 ])("an empty backend beside a mirror takes its share: %#", (split, share, object) => {
   const pair = withoutLocalPods(split);
   expect(verdict(pair, {})).toEqual(DEGRADES);
-  expect(reportOf(pair).findings[0].summary).toContain(`sends ${share} of the calls to podinfo to podinfo`);
+  expect(reportOf(pair).findings[0].summary).toContain(`sends ${share} of calls for \`podinfo\` to \`podinfo\``);
   expect(fixOf(reportOf(pair), "split-backend-empty")).toMatch(new RegExp(`patch ${object} .*/0/weight","value":0`));
 });
 
@@ -38,7 +38,7 @@ test("a backend that does not exist counts too", () => {
 test("with every backend empty it is an error, and no weight can be shifted", () => {
   const pair = splitPair(httpRoute("podinfo-east", { gone: 1 }));
   expect(verdict(pair)).toEqual(["failing", "error split-backend-empty traffic:client>mirror"]);
-  expect(reportOf(pair).findings[0].fixes).toMatchObject([{ title: "Restore gone" }]);
+  expect(reportOf(pair).findings[0].fixes).toMatchObject([{ title: "Restore `gone`" }]);
 });
 
 test("a healthy split is listed on its mirror", () => {
@@ -68,7 +68,7 @@ test("a TrafficSplit counts once with the ServiceProfile made from it, and on a 
 test.each(["podinfo", "gone"])("with all the weight on %s, a mirror that stands by is offered the calls", (dead) => {
   const pair = withoutLocalPods(httpRoute("podinfo", { [dead]: 100, "podinfo-east": 0 }));
   expect(verdict(pair)).toEqual(DEGRADES);
-  expect(reportOf(pair).findings[0].summary).toContain(`sends 100% of the calls to podinfo to ${dead}`);
+  expect(reportOf(pair).findings[0].summary).toContain(`sends 100% of calls for \`podinfo\` to \`${dead}\``);
   expect(fixOf(reportOf(pair), "split-backend-empty")).toMatch(/1\/weight","value":1.*\n.*0\/weight","value":0/);
 });
 
@@ -82,8 +82,8 @@ test("a mirror that another fault has emptied is that fault's, which also offers
   pair.source.find("Endpoints", "podinfo-east").subsets = [];
   expect(verdict(pair)).toEqual(["failing", "error remote-pods-unready traffic:service>pods"]);
   const [{ explanation, fixes }] = reportOf(pair).findings;
-  expect(explanation).toContain("sends 50% of the calls to podinfo to podinfo-east");
-  expect(fixes.at(-1).title).toBe("Shift its weight to the other backends");
+  expect(explanation).toContain("sends 50% of calls for `podinfo` to `podinfo-east`");
+  expect(fixes.at(-1).title).toBe("Move the weight to the other backends");
 });
 
 test("an empty local backend beside that mirror is a cause of its own", () => {

@@ -1,6 +1,7 @@
 import {
   absent,
   apexOf,
+  asCode,
   backendField,
   backendsOf,
   describe,
@@ -9,7 +10,7 @@ import {
   groupBy,
   inquiry,
   isEmptyMirror,
-  listed,
+  listedAsCode,
   mirrorsAmong,
   mirrorsByService,
   onCallsTo,
@@ -50,10 +51,10 @@ function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
   const isTotal = empty.length === backends.length;
   const spare = isTotal ? standbys.filter((backend) => backend.service && !troubleOf(split, backend, mirrors)) : [];
   const emptyMirrors = empty.map(({ service }) => mirrors.get(service));
-  const restore = inquiry(`Restore ${first.name}`, [
+  const restore = inquiry(`Restore ${asCode(first.name)}`, [
     describe(
       cluster,
-      first.service ? "See why it has no endpoint." : "Correct the backend's name, or create that Service.",
+      first.service ? "Check why the Service has no endpoint." : "Fix the backend's name, or create that Service.",
       first.service ?? object,
     ),
   ]);
@@ -68,9 +69,9 @@ function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
     places: involved.map((mirror): Place =>
       isOnePort ? onSplitCalls(split, mirror, false) : onCallsTo(mirror, "mirror"),
     ),
-    summary: `the ${object.kind} ${object.metadata.name} sends ${percent(share)} of the calls to ${apex.name} to ${listed(empty.map(({ name }) => name))}, which ${troubleOf(split, first, mirrors) ?? ""}`,
+    summary: `${object.kind} ${asCode(object.metadata.name)} sends ${percent(share)} of calls for ${asCode(apex.name)} to ${listedAsCode(empty.map(({ name }) => name))}. Backend ${asCode(first.name)} ${troubleOf(split, first, mirrors) ?? ""}.`,
     explanation:
-      "Up to that share of the calls fails. A busy caller's proxy skips a backend with no endpoint after 3 s, and tries it again after a pause in the calls.",
+      "Up to that share of calls fails. A busy caller's proxy skips a backend with no endpoint after 3 s, and tries that backend again after a pause in the calls.",
     evidence: empty.flatMap((backend) => {
       const { weight, name, namespace } = backend;
       return [
@@ -94,10 +95,11 @@ function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
       isTotal && spare.length === 0
         ? [restore]
         : [
-            fix("Shift its weight to the other backends", "They take all the calls. Undo this once it answers again.", [
-              ...(spare.length > 0 ? [setWeight(split, spare, 1)] : []),
-              setWeight(split, empty, 0),
-            ]),
+            fix(
+              "Move the weight to the other backends",
+              `The other backends take all calls. Undo this when ${asCode(first.name)} answers again.`,
+              [...(spare.length > 0 ? [setWeight(split, spare, 1)] : []), setWeight(split, empty, 0)],
+            ),
             restore,
           ],
   };

@@ -73,12 +73,12 @@ test("a route on a missing Service, on an opaque port, or behind an older one", 
   twice.source.add(older);
   expect(
     [splitPair(httpRoute("pod-info", HALVES)), opaque, twice].map(
-      (pair) => live(pair).findings[0].summary.split("because ")[1],
+      (pair) => live(pair).findings[0].summary.split(". ")[1],
     ),
   ).toEqual([
-    "the Service pod-info does not exist.",
-    "port 9898 of podinfo is opaque.",
-    "the older HTTPRoute old takes the same calls.",
+    "Service `pod-info` does not exist.",
+    "`podinfo` is opaque on port 9898.",
+    "The older HTTPRoute `old` matches the same calls.",
   ]);
   older.spec.rules[0].matches = [{ path: { value: "/admin" } }];
   expect(live(twice).findings).toEqual([]);
@@ -113,13 +113,13 @@ test("a route that Linkerd refuses, cannot follow yet, or that is on a headless 
   const headless = splitPair();
   editService(headless.source, "podinfo", { clusterIP: "None" });
   const old = splitPair(undefined, loadBalancerPair({ version: "stable-2.12.4" }));
-  expect(
-    [withStatus("False"), headless, old].map((pair) => reportOf(pair).findings[0].summary.split("because ")[1]),
-  ).toEqual([
-    "Linkerd has not accepted it (RouteReasonConflicted).",
-    "podinfo is headless.",
-    "Linkerd follows such a route only from 2.13.",
-  ]);
+  expect([withStatus("False"), headless, old].map((pair) => reportOf(pair).findings[0].summary.split(". ")[1])).toEqual(
+    [
+      "Linkerd has not accepted the route (`RouteReasonConflicted`).",
+      "`podinfo` is headless.",
+      "Linkerd supports such a route only from 2.13.",
+    ],
+  );
   expect(verdict(withStatus("True"))).toEqual(["untested"]);
 });
 

@@ -1,4 +1,5 @@
 import {
+  asCode,
   calledPorts,
   describe,
   dnsNameOf,
@@ -7,11 +8,13 @@ import {
   inquiry,
   isAdaptorReady,
   listed,
+  listedAsCode,
   meshOf,
   mirrorsAmong,
   mirrorsByService,
   onCallsTo,
   only,
+  portList,
   present,
   profileOf,
   ROUTE_KINDS,
@@ -42,22 +45,24 @@ function byProfile(split: Split, profile: Profile | undefined, note: string): Fi
   if (split.backends.length === 0 || !isOneRule || !takesAllCalls(split)) return undefined;
   return fix(
     "Split the calls with a ServiceProfile",
-    `Calls to ${split.apex.name} start to go to ${listed(split.backends.map(({ name }) => name))} by these weights.`,
+    `Calls to ${asCode(split.apex.name)} start to go to ${listedAsCode(split.backends.map(({ name }) => name))}, with these weights.`,
     [splitByProfile(split, profile), { notes: [note] }],
   );
 }
 
 function withoutAdaptor(split: Split, profile: Profile | undefined): Reason {
   const { cluster, object, apex } = split;
-  const isOld = !!profile?.spec.dstOverrides.length;
+  const isStale = !!profile?.spec.dstOverrides.length;
   const ref = profile ?? { kind: "ServiceProfile", namespace: apex.namespace, name: dnsNameOf(cluster, apex) };
   return {
-    because: isOld ? "its ServiceProfile has other weights" : "no ServiceProfile has been made from it",
+    because: isStale
+      ? "The ServiceProfile has different weights."
+      : "No ServiceProfile was generated from the TrafficSplit.",
     explanation:
-      "From 2.12, Linkerd does not read TrafficSplits. The linkerd-smi extension copies each one into a ServiceProfile. " +
+      "From 2.12, Linkerd does not read TrafficSplits. The `linkerd-smi` extension copies each TrafficSplit into a ServiceProfile. " +
       (isAdaptorReady(cluster)
-        ? "Its adaptor runs, and has not copied this one."
-        : "No ready smi-adaptor pod was found."),
+        ? "The adaptor is running, but has not copied this TrafficSplit."
+        : "No ready `smi-adaptor` pod was found."),
     evidence: [
       evidence(
         cluster,
@@ -66,22 +71,28 @@ function withoutAdaptor(split: Split, profile: Profile | undefined): Reason {
         listed(split.backends.map(({ name }) => name)),
         "copied by linkerd-smi",
       ),
-      evidence(cluster, ref, "spec.dstOverrides", isOld ? "other weights" : undefined, "the TrafficSplit's backends"),
+      evidence(
+        cluster,
+        ref,
+        "spec.dstOverrides",
+        isStale ? "different weights" : undefined,
+        "the TrafficSplit's backends",
+      ),
     ],
     fixes: [
       byProfile(
         split,
         profile,
-        "Later changes to the TrafficSplit, as by Flagger or linkerd-failover, need linkerd-smi.",
+        "Later changes to the TrafficSplit, such as those by Flagger or `linkerd-failover`, need `linkerd-smi`.",
       ),
       inquiry(
-        "Run the linkerd-smi adaptor",
+        "Run the `linkerd-smi` adaptor",
         [
-          step(cluster, "See whether it is installed.", [
+          step(cluster, "Check whether the adaptor is installed.", [
             ["kubectl", "get", "pods", "-A", "-l", "component=smi-adaptor"],
           ]),
         ],
-        ["Install the linkerd-smi chart if it is not. Otherwise read the adaptor's log."],
+        ["If the adaptor is missing, install the `linkerd-smi` chart. Otherwise read the adaptor's log."],
       ),
     ].filter(present),
   };
@@ -90,9 +101,9 @@ function withoutAdaptor(split: Split, profile: Profile | undefined): Reason {
 function behindProfile(split: Split, route: RouteObject, profile: Profile): Reason {
   const { cluster } = split;
   return {
-    because: `${split.apex.name} has a ServiceProfile`,
+    because: `${asCode(split.apex.name)} has a ServiceProfile.`,
     explanation:
-      "Proxies follow a ServiceProfile that has routes or dstOverrides, and then ignore the Service's routes.",
+      "When a ServiceProfile has routes or `dstOverrides`, proxies follow the ServiceProfile and ignore the Service's routes.",
     evidence: [
       evidence(cluster, route, "spec.parentRefs", split.apex.name, "a Service without a ServiceProfile"),
       evidence(cluster, profile, "metadata.name", profile.metadata.name, "absent"),
@@ -103,7 +114,7 @@ function behindProfile(split: Split, route: RouteObject, profile: Profile): Reas
       inquiry("Move the ServiceProfile's settings to routes", [
         describe(
           cluster,
-          "Carry its retries, timeouts and weights over to routes. Then delete it, and restart the callers.",
+          "Move the retries, timeouts and weights to routes. Then delete the ServiceProfile and restart the callers.",
           profile,
         ),
       ]),
@@ -117,14 +128,14 @@ function onAbsentPort(split: Split, apex: Service): Reason {
   const meant = (ports.find(({ targetPort }) => targetPort === port) ?? only(ports))?.port;
   const title = "Attach the route to a port of the Service";
   return {
-    because: `${apex.metadata.name} has no port ${port}`,
-    explanation: "A route applies to the Service port that its parent names, and not to the pods' port.",
+    because: `${asCode(apex.metadata.name)} has no port ${port}.`,
+    explanation: "The port in a route's `parentRefs` is the Service's port, not the pods' port.",
     evidence: [
       evidence(cluster, object, `spec.parentRefs[${index}].port`, port, meant ?? listed(tcpPortNumbers(apex))),
     ],
     fixes: [
       meant === undefined
-        ? inquiry(title, [describe(cluster, `Choose among ${listed(tcpPortNumbers(apex))}.`, object)])
+        ? inquiry(title, [describe(cluster, `Choose from ${portList(tcpPortNumbers(apex))}.`, object)])
         : fix(title, "Calls to that port start to follow the route.", [
             setRoutePort(split, `/spec/parentRefs/${index}`, port, meant),
           ]),
@@ -143,20 +154,23 @@ function reasonOf(split: Split, ignored: Ignored): Reason {
       return behindProfile(split, object as RouteObject, ignored.profile);
     case "parent-port":
       return onAbsentPort(split, ignored.apex);
-    case "too-old":
+    case "too-old": {
+      const version = meshOf(cluster)?.version;
       return {
-        because: `Linkerd follows such a route only from 2.${ignored.since}`,
-        explanation: `${cluster.name} runs ${meshOf(cluster)?.version ?? "an older release"}.`,
+        because: `Linkerd supports such a route only from 2.${ignored.since}.`,
+        explanation: `${asCode(cluster.name)} runs ${version ? asCode(version) : "an older release"}.`,
         evidence: [evidence(cluster, object, "kind", object.kind, "a ServiceProfile")],
         fixes: [
           byProfile(split, profileOf(split), `Or upgrade Linkerd to 2.${ignored.since} or later.`),
           ...reading("Upgrade Linkerd", `The route applies from 2.${ignored.since}.`),
         ].filter(present),
       };
+    }
     case "headless":
       return {
-        because: `${apex.name} is headless`,
-        explanation: "Callers of a headless Service dial its pods, so their proxies never see the Service.",
+        because: `${asCode(apex.name)} is headless.`,
+        explanation:
+          "Callers of a headless Service connect to its pods directly, so their proxies never see the Service.",
         evidence: [
           evidence(cluster, object, "spec.parentRefs", apex.name, "a Service with a ClusterIP"),
           evidence(cluster, ignored.apex, "spec.clusterIP", "None", "a ClusterIP"),
@@ -165,19 +179,19 @@ function reasonOf(split: Split, ignored: Ignored): Reason {
       };
     case "no-service":
       return {
-        because: `the Service ${apex.name} does not exist`,
-        explanation: "A route applies only to calls that are made to its parent Service.",
+        because: `Service ${asCode(apex.name)} does not exist.`,
+        explanation: "A route applies only to calls to its parent Service.",
         evidence: [evidence(cluster, object, "spec.parentRefs", apex.name, `a Service in ${apex.namespace}`)],
         fixes: reading(
           "Attach the route to the Service that callers use",
-          "Correct the parent's name, or create that Service.",
+          "Fix the parent's name, or create that Service.",
         ),
       };
     case "opaque":
       return {
-        because: `port ${listed(calledPorts(split).map(({ port = 0 }) => port))} of ${apex.name} is opaque`,
+        because: `${asCode(apex.name)} is opaque on ${portList(calledPorts(split).map(({ port = 0 }) => port))}.`,
         explanation:
-          "A proxy does not read the requests on an opaque port, so only a TCPRoute or a ServiceProfile can split it.",
+          "A proxy does not read requests on an opaque port. Only a TCPRoute or a ServiceProfile can split that port.",
         evidence: [
           evidence(cluster, object, "kind", object.kind, "TCPRoute"),
           evidence(
@@ -189,23 +203,23 @@ function reasonOf(split: Split, ignored: Ignored): Reason {
           ),
         ],
         fixes: [
-          byProfile(split, profileOf(split), "It splits connections, not requests."),
+          byProfile(split, profileOf(split), "The ServiceProfile splits connections, not requests."),
           ...reading(
-            "Have the port read as HTTP",
-            "If it does carry HTTP, set its appProtocol to http in the Service.",
+            "Treat the port as HTTP",
+            "If the port carries HTTP, set its `appProtocol` to `http` in the Service.",
           ),
         ].filter(present),
       };
     case "older-route":
       return {
-        because: `the older ${object.kind} ${ignored.route.metadata.name} takes the same calls`,
-        explanation: "Of routes that match a call equally well, the oldest takes it.",
+        because: `The older ${object.kind} ${asCode(ignored.route.metadata.name)} matches the same calls.`,
+        explanation: "When routes match a call equally well, the oldest route wins.",
         evidence: [evidence(cluster, ignored.route, "spec.parentRefs", apex.name, "one route for all calls")],
         fixes: [
           inquiry("Merge the two routes", [
             describe(
               cluster,
-              `Move the backends of ${object.metadata.name} into this route, or delete it.`,
+              `Move the backends of ${asCode(object.metadata.name)} into this route, or delete this route.`,
               ignored.route,
             ),
           ]),
@@ -213,14 +227,14 @@ function reasonOf(split: Split, ignored: Ignored): Reason {
       };
     case "not-accepted":
       return {
-        because: `Linkerd has not accepted it (${ignored.reason})`,
-        explanation: "Proxies follow only the routes that the policy controller marks as Accepted.",
+        because: `Linkerd has not accepted the route (${asCode(ignored.reason)}).`,
+        explanation: "Proxies follow only routes that the policy controller marks as `Accepted`.",
         evidence: [
           evidence(cluster, object, "status.parents[].conditions[Accepted]", `False: ${ignored.reason}`, "True"),
         ],
         fixes: reading(
           "Find out why the route is not accepted",
-          "NoMatchingParent means that the Service is missing. RouteReasonConflicted means that it has a route of another kind.",
+          "`NoMatchingParent` means that the Service is missing. `RouteReasonConflicted` means that the Service has a route of another kind.",
         ),
       };
   }
@@ -246,7 +260,7 @@ export const splitNotInEffect: ClusterRule = {
           subject: splitSubject(split),
           effect: "risk",
           places: involved.map((mirror) => onCallsTo(mirror, "mirror")),
-          summary: `the ${kind} ${metadata.name} does not send calls to ${listed(involved.map(({ service }) => service.metadata.name))}, because ${because}`,
+          summary: `${kind} ${asCode(metadata.name)} does not send calls to ${listedAsCode(involved.map(({ service }) => service.metadata.name))}. ${because}`,
           ...reason,
         },
       ];

@@ -1,6 +1,7 @@
 import {
   addServicePorts,
   apexOf,
+  asCode,
   backendField,
   calledPorts,
   describe,
@@ -18,6 +19,7 @@ import {
   only,
   onSplitCalls,
   percent,
+  portList,
   ROUTE_KINDS,
   setIngressPort,
   setRoutePort,
@@ -39,7 +41,7 @@ import {
   type SplitBackend,
 } from "./kit";
 
-const FIX_TITLE = "Name a port that the mirror has";
+const FIX_TITLE = "Use a port that the mirror has";
 
 /** The mirror's port that serves what callers ask for: by its name, by the pods' port, or as the only one. */
 function meantPort(split: Split, { service }: MirrorPath, dialled: number): ServicePort | undefined {
@@ -57,19 +59,19 @@ function fixFor(split: Split, backend: SplitBackend, mirror: MirrorPath, dialled
   const [meant, home] = [meantPort(split, mirror, dialled), homeOf(mirror)];
   if (meant?.port !== undefined && split.parent) {
     const edit = setRoutePort(split, backend.pointer, dialled, meant.port);
-    return fix(FIX_TITLE, "Nothing: those calls fail now.", [edit], [`That port ${meant.port} is the one meant.`]);
+    return fix(FIX_TITLE, "None. Those calls fail now.", [edit], [`Port ${meant.port} is the intended port.`]);
   }
   if (meant?.port === undefined || !home || !mirror.exported)
-    return inquiry(FIX_TITLE, [describe(cluster, `Choose among ${listed(tcpPortNumbers(mirror.service))}.`, object)]);
+    return inquiry(FIX_TITLE, [describe(cluster, `Choose from ${portList(tcpPortNumbers(mirror.service))}.`, object)]);
   return fix(
     `Add port ${dialled} to the exported Service`,
-    "Nothing: its other ports stay as they are. The mirror copies the new one.",
+    "None. The Service's other ports do not change. The mirror copies the new port.",
     [
       addServicePorts({ cluster: home, service: mirror.exported }, [
         { port: dialled, targetPort: meant.targetPort ?? meant.port },
       ]),
     ],
-    [`That it should lead where port ${meant.port} does.`],
+    [`Port ${dialled} should have the same target as port ${meant.port}.`],
   );
 }
 
@@ -87,12 +89,12 @@ function faultOf(split: Split, backend: SplitBackend, mirror: MirrorPath): Fault
     subject: `${splitSubject(split)}/${backend.name}`,
     effect: isTotal ? "breaks" : backend.share > 0 ? "degrades" : "risk",
     places: [isTotal ? onCallsTo(mirror, "mirror") : onSplitCalls(split, mirror, backend.share === 1)],
-    summary: `the ${object.kind} ${object.metadata.name} sends calls to port ${listed(wanted)} of ${backend.name}, which has only ${listed(has)}`,
+    summary: `${object.kind} ${asCode(object.metadata.name)} sends calls to ${portList(wanted)} of ${asCode(backend.name)}. The mirror has only ${portList(has)}.`,
     explanation:
-      "Linkerd accepts the split, and finds no endpoint for that port. " +
+      "Linkerd accepts the split, but finds no endpoint for that port. " +
       (backend.share > 0
-        ? `Up to ${percent(backend.share)} of the calls to ${apex.name} fail.${isOnMirror ? "" : " Calls to the mirror's own name are not affected."}`
-        : "Calls fail once this backend gets a weight."),
+        ? `Up to ${percent(backend.share)} of calls to ${asCode(apex.name)} fail.${isOnMirror ? "" : " Calls to the mirror's own name are not affected."}`
+        : "Calls will fail when this backend gets a weight."),
     evidence: [
       evidence(cluster, object, field, split.parent ? backend.port : backend.naming[1], `port ${listed(has)}`),
       evidence(cluster, mirror.service, "spec.ports[].port", has.join(","), `also ${listed(wanted)}`),
@@ -114,20 +116,20 @@ function faultAtEdge(
   const meant = (ports.find(({ targetPort }) => targetPort === named) ?? only(ports))?.port;
   return {
     subject: `${subjectOf(source, object)}/${object.kind}/${service.metadata.name}/${named}`,
-    title: "Route names a port that the mirror lacks",
+    title: "Route uses a port that the mirror lacks",
     // A caller that was named may not come this way.
     effect: mirror.namedCaller.length > 0 ? "risk" : "degrades",
     places: [onCallsTo(mirror, "mirror")],
-    summary: `the ${object.kind} ${object.metadata.name} sends calls to port ${named} of ${service.metadata.name}, which has only ${listed(has)}`,
-    explanation: "Calls through it fail. Calls to the mirror's own name are not affected.",
+    summary: `${object.kind} ${asCode(object.metadata.name)} sends calls to port ${typeof named === "string" ? asCode(named) : named} of ${asCode(service.metadata.name)}. The mirror has only ${portList(has)}.`,
+    explanation: `Calls through this ${object.kind} fail. Calls to the mirror's own name are not affected.`,
     evidence: [
       evidence(source, object, field, named, listed(has)),
       evidence(source, service, "spec.ports[].port", has.join(","), `also ${named}`),
     ],
     fixes: [
       meant === undefined
-        ? inquiry(FIX_TITLE, [describe(source, `Choose among ${listed(has)}.`, object)])
-        : fix(FIX_TITLE, "Nothing: those calls fail now.", [moveTo(meant)], [`That port ${meant} is the one meant.`]),
+        ? inquiry(FIX_TITLE, [describe(source, `Choose from ${portList(has)}.`, object)])
+        : fix(FIX_TITLE, "None. Those calls fail now.", [moveTo(meant)], [`Port ${meant} is the intended port.`]),
     ],
   };
 }
@@ -164,7 +166,7 @@ function faultsAtEdge(mirror: MirrorPath): Fault[] {
 export const splitPortUndefined: ClusterRule = {
   scope: "cluster",
   code: "split-port-undefined",
-  title: "Split names a port that the mirror lacks",
+  title: "Split uses a port that the mirror lacks",
   reads: { source: ["Service"] },
   alsoReads: { source: [...ROUTE_KINDS, "ConfigMap", "Ingress", "Pod"] },
   showsInCalls: "never",

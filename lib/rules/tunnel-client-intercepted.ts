@@ -1,6 +1,8 @@
 import {
   annotatePods,
   annotationField,
+  asCode,
+  capitalized,
   evidence,
   gatewayPodPort,
   groupBy,
@@ -65,12 +67,14 @@ function dialledPorts(gateway: Gateway): number[] {
 
 const SKIP_PORTS = {
   title: "Let the gateway's ports bypass the client's sidecar",
-  disturbs: "The tunnel client restarts, which cuts the tunnel for a few seconds. That leg gets no sidecar metrics.",
+  disturbs:
+    "Restarts the tunnel client, which drops the tunnel for a few seconds. The client's connections to the gateway get no sidecar metrics.",
 };
 
 const SKIP_RELAY_PORTS = {
   title: "Let the gateway's ports bypass the relay's sidecar",
-  disturbs: "The relay restarts, which cuts every connection through it. That leg gets no sidecar metrics.",
+  disturbs:
+    "Restarts the relay, which drops every connection through it. The relay's connections to the gateway get no sidecar metrics.",
 };
 
 function intercepted(path: LinkPath, subject: string, diallers: NonEmpty<Dialler>): Fault[] {
@@ -97,10 +101,10 @@ function intercepted(path: LinkPath, subject: string, diallers: NonEmpty<Dialler
       subject,
       effect: isGuessed ? "suspect" : pods.length >= host.pods.length ? "breaks" : "degrades",
       places: diallers.map((dialler) => onRoute(path, dialler.passage.route, "gateway")),
-      summary: `${relayName(passage)} in ${cluster.name} is meshed, and its sidecar takes the connections meant for the gateway`,
+      summary: `${capitalized(relayName(passage))} in ${asCode(cluster.name)} is meshed. Its sidecar intercepts the connections to the gateway.`,
       explanation:
-        "Callers open mTLS to the gateway, and the tunnel must hand it on untouched. " +
-        `The ${client ? "client" : "relay"}'s own sidecar wraps it in a second mTLS connection, which the gateway cannot route.`,
+        "Callers open mTLS to the gateway, and the tunnel must pass that traffic unchanged. " +
+        `The ${client ? "client" : "relay"}'s sidecar wraps the traffic in a second mTLS connection, which the gateway cannot route.`,
       evidence: [
         cluster.isRendered
           ? evidence(cluster, workload, `spec.template.${field}`, observed, wanted)

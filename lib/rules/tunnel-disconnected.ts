@@ -1,5 +1,6 @@
 import {
   allRoutes,
+  asCode,
   carrierIsDown,
   controlLeadsNowhere,
   controlledLeg,
@@ -53,36 +54,40 @@ function notConnected(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
   const { relay, last } = controlledLeg(route) ?? {};
   if (!last?.host) return [];
   const { cluster, workload } = last.host;
-  const url = relay?.control?.url ? hostPort(relay.control.url.host, relay.control.url.port) : "its server";
+  const url = relay?.control?.url
+    ? asCode(hostPort(relay.control.url.host, relay.control.url.port))
+    : "the tunnel server";
   const control = resultAt(witnesses, "control-channel");
   const isCutOff = control !== undefined && hasFailed(control);
   const caveat =
     result.outcome === "reset"
-      ? " Behind the server's sidecar, a client that can reach none of its upstreams looks the same."
+      ? " If the server has a sidecar, a client that cannot reach any upstream looks the same."
       : "";
   const serverSide =
     result.outcome === "timed-out"
-      ? "The server takes up to a minute to notice that its client is gone, and until then calls hang."
-      : "The server opens a port only while a client claims it, and it has none open.";
+      ? "The server takes up to a minute to notice that the client is gone. Until then, calls hang."
+      : "The server opens a port only while a client is connected for that port. No port is open.";
   const log = logs(cluster, "The client logs why it cannot connect.", workload, last.container);
-  const restarting = fix("Restart the tunnel client", "Nothing: the tunnel is down already.", [
+  const restarting = fix("Restart the tunnel client", "None. The tunnel is already down.", [
     {
-      steps: [restart(cluster, "A new pod connects afresh.", workload)],
-      notes: ["If that does not last, its token or licence may be refused. Its log says so."],
+      steps: [restart(cluster, `Restart ${asCode(workload.name)}, so that a new pod connects.`, workload)],
+      notes: ["If the tunnel drops again, the client's token or licence may be rejected. Check the client's log."],
     },
   ]);
   const looking = inquiry(
     `Let the client reach ${url}`,
     [log],
-    [`Every firewall and Ingress on the way must let ${cluster.name}'s pods reach ${url}, and keep WebSockets open.`],
+    [
+      `Every firewall and Ingress on the path must let the pods of ${asCode(cluster.name)} reach ${url}, and must keep WebSockets open.`,
+    ],
   );
   return [
     {
       subject: subjectOf(cluster, workload),
       effect: "breaks",
       places: placesOf(path, breaks),
-      summary: `the tunnel client ${workload.name} in ${cluster.name} is not connected to its server`,
-      explanation: `${serverSide} A Ready pod proves nothing here.${isCutOff ? ` ${cluster.name} cannot reach ${url}.` : caveat}`,
+      summary: `Tunnel client ${asCode(workload.name)} in ${asCode(cluster.name)} is not connected to its server.`,
+      explanation: `${serverSide} A Ready pod does not mean that the client is connected.${isCutOff ? ` ${asCode(cluster.name)} cannot reach ${url}.` : caveat}`,
       evidence: [],
       fixes: isCutOff || last.isManaged || !rollsPods(workload) ? [looking] : [restarting, looking],
     },

@@ -43,11 +43,11 @@ function alteredStreams(path: LinkPath): Fault[] {
         subject: index === 0 ? subject : `${subject}/${passages[0].lane}`,
         effect: isUnsure ? "suspect" : effectIn(passages),
         places: passages.map(({ route, hopIds }) => onRoute(path, route, hopIds.entry)),
-        summary: `on the gateway's ${ports}, ${relayName(passages[0])} ${action}`,
+        summary: `On the gateway's ${ports}, ${relayName(passages[0])} ${action}.`,
         explanation:
-          "Linkerd's mTLS runs from the caller's proxy to the gateway, with the gateway's identity as its server name. Every relay between must pass it on untouched." +
+          "Linkerd's mTLS runs from the caller's proxy to the gateway, with the gateway's identity as the server name. Every relay on the path must pass that traffic unchanged." +
           (passages.some(({ isDoubtful }) => isDoubtful)
-            ? " If the balancer in front sends that header, this is no fault."
+            ? " Ignore this if the load balancer in front of the relay sends that header."
             : ""),
         evidence: passages.map(({ remedy }) => settingEvidence(...remedy)),
         fixes: [
@@ -76,12 +76,12 @@ function httpUpstreams(path: LinkPath): Fault[] {
         subject: `${subjectOf(client.cluster, client.workload)}/${route.lane}`,
         effect: isBypassed ? "risk" : effectIn([passage]),
         places: [onRoute(path, route, "tunnel-server")],
-        summary: `the tunnel carries the gateway's ${PORT_WORDS[route.lane]} as HTTP, which cannot pass mTLS`,
+        summary: `The tunnel carries the gateway's ${PORT_WORDS[route.lane]} as HTTP, which cannot pass mTLS.`,
         explanation:
-          `The ${route.lane === "probe" ? "controller's" : "caller's"} proxy starts TLS on this port, and the tunnel server expects plain HTTP there. ` +
+          `The ${route.lane === "probe" ? "controller's" : "caller's"} proxy starts TLS on this port, but the tunnel server expects plain HTTP. ` +
           (isBypassed
-            ? "For now the probe goes out as plain HTTP, which hides this. It will fail once it uses mTLS again."
-            : "A plain curl of the port passes all the same."),
+            ? "For now the probe uses plain HTTP, which hides the fault. The probe will fail when it uses mTLS again."
+            : "A plain `curl` to the port still works."),
         evidence: [
           flagEvidence(client, ["--upstream", "-u"], forward.item, upstream),
           ...(server && !server.uplink

@@ -1,5 +1,6 @@
 import {
   annotatePods,
+  asCode,
   describe,
   editCommandLine,
   EDITION_NAMES,
@@ -33,10 +34,10 @@ function heldBySidecar(server: TunnelServer, { forward, listenPort: port }: Inle
   const { cluster, workload, uplink } = server;
   const [pod] = podsWithSidecar(server);
   if (!pod || !forward || (port !== PROXY_INBOUND_PORT && port !== PROXY_ADMIN_PORT)) return undefined;
-  const title = "Take the tunnel server out of the mesh";
+  const title = "Remove the tunnel server from the mesh";
   const list = pod.spec.initContainers.some(({ name }) => name === PROXY_CONTAINER) ? "initContainers" : "containers";
   return {
-    explanation: `The server is meshed, and its sidecar holds ports ${PROXY_INBOUND_PORT} and ${PROXY_ADMIN_PORT} itself. It answers the probe in the gateway's place.`,
+    explanation: `The server is meshed, and its sidecar uses ports ${PROXY_INBOUND_PORT} and ${PROXY_ADMIN_PORT}. The sidecar answers the probe instead of the gateway.`,
     evidence: [
       cluster.isRendered
         ? evidence(cluster, workload, "metadata.name", `${workload.name}, which gets a sidecar`, "no sidecar")
@@ -54,18 +55,18 @@ function httpOnly(server: TunnelServer, { forward }: InletsTunnel): Reason | und
   const { cluster, workload, config } = server;
   if (forward?.mode !== "tcp" || (config.edition !== "open-source" && config.edition !== "pro-http")) return undefined;
   return {
-    explanation: "The client asks for a raw TCP port, and this kind of server carries only HTTP.",
+    explanation: "The client asks for a raw TCP port, but this edition of the server carries only HTTP.",
     evidence: [
       evidence(
         cluster,
         specHolder(server),
         `containers[${server.containerName}].image`,
         EDITION_NAMES[config.edition],
-        "the client's flavour",
+        "the client's edition",
       ),
     ],
     fixes: [
-      inquiry("Run the same flavour of inlets at both ends", [
+      inquiry("Run the same edition of inlets at both ends", [
         describe(cluster, "Compare the server's image and command with the client's.", workload),
       ]),
     ],
@@ -79,7 +80,7 @@ function boundToLoopback(server: TunnelServer): Reason | undefined {
     return undefined;
   const value = flag.value.endsWith(":") ? "0.0.0.0:" : "0.0.0.0";
   return {
-    explanation: "The server opens its data ports on loopback, where no other pod can reach them.",
+    explanation: "The server opens its data ports on loopback, which other pods cannot reach.",
     evidence: [flagEvidence(server, ["--data-addr"], flag.value, value)],
     fixes: [
       fix("Open the data ports to the cluster", TUNNEL_RESTART_DISTURBS, [
@@ -109,7 +110,7 @@ export const tunnelPortClosed: LinkRule = {
           subject: subjectOf(server.cluster, server.workload),
           effect: "breaks",
           places: [onRoute(path, route, "tunnel-server")],
-          summary: `the tunnel server ${server.workload.name} cannot open port ${String(tunnel.listenPort)} to callers`,
+          summary: `Tunnel server ${asCode(server.workload.name)} cannot open port ${String(tunnel.listenPort)} to callers.`,
           ...reason,
         };
       }),

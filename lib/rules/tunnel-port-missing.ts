@@ -2,6 +2,7 @@ import {
   ADDED_PORT_DISTURBS,
   addServicePorts,
   byRelay,
+  capitalized,
   correctRelay,
   describe,
   dialInstead,
@@ -20,6 +21,7 @@ import {
   onRoute,
   passagesOf,
   PORT_WORDS,
+  portList,
   portsMissingFromInlets,
   present,
   refOf,
@@ -83,7 +85,7 @@ function opened(path: LinkPath, passage: Passage): Remedy | undefined {
 
 function fixFor(path: LinkPath, lanes: Passage[]): Fix {
   const redialled = lanes.map((passage) => dialOffered(path, passage));
-  if (redialled.every(present)) return fix("Use the port that the relay carries", LINK_EDIT_DISTURBS, redialled);
+  if (redialled.every(present)) return fix("Use the port that the relay forwards", LINK_EDIT_DISTURBS, redialled);
   const shut = lanes.filter((passage) => passage.entrance?.isShut && hasOwnService(passage));
   const front = shut[0]?.entrance?.front;
   if (front) {
@@ -94,19 +96,19 @@ function fixFor(path: LinkPath, lanes: Passage[]): Fix {
     });
     const unheard = shut.filter((passage) => offeredPort(path, passage) === undefined).map(({ dial }) => dial.port);
     const guesses =
-      unheard.length > 0 ? [`That the relay listens on ${listed(unheard)}. No route of it was read that does.`] : [];
+      unheard.length > 0 ? [`The relay listens on ${portList(unheard)}. No route that was read shows that.`] : [];
     return fix("Add the port to the relay's Service", ADDED_PORT_DISTURBS, [addServicePorts(front, ports)], guesses);
   }
-  const title = "Have the relay carry the port";
+  const title = "Make the relay forward the port";
   const remedies = lanes.map((passage) => opened(path, passage));
   if (remedies.every(present)) return correctRelay(title, remedies);
   const { cluster = path.source, object = path.link } = lanes[0]?.last ?? {};
-  return inquiry(title, [describe(cluster, "It must pass both of the gateway's ports as raw TCP.", object)]);
+  return inquiry(title, [describe(cluster, "The relay must forward both gateway ports as raw TCP.", object)]);
 }
 
 function evidenceOf(path: LinkPath, passage: Passage): Fault["evidence"] {
   const { entrance, relay, dial, route, lane } = passage;
-  const inLink = evidence(path.source, path.link, LINK_PORT_FIELD[lane], route.port, "a port that the relay carries");
+  const inLink = evidence(path.source, path.link, LINK_PORT_FIELD[lane], route.port, "a port that the relay forwards");
   if (entrance?.isShut && entrance.front) {
     const { cluster, service } = entrance.front;
     const field = entrance.exposure?.kind === "nodeport" ? "nodePort" : "port";
@@ -133,8 +135,8 @@ function faultOf(path: LinkPath, subject: string, passages: NonEmpty<Passage>): 
     places: passages.map(({ route, entrance, hopIds }) =>
       onRoute(path, route, entrance?.isShut ? hopIds.front : hopIds.entry),
     ),
-    summary: `${relayName(passages[0])} ${isShut ? "is not published on" : "does not carry"} port ${listed(ports)}`,
-    explanation: `Both of the gateway's ports must pass every hop. The Link sends the ${listed(lanes.map(({ lane }) => PORT_WORDS[lane]))} there, and nothing takes it in.`,
+    summary: `${capitalized(relayName(passages[0]))} ${isShut ? "is not exposed on" : "does not forward"} ${portList(ports)}.`,
+    explanation: `Both gateway ports must pass every hop. The Link uses that as its ${listed(lanes.map(({ lane }) => PORT_WORDS[lane]))}, but nothing accepts the connection.`,
     evidence: lanes.flatMap((passage) => evidenceOf(path, passage)),
     fixes: [fixFor(path, lanes)],
   };

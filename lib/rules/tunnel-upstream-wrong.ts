@@ -1,5 +1,7 @@
 import {
+  asCode,
   byRelay,
+  capitalized,
   correctRelay,
   deniedUpstreams,
   effectIn,
@@ -31,7 +33,7 @@ function redirection({ gateway }: LinkPath, passages: Passage[]): Pick<Fault, "e
   );
   return {
     evidence: remedies.map((remedy) => settingEvidence(...remedy)),
-    fixes: [correctRelay("Send the relay to the gateway", remedies)],
+    fixes: [correctRelay("Point the relay to the gateway", remedies)],
   };
 }
 
@@ -44,8 +46,8 @@ function wrongUpstream(path: LinkPath, subject: string, passages: NonEmpty<Passa
       subject,
       effect: effectIn(passages),
       places: passages.map(({ route, hopIds }) => onRoute(path, route, hopIds.next)),
-      summary: `${relayName(first)} forwards to ${upstream ?? "an upstream"}, not to the right port of the gateway`,
-      explanation: `The ${first.relay.control ? "tunnel" : "relay"} takes each connection and closes it at once, or hands it to something that cannot answer as the gateway.`,
+      summary: `${capitalized(relayName(first))} forwards to ${upstream ? asCode(upstream) : "an upstream"}, which is not the right port of the gateway.`,
+      explanation: `The ${first.relay.control ? "tunnel" : "relay"} accepts each connection and closes it at once, or forwards it to something that is not the gateway.`,
       ...remedy,
     }
   );
@@ -68,11 +70,11 @@ function deadUpstream(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
         subject,
         effect: "breaks",
         places: placesOf(path, breaks),
-        summary: `the tunnel is connected, but its client ${host.workload.name} does not get through to the gateway`,
+        summary: `The tunnel is connected, but client ${asCode(host.workload.name)} cannot reach the gateway.`,
         explanation:
-          "Its upstream is right as written. A NetworkPolicy or the client's DNS may be in the way, or the gateway has another identity than the Link says.",
+          "The client's upstream looks correct. A NetworkPolicy or the client's DNS may block the connection. Or the gateway's identity differs from the Link's.",
         evidence: [],
-        fixes: [inquiry("See what the client meets", [log])],
+        fixes: [inquiry("Read the client's log", [log])],
       },
     ];
   });
@@ -81,7 +83,7 @@ function deadUpstream(path: LinkPath, breaks: NonEmpty<Break>): Fault[] {
 export const tunnelUpstreamWrong: LinkRule = {
   scope: "link",
   code: "tunnel-upstream-wrong",
-  title: "Upstream misses the gateway",
+  title: "Upstream is not the gateway",
   reads: { source: ["Service"], target: ["Service"] },
   alsoReads: { target: ["Pod"] },
   couldFail: "no mirror",

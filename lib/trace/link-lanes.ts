@@ -59,6 +59,6 @@ export function probeLane(path: LinkPath, route: Route | undefined): Hop[] {
 export function apiLane(path: LinkPath, route: Route | undefined): Hop[] {
   const unresolved = path.source.hasRead("Secret")
     ? "The Link's credentials were not found"
-    : "Its address is in the Link's credentials, which were not read";
+    : "The address is in the Link's credentials, which were not read";
   return chained([controllerHop(path), ...(route?.hops ?? [apiServerHop(path, undefined, undefined, unresolved)])]);
 }

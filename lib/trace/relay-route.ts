@@ -26,7 +26,7 @@ import {
 } from "./relays/landing";
 import type { GatewayTarget, Relay, RelayedWay, RelayEnd, RelayLeg, Upstream } from "./relays/relay";
 
-/** What lies past a relay. `hops` stops short of the lane's last. */
+/** What is past a relay. `hops` stops short of the lane's last. */
 interface Beyond extends Pick<RelayLeg, "landing" | "missed"> {
   legs: RelayLeg[];
   hops: Hop[];
@@ -56,7 +56,7 @@ function missedGateway(ends: LinkEnds, { lane }: Dial, end: RelayEnd, to: Upstre
 function beyond(ends: LinkEnds, dial: Dial, end: RelayEnd, to: Upstream, taken: HopId[] | undefined): Beyond {
   const service = serviceAt(end, to);
   const port = portAt(service, to);
-  const unexplained = { ...NOTHING, unresolved: `Nothing read explains its upstream ${upstreamText(to) ?? ""}` };
+  const unexplained = { ...NOTHING, unresolved: `Upstream ${upstreamText(to) ?? ""} matches no object that was read` };
   if (dial.lane === "api") return service && service === apiService(ends) ? NOTHING : unexplained;
   const landing = landingOf(ends, end, to, dial.lane);
   const landed = landing && { legs: [], hops: landing.hops, gateway: landing.gateway, landing };
@@ -73,7 +73,9 @@ function beyond(ends: LinkEnds, dial: Dial, end: RelayEnd, to: Upstream, taken: 
 
 function whyUnfollowed({ relay, entrance, forward }: Found): string {
   if (typeof forward?.to === "string") return forward.to;
-  return entrance?.isShut ? "Its Service has no such port" : (relay.gap ?? "It forwards nothing for this port");
+  return entrance?.isShut
+    ? "The relay's Service has no such port"
+    : (relay.gap ?? "The relay does not forward this port");
 }
 
 function ownHops(found: Found, dial: Dial, [entryId, lastId]: [HopId, HopId], unresolved: string | undefined): Hop[] {
@@ -90,7 +92,7 @@ function ownHops(found: Found, dial: Dial, [entryId, lastId]: [HopId, HopId], un
       note: product,
       ...parts,
     });
-  const why = unresolved ?? (isGuessed ? "Nothing read ties its server's address to this server" : undefined);
+  const why = unresolved ?? (isGuessed ? "The client's server address could not be matched to this server" : undefined);
   const lastHop = endHop(lastId, last, {
     out: to && [to.host, portAt(serviceAt(last, to), to)],
     unresolved: why && `${product}: ${why}`,
@@ -160,7 +162,7 @@ function foundWay(ends: LinkEnds, dial: Dial, local: Service | undefined, arriva
           ends,
           out?.address ?? undefined,
           out?.port ?? undefined,
-          isFollowed ? undefined : "The relay could not be followed this far",
+          isFollowed ? undefined : "The relay could not be traced this far",
         )
       : gatewayHop(ends, dial.lane, gateway);
   return { relays: legs, gateway, hops: [...hops, end] };

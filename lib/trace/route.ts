@@ -27,7 +27,7 @@ function isTargetsApi(ends: LinkEnds, { entry, port }: Dial): boolean {
 function unexplainedRoute(ends: LinkEnds, dial: Dial, relay: Service | undefined): Route {
   const dialled: [string, number] = [hostOf(dial), dial.port];
   if (dial.lane === "api") {
-    const unresolved = isTargetsApi(ends, dial) ? undefined : "Nothing read ties this address to the target";
+    const unresolved = isTargetsApi(ends, dial) ? undefined : "This address could not be matched to the target cluster";
     return { ...dial, relays: [], hops: [apiServerHop(ends, ...dialled, unresolved)] };
   }
   const middle: Hop = relay
@@ -35,9 +35,9 @@ function unexplainedRoute(ends: LinkEnds, dial: Dial, relay: Service | undefined
         cluster: ends.source,
         object: relay,
         in: dialled,
-        unresolved: "Where this Service sends traffic could not be read",
+        unresolved: "The backends of this Service could not be read",
       })
-    : hop("external", { title: dial.entry, in: dialled, unresolved: "Nothing read explains this address" });
+    : hop("external", { title: dial.entry, in: dialled, unresolved: "This address matches no object that was read" });
   return { ...dial, relays: [], isExternal: !relay, hops: [middle, gatewayHop(ends, dial.lane)] };
 }
 

@@ -25,7 +25,7 @@ test("two clusters that fit are a doubt, which --target settles", () => {
   const snapshot = withTargets(nodePortPair(), "a", "b");
   expect(targetIn(snapshot)).toMatchObject({
     cluster: null,
-    note: expect.stringContaining("a and b fit this Link equally well"),
+    note: expect.stringContaining("`a` and `b` match this Link equally well"),
   });
   expect(targetIn({ ...snapshot, targets: { east: "b" } }).cluster).toBe("b");
 });

@@ -5,7 +5,7 @@ import { exportNameOf, mirrorsOfLink } from "../linkerd/mirror";
 import { memoize } from "../memo";
 import { REMOTE_RESOURCE_VERSION } from "../model/linkerd-keys";
 import type { Link, Service } from "../model/objects";
-import { listed } from "../text";
+import { asCode, listedAsCode } from "../text";
 import { addressesOf } from "./dial/addresses";
 import type { LinkEnds } from "./dial/dial";
 import { traceRoute } from "./route";
@@ -67,7 +67,7 @@ export function matchTarget(
 ): { target: ClusterView | undefined; note: string } {
   const chosenName = chosenTarget(targets, link);
   const chosen = clusters.find(({ name }) => name === chosenName);
-  if (chosen) return { target: chosen, note: "Chosen with --target." };
+  if (chosen) return { target: chosen, note: "Chosen with `--target`." };
 
   let doubt: ClusterView[] | undefined;
   for (const [description, fits] of EVIDENCE) {
@@ -78,10 +78,10 @@ export function matchTarget(
     if (fitting.length > 1) doubt = fitting;
   }
   const trouble = doubt
-    ? `${listed(doubt.map(({ name }) => name))} fit this Link equally well.`
+    ? `${listedAsCode(doubt.map(({ name }) => name))} match this Link equally well.`
     : "No cluster that was read matches this Link.";
   return {
     target: undefined,
-    note: `${trouble} Read its target too, and name it with --target ${link.metadata.name}=CONTEXT; for a pod, see mirrorpath kubeconfig --help.`,
+    note: `${trouble} Read the target cluster too, and name it with ${asCode(`--target ${link.metadata.name}=CONTEXT`)}. In a pod, see \`mirrorpath kubeconfig --help\`.`,
   };
 }

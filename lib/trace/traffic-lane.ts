@@ -42,8 +42,10 @@ function callersHop({ source, callers, namedCaller, service }: MirrorPath): Hop 
 function whyEndpointsUnresolved({ source, endpoints, drift }: MirrorPath): string | undefined {
   if (!endpoints)
     return source.hasRead("Endpoints") ? "The mirror's Endpoints were not found" : "Endpoints were not read";
-  if (endpoints.ready.length === 0) return "No ready address";
-  return drift.length > 0 ? "They differ from the Link, which is what is drawn from here on" : undefined;
+  if (endpoints.ready.length === 0) return "The mirror's Endpoints have no ready address";
+  return drift.length > 0
+    ? "The mirror's Endpoints do not match the Link yet. The path from here on follows the Link"
+    : undefined;
 }
 
 function endpointsHop(mirror: MirrorPath): Hop {
@@ -63,7 +65,7 @@ function whyNoExport(mirror: MirrorPath): string {
   const [{ link, service }, home] = [mirror, homeOf(mirror)];
   const { namespace } = service.metadata;
   if (home?.snapshot.source === "dump" && home.hasRead("Service") && !home.provesAbsence("Service", namespace))
-    return `The dump of ${home.name} has no Service of the namespace ${namespace}`;
+    return `The dump of ${home.name} has no Service in namespace ${namespace}`;
   if (link) return whyNotFound(link, "The exported Service");
   return `${home ? "The Service" : `A Link to ${homeLabel(mirror)}`} was not found`;
 }
@@ -81,7 +83,7 @@ function remoteHops(mirror: MirrorPath): Hop[] {
   const port = ports.find((one) => one.port === dialled) ?? ports[0];
   const [pod] = exportedPods;
   const ready = backends?.ready.filter((backend) => hostname === undefined || backend.hostname === hostname) ?? [];
-  const whyNone = backends ? "No ready pod" : "Its pods and Endpoints were not found";
+  const whyNone = backends ? "No ready pod" : "The exported Service's pods and Endpoints were not found";
   return [
     hop("service", { cluster, object: exported, in: [clusterIps(exported)[0], port?.port], note: "exported" }),
     hop("pods", {
@@ -99,7 +101,7 @@ function remoteHops(mirror: MirrorPath): Hop[] {
 function memberHops({ members }: MirrorPath): Hop[] {
   const lanes = members.map(remoteHops);
   const [service, ...rest] = lanes.find((hops) => hops.some(({ resolved }) => !resolved)) ?? lanes[0] ?? [];
-  if (!service) return [hop("service", { title: "members", unresolved: "The federated Service names no member" })];
+  if (!service) return [hop("service", { title: "members", unresolved: "The federated Service lists no member" })];
   return [
     service.resolved ? { ...service, note: `members in ${listed(members.map(homeLabel), 3)}` } : service,
     ...rest,
@@ -110,7 +112,7 @@ function whyNoLink(source: ClusterView): string {
   if (source.hasRead("Link")) return "No Link has this mirror's cluster name";
   // A dump of a cluster whose last Link was deleted looks like one that was taken without Links.
   return source.snapshot.reads.Link?.state === "not-in-dump"
-    ? "The dump has no Link. If kubectl get links -A finds none either, this mirror is left over and nothing updates it"
+    ? "The dump has no Link. If kubectl get links -A finds none either, this mirror is left over and is never updated"
     : "Links were not read";
 }
 

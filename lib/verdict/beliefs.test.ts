@@ -28,7 +28,7 @@ test("dead over a data port that answers degrades the mirror", () => {
   expect(verdictOf(report)).toEqual(["degraded"]);
   expect(report.links[0]).toMatchObject({
     lanes: { probe: { status: "failing" } },
-    linkerd: { latencyMs: null, disagreement: expect.stringContaining("although its data port answers") },
+    linkerd: { latencyMs: null, disagreement: expect.stringContaining("but the gateway's data port answers") },
   });
 });
 
@@ -43,5 +43,5 @@ test("a Link's status that says Mirrored is called out over a failing mirror", (
     mirrorServices: [{ remoteRef: { name: "podinfo", namespace: "test" }, conditions }],
   };
   expect(reportOf(pair, {}).mirrors[0].linkerd).toEqual({ mirrored: true, reason: "Mirrored", disagreement: null });
-  expect(reportOf(pair, { 31500: "refused" }).mirrors[0].linkerd.disagreement).toContain("never about traffic");
+  expect(reportOf(pair, { 31500: "refused" }).mirrors[0].linkerd.disagreement).toContain("not about traffic");
 });

@@ -3,18 +3,20 @@ import type { Belief } from "../model/metrics";
 import type { LinkReport, MirrorReport, Status } from "../model/report";
 import type { MirrorPath } from "../trace/types";
 import type { LinkLanes } from "./end-to-end";
+import { asCode } from "../text";
 
 function disagreement(
   alive: boolean,
   { traffic, probe }: LinkReport["lanes"],
   dataPortAnswers: boolean,
 ): string | null {
-  if (!alive) return dataPortAnswers ? "Linkerd reports the gateway as dead, although its data port answers." : null;
+  if (!alive)
+    return dataPortAnswers ? "Linkerd reports the gateway as dead, but the gateway's data port answers." : null;
   if (traffic?.status === "failing" || traffic?.status === "degraded") {
-    return `Linkerd reports the gateway as alive, but the traffic lane is ${traffic.status}. Its check tests only the probe port.`;
+    return `Linkerd reports the gateway as alive, but the traffic lane is ${traffic.status}. Linkerd tests only the probe port.`;
   }
   return probe?.status === "failing"
-    ? "Linkerd reports the gateway as alive, but the probe lane is failing. It changes its mind only after several failures."
+    ? "Linkerd reports the gateway as alive, but the probe lane is failing. Linkerd's report changes only after several failures."
     : null;
 }
 
@@ -45,7 +47,7 @@ export function mirroredCondition({ link, service, exportName }: MirrorPath, sta
     mirrored: isMirrored,
     reason: condition.reason ?? "",
     disagreement: disagrees
-      ? `The Link's status says ${condition.reason ?? condition.status}, which is about making the Service and never about traffic.`
+      ? `The Link's status says ${asCode(condition.reason ?? condition.status)}. That status is about creating the mirror, not about traffic.`
       : null,
   };
 }

@@ -20,6 +20,7 @@ import { listed, plural } from "../text";
 import { usesGatewayPath } from "../trace/paths";
 import { STATUS_BY_CALLS } from "./call-verdicts";
 import type { Mark } from "./impact";
+import { capitalized } from "../cluster/wording";
 
 type CallFields = Pick<MirrorReport, "traffic" | "calls" | "callers">;
 type Stage = CallsReport["farSide"][number];
@@ -114,18 +115,18 @@ function notesOn(groups: CallGroup[]): string[] {
   const errors = applicationErrors(endings);
   const unclear = endings.filter(({ by, outcome }) => by === "unclear" && outcome !== TCP.unknown);
   const isSeenAtPods = groups.some(({ far }) => far.pods.length > 0);
-  const source = isSeenAtPods ? "" : " The exported pods were not read, so this is judged from the callers' counters.";
+  const source = isSeenAtPods ? "" : " The exported pods were not read, so this is based on the callers' metrics.";
   return [
     errors.length > 0 &&
-      `The application answers ${shareOf(errors, groups)} calls with ${outcomeNames(errors)}. That is no fault of the path.${source}`,
+      `The application answers ${shareOf(errors, groups)} calls with ${outcomeNames(errors)}. The path is not at fault.${source}`,
     unclear.length > 0 &&
-      `For ${shareOf(unclear, groups)} calls, which end with ${outcomeNames(unclear)}, the path cannot be told from the application.`,
+      `${capitalized(shareOf(unclear, groups))} calls end with ${outcomeNames(unclear)}. The cause can be the path or the application.`,
     countOf(endings.filter(({ outcome }) => outcome === TCP.unknown)) > 0 &&
-      "Connections are opened, and the callers' proxies do not count how they end.",
+      "Connections are opened, but the callers' proxies do not count how they end.",
     endings.length === 0 && "Data flows over connections that were already open. No new call was counted.",
     countOf(endings, "path") === 0 &&
       groups.some(({ flows }) => flows.some(({ reading }) => reading.otherErrors)) &&
-      "The callers' proxies count some errors with no destination, which may belong to this mirror.",
+      "The callers' proxies count some errors with no destination. Those errors may belong to this mirror.",
   ].filter(present);
 }
 

@@ -9,6 +9,7 @@ import type { Status } from "../model/report";
 import type { MirrorPath } from "../trace/types";
 import type { Verdict } from "./unharmed";
 import { type PortVerdict } from "./end-to-end";
+import { capitalized } from "../cluster/wording";
 
 export const STATUS_BY_CALLS: Record<CallVerdict, Status> = {
   pass: "working",
@@ -31,14 +32,14 @@ export function verdictByCalls(groups: CallGroup[]): Verdict | undefined {
   if (verdict === undefined) return undefined;
   const bad = endingsIn(groups).filter(({ by }) => by !== "application");
   if (bad.length === 0) {
-    const reason = `The proxies of ${callerNames(groups)} count errors with no destination, which may belong to this mirror.`;
+    const reason = `The proxies of ${callerNames(groups)} count errors with no destination. Those errors may belong to this mirror.`;
     return { status: "unknown", reason };
   }
   const ended = `${shareOf(bad, groups)} calls from ${callerNames(groups)}${portNames(groups)} end with ${outcomeNames(bad)}`;
   const doubt = bad.some(({ by }) => by === "unclear")
-    ? "What was read does not say whether the path or the application is at fault."
+    ? "The metrics do not show whether the path or the application is at fault."
     : `Too few calls were sampled to tell whether the path is at fault: ${sampleWords(groups)}.`;
-  return { status: "unknown", reason: `${ended.charAt(0).toUpperCase()}${ended.slice(1)}. ${doubt}` };
+  return { status: "unknown", reason: `${capitalized(ended)}. ${doubt}` };
 }
 
 /** Where some of a mirror's ports fail, each port's own calls say which. */

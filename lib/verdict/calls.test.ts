@@ -69,13 +69,13 @@ test("one call that a pod's proxy failed is no alarm, and is green only among ma
     });
   expect([verdictOf(after(20)), verdictOf(after(200))]).toEqual([["unknown"], ["working"]]);
   expect(after(20).mirrors[0].reason).toBe(
-    "4.8% of the calls from test/frontend on port 9898 end with status 502. Too few calls were sampled to tell whether the path is at fault: 21 calls in 3 s.",
+    "4.8% of the calls from `test/frontend` on port 9898 end with status 502. Too few calls were sampled to tell whether the path is at fault: 21 calls in 3 s.",
   );
 });
 
 test("opaque connections pass if bytes come back", () => {
   expect(verdictOf(nearReport(pair(), opaque({ receivedBytes: 900 })))).toEqual(["working"]);
-  expect(nearReport(pair(), opaque({})).mirrors[0].reason).toMatch(/^All calls .* end with no byte in reply\. /);
+  expect(nearReport(pair(), opaque({})).mirrors[0].reason).toMatch(/^All calls .* end with no data in reply\. /);
 });
 
 test("the application's errors are told, and blame nothing", () => {
@@ -97,7 +97,7 @@ test("the application's errors are told, and blame nothing", () => {
 test("500 with no body for every call may be a gateway's, so not even a handshake makes that green", () => {
   const report = diagnose(withReadings(probedSnapshot(pair()), frontend(sent({ 500: 30 }, { bodyFrames: 0 }))));
   expect(verdictOf(report)).toEqual(["unknown"]);
-  expect(report.mirrors[0].reason).toContain("does not say whether the path or the application is at fault");
+  expect(report.mirrors[0].reason).toContain("do not show whether the path or the application is at fault");
 });
 
 test("some 403s are the application's if no policy covers its pods", () => {
@@ -133,7 +133,7 @@ test("calls that succeed outrank a predicted error, but only fresh ones", () => 
   const calls = { sent: [sent({ 200: 30 }, { service: "test/podinfo-home" })] };
   const report = reportWith(interceptedTunnel(), { "hcloud/frontend": calls });
   expect(verdictOf(report)).toEqual(["working", "warning tunnel-client-intercepted traffic:tunnel-client>gateway"]);
-  expect(report.findings[0].explanation).toMatch(/^Real calls from test\/frontend succeed all the same/);
+  expect(report.findings[0].explanation).toMatch(/^Real calls from `test\/frontend` still succeed/);
   const stopped = reportWith(interceptedTunnel(), {
     "hcloud/frontend": { sent: [{ ...calls.sent[0], seconds: 50, idleSeconds: 18 }] },
   });

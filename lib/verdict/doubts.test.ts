@@ -24,7 +24,7 @@ test("a handshake is not enough while a kind that could show a fault is refused,
   const snapshot = refusing(probedSnapshot(nodePortPair()), "east", "ConfigMap");
   const { mirrors, links, headline } = diagnose(snapshot);
   expect(mirrors[0]).toMatchObject({ status: "untested", confirmedBy: null, confirmedTo: "gateway" });
-  expect(mirrors[0].reason).toMatch(/reached the gateway, but .* in east: configmaps may not be listed/);
+  expect(mirrors[0].reason).toMatch(/reached the gateway\. Some rules .* in `east`: configmaps may not be listed/);
   expect([links[0].lanes.traffic.status, links[0].trafficStatus, headline.status]).toEqual([
     "working",
     "untested",
@@ -68,7 +68,10 @@ test("on a flat network it does, even if only the control plane's Secrets are re
 test("a file beside a live cluster confirms nothing once it is over ten minutes old, and is dated", () => {
   expect(mirrorOf(savedAgo(10)).status).toBe("working");
   const report = diagnose(savedAgo(11));
-  expect(report.mirrors[0]).toMatchObject({ status: "untested", reason: expect.stringContaining("2026-09-01T11:49") });
+  expect(report.mirrors[0]).toMatchObject({
+    status: "untested",
+    reason: expect.stringContaining("2026-09-01 11:49:00 UTC"),
+  });
   expect(report.clusters.map(({ isOldFile }) => isOldFile)).toEqual([false, true]);
   expect(reportMarkdown(report, "")).toContain("east is from a file saved at");
 });

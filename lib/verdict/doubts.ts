@@ -4,7 +4,7 @@ import { present } from "../collections";
 import { gapLinesOf } from "./gap-lines";
 import { memoize } from "../memo";
 import type { ReadState } from "../model/snapshot";
-import { duration } from "../text";
+import { asCode, duration, utcTime } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import type { Skip } from "./run-rules";
 
@@ -18,7 +18,7 @@ export function isOldFile({ snapshot: { savedAt } }: ClusterView, now: number): 
 }
 
 export class Doubts {
-  /** Why a handshake is not enough for the mirrors behind a Link's gateway, as a clause. */
+  /** Why a handshake is not enough for the mirrors behind a Link's gateway, as a sentence. */
   readonly behindGateway = memoize((link: LinkPath) => this.on(link, false));
   private readonly onFlatNetwork = memoize((link: LinkPath) => this.on(link, true));
 
@@ -35,7 +35,7 @@ export class Doubts {
   private on({ source, target }: LinkPath, isFlat: boolean): string | undefined {
     const old = [target, source].find((cluster) => cluster && isOldFile(cluster, this.now));
     if (old?.snapshot.savedAt)
-      return `${old.name} is read from a file that was saved at ${old.snapshot.savedAt}, more than ${duration(FILE_GOOD_FOR_MS)} ago`;
+      return `The data from ${asCode(old.name)} is stale: its file was saved at ${utcTime(Date.parse(old.snapshot.savedAt))}, more than ${duration(FILE_GOOD_FOR_MS)} ago.`;
     const relevant = this.skips.filter(
       ({ rule: { couldFail }, side, gap }) =>
         (couldFail === undefined || (couldFail === "flat mirrors" && isFlat)) &&
@@ -43,6 +43,6 @@ export class Doubts {
         !UNUSED.includes(gap.state),
     );
     const [gap] = gapLinesOf(relevant.map(({ gap, rule }) => ({ ...gap, codes: [rule.code] })));
-    return gap && `not every rule could be checked in ${gap.cluster}: ${gap.reason}`;
+    return gap && `Some rules could not be checked in ${asCode(gap.cluster)}: ${gap.reason}.`;
   }
 }

@@ -32,8 +32,14 @@ test("a port that the export lacks is unknown, though the mirror works", () => {
   const [mirror] = reportOf(pair, {}).mirrors;
   expect(mirror).toMatchObject({ status: "working", cause: null });
   expect(mirror.portStatuses).toEqual([
-    { port: ports[0].port, status: "working", trafficStatus: "working", reason: mirror.reason },
-    { port: 7777, status: "unknown", trafficStatus: "unknown", reason: "The exported Service has no port 7777." },
+    { port: ports[0].port, status: "working", trafficStatus: "working", reason: mirror.reason, findings: [] },
+    {
+      port: 7777,
+      status: "unknown",
+      trafficStatus: "unknown",
+      reason: "The exported Service has no port 7777.",
+      findings: [],
+    },
   ]);
 });
 

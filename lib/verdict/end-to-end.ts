@@ -49,7 +49,7 @@ export function portStatusOf(
   const asked = request?.counts && request.outcome === "passed" ? request.target.port : port;
   return asked === port
     ? withStatus(status, reason)
-    : withStatus("untested", `A real request to port ${asked} passed, which says nothing of port ${port}.`);
+    : withStatus("untested", `A real request to port ${asked} passed. Port ${port} was not tested.`);
 }
 
 /** A federated Service depends on the Link of each of its members. */

@@ -8,18 +8,19 @@ import { unmirroredExports } from "../trace/exports";
 import type { LinkPath } from "../trace/types";
 import type { FindingOrder } from "./finding-order";
 import type { Impact } from "./impact";
+import { asCode } from "../text";
 
-const UNEXPLAINED = "It has no mirror yet, and nothing that was read says why.";
+const UNEXPLAINED = "The export has no mirror yet. No cause was found.";
 
 export function exportReports(path: LinkPath, impact: Impact, findings: FindingOrder): ExportReport[] {
   const marks = impact.onExports(path);
   const frozenBy = impact.onLane(path, "api").filter(({ place }) => place.effect === "breaks");
   const selected = unmirroredExports(path);
-  const passedOver = [...marks.keys()]
+  const unselected = [...marks.keys()]
     .filter(present)
     .filter((service) => !path.exports.some((one) => one.service === service))
     .map((service) => ({ service, mirrorName: mirrorNameOf(path.link, service.metadata.name) }));
-  return [...selected, ...passedOver].map(({ service, mirrorName }) => {
+  return [...selected, ...unselected].map(({ service, mirrorName }) => {
     const causes = uniqueBy(marks.get(service) ?? frozenBy, ({ id }) => id)
       .map(({ id }) => findings.get(id))
       .filter(present);
@@ -30,7 +31,8 @@ export function exportReports(path: LinkPath, impact: Impact, findings: FindingO
       name: service.metadata.name,
       linkId: path.id,
       mirror: { cluster: path.source.name, name: mirrorName },
-      reason: causes[0]?.summary ?? (said && said !== "Mirrored" ? `The Link's status says ${said}.` : UNEXPLAINED),
+      reason:
+        causes[0]?.summary ?? (said && said !== "Mirrored" ? `The Link's status says ${asCode(said)}.` : UNEXPLAINED),
       findings: causes.map(({ id }) => id),
     };
   });

@@ -38,12 +38,12 @@ function refutation(places: WeighedPlace[]): string | undefined {
   const calls = places.map(({ refutedByCalls }) => refutedByCalls).find(present);
   if (calls) {
     const passing = calls.groups.filter(({ endings }) => countOf(endings, "application") > 0);
-    return `Real calls from ${callerNames(passing)} succeed all the same, so this is only a warning.`;
+    return `Real calls from ${callerNames(passing)} still succeed, so this is only a warning.`;
   }
   const probe = places.map(({ refutedBy }) => refutedBy).find(present);
   return (
     probe &&
-    `${probe.target.type === "request" ? "A real request" : "A handshake"} from ${probe.origin.label} passed all the same, so this is only a warning.`
+    `${probe.target.type === "request" ? "A real request" : "A handshake"} from ${probe.origin.label} still passed, so this is only a warning.`
   );
 }
 
@@ -77,7 +77,7 @@ function toFinding(
     to: edges[0].to,
     edges,
     title,
-    summary: `${summary.charAt(0).toUpperCase()}${summary.slice(1)}.`,
+    summary,
     explanation: [refutation(places), explanation].filter(present).join(" "),
     basis: measuredFrom ? "measured" : "configuration",
     measuredFrom: measuredFrom ?? null,

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { replay, replays, withoutProbes } from "@/e2e/mesh/replay";
-import { annotatePods, readWhole } from "@/e2e/scenarios/edits";
+import { annotatePods, readWhole, SAMPLE_TIME } from "@/e2e/scenarios/edits";
 import { checkedReport } from "@/e2e/scenarios/evidence";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 import { server } from "@/e2e/scenarios/policies";
@@ -32,6 +32,26 @@ describe("a fault on one port", () => {
       "The policy of `test/podinfo` in `east` denies the gateway on port 9898.",
     ]);
     expect(portsOf(withoutProofs(report))).toEqual(ONE_FAILS);
+  });
+
+  const request = (port, outcome) => ({
+    target: { type: "request", cluster: "west", host: "podinfo-east.test.svc.cluster.local", port, path: "/" },
+    outcome,
+    detail: "sample",
+    at: SAMPLE_TIME,
+    origin: { inside: true, label: "a pod" },
+  });
+
+  test("a request that fails on the denied port is no second finding", () => {
+    const report = checkedReport(denied([request(9898, "reset")]));
+    expect(report.mirrors[0].request).toMatchObject({ outcome: "reset", counts: true });
+    expect(portsOf(report)).toEqual(ONE_FAILS);
+  });
+
+  test("a request proves only its own port, and outranks the prediction there", () => {
+    const statuses = (port) => portsOf(checkedReport(denied([request(port, "passed")]))).map(([, status]) => status);
+    expect(statuses(9999)).toEqual(["failing", "working"]);
+    expect(statuses(9898)).toEqual(["degraded", "untested"]);
   });
 
   test("the page of the other port has no finding and no cause", () => {

@@ -25,8 +25,7 @@ import { type CallVerdict, verdictOn } from "../evidence/traffic/calls";
 
 const BELIEVED_DEAD: Verdict = {
   status: "degraded",
-  reason:
-    "Linkerd's own probe of the gateway is failing, and nothing that was read says why. Its controller's log may.",
+  reason: "Linkerd's own probe of the gateway is failing. No cause was found. Check the log of the Link's controller.",
 };
 
 const lastReports = memoizeByInputs<MirrorReport>();

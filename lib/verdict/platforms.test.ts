@@ -30,7 +30,7 @@ test("a dump without the export's namespace shows no export to be gone", () => {
   expect(reportOf(pair)).toMatchObject({
     findings: [],
     mirrors: [
-      { status: "unknown", reason: expect.stringContaining("The dump of east has no Service of the namespace test") },
+      { status: "unknown", reason: expect.stringContaining("The dump of east has no Service in namespace test") },
     ],
   });
   pair.target.objects = objects.filter(({ kind, metadata }) => metadata.namespace !== "test" || kind === "Pod");
@@ -168,8 +168,8 @@ test("a control Service that selects no pod is a risk, and the cause once the tu
 });
 
 test.each([
-  ["edge-26.4.2", "Upgrade the multicluster extension to edge-26.5.1 (2.20) or later"],
-  ["edge-26.5.1", "Have the controller mirror the pods again"],
+  ["edge-26.4.2", "Upgrade the multicluster extension to `edge-26.5.1` (2.20) or later"],
+  ["edge-26.5.1", "Restart the controller so that it mirrors the pods again"],
 ])("with a headless namesake in another namespace, the fix for a lost pod on %s is: %s", (version, title) => {
   const pair = headlessPair({}, loadBalancerPair({ version }));
   for (const cluster of [pair.source, pair.target]) {
@@ -207,7 +207,7 @@ describe("one workload behind ten exports", () => {
     scale(pair.target, "podinfo", 0);
     expect(verdict(pair)).toEqual([...Array(10).fill("failing"), "error remote-pods-unready traffic:service>pods"]);
     expect(reportOf(pair).findings[0].summary).toBe(
-      "The Deployment test/podinfo in east has no ready pod for the exported Services podinfo, shop-1 and 8 more.",
+      "Deployment `test/podinfo` in `east` has no ready pod for the exported Services `podinfo`, `shop-1` and 8 more.",
     );
     expect(reportOf(pair).findings[0].id).toBe("remote-pods-unready:east/test/podinfo");
   });

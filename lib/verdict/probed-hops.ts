@@ -23,7 +23,7 @@ export class ProbedHops {
 
   measured(path: LinkPath, route: Route, isProved: boolean): Route {
     const hops = route.hops.map((hop) =>
-      isProved && !hop.resolved ? { ...hop, resolved: true, note: "a probe got through" } : hop,
+      isProved && !hop.resolved ? { ...hop, resolved: true, note: "a probe passed" } : hop,
     );
     return { ...route, hops: this.withResults(hops, this.measurements.seen(path, route)) };
   }

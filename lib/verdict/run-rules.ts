@@ -74,7 +74,7 @@ export class RuleRunner {
 
   /** One rule's bug must not take the whole report with it. Tests make this throw instead. */
   skipCrashed(rule: Rule, cluster: ClusterView, error: unknown): void {
-    const reason = `the rule failed, which is a bug in mirrorpath: ${String(error)}`;
+    const reason = `the rule failed because of a bug in mirrorpath: ${String(error)}`;
     this.skip(rule, [
       { side: "source", gap: { cluster: cluster.name, kind: null, state: null, reason, permission: null } },
     ]);

@@ -30,30 +30,30 @@ export function withSymptomsFolded(faults: WeighedFault[]): WeighedFault[] {
       ...cause,
       places: [...cause.places, ...symptom.places.map((place) => ({ ...place, title: symptom.rule.title }))],
       evidence: [...cause.evidence, ...symptom.evidence],
-      explanation: `${cause.explanation} As its probe stopped passing, the controller has taken the mirrors out of service.`,
+      explanation: `${cause.explanation} Linkerd's probe fails, so the controller has marked the mirrors' endpoints as not ready.`,
     });
   }
   return [...folded.values()];
 }
 
-const MOST_FOLLOWERS_TOLD = 3;
+const MOST_FOLLOWERS_SHOWN = 3;
 
 function withFollowers(cause: WeighedFault, followers: WeighedFault[]): WeighedFault {
-  const told = followers.slice(0, MOST_FOLLOWERS_TOLD);
+  const shown = followers.slice(0, MOST_FOLLOWERS_SHOWN);
   // The places stay the cause's own: an error must not affect a mirror that still answers.
   return {
     ...cause,
-    explanation: [cause.explanation, ...told.map(({ summary }) => `Meanwhile ${summary}.`)].join(" "),
-    evidence: [...cause.evidence, ...told.flatMap(({ evidence }) => evidence)],
+    explanation: [cause.explanation, ...shown.map(({ summary }) => summary)].join(" "),
+    evidence: [...cause.evidence, ...shown.flatMap(({ evidence }) => evidence)],
     // Skip "go and look" fixes: the cause is already known.
     fixes: [
       ...cause.fixes,
-      ...told.flatMap(({ fixes }) => fixes.filter(({ steps }) => steps.some(({ change }) => change))),
+      ...shown.flatMap(({ fixes }) => fixes.filter(({ steps }) => steps.some(({ change }) => change))),
     ],
   };
 }
 
-/** A fault that only passes on the failure of some mirrors is told with what broke those, and lends it its fixes. */
+/** A fault that only passes on the failure of some mirrors is reported as part of the fault that broke them, and adds its fixes. */
 export function withFollowersFolded(faults: WeighedFault[]): WeighedFault[] {
   if (!faults.some(({ follows }) => follows)) return faults;
   const impact = new Impact(faults.filter(({ follows, rule }) => !follows && !rule.isLastResort));

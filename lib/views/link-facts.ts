@@ -13,7 +13,7 @@ import { LEASE_PREFIX } from "../model/linkerd-keys";
 import type { LabelSelector } from "../model/metadata";
 import { qualifiedName, type Kind, type Pod } from "../model/objects";
 import type { LinkReport } from "../model/report";
-import { duration, listed } from "../text";
+import { duration, listed, utcTime } from "../text";
 import type { LinkEnds } from "../trace/dial/dial";
 import { intendedGateway, targetLabel } from "../trace/dial/far-end";
 
@@ -87,17 +87,17 @@ export function credentialFacts({ source, link }: LinkEnds): Fact[] {
     ? whyMissing(source, "Secret")
     : secret.hasKubeconfig === undefined
       ? "the Secret was saved without its data"
-      : "the Secret has no kubeconfig that names one";
+      : "not in the Secret's kubeconfig";
   return [
     { label: "Secret", text: `${link.metadata.namespace}/${name}` },
-    known("Type", secret?.type, secret ? "the Secret names none" : why),
+    known("Type", secret?.type, secret ? "not set in the Secret" : why),
     known("API server", secret?.server, why),
-    known("Signs in by", secret?.signIn, secret?.hasKubeconfig ? "the snapshot does not say" : why),
+    known("Authentication", secret?.signIn, secret?.hasKubeconfig ? "not in the snapshot" : why),
   ];
 }
 
 function expiry(label: string, { notAfter }: CertificateFacts, now: number, note: string): Fact {
-  const date = `${new Date(notAfter).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+  const date = utcTime(notAfter);
   return notAfter > now
     ? { label, text: `${duration(notAfter - now)} left, until ${date}`, note }
     : { label, text: `expired ${duration(now - notAfter)} ago, on ${date}`, tone: "warning", note };
@@ -109,8 +109,8 @@ export function certificateFacts(cluster: ClusterView | undefined, now: number):
   const roots = bundle?.map((root) => expiry("Root", root, now, certificateNames([root], bundle)));
   const issuer = issuerOf(cluster);
   const origin =
-    issuer?.holder.kind === "Secret" ? "from its Secret" : "from the install values, whose copy can be older";
-  const renewal = isIssuerRenewed(cluster) ? "; renewed from outside Linkerd" : "";
+    issuer?.holder.kind === "Secret" ? "from the issuer's Secret" : "from the install values, which can be stale";
+  const renewal = isIssuerRenewed(cluster) ? "; renewed outside Linkerd" : "";
   return [
     ...(roots ?? [unknown("Root", "no readable trust bundle was found")]),
     issuer
@@ -131,9 +131,9 @@ function servedFacts(gateway: Gateway): Fact[] {
       text: qualifiedName(service),
       note: `${service.spec.type ?? "ClusterIP"}${addresses.length > 0 ? ` at ${listed(addresses)}` : ""}`,
     },
-    setting("Its ports", portsText.join(", ")),
-    readiness("Its pods", cluster, service.metadata.namespace, pods),
-    known("Its identity", gatewayIdentityOf(gateway), "no gateway proxy was read"),
+    setting("Service ports", portsText.join(", ")),
+    readiness("Gateway pods", cluster, service.metadata.namespace, pods),
+    known("Gateway identity", gatewayIdentityOf(gateway), "the gateway's proxy was not read"),
   ];
 }
 
@@ -150,7 +150,8 @@ function beliefFact(belief: LinkReport["linkerd"]): Fact {
 }
 
 export function gatewayFacts(ends: LinkEnds, { linkerd }: LinkReport): Fact[] {
-  if (!usesGateway(ends.link)) return [{ label: "Gateway", text: "none: callers dial the target's pods themselves" }];
+  if (!usesGateway(ends.link))
+    return [{ label: "Gateway", text: "none: callers connect directly to the target's pods" }];
   const { gatewayAddress, gatewayPort, gatewayIdentity, probeSpec } = ends.link.spec;
   const gateway = intendedGateway(ends);
   return [
@@ -166,7 +167,7 @@ export function gatewayFacts(ends: LinkEnds, { linkerd }: LinkReport): Fact[] {
 }
 
 function selectorText(selector: LabelSelector): string {
-  if (!selector || isEmptySelector(selector)) return "nothing: it has no such selector";
+  if (!selector || isEmptySelector(selector)) return "nothing: the selector is empty or not set";
   return [
     ...Object.entries(selector.matchLabels ?? {}).map(([key, value]) => `${key}=${value}`),
     ...selector.matchExpressions.map(

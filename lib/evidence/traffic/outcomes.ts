@@ -73,10 +73,10 @@ export function isServerError(outcome: string): boolean {
 export function outcomeWords(outcome: string): string {
   if (outcome.startsWith("grpc")) return outcome.replace("grpc", "gRPC status");
   if (outcome === FAIL_FAST) return "fail-fast";
-  if (outcome === CUT_SHORT) return "a response that breaks off";
-  if (outcome === GAVE_UP) return "no answer in time";
-  if (outcome === TCP.unknown) return "no outcome that this proxy counts";
-  if (outcome === TCP.silent) return "no byte in reply";
+  if (outcome === CUT_SHORT) return "an incomplete response";
+  if (outcome === GAVE_UP) return "a timeout";
+  if (outcome === TCP.unknown) return "an outcome that the proxy does not count";
+  if (outcome === TCP.silent) return "no data in reply";
   return /^\d/.test(outcome) ? `status ${outcome}` : "a reset";
 }
 

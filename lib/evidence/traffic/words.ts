@@ -1,20 +1,21 @@
 // Real calls in words, for findings and for the reasons of statuses.
 import { groupBy, present, sumOf, unique } from "../../collections";
 import { qualifiedName } from "../../model/qualified-name";
-import { listed, percent, plural } from "../../text";
+import { listed, listedAsCode, percent, plural } from "../../text";
 import type { CallGroup, Ending } from "./call-groups";
 import { countOf, endingsIn, rateOf } from "./calls";
 import { outcomeWords } from "./outcomes";
 import { secondsOfFlow } from "./readings";
+import { portList } from "../../cluster/wording";
 
 export function callerNames(groups: CallGroup[]): string {
   const names = unique(groups.map(({ caller }) => caller && qualifiedName(caller)).filter(present));
-  return listed(names, 3) || "its callers";
+  return listedAsCode(names, 3) || "the callers";
 }
 
 export function portNames(groups: CallGroup[]): string {
   const ports = unique(groups.map(({ port }) => port)).filter((port) => port > 0);
-  return ports.length === 0 ? "" : ` on ${ports.length === 1 ? "port" : "ports"} ${listed(ports)}`;
+  return ports.length === 0 ? "" : ` on ${portList(ports)}`;
 }
 
 /** "status 502 and a reset", the most common first. */

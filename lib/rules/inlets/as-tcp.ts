@@ -11,6 +11,7 @@ import type { TunnelServer } from "../../trace/flavours/inlets/tunnel-end";
 import type { LinkPath } from "../../trace/types";
 import { PORT_WORDS } from "../shared/evidence";
 import type { ClientPassage } from "./passages";
+import { asCode } from "../../text";
 
 function freePort({ tunnel: { client, server, listenPort } }: ClientPassage, from: number): number {
   const taken = [listenPort, server?.config.controlPort, ...(client.config.forwards ?? []).map(({ listen }) => listen)];
@@ -28,12 +29,12 @@ function leadToNewPort(path: LinkPath, { lane, route, tunnel: { front, server } 
   if (front?.port && !isHeadless(front.service) && front.service !== server?.uplink?.service) {
     const edit = setTargetPort(front, front.port, port);
     const order =
-      "Run this before the fix for the ClusterIP, and take that one from a fresh report: its ports change with this.";
+      "Run this fix before the fix for the ClusterIP. Take that second fix from a new report, because its ports will change.";
     return route.clusterIpOf ? { ...edit, notes: [...edit.notes, order] } : edit;
   }
   const edit = editLink(
     path,
-    `Give the Link port ${port}.`,
+    `Set the Link's ${PORT_WORDS[lane]} to ${port}.`,
     lane === "traffic" ? { gatewayPort: port } : { probePort: port },
   );
   return { ...edit, notes: [...edit.notes, `Port ${port} on the tunnel server must be open to the calling cluster.`] };
@@ -47,18 +48,20 @@ export function carryAsTcp(path: LinkPath, passage: ClientPassage, forward: Forw
   const upstream = `${client.config.edition === "uplink" ? "" : "tcp:"}${listen}=${hostPort(forward.host, forward.port)}`;
   const changes = forwardAsTcp(client, [{ listen, host: forward.host, port: forward.port, replaces: forward }]);
   if (!changes) {
-    const advice = `${EDITION_NAMES[client.config.edition]} carries this port as HTTP only. Run both ends as inlets-pro tcp, or as the cubed-it fork with --upstream=${upstream}.`;
+    const advice = `${EDITION_NAMES[client.config.edition]} carries this port only as HTTP. Run both ends as \`inlets-pro tcp\`, or as the cubed-it fork with ${asCode(`--upstream=${upstream}`)}.`;
     return {
       upstream,
       fix: inquiry("Use a tunnel that carries raw TCP", [describe(client.cluster, advice, client.workload)]),
     };
   }
-  const onClient = editCommandLine(client, `Have the client forward it as ${upstream}.`, changes);
+  const onClient = editCommandLine(client, `Make the client forward the port as ${asCode(upstream)}.`, changes);
   const edits = keepsPort
     ? [
-        editCommandLine(server, `Move the server's HTTP listener off ${listen}, to free that port.`, [
-          setFlag(server, ["--port", "-p"], String(freePort(passage, 8000))),
-        ]),
+        editCommandLine(
+          server,
+          `Move the server's HTTP listener off port ${listen}, so that the client can use that port.`,
+          [setFlag(server, ["--port", "-p"], String(freePort(passage, 8000)))],
+        ),
         onClient,
       ]
     : [

@@ -22,6 +22,7 @@ import { onRoute } from "../shared/places";
 import type { Fault } from "../shared/rule";
 import { controlLeadsNowhere, serversOutnumberClients } from "../shared/tunnel-ends";
 import { deniesOwnUpstream, flagEvidence, hasInletsClient } from "./passages";
+import { asCode } from "../../text";
 
 function endIsDown(path: LinkPath, route: Route, end: TunnelEnd, isGuessed = false): Fault {
   const { cluster, workload, pods, config } = end;
@@ -29,9 +30,9 @@ function endIsDown(path: LinkPath, route: Route, end: TunnelEnd, isGuessed = fal
     subject: subjectOf(cluster, workload),
     effect: isGuessed ? "suspect" : "breaks",
     places: [onRoute(path, route, config.role === "client" ? "tunnel-client" : "tunnel-server")],
-    summary: `the tunnel ${config.role} ${workload.name} in ${cluster.name} has no ready pod`,
+    summary: `Tunnel ${config.role} ${asCode(workload.name)} in ${asCode(cluster.name)} has no ready pod.`,
     explanation:
-      "Every port of the tunnel is down. A client that cannot reach its server exits, which shows as restarts.",
+      "Every port of the tunnel is down. A client exits when it cannot reach its server, which shows as restarts.",
     // A controller would revert a change of its Deployment's replicas.
     ...notRunning(cluster, pods, (end.operator ?? end.uplink) ? undefined : deploymentOf(end), workload),
   };
@@ -43,14 +44,14 @@ function vmIsDown(path: LinkPath, route: Route, cluster: ClusterView, vm: Tunnel
     subject: subjectOf(cluster, vm),
     effect: !isGuessed && hostStatus ? "breaks" : "suspect",
     places: [onRoute(path, route, "tunnel-server")],
-    summary: `the VM of the inlets operator's Tunnel ${vm.metadata.name} in ${cluster.name} is not active`,
-    explanation: "The tunnel's server runs on that VM. A new VM has a new address, which the Link must then be given.",
+    summary: `The VM of the inlets operator's Tunnel ${asCode(vm.metadata.name)} in ${asCode(cluster.name)} is not active.`,
+    explanation: "The tunnel server runs on that VM. A new VM has a new address, which you must then put in the Link.",
     evidence: [evidence(cluster, vm, "status.hostStatus", hostStatus, "active")],
     fixes: [
       inquiry(
         "Find out why the VM is not active",
         [describe(cluster, "Read the Tunnel's status and Events.", vm)],
-        ["The operator's log has the cloud's answer, such as a refused key or a full quota."],
+        ["The operator's log has the cloud's response, such as a rejected key or an exceeded quota."],
       ),
     ],
   };
@@ -65,24 +66,24 @@ function dialsFormerVm(path: LinkPath, route: Route, client: TunnelClient): Faul
     subject: subjectOf(cluster, workload),
     effect: "breaks",
     places: [onRoute(path, route, "tunnel-client")],
-    summary: `the tunnel client ${workload.name} dials ${config.url.host}, but its Tunnel's VM is at ${address}`,
-    explanation: "The VM's server has no client, so it opens none of the tunnelled ports.",
+    summary: `Tunnel client ${asCode(workload.name)} connects to ${asCode(config.url.host)}. The Tunnel's VM is at ${asCode(address)}.`,
+    explanation: "The server on the VM has no client, so no tunnelled port is open.",
     evidence: [flagEvidence(client, ["--url"], config.url.host, address)],
     fixes: [
       ...(flag?.value === undefined
         ? []
         : [
-            fix("Give the client its VM's address", TUNNEL_RESTART_DISTURBS, [
-              editCommandLine(client, "Correct the URL's host.", [
+            fix("Point the client to the VM's address", TUNNEL_RESTART_DISTURBS, [
+              editCommandLine(client, "Fix the host in the client's URL.", [
                 { flag, value: flag.value.replace(config.url.host, address) },
               ]),
             ]),
           ]),
       inquiry(
-        "Have the operator make its client again",
-        [describe(cluster, "Compare the Tunnel's status.hostIP with the client's URL.", operator.tunnel)],
+        "Make the operator recreate the client",
+        [describe(cluster, "Compare the Tunnel's `status.hostIP` with the client's URL.", operator.tunnel)],
         [
-          "The operator rewrites the client when the Service's ports change. Deleting the Tunnel does too, but replaces the VM and its address.",
+          "The operator rewrites the client when the Service's ports change. Deleting the Tunnel also works, but replaces the VM and its address.",
         ],
       ),
     ],
@@ -99,16 +100,16 @@ function namesOtherTunnel(path: LinkPath, route: Route, client: TunnelClient, se
     subject: subjectOf(client.cluster, client.workload),
     effect: "suspect",
     places: [onRoute(path, route, "tunnel-client")],
-    summary: `the tunnel client ${client.workload.name} asks for the Tunnel ${tunnelName}, which ${server.cluster.name} does not have`,
+    summary: `Tunnel client ${asCode(client.workload.name)} asks for Tunnel ${asCode(tunnelName)}, which does not exist in ${asCode(server.cluster.name)}.`,
     explanation:
-      "Uplink's router finds a client's server by the path of its URL. No other client of this server was found.",
+      "Uplink's router finds a client's server by the path in the client's URL. No other client of this server was found.",
     evidence: [flagEvidence(client, ["--url"], flag.value, value)],
     fixes: [
       fix(
-        "Name the Link's Tunnel in the client's URL",
+        "Put the Link's Tunnel in the client's URL",
         TUNNEL_RESTART_DISTURBS,
-        [editCommandLine(client, "Correct the URL's path.", [{ flag, value }])],
-        [`That the client's token is the one of ${wanted}.`],
+        [editCommandLine(client, "Fix the path in the client's URL.", [{ flag, value }])],
+        [`The client's token belongs to ${asCode(wanted)}.`],
       ),
     ],
   };
@@ -116,8 +117,8 @@ function namesOtherTunnel(path: LinkPath, route: Route, client: TunnelClient, se
 
 function leadToControlPort({ server, ingress, service, servicePort }: ControlChannel): Fix {
   const { cluster, config, spec } = server;
-  const title = "Lead the client's URL to the control port";
-  const disturbs = "Nothing: the tunnel is down already.";
+  const title = "Route the client's URL to the control port";
+  const disturbs = "None. The tunnel is already down.";
   const right = tcpPorts(service).find((port) => targetPortOf(port, spec) === config.controlPort)?.port;
   // An Ingress that names another of the Service's ports must not take that port from the data.
   if (ingress && right !== undefined)
@@ -125,8 +126,8 @@ function leadToControlPort({ server, ingress, service, servicePort }: ControlCha
   if (servicePort && config.controlPort !== undefined)
     return fix(title, disturbs, [setTargetPort({ cluster, service }, servicePort, config.controlPort)]);
   return inquiry(title, [
-    describe(cluster, "The Service port that the client's URL uses must lead to the server's control port.", service),
-    ...(ingress ? [describe(cluster, "The Ingress must name that Service port.", ingress)] : []),
+    describe(cluster, "The Service port in the client's URL must point to the server's control port.", service),
+    ...(ingress ? [describe(cluster, "The Ingress must use that Service port.", ingress)] : []),
   ]);
 }
 
@@ -139,8 +140,8 @@ function controlPortMissed(path: LinkPath, route: Route, channel: ControlChannel
     subject: subjectOf(cluster, subject),
     effect: "breaks",
     places: [onRoute(path, route, ingress ? "ingress" : "tunnel-client")],
-    summary: `the tunnel client's URL does not lead to the control port of ${workload.name}`,
-    explanation: "The client cannot open its WebSocket, so the server opens none of the tunnelled ports.",
+    summary: `The tunnel client's URL does not reach the control port of ${asCode(workload.name)}.`,
+    explanation: "The client cannot open its WebSocket, so no tunnelled port is open.",
     evidence: [
       evidence(
         cluster,

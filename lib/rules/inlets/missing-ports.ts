@@ -13,7 +13,7 @@ import { addServicePorts, setTargetPort } from "../../fixes/service-ports";
 import { describe, fix, inquiry } from "../../fixes/steps";
 import { LINK_PORT_FIELD } from "../../linkerd/link";
 import type { Fix } from "../../model/report";
-import { listed } from "../../text";
+import { asCode, listed } from "../../text";
 import { rightUpstream } from "../../trace/dial/direct-way";
 import { upstreamService } from "../../trace/flavours/inlets/find-tunnel";
 import type { TunnelClient, TunnelServer, Uplink } from "../../trace/flavours/inlets/tunnel-end";
@@ -25,6 +25,7 @@ import { dialInstead, effectIn, lacksPort } from "../shared/passages";
 import { onRoute } from "../shared/places";
 import type { Fault } from "../shared/rule";
 import { byClient, flagEvidence, type ClientPassage, type InletsPassage } from "./passages";
+import { portList } from "../../cluster/wording";
 
 /** The server port on which the client already offers this lane of the gateway. */
 function offeredPort({ gateway }: LinkPath, { lane, tunnel }: InletsPassage): number | undefined {
@@ -55,7 +56,7 @@ function missingFromTunnel(
 ): Fault {
   const lanes = uniqueBy(passages, ({ lane }) => lane);
   const ports = unique(lanes.map((passage) => unlistedPort(path, passage)).filter(present));
-  const isTurnedAway = ({ tunnel }: InletsPassage): boolean => tunnel.front?.service === uplink.service;
+  const isRejected = ({ tunnel }: InletsPassage): boolean => tunnel.front?.service === uplink.service;
   const redialled = lanes.map((passage) => {
     const offered = offeredPort(path, passage);
     return offered !== undefined && uplink.tcpPorts.includes(offered)
@@ -66,11 +67,11 @@ function missingFromTunnel(
   return {
     subject: subjectOf(cluster, uplink.tunnel),
     // Another Service reaches the server's pod all the same, and uplink does not document whether that listens.
-    effect: passages.every(isTurnedAway) ? "breaks" : "suspect",
-    places: passages.map((one) => onRoute(path, one.route, isTurnedAway(one) ? "tunnel-service" : "tunnel-server")),
-    summary: `the uplink Tunnel ${uplink.service.metadata.name} does not list port ${listed(ports)}, which the Link dials`,
+    effect: passages.every(isRejected) ? "breaks" : "suspect",
+    places: passages.map((one) => onRoute(path, one.route, isRejected(one) ? "tunnel-service" : "tunnel-server")),
+    summary: `Uplink Tunnel ${asCode(uplink.service.metadata.name)} does not list ${portList(ports)}, which Link ${asCode(path.link.metadata.name)} uses.`,
     explanation:
-      "Uplink publishes the TCP ports in a Tunnel's spec.tcpPorts, and takes any other out of its Service again.",
+      "Uplink exposes the ports in a Tunnel's `spec.tcpPorts`, and removes any other port from the Tunnel's Service.",
     evidence: [
       evidence(
         cluster,
@@ -81,7 +82,7 @@ function missingFromTunnel(
       ),
     ],
     fixes: [
-      passages.every(isTurnedAway) && redialled.every(present)
+      passages.every(isRejected) && redialled.every(present)
         ? fix("Use the port that the Tunnel lists", LINK_EDIT_DISTURBS, redialled)
         : fix("Add the port to the Tunnel", TUNNEL_RESTART_DISTURBS, [addUplinkPorts(cluster, uplink, ports)]),
     ],
@@ -101,8 +102,8 @@ function missingFromService(path: LinkPath, front: Front, passages: InletsPassag
     subject: subjectOf(cluster, service),
     effect: "breaks",
     places: passages.map(({ route }) => onRoute(path, route, "tunnel-service")),
-    summary: `the tunnel's Service ${service.metadata.name} has no port ${numbers}, which the Link dials`,
-    explanation: "Both of the gateway's ports must pass every hop of the tunnel. Nothing takes this one in.",
+    summary: `The tunnel's Service ${asCode(service.metadata.name)} lacks ${portList(added.map(({ port }) => port))}, which Link ${asCode(path.link.metadata.name)} uses.`,
+    explanation: "Both gateway ports must pass every hop of the tunnel. Nothing accepts connections on this port.",
     evidence: [
       evidence(
         cluster,
@@ -114,8 +115,12 @@ function missingFromService(path: LinkPath, front: Front, passages: InletsPassag
     ],
     fixes: [
       uplink?.service === service
-        ? inquiry("Find out why the Service has not followed its Tunnel", [
-            describe(cluster, "It lists the port. Read its Events, and the log of uplink's operator.", uplink.tunnel),
+        ? inquiry("Find out why the Service does not match its Tunnel", [
+            describe(
+              cluster,
+              "The Tunnel lists the port. Read the Tunnel's Events and the uplink operator's log.",
+              uplink.tunnel,
+            ),
           ])
         : fix("Add the port to the tunnel's Service", ADDED_PORT_DISTURBS, [addServicePorts(front, added)]),
     ],
@@ -141,29 +146,31 @@ function forwardPorts({ gateway }: LinkPath, client: TunnelClient, lanes: Client
   const changes = upstreams.every(present) ? forwardAsTcp(client, upstreams) : undefined;
   const title = "Forward the port to the gateway";
   if (changes)
-    return fix(title, TUNNEL_RESTART_DISTURBS, [editCommandLine(client, "Add it to the client's arguments.", changes)]);
+    return fix(title, TUNNEL_RESTART_DISTURBS, [
+      editCommandLine(client, "Add the port to the client's arguments.", changes),
+    ]);
   const advice = client.operator
     ? OPERATOR_REWRITES
-    : "A client must forward both gateway ports as raw TCP. inlets Pro keeps each port's number and has one upstream host, so it may take a second client.";
+    : "A client must forward both gateway ports as raw TCP. inlets Pro cannot change a port's number and has one upstream host, so you may need a second client.";
   return inquiry(title, [describe(client.cluster, advice, client.workload)]);
 }
 
 function missingFromClient(path: LinkPath, client: TunnelClient, passages: ClientPassage[]): Fault {
   const lanes = uniqueBy(passages, ({ lane }) => lane);
-  const wanted = listed(unique(lanes.map(({ tunnel, dial: { port } }) => tunnel.listenPort ?? port)));
+  const wanted = unique(lanes.map(({ tunnel, dial: { port } }) => tunnel.listenPort ?? port));
   const forwarded = (client.config.forwards ?? []).map(({ listen }) => listen).filter(present);
   return {
     subject: `${path.id}/${subjectOf(client.cluster, client.workload)}`,
     effect: effectIn(passages),
     places: passages.map(({ route }) => onRoute(path, route, "tunnel-server")),
-    summary: `the tunnel client ${client.workload.name} does not forward port ${wanted}, so nothing listens there on the server`,
-    explanation: `A tunnel server opens a port only while a client claims it. The Link sends the ${listed(lanes.map(({ lane }) => PORT_WORDS[lane]))} there.`,
+    summary: `Tunnel client ${asCode(client.workload.name)} does not forward ${portList(wanted)}, so the server does not listen there.`,
+    explanation: `A tunnel server opens a port only while a client is connected for that port. The Link uses that as its ${listed(lanes.map(({ lane }) => PORT_WORDS[lane]))}.`,
     evidence: [
       flagEvidence(
         client,
         client.config.edition === "pro-tcp" ? ["--ports", "--port", "-p"] : ["--upstream", "-u"],
         forwarded.join(",") || "none",
-        `also ${wanted}`,
+        `also ${listed(wanted)}`,
       ),
       ...lanes.map(({ lane, dial: { port } }) =>
         evidence(path.source, path.link, LINK_PORT_FIELD[lane], port, "a port that the tunnel forwards"),

@@ -19,6 +19,7 @@ import { effectIn, settingEvidence, type Passage } from "../shared/passages";
 import { onRoute } from "../shared/places";
 import type { Fault } from "../shared/rule";
 import { byClient, deniesOwnUpstream, flagEvidence, hasInletsClient, type ClientPassage } from "./passages";
+import { asCode } from "../../text";
 
 export function redirectClient(gateway: Gateway, passages: NonEmpty<ClientPassage>): Pick<Fault, "evidence" | "fixes"> {
   const { client } = passages[0].tunnel;
@@ -29,7 +30,7 @@ export function redirectClient(gateway: Gateway, passages: NonEmpty<ClientPassag
     return [{ ...right, listen: forward.listen, replaces: tunnel.forward, proof }];
   });
   const changes = forwardAsTcp(client, upstreams);
-  const title = "Send the tunnel to the gateway's Service";
+  const title = "Point the tunnel to the gateway's Service";
   const advice = client.operator
     ? OPERATOR_REWRITES
     : "Compare the client's upstream with the gateway's Service and ports.";
@@ -37,7 +38,7 @@ export function redirectClient(gateway: Gateway, passages: NonEmpty<ClientPassag
     evidence: upstreams.map(({ proof }) => proof),
     fixes: [
       changes
-        ? fix(title, TUNNEL_RESTART_DISTURBS, [editCommandLine(client, "Correct the client's upstream.", changes)])
+        ? fix(title, TUNNEL_RESTART_DISTURBS, [editCommandLine(client, "Fix the client's upstream.", changes)])
         : inquiry(title, [describe(client.cluster, advice, client.workload)]),
     ],
   };
@@ -50,15 +51,15 @@ function deniedUpstream(path: LinkPath, client: TunnelClient, passages: ClientPa
     places: allRoutes(path)
       .filter((route) => controlledLeg(route)?.last.host === client)
       .map((route) => onRoute(path, route, route.lane === "api" ? "service" : "gateway")),
-    summary: `the tunnel client ${client.workload.name} denies its own upstream, because strict forwarding is on`,
+    summary: `Tunnel client ${asCode(client.workload.name)} denies its own upstream, because strict forwarding is on.`,
     explanation:
-      'This fork of inlets misreads a tcp: target that is given by name. It logs "Access denied" and exits, which takes every port down.',
+      "This fork of inlets misreads a `tcp:` target that is a host name. The client logs `Access denied` and exits, which takes every port down.",
     evidence: [flagEvidence(client, ["--strict-forwarding"], "true", "false")],
     fixes: [
       fix(
-        "Turn strict forwarding off",
-        `${TUNNEL_RESTART_DISTURBS} The server may then ask the client to dial any address.`,
-        [editCommandLine(client, "Let the client dial its tcp: upstreams.", [allowNamedUpstreams(client)])],
+        "Turn off strict forwarding",
+        `${TUNNEL_RESTART_DISTURBS} The server can then ask the client to connect to any address.`,
+        [editCommandLine(client, "Let the client connect to its `tcp:` upstreams.", [allowNamedUpstreams(client)])],
       ),
     ],
   };

@@ -17,10 +17,10 @@ export type Grade = "breaks" | "degrades" | "risk";
 
 export const CONSEQUENCES: Record<Grade, string> = {
   breaks:
-    "Their proxies do not look the mirror up, and send plain traffic that the gateway refuses: a 500, a 502 or a reset, while Linkerd's check stays green.",
+    "The callers' proxies do not look up the mirror, and send plaintext that the gateway rejects. Calls get a 500, a 502 or a reset, while Linkerd's check stays green.",
   degrades:
-    "Some callers or ports fail: a proxy up to 2.12 looks up no mirror outside that list, and one up to 2.16 only for HTTP.",
-  risk: "No caller is known to fail. A proxy up to 2.12 would, and one up to 2.16 would on ports that are not HTTP.",
+    "Some callers or ports fail. A proxy up to 2.12 looks up no mirror outside that list. A proxy up to 2.16 does so only for HTTP.",
+  risk: "No caller is known to fail. A proxy up to 2.12 would fail. A proxy up to 2.16 would fail on ports that are not HTTP.",
 };
 
 /** The address that callers dial: a dual-stack Service's first. A headless mirror has none. */

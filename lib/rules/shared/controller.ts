@@ -11,7 +11,7 @@ export function withoutController(path: LinkPath): Pick<Fault, "effect" | "place
     effect: "breaks",
     places: [...(mirrorsNothing ? [onLane(path, "traffic", "mirror")] : []), onLane(path, "api", "service")],
     explanation: mirrorsNothing
-      ? "The target exports Services, and none of them is mirrored."
-      : "Existing mirrors can still carry traffic, but they are frozen: no change in the target or the Link reaches them.",
+      ? "The target cluster exports Services, but none is mirrored."
+      : "Existing mirrors can still carry traffic. Changes in the target cluster or the Link do not reach the mirrors.",
   };
 }

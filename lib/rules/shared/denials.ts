@@ -36,8 +36,8 @@ export function deniedIdentities(attempts: Attempt[]): string[] {
 export function doubtOf({ isCertain, isByNetwork, server }: Denial): string {
   if (isCertain) return "";
   if (isByNetwork)
-    return " It admits only some networks, and they cover no pod or node on the way. If NAT gives the calls an address in one, this is no fault.";
-  return ` A ${server ? "ServerAuthorization" : "Server"} that was not read may say otherwise.`;
+    return " The policy allows only some networks, and those include no pod or node on the path. Ignore this if NAT gives the calls an allowed address.";
+  return ` A ${server ? "ServerAuthorization" : "Server"} that was not read may allow the calls.`;
 }
 
 export function denialEvidence(cluster: ClusterView, denial: Denial, identities: string[]): Evidence {

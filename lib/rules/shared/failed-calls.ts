@@ -5,7 +5,7 @@ import { countOf, rateOf, type Failure } from "../../evidence/traffic/calls";
 import { callerNames, outcomeNames, portNames, secondsOf, shareOf } from "../../evidence/traffic/words";
 import { qualifiedName } from "../../model/objects";
 import type { Evidence } from "../../model/report";
-import { listed, plainSentence } from "../../text";
+import { listedAsCode, plainSentence } from "../../text";
 import { homeLabel } from "../../trace/mirrors";
 import type { MirrorPath } from "../../trace/types";
 import { measuredEvidence } from "./evidence";
@@ -38,7 +38,7 @@ export function subjectOfFailure({ mirror, stop: { into } }: Failure): string {
 /** "31% of the calls from test/frontend to test/podinfo-east on port 9898" */
 export function failingCalls(failures: NonEmpty<Failure>): string {
   const groups = unique(failures.flatMap((failure) => failure.groups));
-  const mirrors = listed(unique(failures.map(({ mirror }) => qualifiedName(mirror.service))), 2);
+  const mirrors = listedAsCode(unique(failures.map(({ mirror }) => qualifiedName(mirror.service))), 2);
   const endings = failures.flatMap((failure) => failure.endings);
   return `${shareOf(endings, groups)} calls from ${callerNames(groups)} to ${mirrors}${portNames(groups)}`;
 }

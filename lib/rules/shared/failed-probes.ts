@@ -6,7 +6,7 @@ import type { Break } from "../../evidence/bracket";
 import type { Reading } from "../../evidence/measurements";
 import { OUTCOME_WORDS, probeName, shortResult } from "../../evidence/words";
 import type { Evidence } from "../../model/report";
-import { listed } from "../../text";
+import { asCode, listedAsCode } from "../../text";
 import { targetLabel } from "../../trace/dial/far-end";
 import type { LinkPath } from "../../trace/types";
 import type { Place } from "./rule";
@@ -23,18 +23,18 @@ export function probeEvidence({ source, link }: LinkPath, { hop, result }: Readi
   return measuredEvidence(source, link, field, resultText(result), "passed");
 }
 
-/** "a connection to east's data port at 10.0.0.1:31500 timed out", for the lane that matters most among the breaks. */
+/** A sentence for each way in which connections failed, on the lane that matters most among the breaks. */
 export function failedConnection(path: LinkPath, breaks: NonEmpty<Break>): string {
   const { lane } = breaks[0].route;
   const byOutcome = groupBy(
     breaks.filter(({ route }) => route.lane === lane),
     ({ result }) => result.outcome,
   );
-  const clauses = [...byOutcome].map(([outcome, alike]) => {
+  const sentences = [...byOutcome].map(([outcome, alike]) => {
     const sockets = unique(alike.map(({ result: { target } }) => hostPort(target.host, target.port)));
-    return `at ${listed(sockets, 3)} ${OUTCOME_WORDS[outcome]}`;
+    return `A connection to the ${PORT_WORDS[lane]} of ${asCode(targetLabel(path))} at ${listedAsCode(sockets, 3)} ${OUTCOME_WORDS[outcome]}.`;
   });
-  return `a connection to ${targetLabel(path)}'s ${PORT_WORDS[lane]} ${clauses.join(", and ")}`;
+  return sentences.join(" ");
 }
 
 export function placesOf(path: LinkPath, breaks: Break[]): Place[] {

@@ -3,7 +3,7 @@ import type { LinkPath } from "../../trace/types";
 import type { Effect } from "./rule";
 
 export const MESHED_CALLERS_PASS =
-  "A meshed caller's proxy dials the address itself, and gets through. An unmeshed caller goes through kube-proxy, and fails here before the gateway can refuse it.";
+  "Meshed callers are not affected, because their proxies connect to the address directly. Unmeshed callers go through kube-proxy and fail here, before the gateway can reject them.";
 
 /** What it means that a probe through kube-proxy failed. With no meshed caller in sight, no call is known to pass. */
 export function effectOfFailedForward({ mirrors }: LinkPath): Effect {

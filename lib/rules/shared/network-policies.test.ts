@@ -21,16 +21,16 @@ function callerMay(egress, pair = loadBalancerPair()) {
 const asked = (pair, name = "frontend") => checkedReport(probedSnapshot(pair), { caller: { namespace: "test", name } });
 
 test.each([
-  [[], "4143, 8080, 8086, 8090 and 53"],
-  [[DNS, TO_LINKERD, toBlock("203.0.113.0/24", 9898)], "4143"],
-  [[DNS, TO_LINKERD, toBlock("0.0.0.0/0", 4143, ["203.0.113.0/24"])], "4143"],
-  [[DNS, toBlock("203.0.113.0/24")], "8080, 8086 and 8090"],
-  [[DNS, { ...TO_LINKERD, ports: [{ port: 8080 }, { port: 8086 }] }, toBlock("203.0.113.0/24")], "8090"],
+  [[], "ports 4143, 8080, 8086, 8090 and 53"],
+  [[DNS, TO_LINKERD, toBlock("203.0.113.0/24", 9898)], "port 4143"],
+  [[DNS, TO_LINKERD, toBlock("0.0.0.0/0", 4143, ["203.0.113.0/24"])], "port 4143"],
+  [[DNS, toBlock("203.0.113.0/24")], "ports 8080, 8086 and 8090"],
+  [[DNS, { ...TO_LINKERD, ports: [{ port: 8080 }, { port: 8086 }] }, toBlock("203.0.113.0/24")], "port 8090"],
 ])("a named caller whose egress is %j is not shown as working", (egress, ports) => {
   const report = asked(callerMay(egress));
   expect(verdictOf(report)).toEqual(["untested", "warning network-blocked traffic:client>mirror"]);
   expect(report.findings[0].summary).toBe(
-    `The NetworkPolicy lockdown in west does not let frontend out to port ${ports}.`,
+    `NetworkPolicy \`lockdown\` in \`west\` does not allow traffic from \`frontend\` to ${ports}.`,
   );
 });
 
@@ -52,7 +52,7 @@ test("a tunnel server in the cluster is a pod, and on a flat network the caller 
   const toTunnel = { to: [{ namespaceSelector: {}, podSelector: { matchLabels: { app: "linkerd-tunnel" } } }] };
   expect(asked(callerMay([DNS, TO_LINKERD, toTunnel], inletsPair())).findings).toEqual([]);
   expect(asked(callerMay([DNS, TO_LINKERD, toBlock("10.52.0.0/16")], flatPair())).findings[0].summary).toContain(
-    "port 9898 and 9999",
+    "ports 9898 and 9999",
   );
 });
 
@@ -112,7 +112,9 @@ test("a policy on the control plane can shut proxies out too, and its fix admits
   const pair = loadBalancerPair();
   pair.source.add(destination(), networkPolicy("linkerd", { ingress: [{ ports: [{ port: 8086 }] }] })).settle();
   const [{ summary, fixes }] = reportOf(pair).findings;
-  expect(summary).toBe("The NetworkPolicy lockdown in west does not let calls in to linkerd-destination on port 8090.");
+  expect(summary).toBe(
+    "NetworkPolicy `lockdown` in `west` does not allow traffic to `linkerd-destination` on port 8090.",
+  );
   expect(fixes[0].steps[0].change.manifest.spec.ingress).toEqual([{ ports: [{ protocol: "TCP", port: 8090 }] }]);
 });
 

@@ -19,7 +19,7 @@ import { CONTROL_PLANE_COMPONENT, PROXY_INBOUND_PORT } from "../../model/linkerd
 import type { NetworkPolicy, Pod } from "../../model/objects";
 import { qualifiedName } from "../../model/qualified-name";
 import type { Evidence, HopKind } from "../../model/report";
-import { listed } from "../../text";
+import { asCode, listedAsCode } from "../../text";
 import { usesGatewayPath } from "../../trace/paths";
 import { controlledLeg } from "../../trace/relays/relay";
 import type { LinkPath, MirrorPath, Route } from "../../trace/types";
@@ -27,8 +27,9 @@ import { evidence, subjectOf } from "./evidence";
 import { gatewayRoutes, onMirror, onRoute } from "./places";
 import { CONTROL_PLANE_PORTS, controlPlaneListeners, proxyNeeds } from "./proxy-needs";
 import type { Fault } from "./rule";
+import { agreeing, portList } from "../../cluster/wording";
 
-const UNLESS_IGNORED = "Connections time out, if the cluster's network plugin enforces NetworkPolicies.";
+const UNLESS_IGNORED = "Connections time out if the cluster's network plugin enforces NetworkPolicies.";
 
 /** Some connections of one pod that its policies do not allow. */
 interface Block {
@@ -46,11 +47,11 @@ function blockOf(cluster: ClusterView, pod: Pod, wanted: Connection[]): Block | 
 }
 
 function described({ cluster, pod, connections, policies }: Block): Pick<Fault, "summary" | "evidence" | "fixes"> {
-  const ports = listed(unique(connections.map(({ port }) => port)), 8);
+  const ports = portList(unique(connections.map(({ port }) => port)), 8);
   const isEgress = connections[0]?.direction === "Egress";
   const name = workloadOf(pod).name;
   return {
-    summary: `the NetworkPolicy ${listed(policies.map(({ metadata }) => metadata.name))} in ${cluster.name} does not let ${isEgress ? `${name} out to` : `calls in to ${name} on`} port ${ports}`,
+    summary: `${agreeing(policies, "NetworkPolicy", "NetworkPolicies")} ${listedAsCode(policies.map(({ metadata }) => metadata.name))} in ${asCode(cluster.name)} ${agreeing(policies, "does", "do")} not allow traffic ${isEgress ? `from ${asCode(name)} to` : `to ${asCode(name)} on`} ${ports}.`,
     evidence: policies.map((policy): Evidence =>
       evidence(
         cluster,
@@ -59,7 +60,7 @@ function described({ cluster, pod, connections, policies }: Block): Pick<Fault, 
         (isEgress ? policy.spec.egress : policy.spec.ingress).length > 0
           ? "no rule that allows the connection"
           : undefined,
-        `one for port ${ports}`,
+        `a rule for ${ports}`,
       ),
     ),
     // The control plane serves every proxy, and Linkerd's own policy guards it.
@@ -100,7 +101,7 @@ export function gatewayPolicyHint(path: LinkPath): Fault[] {
       subject: `${subjectOf(gateway.cluster, gateway.service)}/network-policy`,
       effect: "suspect",
       places: routes.map((route) => onRoute(path, route, "gateway")),
-      explanation: `${UNLESS_IGNORED} A probe from the calling cluster tells.`,
+      explanation: `${UNLESS_IGNORED} A probe from the calling cluster can confirm this.`,
       ...described(block),
     },
   ];
@@ -246,7 +247,7 @@ export function mirrorPolicyHints({ source, target, mirrors }: LinkPath): Fault[
         ...onMirror(mirror, into),
         concernsCallers: into === "mirror" || !usesGatewayPath(mirror),
       })),
-      explanation: `${UNLESS_IGNORED}${into === "pods" && own[0].block.connections[0]?.direction === "Ingress" ? "" : ` A proxy needs DNS, Linkerd's control plane on ports ${CONTROL_PLANE_PORTS}, and the endpoints that it calls.`} Our own probes do not come this way.`,
+      explanation: `${UNLESS_IGNORED}${into === "pods" && own[0].block.connections[0]?.direction === "Ingress" ? "" : ` A proxy must reach DNS, Linkerd's control plane on ports ${CONTROL_PLANE_PORTS}, and the endpoints that it calls.`} mirrorpath's probes do not test these connections.`,
       ...described(own[0].block),
     }));
   });

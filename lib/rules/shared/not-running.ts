@@ -10,6 +10,7 @@ import { workloadsWhere, type Workload } from "../../linkerd/workloads";
 import { refOf, type Deployment, type ObjectRef, type Pod, type Service } from "../../model/objects";
 import type { Evidence, Fix } from "../../model/report";
 import { absent, evidence } from "./evidence";
+import { asCode } from "../../text";
 
 const MOST_PODS = 3;
 
@@ -22,16 +23,18 @@ export function deploymentBehind(cluster: ClusterView, { metadata, spec }: Servi
 function scaleUp(cluster: ClusterView, deployment: Deployment): Fix {
   const { name } = deployment.metadata;
   return fix(
-    `Scale ${name} up`,
-    "It starts a workload that someone may have stopped on purpose.",
+    `Scale up ${asCode(name)}`,
+    `Starts ${asCode(name)}, which someone may have stopped on purpose.`,
     [
       {
-        steps: [mergePatch(cluster, "It is scaled to zero. Run one pod.", deployment, { spec: { replicas: 1 } })],
-        undo: [mergePatch(cluster, "Scale it to zero again.", deployment, { spec: { replicas: 0 } })],
+        steps: [
+          mergePatch(cluster, `Scale ${asCode(name)} from zero to one pod.`, deployment, { spec: { replicas: 1 } }),
+        ],
+        undo: [mergePatch(cluster, `Scale ${asCode(name)} back to zero.`, deployment, { spec: { replicas: 0 } })],
         notes: ownerNotes(cluster, refOf(deployment), "raise the number of replicas"),
       },
     ],
-    ["That one replica is enough."],
+    ["One replica is enough."],
   );
 }
 
@@ -83,7 +86,7 @@ export function notRunning(
       evidence: [noPodEvidence(cluster, deployment, fallback)],
       fixes: [
         inquiry("Find out why there is no pod", [
-          describe(cluster, "Read its selector, conditions and Events.", subject),
+          describe(cluster, "Check the selector, conditions and Events.", subject),
         ]),
       ],
     };
@@ -91,15 +94,15 @@ export function notRunning(
   return {
     evidence: pods.slice(0, MOST_PODS).map((one) => unreadyEvidence(cluster, one)),
     fixes: [
-      inquiry(`Find out why ${workloadOf(pod).name} is not ready`, [
-        describe(cluster, "Read the pod's state and Events.", pod),
-        logs(cluster, "Read its last lines of log.", pod, troubledContainer(pod)?.name),
+      inquiry(`Find out why ${asCode(workloadOf(pod).name)} is not ready`, [
+        describe(cluster, "Check the pod's state and Events.", pod),
+        logs(cluster, "Read the end of the pod's log.", pod, troubledContainer(pod)?.name),
       ]),
     ],
   };
 }
 
-/** As `notRunning`, for what a Service should lead to. A Service that selects nothing may only miss its namesake. */
+/** As `notRunning`, for what a Service should lead to. A Service that selects nothing may be meant for the workload of the same name. */
 export function notServing(
   cluster: ClusterView,
   service: Service,
@@ -107,12 +110,12 @@ export function notServing(
 ): { evidence: Evidence[]; fixes: Fix[] } {
   const { namespace, name } = service.metadata;
   const deployment = deploymentBehind(cluster, service);
-  const [namesake] =
+  const [sameName] =
     pods.length === 0 && !deployment && service.spec.selector
       ? workloadsWhere(cluster, () => true, namespace).filter(({ workload }) => workload.name === name)
       : [];
-  if (!namesake?.pods.some(isReady)) return notRunning(cluster, pods, deployment, refOf(service));
-  return selectsNothing(service, namesake);
+  if (!sameName?.pods.some(isReady)) return notRunning(cluster, pods, deployment, refOf(service));
+  return selectsNothing(service, sameName);
 }
 
 /** Evidence and a fix for a Service whose selector misses the workload that it is meant for. */
@@ -123,10 +126,10 @@ export function selectsNothing(service: Service, meant: Workload): { evidence: E
     evidence: [evidence(cluster, service, "spec.selector", labelList(service.spec.selector), labelList(selector))],
     fixes: [
       fix(
-        `Correct the selector of ${service.metadata.name}`,
-        "Nothing: the Service leads nowhere now.",
+        `Fix the selector of ${asCode(service.metadata.name)}`,
+        "None. The Service selects no pod now.",
         [setSelector({ cluster, service }, selector)],
-        [`That it is meant for the pods of ${workload.name}.`],
+        [`The Service should select the pods of ${asCode(workload.name)}.`],
       ),
     ],
   };

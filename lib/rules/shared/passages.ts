@@ -12,6 +12,8 @@ import { evidence, PORT_WORDS, subjectOf } from "./evidence";
 import { notRunning } from "./not-running";
 import { gatewayRoutes, onRoute } from "./places";
 import type { Fault } from "./rule";
+import { asCode } from "../../text";
+import { capitalized } from "../../cluster/wording";
 
 /** One of the gateway's ports on its way through one relay. */
 export interface Passage extends RelayLeg {
@@ -32,8 +34,8 @@ function subjectOfEnd({ cluster, object, title = "" }: RelayEnd): string {
 
 /** Names the end that dials the upstream. */
 export function relayName({ relay, last }: RelayLeg): string {
-  const what = relay.control ? "the tunnel client" : `the ${relay.product} relay`;
-  return last.object ? `${what} ${refOf(last.object).name}` : what;
+  const what = relay.control ? "tunnel client" : `${relay.product} relay`;
+  return last.object ? `the ${what} ${asCode(refOf(last.object).name)}` : `the ${what}`;
 }
 
 /** Faults in one relay make one finding, whichever lanes they affect. */
@@ -56,7 +58,7 @@ export function settingEvidence(
 export function dialInstead(path: LinkPath, lane: Lane, port: number): Edit {
   return editLink(
     path,
-    `Give the Link ${PORT_WORDS[lane]} ${port}.`,
+    `Set the Link's ${PORT_WORDS[lane]} to ${port}.`,
     lane === "traffic" ? { gatewayPort: port } : { probePort: port },
   );
 }
@@ -68,8 +70,8 @@ export function carrierIsDown(path: LinkPath, route: Route, into: HopId, what: s
     subject: subjectOf(cluster, workload),
     effect: "breaks",
     places: [onRoute(path, route, into)],
-    summary: `${what} ${workload.name} in ${cluster.name} has no ready pod`,
-    explanation: "Every port that passes through it is down.",
+    summary: `${capitalized(what)} ${asCode(workload.name)} in ${asCode(cluster.name)} has no ready pod.`,
+    explanation: `Every port that goes through ${asCode(workload.name)} is down.`,
     ...notRunning(cluster, pods, deploymentOf(host), workload),
   };
 }

@@ -49,7 +49,7 @@ export interface Fault {
   follows?: MirrorPath[];
   /** Takes the place of the rule's. */
   title?: string;
-  /** A clause that starts with an ordinary word in lower case, so that it can end the headline. */
+  /** One or two short, whole sentences, with names set as code. It is shown alone, under the headline. */
   summary: string;
   explanation: string;
   /** Where it was seen happening, if that was not in a probe. */

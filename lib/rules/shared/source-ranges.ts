@@ -2,7 +2,7 @@
 import { podIps } from "../../cluster/pods";
 import { widenSourceRanges } from "../../fixes/network";
 import { inNetworks, isIp, isPrivate } from "../../net/ip";
-import { listed } from "../../text";
+import { asCode, listed } from "../../text";
 import type { LinkPath, Route } from "../../trace/types";
 import { evidence } from "./evidence";
 import { gatewayRoutes, onRoute } from "./places";
@@ -39,8 +39,8 @@ export function sourceRangesHint(path: LinkPath): Fault[] {
       subject: `${path.id}/source-ranges`,
       effect: "suspect",
       places: routes.map((route) => onRoute(path, route)),
-      summary: `the loadBalancerSourceRanges of ${cluster.name}'s gateway cover no node of ${source.name}`,
-      explanation: `The balancer drops what comes from elsewhere. If ${source.name} goes out through NAT in one of those ranges, this is no fault; a probe from it tells.`,
+      summary: `The gateway's \`loadBalancerSourceRanges\` in ${asCode(cluster.name)} include no node of ${asCode(source.name)}.`,
+      explanation: `The load balancer drops traffic from other addresses. Ignore this if ${asCode(source.name)} uses a NAT address in one of those ranges. A probe from ${asCode(source.name)} can confirm this.`,
       evidence: [
         evidence(cluster, service, "spec.loadBalancerSourceRanges", ranges.join(","), `also ${listed(addresses, 3)}`),
       ],

@@ -11,6 +11,7 @@ import { evidence, subjectOf } from "./evidence";
 import { selectsNothing } from "./not-running";
 import { onRoute } from "./places";
 import type { Fault } from "./rule";
+import { asCode, plural } from "../../text";
 
 /** A client connects to one pod of its server. */
 export function serversOutnumberClients(
@@ -31,14 +32,15 @@ export function serversOutnumberClients(
       effect: "degrades",
       title: "Server pod has no client",
       places: [onRoute(path, route, into)],
-      summary: `the tunnel server ${workload.name} has ${count} pods, and too few clients to connect to each`,
-      explanation: "A client connects to one server pod. Calls that land on another find its ports closed.",
+      summary: `Tunnel server ${asCode(workload.name)} has ${count} pods, but only ${plural(clientPods, "client pod")}.`,
+      explanation:
+        "Each client connects to one server pod. Calls that reach a server pod with no client find its ports closed.",
       evidence: [evidence(cluster, workload, "spec.replicas", count, 1)],
       fixes: [
         fix("Run one tunnel server", TUNNEL_RESTART_DISTURBS, [
           {
-            steps: [mergePatch(cluster, "Scale it to one pod.", workload, replicas(1))],
-            undo: [mergePatch(cluster, "Scale it up again.", workload, replicas(count))],
+            steps: [mergePatch(cluster, `Scale ${asCode(workload.name)} to one pod.`, workload, replicas(1))],
+            undo: [mergePatch(cluster, `Scale ${asCode(workload.name)} back up.`, workload, replicas(count))],
             notes: ownerNotes(cluster, workload, "run one replica"),
           },
         ]),
@@ -68,9 +70,9 @@ export function controlLeadsNowhere(
     effect: isDown(client) ? "breaks" : "risk",
     title: "Control Service selects no pod",
     places: [onRoute(path, route, into)],
-    summary: `the tunnel client's URL leads to the Service ${service.metadata.name}, which selects no pod`,
+    summary: `The tunnel client's URL points to Service ${asCode(service.metadata.name)}, which selects no pod.`,
     explanation:
-      "A connection that is already open can last. Once it ends, the client cannot connect again, and every port of the tunnel is down.",
+      "An open connection can keep working. When that connection ends, the client cannot reconnect, and every port of the tunnel goes down.",
     ...selectsNothing(service, server),
   };
   // It is a risk while the old connection lasts, and the cause once a probe fails.

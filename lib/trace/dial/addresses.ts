@@ -9,9 +9,10 @@ import { mirrorsOfLink, modeOf } from "../../linkerd/mirror";
 import type { Link } from "../../model/objects";
 import { canonicalHost, isHostName, isIp } from "../../net/ip";
 import type { Address, DeadEntry } from "./dial";
+import { asCode } from "../../text";
 
 function whyDead(source: ClusterView, link: Link, entry: string): string | undefined {
-  if (entry !== entry.trim()) return "has a space in it, and the controller does not trim entries";
+  if (entry !== entry.trim()) return "contains a space, which the controller does not trim";
   if (isIp(entry)) return undefined;
   if (!isHostName(entry)) return "is neither an IP address nor a host name";
   const named = parseServiceName(source, entry, link.metadata.namespace);
@@ -19,7 +20,7 @@ function whyDead(source: ClusterView, link: Link, entry: string): string | undef
     named?.certain &&
     source.provesAbsence("Service", named.namespace) &&
     !source.get("Service", named.namespace, named.name);
-  return isMissing ? `names a Service that ${source.name} does not have` : undefined;
+  return isMissing ? `names a Service that does not exist in ${asCode(source.name)}` : undefined;
 }
 
 /** Undefined for a name that only outside DNS knows. */

@@ -54,7 +54,7 @@ function entryHops({ kind, gateway, node, heldBy }: Arrival, dial: Dial): Hop[] 
   const { cluster, service } = gateway;
   const dialled: [string, number] = [hostOf(dial), dial.port];
   if (heldBy) {
-    return [hop("relay", { cluster, object: heldBy, in: dialled, unresolved: "Another Service holds this port" })];
+    return [hop("relay", { cluster, object: heldBy, in: dialled, unresolved: "Another Service uses this port" })];
   }
   if (kind === "direct") return [];
   return [hop(kind, { cluster, object: service, title: node?.metadata.name ?? dial.entry, in: dialled })];

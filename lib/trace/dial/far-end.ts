@@ -16,7 +16,7 @@ export function targetLabel({ target, link }: LinkEnds): string {
 }
 
 export function whyNotFound(ends: LinkEnds, what: string): string {
-  return ends.target?.hasRead("Service") ? `${what} was not found` : `${targetLabel(ends)} was not read`;
+  return ends.target?.hasRead("Service") ? `${what} was not found` : `Cluster ${targetLabel(ends)} was not read`;
 }
 
 /** The gateway that a Link was made from, judged without its address. */

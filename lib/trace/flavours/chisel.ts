@@ -31,7 +31,7 @@ function forwardOf(process: Process, word: Word, prefix: string): RelayForward |
   const to = { host: isPortPair ? "localhost" : canonicalHost(host), port: Number(port) };
   return {
     listen,
-    to: isLoopback(bind ?? "") ? "It listens on loopback only" : to,
+    to: isLoopback(bind ?? "") ? "The relay listens on loopback only" : to,
     setting: argumentSetting(process, word),
     redirect: (right) =>
       replaceWord(process, word, `${prefix}${bind ? `${bind}:` : ""}${listen}:${hostPort(right.host, right.port)}`),
@@ -64,7 +64,7 @@ const reversed = reverseTunnel({
       .map((process) => clientOf(process, "R:"))
       .map((client) =>
         server && !server.flag("reverse")
-          ? { ...client, forwards: [], gap: "The server is not seen to run with --reverse, which R: ports need" }
+          ? { ...client, forwards: [], gap: "No --reverse flag was found on the server, and R: ports need that flag" }
           : client,
       ),
 });

@@ -21,6 +21,7 @@ import {
 } from "../relays/processes";
 import type { Flavour, RelayForward } from "../relays/relay";
 import { matchesName } from "../relays/server-names";
+import { asCode } from "../../text";
 
 function throughConnector(connector: Process, hostname: string, listen: number): RelayForward | undefined {
   // With a token the routes are Cloudflare's, whatever a file says.
@@ -32,7 +33,7 @@ function throughConnector(connector: Process, hostname: string, listen: number):
   const to = upstreamIn(route);
   const setting = fileSetting(file, `ingress ${hostname}`, upstreamText(to), route);
   const sendTo = (address = "HOST:PORT"): ReturnType<typeof editFile> =>
-    editFile(file, `tcp://${address}`, `set the service of ${hostname} to tcp://${address}`);
+    editFile(file, `tcp://${address}`, `set the \`service\` of ${asCode(hostname)} to ${asCode(`tcp://${address}`)}`);
   return {
     listen,
     to,
@@ -42,7 +43,7 @@ function throughConnector(connector: Process, hostname: string, listen: number):
     alteration:
       route.mode === "http"
         ? {
-            action: "carries it as HTTP",
+            action: "forwards the traffic as HTTP",
             setting: { ...setting, observed: "an HTTP service" },
             correction: sendTo(upstreamText(to)),
           }
@@ -62,16 +63,16 @@ function forwardOf({ target }: LinkEnds, access: Process): RelayForward | undefi
     setting: argumentSetting(access, hostname),
     redirect: (to) => ({
       expected: hostPort(to.host, to.port),
-      wording: `lead ${name} to tcp://${hostPort(to.host, to.port)}`,
+      wording: `point ${asCode(name)} to ${asCode(`tcp://${hostPort(to.host, to.port)}`)}`,
     }),
   });
-  if (isLoopback(bind)) return unfollowed("It listens on loopback only");
+  if (isLoopback(bind)) return unfollowed("The relay listens on loopback only");
   const followed = processesOf(target, "cloudflared")
     .filter((process) => hasOperand(process, "tunnel"))
     .toSorted((a, b) => Number(isDown(a.host)) - Number(isDown(b.host)))
     .map((connector) => throughConnector(connector, name, listen))
     .find(present);
-  return followed ?? unfollowed(`No file that was read has a route for ${name}. It may be kept at Cloudflare`);
+  return followed ?? unfollowed(`No file that was read has a route for ${name}. The route may be stored at Cloudflare`);
 }
 
 export const cloudflared: Flavour = {
@@ -91,7 +92,7 @@ export const cloudflared: Flavour = {
         setting: argumentSetting(first, undefined, forwards.map(({ listen }) => listen).join(",")),
         open: (listen, to) => ({
           expected: `also ${listen}`,
-          wording: `add a container that runs cloudflared access tcp with --url 0.0.0.0:${listen}, for a host name that the tunnel leads to tcp://${hostPort(to.host, to.port)}`,
+          wording: `add a container that runs \`cloudflared access tcp\` with ${asCode(`--url 0.0.0.0:${listen}`)}, for a host name that the tunnel routes to ${asCode(`tcp://${hostPort(to.host, to.port)}`)}`,
         }),
       },
     };

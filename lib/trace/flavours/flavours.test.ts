@@ -111,36 +111,41 @@ const bareListener = (pair) =>
   (pair.target.remove("TLSRoute").find("Gateway", "edge").status.listeners = [{ name: "data", attachedRoutes: 0 }]);
 
 test.each([
-  ["frp", UPSTREAM, far("ConfigMap", "frpc", "localPort = 4143", "localPort = 80"), "the local port 4143 in frpc.toml"],
+  [
+    "frp",
+    UPSTREAM,
+    far("ConfigMap", "frpc", "localPort = 4143", "localPort = 80"),
+    `edit \`frpc.toml\`: give proxy \`data\` the local IP \`${GATEWAY_HOST}\` and the local port 4143`,
+  ],
   [
     "frp",
     MISSING,
     far("ConfigMap", "frpc", /4143\nremotePort = 6143/, "22\nremotePort = 2222"),
-    "add a tcp proxy with the remote port 6143",
+    "add a `tcp` proxy with the remote port 6143",
   ],
   [
     "frp",
     NOT_RAW,
     far("ConfigMap", "frpc", /"tcp"([^[]*)remotePort = 6143/, '"http"$1'),
-    "give proxy data the type tcp",
+    "give proxy `data` the type `tcp`",
   ],
   [
     "frp",
     NOT_RAW,
     far("ConfigMap", "frpc", "6143", '6143\ntransport.proxyProtocolVersion = "v2"'),
-    "take the PROXY protocol version out",
+    "remove the PROXY protocol version",
   ],
   [
     "rathole",
     UPSTREAM,
     far("ConfigMap", "rathole-client", ":4143", ":80"),
-    `client.services.data to ${GATEWAY_HOST}:4143`,
+    `\`client.services.data\` to \`${GATEWAY_HOST}:4143`,
   ],
   [
     "rathole",
     MISSING,
     far("ConfigMap", "rathole-client", "services.data", "services.gateway"),
-    "add client.services.data",
+    "add `client.services.data`",
   ],
   ["cloudflared", UPSTREAM, far("ConfigMap", "cloudflared", ":4143", ":80"), `tcp://${GATEWAY_HOST}:4143`],
   ["cloudflared", NOT_RAW, far("ConfigMap", "cloudflared", "tcp://", "http://"), `tcp://${GATEWAY_HOST}:4143`],
@@ -155,9 +160,9 @@ test.each([
       ),
     "--url 0.0.0.0:6143",
   ],
-  ["gatewayApi", NOT_RAW, far("Gateway", "edge", "Passthrough", "Terminate"), "the TLS mode Passthrough"],
+  ["gatewayApi", NOT_RAW, far("Gateway", "edge", "Passthrough", "Terminate"), "the TLS mode `Passthrough`"],
   ["gatewayApi", MISSING, bareListener, "a TCP listener on port 6143"],
-  ["ngrok", NOT_RAW, far("AgentEndpoint", "data", "tcp://5", "https://5"), "use a tcp:// address"],
+  ["ngrok", NOT_RAW, far("AgentEndpoint", "data", "tcp://5", "https://5"), "use a `tcp://` address"],
 ])("%s with %s that cannot be patched says what to change (%#)", (flavour, code, edit, advice) => {
   const report = reportOf(edited(flavour, edit));
   expect(verdictOf(report)).toEqual(["failing", expect.stringContaining(`error ${code} traffic:`)]);
@@ -178,29 +183,33 @@ const inShell = (name) => (pair) =>
 const dial = (gatewayAddress) => (pair) => editLink(pair, { gatewayAddress });
 
 test.each([
-  ["frp", inSecret("frpc"), "in a Secret, which is never read"],
-  ["frp", without("ConfigMap", "frpc"), "could not be read from the ConfigMap frpc"],
+  ["frp", inSecret("frpc"), "in a Secret, which mirrorpath never reads"],
+  ["frp", without("ConfigMap", "frpc"), "could not be read from ConfigMap frpc"],
   ["frp", far("ConfigMap", "frpc", "localPort = 4143", "localPort = {{ .Envs.PORT }}"), "comes from a template"],
-  ["frp", far("ConfigMap", "frpc", "remotePort = 6143", "remotePort = 0"), "without a fixed port"],
-  ["frp", far("ConfigMap", "frpc", PUBLIC_IP, "frp.example.com"), "Nothing read ties its server's address"],
+  ["frp", far("ConfigMap", "frpc", "remotePort = 6143", "remotePort = 0"), "have no fixed port"],
+  ["frp", far("ConfigMap", "frpc", PUBLIC_IP, "frp.example.com"), "server address could not be matched"],
   ["chisel", inShell("chisel-client"), "come from a shell"],
   ["chisel", near("Deployment", "chisel-server", "--reverse", "-v"), "--reverse"],
   ["rathole", inSecret("rathole-client"), "in a Secret"],
   [
     "rathole",
     (pair) => dial(PUBLIC_IP)({ ...pair, source: pair.source.remove("Service", "rathole-server") }),
-    "outside the clusters read",
+    "outside the clusters that were read",
   ],
   ["socat", inShell("socat"), "come from a shell"],
-  ["socat", far("Deployment", "socat", GATEWAY_HOST, "gateway.corp.example.com"), "Nothing read explains its upstream"],
-  ["cloudflared", far("Deployment", "cloudflared", "--config", "--token"), "may be kept at Cloudflare"],
+  [
+    "socat",
+    far("Deployment", "socat", GATEWAY_HOST, "gateway.corp.example.com"),
+    "gateway.corp.example.com:4143 matches no object",
+  ],
+  ["cloudflared", far("Deployment", "cloudflared", "--config", "--token"), "may be stored at Cloudflare"],
   [
     "tailscale",
     (pair) => (pair.source.find("Service", "east").metadata.annotations = { "tailscale.com/tailnet-ip": "100.64.0.9" }),
-    "which Service is 100.64.0.9",
+    "No Service was found for 100.64.0.9",
   ],
   ["tailscale", dial("other.example.ts.net"), "this tailnet address"],
-  ["ngrok", without("AgentEndpoint"), "may be kept at ngrok"],
+  ["ngrok", without("AgentEndpoint"), "may be stored at ngrok"],
   ["ingressNginx", without("ConfigMap", "tcp-services"), "relays/tcp-services was not read"],
   ["haproxy", (pair) => dropEntry(pair) && without("TCP")(pair), "TCP objects were not read"],
   ["traefik", without("IngressRouteTCP"), "were not read"],
@@ -210,7 +219,7 @@ test.each([
     "more than a list of server names",
   ],
   ["gatewayApi", without("TLSRoute"), "No TCPRoute or TLSRoute"],
-  ["gatewayApi", without("Gateway"), "The Gateway edge was not read"],
+  ["gatewayApi", without("Gateway"), "Gateway edge was not read"],
   [
     "gatewayApi",
     spec("TLSRoute", "data", ({ rules }) => (rules[0].backendRefs[0].namespace = "test")),

@@ -15,21 +15,30 @@ import {
 } from "../relays/processes";
 import { reverseTunnel, serverOf, type ReverseClient } from "../relays/reverse-tunnel";
 import type { Flavour, Alteration, RelayForward } from "../relays/relay";
+import { asCode } from "../../text";
+
+function proxyName({ name, listen }: FileRoute): string {
+  return `proxy ${asCode(name ?? String(listen))}`;
+}
 
 function alterationIn(file: MountedFile, route: FileRoute, proxy: string): Alteration | undefined {
   const { mode } = route;
   if (mode === "http") {
     return {
-      action: "carries it as HTTP",
+      action: "forwards the traffic as HTTP",
       setting: fileSetting(file, `${proxy} type`, "http", route),
-      correction: editFile(file, "tcp", `give ${proxy} the type tcp and a remote port that the Link dials`),
+      correction: editFile(
+        file,
+        "tcp",
+        `give ${proxyName(route)} the type \`tcp\` and a remote port that the Link uses`,
+      ),
     };
   }
   if (mode !== "proxy-header") return undefined;
   return {
     action: "sends a PROXY header",
     setting: fileSetting(file, `${proxy} PROXY protocol version`, "set", route),
-    correction: editFile(file, "absent", `take the PROXY protocol version out of ${proxy}`),
+    correction: editFile(file, "absent", `remove the PROXY protocol version from ${proxyName(route)}`),
   };
 }
 
@@ -41,7 +50,11 @@ function forwardOf(file: MountedFile, route: FileRoute): RelayForward {
     to,
     setting: fileSetting(file, proxy, upstreamText(to), route),
     redirect: ({ host, port }) =>
-      editFile(file, `${host}:${port}`, `give ${proxy} the local IP ${host} and the local port ${port}`),
+      editFile(
+        file,
+        `${host}:${port}`,
+        `give ${proxyName(route)} the local IP ${asCode(host)} and the local port ${port}`,
+      ),
     alteration: alterationIn(file, route, proxy),
   };
 }
@@ -55,14 +68,16 @@ function clientOf(process: Process): ReverseClient {
     host,
     url: serverOf(file),
     forwards: file.routes.map((route) => forwardOf(file, route)),
-    gap: file.isPartial ? `${file.key} has proxies that are included, templated or without a fixed port` : undefined,
+    gap: file.isPartial
+      ? `${file.key} has proxies that are included from other files, are templated or have no fixed port`
+      : undefined,
     opening: {
       setting: fileSetting(file, "remote ports", ports.join(",")),
       open: (listen, to) =>
         editFile(
           file,
           `also ${listen}`,
-          `add a tcp proxy with the remote port ${listen}, the local IP ${to.host} and the local port ${to.port}`,
+          `add a \`tcp\` proxy with the remote port ${listen}, the local IP ${asCode(to.host)} and the local port ${to.port}`,
         ),
     },
   };
@@ -78,7 +93,7 @@ export const frp: Flavour = {
   at: reversed.at,
   behind: (ends, entrance, dial) => {
     const [visitor] = processesIn(entrance.host, "frpc");
-    const gap = "frp's visitors are not followed";
+    const gap = "mirrorpath does not trace frp's visitors";
     return (
       reversed.behind(ends, entrance, dial) ??
       (visitor && { product: "frp", entry: endIn(visitor.host), listen: entrance.podPort, forwards: [], gap })

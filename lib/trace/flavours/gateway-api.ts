@@ -8,7 +8,8 @@ import { namesOf } from "../dial/addresses";
 import type { Dial, LinkEnds } from "../dial/dial";
 import { landingOf, serviceUpstream } from "../relays/landing";
 import type { Alteration, Entrance, Flavour, Relay, RelayEnd, RelayForward, Upstream } from "../relays/relay";
-import { admitsCallers, WRONG_NAME } from "../relays/server-names";
+import { allowsCallers, WRONG_NAME } from "../relays/server-names";
+import { asCode } from "../../text";
 
 type GatewayObject = ObjectOf<"Gateway">;
 type RouteObject = ObjectOf<"TCPRoute" | "TLSRoute" | "HTTPRoute">;
@@ -58,7 +59,7 @@ function upstreamOf({ gateway, route }: Attachment): Upstream | string {
   const { name, namespace } = route.metadata;
   const [backend, ...others] = route.spec.rules.flatMap(({ backendRefs }) => backendRefs);
   if (backend?.port === undefined || others.length > 0 || (backend.kind ?? "Service") !== "Service")
-    return `${name} does not lead to exactly one Service`;
+    return `${name} does not point to exactly one Service`;
   const parents = route.status?.parents ?? [];
   const conditions = parents
     .filter(({ parentRef }) => isParent(gateway, route, parentRef))
@@ -72,7 +73,7 @@ function upstreamOf({ gateway, route }: Attachment): Upstream | string {
   );
   if (refusal) return `The Gateway does not use ${name}: ${refusal.reason ?? refusal.type}`;
   if ((backend.namespace ?? namespace) !== namespace && conditions.length === 0 && route.kind !== "HTTPRoute")
-    return `${name} leads to another namespace, and no status shows that a ReferenceGrant allows it`;
+    return `${name} points to another namespace, and no status shows that a ReferenceGrant allows that`;
   return serviceUpstream(backend.namespace ?? namespace, backend.name, backend.port);
 }
 
@@ -80,7 +81,7 @@ function nameAlteration(ends: LinkEnds, { cluster, gateway, listener, route }: A
   if (listener.protocol !== "TLS") return undefined;
   const expected = ends.link.spec.gatewayIdentity ?? "";
   const { hostnames } = route.spec;
-  if (listener.hostname && !admitsCallers(ends, [listener.hostname])) {
+  if (listener.hostname && !allowsCallers(ends, [listener.hostname])) {
     return {
       action: WRONG_NAME,
       setting: {
@@ -89,16 +90,19 @@ function nameAlteration(ends: LinkEnds, { cluster, gateway, listener, route }: A
         field: `spec.listeners[${listener.name}].hostname`,
         observed: listener.hostname,
       },
-      correction: { expected, wording: `give ${route.metadata.name} a listener and a host name for ${expected}` },
+      correction: {
+        expected,
+        wording: `give ${asCode(route.metadata.name)} a listener and a host name for ${asCode(expected)}`,
+      },
     };
   }
-  if (admitsCallers(ends, hostnames)) return undefined;
+  if (allowsCallers(ends, hostnames)) return undefined;
   return {
     action: WRONG_NAME,
     setting: { cluster, object: route, field: "spec.hostnames", observed: hostnames.join(",") },
     correction: {
       expected,
-      wording: `add the host name ${expected}`,
+      wording: `add the host name ${asCode(expected)}`,
       amendments: [{ path: `/spec/hostnames/${hostnames.length}`, to: expected }],
     },
   };
@@ -109,14 +113,14 @@ function modeAlteration({ cluster, gateway, listener: { name, protocol, tls } }:
   if (protocol === "TCP" || (protocol === "TLS" && tls?.mode === "Passthrough")) return undefined;
   const [action, field, observed, expected] =
     protocol === "TLS"
-      ? ["ends TLS", "tls.mode", tls?.mode ?? "Terminate", "Passthrough"]
-      : ["carries it as HTTP", "protocol", protocol, "TCP"];
+      ? ["terminates TLS", "tls.mode", tls?.mode ?? "absent (default: Terminate)", "Passthrough"]
+      : ["forwards the traffic as HTTP", "protocol", protocol, "TCP"];
   return {
     action,
     setting: { cluster, object: gateway, field: `spec.listeners[${name}].${field}`, observed },
     correction: {
       expected,
-      wording: `give the listener ${name} the protocol TCP and a TCPRoute, or the TLS mode Passthrough and a TLSRoute`,
+      wording: `give listener ${asCode(name)} the protocol \`TCP\` and a TCPRoute, or the TLS mode \`Passthrough\` and a TLSRoute`,
     },
   };
 }
@@ -136,7 +140,7 @@ function forwardOf(ends: LinkEnds, attachment: Attachment): RelayForward {
     },
     redirect: ({ service: { metadata }, port }) => ({
       expected: `${metadata.name}:${port}`,
-      wording: `lead the route to the Service ${metadata.name} in ${metadata.namespace}, port ${port}`,
+      wording: `point the route to Service ${asCode(`${metadata.namespace}/${metadata.name}`)}, port ${port}`,
       amendments:
         backend && metadata.namespace === (backend.namespace ?? route.metadata.namespace)
           ? [
@@ -178,7 +182,7 @@ function relayOf(
     entry: { ...entry, object: gateway },
     listen,
     forwards,
-    gap: isBare ? undefined : "No TCPRoute or TLSRoute that was read takes callers on this port",
+    gap: isBare ? undefined : "No TCPRoute or TLSRoute that was read accepts callers on this port",
     opening: {
       setting: {
         cluster,
@@ -189,7 +193,7 @@ function relayOf(
       },
       open: (port, to) => ({
         expected: `also ${port}`,
-        wording: `give a TCP listener on port ${port} a TCPRoute to the Service ${to.service.metadata.name} in ${to.service.metadata.namespace}, port ${to.port}`,
+        wording: `give a TCP listener on port ${port} a TCPRoute to Service ${asCode(`${to.service.metadata.namespace}/${to.service.metadata.name}`)}, port ${to.port}`,
       }),
     },
   };
@@ -230,7 +234,7 @@ export const gatewayApi: Flavour = {
         entry,
         listen: podPort,
         forwards: [],
-        gap: `The Gateway ${owner.name} was not read`,
+        gap: `Gateway ${owner.name} was not read`,
       };
     }
     // Most implementations publish a listener on its own number. Traefik's listeners have the pod's.

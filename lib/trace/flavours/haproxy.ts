@@ -8,10 +8,11 @@ import { serviceUpstream } from "../relays/landing";
 import { endIn } from "../relays/processes";
 import { awaitedHeader, tcpServices } from "../relays/tcp-services";
 import type { Correction, Entrance, Flavour, RelayForward, Routes, Setting } from "../relays/relay";
+import { asCode } from "../../text";
 
 type TcpObject = ObjectOf<"TCP">;
 
-const NOT_LISTED = "No ConfigMap of TCP services or TCP object that was read has this port";
+const NOT_LISTED = "This port is not in any TCP services ConfigMap or TCP object that was read";
 
 function forwardsIn(entrance: Entrance, object: TcpObject): RelayForward[] {
   return object.spec.flatMap(({ frontend, service }, index) =>
@@ -25,7 +26,7 @@ function forwardsIn(entrance: Entrance, object: TcpObject): RelayForward[] {
       });
       const drop = (option: string): [Setting, Correction] => [
         setting(`frontend.binds[].${option}`, "true"),
-        { expected: "false", wording: `take ${option} out of the bind for port ${listen}` },
+        { expected: "false", wording: `remove ${asCode(option)} from the bind for port ${listen}` },
       ];
       const [sslSetting, withoutSsl] = drop("ssl");
       const awaited = accept_proxy ? awaitedHeader(entrance, ...drop("accept_proxy")) : undefined;
@@ -36,7 +37,7 @@ function forwardsIn(entrance: Entrance, object: TcpObject): RelayForward[] {
           setting: setting("service", `${service.name}:${service.port}`),
           redirect: ({ service: { metadata }, port }) => ({
             expected: `${metadata.name}:${port}`,
-            wording: `lead port ${listen} to the Service ${metadata.name}, port ${port}, from a TCP object in ${metadata.namespace}`,
+            wording: `point port ${listen} to Service ${asCode(metadata.name)}, port ${port}, from a TCP object in namespace ${asCode(metadata.namespace)}`,
             amendments:
               metadata.namespace === object.metadata.namespace
                 ? [
@@ -45,7 +46,7 @@ function forwardsIn(entrance: Entrance, object: TcpObject): RelayForward[] {
                   ]
                 : undefined,
           }),
-          alteration: ssl ? { action: "ends TLS", setting: sslSetting, correction: withoutSsl } : awaited,
+          alteration: ssl ? { action: "terminates TLS", setting: sslSetting, correction: withoutSsl } : awaited,
         },
       ];
     }),
@@ -75,7 +76,7 @@ function byClass({ cluster }: Entrance, object: TcpObject, className: string): R
     setting: { cluster, object, field: `metadata.annotations["${HAPROXY_CLASS}"]`, observed },
     open: () => ({
       expected: className,
-      wording: `set the annotation ${HAPROXY_CLASS} to ${className}, the controller's class`,
+      wording: `set the annotation ${asCode(HAPROXY_CLASS)} to the controller's class, ${asCode(className)}`,
       annotation: { key: HAPROXY_CLASS, to: className },
     }),
   };
@@ -95,7 +96,7 @@ export const haproxy: Flavour = {
     const skipped = objects.find(
       (one) => filter?.takes(one) === false && forwardsIn(entrance, one).some(({ listen }) => listen === podPort),
     );
-    const unread = cluster.hasRead("TCP") ? undefined : "Its TCP objects were not read";
+    const unread = cluster.hasRead("TCP") ? undefined : "HAProxy's TCP objects were not read";
     return {
       product: "HAProxy",
       entry: endIn(host),

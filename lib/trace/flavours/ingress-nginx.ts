@@ -13,7 +13,7 @@ export const ingressNginx: Flavour = {
     if (!host || !isNginx) return undefined;
     const routes = tcpServices(entrance, host) ?? {
       forwards: [],
-      gap: "It is not seen to have a --tcp-services-configmap",
+      gap: "No --tcp-services-configmap flag was found",
     };
     return { product: "ingress-nginx", entry: endIn(host), listen: podPort, ...routes };
   },

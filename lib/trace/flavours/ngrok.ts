@@ -9,6 +9,7 @@ import { isDown, workloadsWhere } from "../../linkerd/workloads";
 import { serviceUpstream } from "../relays/landing";
 import { WRONG_NAME } from "../relays/server-names";
 import type { Flavour, Alteration, RelayEnd, RelayForward, Setting } from "../relays/relay";
+import { asCode } from "../../text";
 
 const NGROK_HOST = /\.ngrok(?:-free)?\.(?:io|app|dev)$/;
 const USUAL_PORTS: Record<string, number | undefined> = { http: 80, https: 443, tls: 443 };
@@ -40,16 +41,16 @@ function fromEndpoint(cluster: ClusterView, object: ObjectOf<"AgentEndpoint">, h
     observed,
   });
   const asHttp: Alteration = {
-    action: "carries it as HTTP",
+    action: "forwards the traffic as HTTP",
     setting: setting("url", url),
-    correction: { expected: "tcp://", wording: "use a tcp:// address, and give the Link its host and port" },
+    correction: { expected: "tcp://", wording: "use a `tcp://` address, and put its host and port in the Link" },
   };
   const withHeader: Alteration = {
     action: "sends a PROXY header",
     setting: setting("upstream.proxyProtocolVersion", proxyProtocolVersion),
     correction: {
       expected: "absent",
-      wording: "take out spec.upstream.proxyProtocolVersion",
+      wording: "remove `spec.upstream.proxyProtocolVersion`",
       amendments: [{ path: "/spec/upstream/proxyProtocolVersion", from: proxyProtocolVersion }],
     },
   };
@@ -60,14 +61,14 @@ function fromEndpoint(cluster: ClusterView, object: ObjectOf<"AgentEndpoint">, h
   return [
     {
       listen: outside.port,
-      to: isRaw ? { host: inside.host, port: inside.port ?? 0 } : "Its upstream is no plain tcp:// address",
+      to: isRaw ? { host: inside.host, port: inside.port ?? 0 } : "The upstream is not a plain tcp:// address",
       setting: setting("upstream.url", upstreamUrl),
       exit: agentFor(cluster, object),
       redirect: ({ host, port }) => {
         const to = `tcp://${hostPort(host, port)}`;
         return {
           expected: to,
-          wording: `set spec.upstream.url to ${to}`,
+          wording: `set \`spec.upstream.url\` to ${asCode(to)}`,
           amendments: [{ path: "/spec/upstream/url", from: upstreamUrl, to }],
         };
       },
@@ -101,7 +102,7 @@ function fromService(cluster: ClusterView, object: Service, hosts: string[]): Re
       exit: agentFor(cluster, object),
       redirect: (to) => ({
         expected: String(to.port),
-        wording: `have the Link dial the public port of a Service whose first port is the gateway's ${to.port}`,
+        wording: `point the Link to the public port of a Service whose first port is the gateway's port ${to.port}`,
       }),
     },
   ];
@@ -124,7 +125,7 @@ export const ngrok: Flavour = {
       exit: { title: "ngrok agent" },
       listen: dial.port,
       forwards,
-      gap: "No AgentEndpoint or Service that was read has this public port. Its route may be kept at ngrok",
+      gap: "No AgentEndpoint or Service that was read has this public port. The route may be stored at ngrok",
       ownsAddress: true,
     };
   },

@@ -15,6 +15,7 @@ import {
 } from "../relays/processes";
 import { reverseTunnel, serverOf, type ReverseClient } from "../relays/reverse-tunnel";
 import type { RelayForward } from "../relays/relay";
+import { asCode } from "../../text";
 
 function fileOf(process: Process, side: "client" | "server"): MountedFile | string {
   return mountedFile(process, process.operands.at(-1), `rathole-${side}`);
@@ -32,7 +33,7 @@ function clientOf(process: Process, server: Process | undefined): ReverseClient 
   if (typeof file === "string") return { host, url: undefined, forwards: [], gap: file };
   const ports = server
     ? fileOf(server, "server")
-    : "The server's file, which gives each service its port, is outside the clusters read";
+    : "The server's file sets each service's port, and is outside the clusters that were read";
   if (typeof ports === "string") return { host, url: serverOf(file), forwards: [], gap: ports };
   const forwards = file.routes.flatMap((route): RelayForward[] => {
     const bound = ports.routes.find(({ name }) => name === route.name);
@@ -41,10 +42,14 @@ function clientOf(process: Process, server: Process | undefined): ReverseClient 
     return [
       {
         listen: bound.listen,
-        to: isLoopback(bound.host ?? "") ? "Its server listens on loopback only" : to,
+        to: isLoopback(bound.host ?? "") ? "The server listens on loopback only" : to,
         setting: fileSetting(file, `${service}.local_addr`, upstreamText(to), route),
         redirect: ({ host, port }) =>
-          editFile(file, hostPort(host, port), `set local_addr of ${service} to ${hostPort(host, port)}`),
+          editFile(
+            file,
+            hostPort(host, port),
+            `set \`local_addr\` of ${asCode(service)} to ${asCode(hostPort(host, port))}`,
+          ),
       },
     ];
   });
@@ -63,12 +68,12 @@ function clientOf(process: Process, server: Process | undefined): ReverseClient 
       ),
       open: (listen, to) => {
         const name = ports.routes.find((route) => route.listen === listen)?.name;
-        const onServer = name ? "" : `, which the server's ${ports.key} must bind to port ${listen},`;
+        const onServer = name ? "" : ` (the server's ${asCode(ports.key)} must bind that service to port ${listen})`;
         const service = `client.services.${name ?? `port-${listen}`}`;
         return editFile(
           file,
           `also ${listen}`,
-          `add ${service} with local_addr ${hostPort(to.host, to.port)}${onServer}`,
+          `add ${asCode(service)} with \`local_addr\` ${asCode(hostPort(to.host, to.port))}${onServer}`,
         );
       },
     },

@@ -12,6 +12,7 @@ import {
   type Process,
 } from "../relays/processes";
 import type { Flavour, Alteration, RelayForward, Upstream } from "../relays/relay";
+import { asCode } from "../../text";
 
 const IS_PLAIN = /^tcp/i;
 const LISTENS = /^\w+-l(?:isten)?:(\d+)/i;
@@ -20,8 +21,8 @@ const CONNECTS = /^\w+(?:-connect)?:([^,]+):(\d+)(.*)/i;
 function upstreamOf(listener: string, connector: string): Upstream | string {
   const [, host, port] = CONNECTS.exec(connector) ?? [];
   if (host === undefined) return HIDDEN_ARGUMENTS;
-  if (isLoopback(/,bind=([^,]+)/i.exec(listener)?.[1] ?? "")) return "It listens on loopback only";
-  if (!IS_PLAIN.test(connector)) return "It wraps the stream in TLS, which another relay would have to take off";
+  if (isLoopback(/,bind=([^,]+)/i.exec(listener)?.[1] ?? "")) return "The relay listens on loopback only";
+  if (!IS_PLAIN.test(connector)) return "The relay wraps the traffic in TLS, which another relay would have to remove";
   return { host: canonicalHost(host), port: Number(port) };
 }
 
@@ -32,7 +33,7 @@ function forwardOf(process: Process): RelayForward | undefined {
   if (!first || !second || listen === undefined) return undefined;
   const options = CONNECTS.exec(connector)?.[3] ?? "";
   const endsTls: Alteration = {
-    action: "ends TLS",
+    action: "terminates TLS",
     setting: argumentSetting(process, first),
     correction: replaceWord(process, first, `TCP-LISTEN:${listen},fork,reuseaddr`),
   };
@@ -61,7 +62,7 @@ export const socat: Flavour = {
         setting: argumentSetting(first, undefined, forwards.map(({ listen }) => listen).join(",")),
         open: (listen, to) => ({
           expected: `also ${listen}`,
-          wording: `add a socat container with the arguments TCP-LISTEN:${listen},fork,reuseaddr TCP:${hostPort(to.host, to.port)}`,
+          wording: `add a socat container with the arguments ${asCode(`TCP-LISTEN:${listen},fork,reuseaddr TCP:${hostPort(to.host, to.port)}`)}`,
         }),
       },
     };

@@ -12,6 +12,7 @@ import { namesOf } from "../dial/addresses";
 import type { Dial, LinkEnds } from "../dial/dial";
 import { serviceUpstream } from "../relays/landing";
 import type { Flavour, Relay, RelayEnd, RelayForward, Routes } from "../relays/relay";
+import { asCode } from "../../text";
 
 const PARENT = "tailscale.com/parent-resource";
 const TAILNET_RANGES = ["100.64.0.0/10", "fd7a:115c:a1e0::/48"];
@@ -43,7 +44,7 @@ function portsOf(cluster: ClusterView, object: Service, to: (port: number) => Re
   const setting = { cluster, object, field: "spec.ports[].port", observed: ports.join(",") };
   const expose: RelayForward["redirect"] = ({ service, port }) => ({
     expected: `${service.metadata.name}:${port}`,
-    wording: `expose the Service ${service.metadata.name} on the tailnet, and have the Link dial its port ${port}`,
+    wording: `expose Service ${asCode(service.metadata.name)} on the tailnet, and point the Link to its port ${port}`,
   });
   return {
     forwards: ports.map((listen) => ({ listen, to: to(listen), setting, redirect: expose })),
@@ -51,7 +52,7 @@ function portsOf(cluster: ClusterView, object: Service, to: (port: number) => Re
       setting,
       open: (listen, { port }) => ({
         expected: `also ${listen}`,
-        wording: `list port ${port}, and have the Link dial it`,
+        wording: `add port ${port}, and use that port in the Link`,
       }),
     },
   };
@@ -93,7 +94,7 @@ function throughEgress(ends: LinkEnds, dial: Dial): Relay | undefined {
   return {
     ...base,
     exit,
-    ...(ingress ?? { forwards: [], gap: `Nothing read shows which Service is ${peer} on the tailnet` }),
+    ...(ingress ?? { forwards: [], gap: `No Service was found for ${peer} on the tailnet` }),
   };
 }
 
@@ -115,7 +116,7 @@ export const tailscale: Flavour = {
       ...base,
       entry: { title: dial.entry },
       forwards: [],
-      gap: "Nothing read shows which Service has this tailnet address",
+      gap: "No Service was found for this tailnet address",
     };
   },
 };

@@ -7,7 +7,8 @@ import { landingOf, serviceUpstream } from "../relays/landing";
 import { endIn } from "../relays/processes";
 import { imageName } from "../relays/programs";
 import type { Alteration, Amendment, Flavour, RelayForward, Setting, Upstream } from "../relays/relay";
-import { admitsCallers, WRONG_NAME } from "../relays/server-names";
+import { allowsCallers, WRONG_NAME } from "../relays/server-names";
+import { asCode } from "../../text";
 
 type IngressRoute = ObjectOf<"IngressRouteTCP">;
 
@@ -31,16 +32,23 @@ function alterationIn(ends: LinkEnds, rule: Rule): Alteration | undefined {
   const alteration = (action: string, setting: Setting, expected: string, amendment: Amendment): Alteration => ({
     action,
     setting,
-    correction: { expected, wording: `make ${setting.field} ${expected}`, amendments: [amendment] },
+    correction: {
+      expected,
+      wording:
+        expected === "absent"
+          ? `remove ${asCode(setting.field)}`
+          : `set ${asCode(setting.field)} to ${asCode(expected.replaceAll("`", '"'))}`,
+      amendments: [amendment],
+    },
   });
   if (tls ? !tls.passthrough : !names.includes("*")) {
     const change = tls
       ? { path: "/spec/tls/passthrough", from: tls.passthrough, to: true }
       : { path: "/spec/tls", to: { passthrough: true } };
-    const action = tls ? "ends TLS" : "has a server name rule and no TLS passthrough";
+    const action = tls ? "terminates TLS" : "has a server name rule and no TLS passthrough";
     return alteration(action, settingOf(rule, "tls.passthrough", tls?.passthrough?.toString()), "true", change);
   }
-  if (!admitsCallers(ends, names)) {
+  if (!allowsCallers(ends, names)) {
     const to = `HostSNI(\`${ends.link.spec.gatewayIdentity ?? ""}\`)`;
     return alteration(WRONG_NAME, settingOf(rule, `routes[${index}].match`, match), to, {
       path: `/spec/routes/${index}/match`,
@@ -54,17 +62,17 @@ function alterationIn(ends: LinkEnds, rule: Rule): Alteration | undefined {
     const setting = settingOf(rule, `routes[${index}].services[0].${option}`, JSON.stringify(from));
     return alteration(action, setting, "absent", { path: `/spec/routes/${index}/services/0/${option}`, from });
   };
-  return without("sends a PROXY header", "proxyProtocol") ?? without("wraps it in TLS of its own", "tls");
+  return without("sends a PROXY header", "proxyProtocol") ?? without("wraps the traffic in its own TLS", "tls");
 }
 
 function upstreamOf({ object, match, services }: Rule, crossesNamespaces: boolean): Upstream | string {
   const [service, ...others] = services;
   const { name, namespace } = object.metadata;
   if (match === MASKED) return `The rule of ${name} is more than a list of server names`;
-  if (service?.port === undefined || others.length > 0) return `${name} does not lead to exactly one Service`;
+  if (service?.port === undefined || others.length > 0) return `${name} does not point to exactly one Service`;
   if (service.serversTransport) return `${name} uses a ServersTransportTCP, which is not read`;
   if ((service.namespace ?? namespace) !== namespace && !crossesNamespaces)
-    return `${name} leads to another namespace, and Traefik is not seen to allow that`;
+    return `${name} points to another namespace, and no Traefik setting was found that allows that`;
   return serviceUpstream(service.namespace ?? namespace, service.name, service.port);
 }
 
@@ -82,7 +90,7 @@ function forwardOf(ends: LinkEnds, rule: Rule, listen: number, crossesNamespaces
     setting: settingOf(rule, `routes[${index}].services[0]`, service && `${service.name}:${service.port ?? ""}`),
     redirect: ({ service: { metadata }, port }) => ({
       expected: `${metadata.name}:${port}`,
-      wording: `lead the route to the Service ${metadata.name} in ${metadata.namespace}, port ${port}`,
+      wording: `point the route to Service ${asCode(`${metadata.namespace}/${metadata.name}`)}, port ${port}`,
       amendments:
         metadata.namespace === (service?.namespace ?? object.metadata.namespace)
           ? [
@@ -120,10 +128,10 @@ export const traefik: Flavour = {
         const isNamed = entryPoints.some((one) => one.toLowerCase() === name.toLowerCase());
         if (!isNamed && entryPoints.length > 0) return [];
         const forward = forwardOf(ends, rule, Number(port), crosses);
-        const [isAdmitted, isOurs] = [admitsCallers(ends, rule.names), !!landingOf(ends, entry, forward.to, "traffic")];
+        const [isAllowed, isOurs] = [allowsCallers(ends, rule.names), !!landingOf(ends, entry, forward.to, "traffic")];
         // Another application's route says nothing, unless it is bound to this port and would take our callers.
-        if (!isOurs && !(isNamed && isAdmitted)) return [];
-        return [{ forward, rank: (isAdmitted ? 0 : 4) + (isOurs ? 0 : 2) + (forward.alteration ? 1 : 0) }];
+        if (!isOurs && !(isNamed && isAllowed)) return [];
+        return [{ forward, rank: (isAllowed ? 0 : 4) + (isOurs ? 0 : 2) + (forward.alteration ? 1 : 0) }];
       });
     });
     return {
@@ -133,8 +141,8 @@ export const traefik: Flavour = {
       forwards: ranked.toSorted((a, b) => a.rank - b.rank).map(({ forward }) => forward),
       // Its other providers can route a port too, so a port is never known to be closed.
       gap: cluster.hasRead("IngressRouteTCP")
-        ? "No IngressRouteTCP is seen to use an entry point on this port"
-        : "Its IngressRouteTCPs were not read",
+        ? "No IngressRouteTCP was found for an entry point on this port"
+        : "Traefik's IngressRouteTCPs were not read",
     };
   },
 };

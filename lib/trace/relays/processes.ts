@@ -11,6 +11,7 @@ import { specHolder, templateIndexOf, workloadsRunning, type Workload } from "..
 import { baseName, programOf, type ProgramName } from "./programs";
 import type { Correction, RelayEnd, Setting, Upstream } from "./relay";
 import { commandOf, type RelayCommand, type Word } from "./words";
+import { asCode } from "../../text";
 
 export interface Process extends RelayCommand {
   program: ProgramName;
@@ -18,7 +19,7 @@ export interface Process extends RelayCommand {
   container: Container;
 }
 
-export const HIDDEN_ARGUMENTS = "Its arguments come from a shell or a Secret, or are of a form that is not read";
+export const HIDDEN_ARGUMENTS = "The relay's arguments come from a shell or a Secret, or have an unsupported format";
 
 export function processesIn(host: Workload | undefined, wanted?: ProgramName): Process[] {
   return (host?.spec.containers ?? []).flatMap((container) => {
@@ -47,7 +48,7 @@ export function endIn(host: Workload): RelayEnd {
 /** A pod's containers share its ports. */
 export function neighbourGap({ spec }: Workload, program: ProgramName): string | undefined {
   const other = spec.containers.find((one) => one.name !== PROXY_CONTAINER && programOf(one)?.name !== program);
-  return other && `Its container ${other.name} may be what listens on this port`;
+  return other && `Container ${other.name} may be the one that listens on this port`;
 }
 
 export function argumentSetting({ host, container }: Process, word: Word | undefined, observed = word?.text): Setting {
@@ -64,7 +65,7 @@ export function replaceWord(process: Process, { text = "", masked, at }: Word, e
   const isPatchable = rollsPods(process.host.workload) && masked === text;
   return {
     expected,
-    wording: `change the argument ${text} to ${expected}`,
+    wording: `change the argument ${asCode(text)} to ${asCode(expected)}`,
     amendments: isPatchable
       ? [{ path: `${wordsPath(process, at.field)}/${at.index}`, from: text, to: expected }]
       : undefined,
@@ -76,7 +77,7 @@ export function appendWord(process: Process, word: string): Correction {
   const path = `${wordsPath(process, field)}/${process.container[field].length}`;
   return {
     expected: `also ${word}`,
-    wording: `add the argument ${word}`,
+    wording: `add the argument ${asCode(word)}`,
     amendments: rollsPods(process.host.workload) ? [{ path, to: word }] : undefined,
   };
 }
@@ -121,10 +122,10 @@ export function mountedFile(
   const name = only(holding.map(({ volume }) => volume?.configMap?.name).filter(present));
   const file = only(files);
   if (file) return file;
-  if (name !== undefined) return `Its routes could not be read from the ConfigMap ${name}`;
+  if (name !== undefined) return `The routes could not be read from ConfigMap ${name}`;
   return holding.some(({ volume }) => volume?.secret)
-    ? "Its configuration is in a Secret, which is never read"
-    : "Its configuration file is in no ConfigMap that was read";
+    ? "The configuration is in a Secret, which mirrorpath never reads"
+    : "The configuration file is not in any ConfigMap that was read";
 }
 
 /** A snapshot keeps a file's routes, not its text. `part` says where in the file the setting is. */
@@ -141,12 +142,12 @@ export function fileSetting(
 
 /** The file was not kept, so it cannot be patched. */
 export function editFile({ key }: MountedFile, expected: string, change: string): Correction {
-  return { expected, wording: `${change} in ${key}, and restart the pods that mount it` };
+  return { expected, wording: `edit ${asCode(key)}: ${change}. Then restart the pods that mount the file` };
 }
 
 export function upstreamIn({ host, port, mode }: FileRoute): Upstream | string {
-  if (mode === "other") return "It serves this port with a plugin, or in a mode that is not followed";
+  if (mode === "other") return "The relay serves this port with a plugin, or in a mode that mirrorpath cannot trace";
   return host === undefined || port === undefined
-    ? "Its upstream comes from a template, or has no port"
+    ? "The upstream comes from a template, or has no port"
     : { host, port };
 }

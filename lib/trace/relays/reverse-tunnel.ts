@@ -44,7 +44,7 @@ function joined(ends: LinkEnds, base: Pick<Relay, "product" | "entry" | "listen"
     exit: main ? endIn(main.host) : { title: `${base.product} client` },
     forwards: upFirst.flatMap(({ forwards, host }) => forwards.map((forward) => ({ ...forward, exit: endIn(host) }))),
     // A client that has nothing to do with the gateway does not show that no other carries the port.
-    gap: unread ?? (serving ? undefined : `No client that carries this port was found in ${targetLabel(ends)}`),
+    gap: unread ?? (serving ? undefined : `No client for this port was found in ${targetLabel(ends)}`),
     opening: main?.opening,
     client: serving && {
       url: serving.url,

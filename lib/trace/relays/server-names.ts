@@ -7,7 +7,7 @@ export function matchesName(pattern: string, name: string): boolean {
 }
 
 /** With no identity in the Link there is nothing to hold against a rule. */
-export function admitsCallers({ link }: LinkEnds, patterns: readonly string[]): boolean {
+export function allowsCallers({ link }: LinkEnds, patterns: readonly string[]): boolean {
   const identity = link.spec.gatewayIdentity;
   return !identity || patterns.length === 0 || patterns.some((pattern) => matchesName(pattern, identity));
 }

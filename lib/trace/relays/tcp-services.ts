@@ -5,6 +5,7 @@ import { parsePort } from "../../net/ports";
 import type { Workload } from "../../linkerd/workloads";
 import { serviceUpstream } from "./landing";
 import type { Correction, GatewayTarget, Entrance, Alteration, RelayForward, Routes, Setting } from "./relay";
+import { asCode } from "../../text";
 
 /** A balancer in front may send the header that the relay waits for. A caller that dials a node or a pod sends none. */
 export function awaitedHeader(
@@ -16,7 +17,7 @@ export function awaitedHeader(
   const annotations = Object.entries(exposure?.service.metadata.annotations ?? {});
   const sendsIt = annotations.some(([key, value]) => /proxy.?protocol/i.test(`${key} ${value}`) && value !== "false");
   if (isBalanced && sendsIt) return undefined;
-  return { action: "waits for a PROXY header", setting, correction, isDoubtful: isBalanced };
+  return { action: "expects a PROXY header", setting, correction, isDoubtful: isBalanced };
 }
 
 function entryFor({ service: { metadata }, port }: GatewayTarget): string {
@@ -28,7 +29,7 @@ function forwardOf(entrance: Entrance, setting: Setting, listen: number, entry: 
     /^([^/]+)\/([^:]+):([^:]+)(?::([^:]*))?(?::(.*))?$/.exec(entry) ?? [];
   const setTo = (to: string): Correction => ({
     expected: to,
-    wording: `set the entry ${listen} to ${to}`,
+    wording: `set entry ${asCode(listen)} to ${asCode(to)}`,
     amendments: [{ path: `/data/${listen}`, from: entry, to }],
   });
   const plain = `${namespace ?? ""}/${name}:${port}`;
@@ -37,13 +38,13 @@ function forwardOf(entrance: Entrance, setting: Setting, listen: number, entry: 
   const alteration = outgoing
     ? { action: "sends a PROXY header", setting, correction: setTo(keepsIncoming ? `${plain}:${incoming}` : plain) }
     : incoming === "ssl"
-      ? { action: "ends TLS", setting, correction: setTo(plain) }
+      ? { action: "terminates TLS", setting, correction: setTo(plain) }
       : awaited;
   return {
     listen,
     to:
       namespace === undefined
-        ? `Its entry for port ${listen} is of a form that is not read`
+        ? `The entry for port ${listen} has an unsupported format`
         : serviceUpstream(namespace, name, port),
     setting,
     redirect: (to) => setTo(entry.replace(plain, entryFor(to))),
@@ -60,7 +61,7 @@ export function tcpServices(entrance: Entrance, { cluster, workload, spec }: Wor
   if (!named) return undefined;
   const configMap = cluster.get("ConfigMap", named.namespace, named.name);
   if (!configMap && !cluster.wasSearchedFor("ConfigMap", named.namespace, named.name))
-    return { forwards: [], gap: `The ConfigMap ${named.namespace}/${named.name} was not read` };
+    return { forwards: [], gap: `ConfigMap ${named.namespace}/${named.name} was not read` };
   const setting = (field: string, observed: string): Setting => ({
     cluster,
     object: configMap ?? named,
@@ -74,13 +75,13 @@ export function tcpServices(entrance: Entrance, { cluster, workload, spec }: Wor
   return {
     forwards,
     gap: WEB_PORTS.includes(entrance.podPort ?? 0)
-      ? "This is its port for Ingresses, which are not followed"
+      ? "This port serves Ingresses, which mirrorpath does not trace"
       : undefined,
     opening: {
       setting: setting("data", forwards.map(({ listen }) => listen).join(",")),
       open: (listen, to) => ({
         expected: `also ${listen}`,
-        wording: `add the entry "${listen}": ${entryFor(to)}${configMap ? "" : " (create the ConfigMap if there is none)"}`,
+        wording: `add the entry ${asCode(`"${listen}": ${entryFor(to)}`)}${configMap ? "" : " (create the ConfigMap if there is none)"}`,
         amendments: configMap && [{ path: `/data/${listen}`, to: entryFor(to) }],
       }),
     },

@@ -44,7 +44,7 @@ function serverHop(
     in: [hostOf(dial), listenPort],
     out,
     note,
-    unresolved: pairedBy === "ports" ? "Only the port ties this address to the tunnel" : undefined,
+    unresolved: pairedBy === "ports" ? "This address matches the tunnel only by its port" : undefined,
   });
 }
 
@@ -66,16 +66,16 @@ function ingressHop({ channel, client }: InletsTunnel): Hop | undefined {
     note: channel.router ? `control channel, through ${channel.router.workload.name}` : "control channel",
     unresolved:
       url && !isPublished(channel.server.cluster, url.port)
-        ? `Nothing read listens on port ${url.port} of the client's URL`
+        ? `No listener was found on port ${url.port} of the client's URL`
         : undefined,
   });
 }
 
 function whyClientUnresolved({ client, forward, upstream, pairedBy, server }: InletsTunnel): string | undefined {
-  if (client?.config.forwards === undefined) return "Its upstreams come from a Secret or a shell";
-  if (!forward) return "It forwards nothing for this port";
-  if (!upstream) return `Nothing read explains its upstream ${forward.host}`;
-  return pairedBy === "ports" && server ? "Its URL could not be followed to this server" : undefined;
+  if (client?.config.forwards === undefined) return "The client's upstreams come from a Secret or a shell";
+  if (!forward) return "The client does not forward this port";
+  if (!upstream) return `Upstream ${forward.host} matches no object that was read`;
+  return pairedBy === "ports" && server ? "The client's URL could not be traced to this server" : undefined;
 }
 
 function clientHop(ends: LinkEnds, tunnel: InletsTunnel): Hop {
@@ -110,7 +110,7 @@ export function tunnelHops(ends: LinkEnds, dial: Dial, tunnel: InletsTunnel, gat
           ends,
           forward?.host,
           forward?.port,
-          reachesApi ? undefined : "The tunnel could not be followed this far",
+          reachesApi ? undefined : "The tunnel could not be traced this far",
         )
       : gatewayHop(ends, dial.lane, gateway),
   ];

@@ -14,6 +14,7 @@ import { findTunnel, type InletsTunnel } from "./find-tunnel";
 import { tunnelHops } from "./hops";
 import type { TunnelClient, TunnelEnd } from "./tunnel-end";
 import { specHolder } from "../../../linkerd/workloads";
+import { asCode } from "../../../text";
 
 /** A leg of the common model, with what only inlets' own faults and fixes need. */
 export interface InletsLeg extends RelayLeg {
@@ -42,7 +43,10 @@ function asRelayForward(client: TunnelClient, { listen, mode, host, port }: Forw
     to: { host, port },
     isHttp: mode === "http",
     setting: flagSetting(client, ["--upstream", "-u"], hostPort(host, port)),
-    redirect: (to) => ({ expected: hostPort(to.host, to.port), wording: `forward to ${hostPort(to.host, to.port)}` }),
+    redirect: (to) => ({
+      expected: hostPort(to.host, to.port),
+      wording: `forward to ${asCode(hostPort(to.host, to.port))}`,
+    }),
   };
 }
 
@@ -59,7 +63,7 @@ function relayOf({ target }: LinkEnds, dial: Dial, tunnel: InletsTunnel): Relay 
     exit: client ? endOf(client) : { title: "tunnel client" },
     listen: listenPort,
     forwards: forwards ?? [],
-    gap: forwards ? undefined : "Its client's upstreams are not known",
+    gap: forwards ? undefined : "The client's upstreams are unknown",
     isGuessed: pairedBy === "ports",
     control: { url: client?.config.url, passesIngress: !!channel?.ingress, isPaired: pairedBy === "address" },
   };
