@@ -2,7 +2,6 @@ import {
   asCode,
   describe,
   editLink,
-  evidence,
   fix,
   flapOn,
   flatMirrors,

@@ -2,7 +2,6 @@ import {
   asCode,
   CONTROLLER_RESTART_DISTURBS,
   endpointsEvidence,
-  evidence,
   fix,
   gatewayIdentityOf,
   groupBy,

@@ -3,7 +3,6 @@ import {
   controllerLogs,
   describe,
   endpointsEvidence,
-  evidence,
   inquiry,
   mirrorFilter,
   onMirror,

@@ -3,7 +3,6 @@ import {
   awaitControlPlane,
   capitalized,
   destinationOf,
-  evidence,
   failingCalls,
   fix,
   isReady,

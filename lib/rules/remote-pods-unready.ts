@@ -3,7 +3,6 @@ import {
   deploymentBehind,
   describe,
   endpointsEvidence,
-  evidence,
   groupBy,
   homeLabel,
   homeOf,

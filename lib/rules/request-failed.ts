@@ -1,7 +1,6 @@
 import {
   asCode,
   describe,
-  evidence,
   hasFailed,
   inquiry,
   logs,

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { replay, replays, withoutProbes } from "@/e2e/mesh/replay";
-import { annotatePods, readWhole, SAMPLE_TIME } from "@/e2e/scenarios/edits";
+import { annotatePods, probedSnapshot, readWhole } from "@/e2e/scenarios/edits";
 import { checkedReport } from "@/e2e/scenarios/evidence";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 import { server } from "@/e2e/scenarios/policies";
@@ -18,10 +18,10 @@ describe("a fault on one port", () => {
     [9999, "untested", "untested", 0],
   ];
 
-  function denied(probes = []) {
+  function denied() {
     const pair = loadBalancerPair();
     pair.target.add(server("test", "podinfo", 9898));
-    return { ...readWhole(pair), probes };
+    return readWhole(pair);
   }
 
   test("a Server fails its own port, and degrades the mirror", () => {
@@ -34,22 +34,22 @@ describe("a fault on one port", () => {
     expect(portsOf(withoutProofs(report))).toEqual(ONE_FAILS);
   });
 
-  const request = (port, outcome) => ({
-    target: { type: "request", cluster: "west", host: "podinfo-east.test.svc.cluster.local", port, path: "/" },
-    outcome,
-    detail: "sample",
-    at: SAMPLE_TIME,
-    origin: { inside: true, label: "a pod" },
-  });
+  function requested(port, outcome) {
+    const pair = loadBalancerPair();
+    pair.target.add(server("test", "podinfo", 9898));
+    pair.source.find("Service", "podinfo-east").metadata.annotations = { "mirrorpath/request": `:${port}/healthz` };
+    return checkedReport({ ...readWhole(pair), probes: probedSnapshot(pair, { request: outcome }).probes });
+  }
 
   test("a request that fails on the denied port is no second finding", () => {
-    const report = checkedReport(denied([request(9898, "reset")]));
+    const report = requested(9898, "reset");
     expect(report.mirrors[0].request).toMatchObject({ outcome: "reset", counts: true });
-    expect(portsOf(report)).toEqual(ONE_FAILS);
+    expect(report.findings.map(({ code }) => code)).toEqual(["remote-policy-denies"]);
+    expect(portsOf(report)).toEqual([ONE_FAILS[0], [9999, "working", "working", 0]]);
   });
 
   test("a request proves only its own port, and outranks the prediction there", () => {
-    const statuses = (port) => portsOf(checkedReport(denied([request(port, "passed")]))).map(([, status]) => status);
+    const statuses = (port) => portsOf(requested(port, "passed")).map(([, status]) => status);
     expect(statuses(9999)).toEqual(["failing", "working"]);
     expect(statuses(9898)).toEqual(["degraded", "untested"]);
   });
