@@ -1,5 +1,7 @@
 import {
+  absent,
   annotationField,
+  asCode,
   deploymentBehind,
   editLink,
   evidence,
@@ -20,6 +22,8 @@ interface Known {
   identity: string;
   holder: Subject;
   field: string;
+  /** The field is not set, and the identity follows from its default. */
+  isDefault?: boolean;
   /** Where a pod or an unapplied manifest does not tell it, it is only what the gateway should have. */
   isCertain: boolean;
 }
@@ -41,7 +45,8 @@ function identityOf(gateway: Gateway): Known | undefined {
     return {
       identity,
       holder: deployment,
-      field: "its ServiceAccount, in the mesh's trust domain",
+      field: "spec.template.spec.serviceAccountName",
+      isDefault: deployment.spec.template.spec.serviceAccountName === undefined,
       isCertain: cluster.isRendered,
     };
   }
@@ -68,22 +73,28 @@ export const linkIdentityWrong: LinkRule = {
     if (!gateway || !expected || !real || expected === real.identity) return [];
     const { cluster, service } = gateway;
     const isAnnotationWrong = service.metadata.annotations?.[GATEWAY_IDENTITY] === expected;
-    const chartNote = `The gateway Service's annotation is as wrong, so a new Link would be too. Correct identityTrustDomain and linkerdNamespace in ${cluster.name}'s multicluster chart.`;
+    const chartNote = `The annotation on the gateway's Service is wrong too, so a new Link would also be wrong. Fix \`identityTrustDomain\` and \`linkerdNamespace\` in the multicluster chart of ${asCode(cluster.name)}.`;
     return [
       {
         subject: path.id,
         effect: real.isCertain ? "breaks" : "suspect",
         places: intoGateway(path),
-        summary: `the Link expects another identity than the gateway of ${cluster.name} has`,
+        summary: `Link ${asCode(link.metadata.name)} has the wrong identity for the gateway of ${asCode(cluster.name)}.`,
         explanation:
-          "Callers ask for the Link's name in the TLS handshake. The gateway answers only to its own, and closes the connection.",
+          "Callers request the Link's `gatewayIdentity` in the TLS handshake. The gateway accepts only its own identity, and closes the connection.",
         evidence: [
           evidence(source, link, "spec.gatewayIdentity", expected, real.identity),
-          evidence(cluster, real.holder, real.field, real.identity, "the same as in the Link"),
+          evidence(
+            cluster,
+            real.holder,
+            real.field,
+            real.isDefault ? absent(`the identity is ${real.identity}`) : real.identity,
+            "the same as in the Link",
+          ),
         ],
         fixes: [
           fix("Put the gateway's real identity in the Link", LINK_EDIT_DISTURBS, [
-            editLink(path, "Correct the Link.", { gatewayIdentity: real.identity }),
+            editLink(path, "Set the Link's `gatewayIdentity`.", { gatewayIdentity: real.identity }),
             { notes: isAnnotationWrong ? [chartNote] : [] },
           ]),
         ],

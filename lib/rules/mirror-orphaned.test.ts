@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { fixOf, readWhole, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { federatedPair, headlessPair } from "@/e2e/scenarios/modes";
 import { loadBalancerPair } from "@/e2e/scenarios/pairs";
@@ -16,7 +16,7 @@ test("per-pod mirrors go with their parent, in one finding", () => {
   pair.target.remove("Service", "store");
   const report = reportOf(pair);
   expect(report.findings).toMatchObject([
-    { summary: "The mirror test/store-east is left over: east has no Service store." },
+    { summary: "Mirror `test/store-east` is left over. `east` has no Service `store`." },
   ]);
   expect(fixOf(report, "mirror-orphaned").match(/store\S*/g)).toEqual(["store-0-east", "store-1-east", "store-east"]);
 });
@@ -30,7 +30,10 @@ test("one that is no longer exported may still work", () => {
 test("so may one whose Link is gone", () => {
   const pair = loadBalancerPair();
   pair.source.remove("Link");
-  expect(verdictOf(diagnose(readWhole(pair)))).toEqual(["unknown", "warning mirror-orphaned traffic:mirror>endpoints"]);
+  expect(verdictOf(checkedReport(readWhole(pair)))).toEqual([
+    "unknown",
+    "warning mirror-orphaned traffic:mirror>endpoints",
+  ]);
 });
 
 test("an unread target, a dump of other namespaces, per-pod mirrors and federated Services raise nothing", () => {

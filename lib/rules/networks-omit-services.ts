@@ -1,14 +1,15 @@
 import {
+  asCode,
   blindCallers,
   CONSEQUENCES,
   evidence,
   gradeFor,
   groupBy,
   leavesOut,
-  listed,
+  listedAsCode,
   meshOf,
   mirrorIp,
-  onCallsTo,
+  onBlindCalls,
   present,
   PROFILE_NETWORKS_ENV,
   profileNetworks,
@@ -46,9 +47,9 @@ export const networksOmitServices: ClusterRule = {
       return {
         subject: `${cluster.name}/${grade}`,
         effect: grade,
-        places: graded.map((one) => onCallsTo(one, "mirror")),
-        summary: `the clusterNetworks of ${cluster.name} (${listed(networks)}) leave out its Services, such as ${ip}`,
-        explanation: `Callers dial a mirror's ClusterIP, and that is not on their list of cluster addresses. ${CONSEQUENCES[grade]}`,
+        places: graded.map((one) => onBlindCalls(one, blindTo(one), grade)),
+        summary: `\`clusterNetworks\` in ${asCode(cluster.name)} does not include the cluster's Service IPs, such as ${asCode(ip)}.`,
+        explanation: `Callers connect to a mirror's ClusterIP, which is outside their \`clusterNetworks\` (${listedAsCode(networks)}). ${CONSEQUENCES[grade]}`,
         evidence: [
           installed &&
             evidence(
@@ -63,8 +64,8 @@ export const networksOmitServices: ClusterRule = {
             evidence(
               cluster,
               caller,
-              `linkerd-proxy ${proxyVersion(caller) ?? ""} ${PROFILE_NETWORKS_ENV}`,
-              (profileNetworks(caller) ?? networks).join(","),
+              `linkerd-proxy ${PROFILE_NETWORKS_ENV} (${proxyVersion(caller) ?? "version unknown"})`,
+              profileNetworks(caller)?.join(","),
               `a list that covers ${ip}`,
             ),
         ].filter(present),

@@ -1,4 +1,5 @@
 import {
+  asCode,
   describe,
   evidence,
   flatMirrors,
@@ -50,22 +51,30 @@ const rangesOf = memoize((cluster: ClusterView): Range[] => {
   return [...podsByIp(cluster).keys()].slice(0, 20).some((ip) => inNetworks(ip, cidrs)) ? ranges : [];
 });
 
+function rangeField({ node, cidr }: Range): string {
+  return node.spec?.podCIDR === cidr ? "spec.podCIDR" : "spec.podCIDRs";
+}
+
+function addressField({ status }: Pod, ip: string): string {
+  return status.podIP === ip ? "status.podIP" : "status.podIPs";
+}
+
 function clashBetween(one: ClusterView, other: ClusterView): Evidence[] {
   const elsewhere = (cluster: ClusterView): string => `addresses that ${cluster.name} does not use`;
   for (const ours of rangesOf(one)) {
     const theirs = rangesOf(other).find(({ cidr }) => overlap(cidr, ours.cidr));
     if (theirs)
       return [
-        evidence(one, ours.node, "spec.podCIDR", ours.cidr, elsewhere(other)),
-        evidence(other, theirs.node, "spec.podCIDR", theirs.cidr, elsewhere(one)),
+        evidence(one, ours.node, rangeField(ours), ours.cidr, elsewhere(other)),
+        evidence(other, theirs.node, rangeField(theirs), theirs.cidr, elsewhere(one)),
       ];
   }
   for (const [ip, ours] of podsByIp(one)) {
     const theirs = podsByIp(other).get(ip);
     if (theirs)
       return [
-        evidence(one, ours, "status.podIP", ip, elsewhere(other)),
-        evidence(other, theirs, "status.podIP", ip, elsewhere(one)),
+        evidence(one, ours, addressField(ours, ip), ip, elsewhere(other)),
+        evidence(other, theirs, addressField(theirs, ip), ip, elsewhere(one)),
       ];
   }
   return [];
@@ -101,16 +110,16 @@ function faultOf(
       subject: `${[one.name, other.name].sort().join("+")}/${effect}`,
       effect,
       places: mirrors.map((mirror) => onMirror(mirror, "pods")),
-      summary: `the pods of ${one.name} and ${other.name} have addresses from one range, such as ${clash[0].observed}`,
-      explanation: `With no gateway between, callers dial remote pods by their own addresses, and one address can lead to only one place. ${effect === "risk" ? "A call times out, or the wrong cluster answers, when a pod gets such an address." : "These pods have such addresses now, so their calls stay in the caller's cluster."}`,
+      summary: `The pod address ranges of ${asCode(one.name)} and ${asCode(other.name)} overlap, for example at ${asCode(clash[0].observed)}.`,
+      explanation: `Without a gateway, callers connect to remote pods by pod IP, and one IP can route to only one place. ${effect === "risk" ? "When a pod gets an overlapping IP, calls time out or the wrong cluster answers." : "These pods have overlapping IPs now, so calls to them stay in the caller's cluster."}`,
       evidence: clash,
       fixes: [
         throughGateway(path, mirrors),
         ...back.map((reverse) => throughGateway(reverse, flatMirrors(reverse))),
-        inquiry("Renumber one cluster's pods, or use a gateway", [
+        inquiry("Change one cluster's pod range, or use a gateway", [
           describe(
             one,
-            "A cluster's pod range is set when it is made, in its network plugin or --cluster-cidr.",
+            "A cluster's pod range is set when the cluster is created, in its network plugin or `--cluster-cidr`.",
             clash[0],
           ),
         ]),

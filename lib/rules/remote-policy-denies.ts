@@ -1,10 +1,12 @@
 import {
+  asCode,
   authorize,
   clientsAmong,
   denialEvidence,
   denialOf,
   deniedIdentities,
   doubtOf,
+  type Effect,
   effectOf,
   groupBy,
   isOpenNamespace,
@@ -15,6 +17,7 @@ import {
   only,
   onMirror,
   podIps,
+  portList,
   present,
   proxyIdentity,
   qualifiedName,
@@ -47,7 +50,7 @@ const attemptsIn = memoize((target: ClusterView) =>
     const atPort = namedCache<Attempt[]>(100);
     return (pod: Pod, port: number): Attempt[] =>
       atPort(pod, String(port), () => {
-        // Where all are admitted, one stands for the rest.
+        // Where all are allowed, one stands for the rest.
         const tried = isOpenToAll(target, pod, port) ? clients.slice(0, 1) : clients;
         return tried.map((client) => ({ client, denial: denialOf(target, pod, port, client) }));
       });
@@ -63,10 +66,18 @@ function faultOf(path: LinkPath, mirror: MirrorPath): { cause: string; fault: Fa
   if (!clients) return undefined;
   const attemptsAt = attemptsIn(target)(clients);
   const attempts: Attempt[] = [];
-  for (const pod of exportedPods) {
-    if (!isReady(pod) || (exportName.hostname ?? pod.metadata.name) !== pod.metadata.name) continue;
-    const ports = tcpPorts(exported).map((port) => targetPortOf(port, pod.spec));
-    for (const port of ports.filter(present)) attempts.push(...attemptsAt(pod, port));
+  const portEffects = new Map<number, Effect>();
+  const pods = exportedPods.filter(
+    (pod) => isReady(pod) && (exportName.hostname ?? pod.metadata.name) === pod.metadata.name,
+  );
+  for (const servicePort of tcpPorts(exported)) {
+    const own = pods.flatMap((pod) => {
+      const port = targetPortOf(servicePort, pod.spec);
+      return port === undefined ? [] : attemptsAt(pod, port);
+    });
+    const onPort = effectOf(own);
+    if (onPort) portEffects.set(servicePort.port ?? 0, onPort);
+    attempts.push(...own);
   }
   const effect = effectOf(attempts);
   if (!effect) return undefined;
@@ -79,29 +90,37 @@ function faultOf(path: LinkPath, mirror: MirrorPath): { cause: string; fault: Fa
   const identities = deniedIdentities(attempts);
   // Many exports can lead to the same ports of one workload, and are then denied for one reason.
   const workload = workloadOf(denials[0].pod);
-  const ports = unique(denials.map(({ port }) => port)).join("+");
+  const ports = unique(denials.map(({ port }) => port));
+  const servicePorts = [...portEffects.keys()];
+  const renumbered = servicePorts.every((port) => ports.includes(port)) ? "" : ` (Service ${portList(servicePorts)})`;
   const whom = viaGateway
     ? { name: "gateway", words: "the gateway" }
-    : { name: "callers", words: `the callers in ${source.name}` };
+    : { name: "callers", words: `the callers in ${asCode(source.name)}` };
   const consequence = viaGateway
-    ? "Every caller that the gateway admits can then reach this port."
-    : "They can then reach this port, as can any pod in another cluster that has one of these identities.";
+    ? "Lets every caller that the gateway allows reach this port."
+    : "Lets those callers reach this port. Any pod in another cluster with one of these identities can reach the port too.";
   const denied = `${viaGateway ? "gateway" : source.name}/${effect}`;
   const fault: Fault = {
     subject: `${subjectOf(target, exported)}/${denied}`,
     effect,
-    places: [{ ...onMirror(mirror, "pods"), concernsCallers: !viaGateway }],
-    summary: `the policy of ${qualifiedName(workload)} in ${target.name} does not admit ${whom.words}`,
+    places: [
+      {
+        ...onMirror(mirror, "pods"),
+        concernsCallers: !viaGateway,
+        ports: effect === "breaks" ? undefined : portEffects,
+      },
+    ],
+    summary: `The policy of ${asCode(qualifiedName(workload))} in ${asCode(target.name)} denies ${whom.words} on ${portList(ports)}${renumbered}.`,
     explanation:
       "HTTP calls get 403, and other connections are closed. " +
       (viaGateway
-        ? "The pods see the gateway's identity, never the caller's, so a policy that names the caller does not help."
+        ? "The pods see the gateway's identity, never the caller's. A policy that allows only the caller does not help."
         : "On a flat network the pods see the caller's own identity.") +
       doubtOf(denials[0]),
     evidence: denials.map((denial) => denialEvidence(target, denial, identities)),
     fixes: [authorize(target, denials, { ...whom, identities }, consequence)],
   };
-  return { cause: `${subjectOf(target, workload)}/${denied}/${ports}`, fault };
+  return { cause: `${subjectOf(target, workload)}/${denied}/${ports.join("+")}`, fault };
 }
 
 export const remotePolicyDenies: LinkRule = {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { annotatePods, probedSnapshot, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { inletsPair, nodePortPair, nodePortReport } from "@/e2e/scenarios/pairs";
 
@@ -31,7 +31,7 @@ test("one that passes turns a predicted error into a warning that says so", () =
   annotatePods(pair.target, "linkerd-tunnel-client", { "config.linkerd.io/skip-outbound-ports": "4191" });
   const report = reportOf(optedIn(pair, "podinfo-home"), {});
   expect(verdictOf(report)).toEqual(["working", "warning tunnel-client-intercepted traffic:tunnel-client>gateway"]);
-  expect(report.findings[0].explanation).toMatch(/^A real request from a pod passed all the same/);
+  expect(report.findings[0].explanation).toMatch(/^A real request from a pod still passed/);
 });
 
 test("but not an error in the callers' own proxies, which the prober does not share", () => {
@@ -44,5 +44,5 @@ test("but not an error in the callers' own proxies, which the prober does not sh
 test("a request that passed long before a probe failed does not contradict it", () => {
   const snapshot = probedSnapshot(optedIn(nodePortPair()), { 31500: "timed-out" });
   snapshot.probes.find(({ target }) => target.type === "request").at = "2026-09-01T11:59:30.000Z";
-  expect(verdictOf(diagnose(snapshot))).toEqual(["failing", "error network-blocked traffic:endpoints>nodeport"]);
+  expect(verdictOf(checkedReport(snapshot))).toEqual(["failing", "error network-blocked traffic:endpoints>nodeport"]);
 });

@@ -1,5 +1,7 @@
 import {
+  absent,
   apexOf,
+  asCode,
   backendField,
   backendsOf,
   describe,
@@ -8,10 +10,11 @@ import {
   groupBy,
   inquiry,
   isEmptyMirror,
-  listed,
+  listedAsCode,
   mirrorsAmong,
   mirrorsByService,
   onCallsTo,
+  onSplitCalls,
   percent,
   present,
   ROUTE_KINDS,
@@ -48,37 +51,55 @@ function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
   const isTotal = empty.length === backends.length;
   const spare = isTotal ? standbys.filter((backend) => backend.service && !troubleOf(split, backend, mirrors)) : [];
   const emptyMirrors = empty.map(({ service }) => mirrors.get(service));
-  const restore = inquiry(`Restore ${first.name}`, [
+  const restore = inquiry(`Restore ${asCode(first.name)}`, [
     describe(
       cluster,
-      first.service ? "See why it has no endpoint." : "Correct the backend's name, or create that Service.",
+      first.service ? "Check why the Service has no endpoint." : "Fix the backend's name, or create that Service.",
       first.service ?? object,
     ),
   ]);
+  // A mirror that only stands by still answers those who call it by name.
+  const isBroken = isTotal && inUse.length > 0;
+  // The finding stands for all the rules of a route, and another rule may have another port.
+  const isOnePort = !isBroken && splitsOf(cluster).every((other) => other === split || other.object !== object);
   return {
     subject: splitSubject(split),
-    // A mirror that only stands by still answers those who call it by name.
-    effect: isTotal && inUse.length > 0 ? "breaks" : "degrades",
+    effect: isBroken ? "breaks" : "degrades",
     follows: emptyMirrors.every(present) ? emptyMirrors : undefined,
-    places: involved.map((mirror): Place => onCallsTo(mirror, "mirror")),
-    summary: `the ${object.kind} ${object.metadata.name} sends ${percent(share)} of the calls to ${apex.name} to ${listed(empty.map(({ name }) => name))}, which ${troubleOf(split, first, mirrors) ?? ""}`,
+    places: involved.map((mirror): Place =>
+      isOnePort ? onSplitCalls(split, mirror, false) : onCallsTo(mirror, "mirror"),
+    ),
+    summary: `${object.kind} ${asCode(object.metadata.name)} sends ${percent(share)} of calls for ${asCode(apex.name)} to ${listedAsCode(empty.map(({ name }) => name))}. Backend ${asCode(first.name)} ${troubleOf(split, first, mirrors) ?? ""}.`,
     explanation:
-      "Up to that share of the calls fails. A busy caller's proxy skips a backend with no endpoint after 3 s, and tries it again after a pause in the calls.",
+      "Up to that share of calls fails. A busy caller's proxy skips a backend with no endpoint after 3 s, and tries that backend again after a pause in the calls.",
     evidence: empty.flatMap((backend) => {
       const { weight, name, namespace } = backend;
       return [
-        evidence(cluster, object, backendField(backend, "weight"), weight ?? 1, `0, while ${name} cannot answer`),
-        evidence(cluster, { kind: "Service", namespace, name }, "endpoints", "none", "a ready one"),
+        evidence(
+          cluster,
+          object,
+          backendField(backend, "weight"),
+          weight ?? absent("the default is 1"),
+          `0, while ${name} cannot answer`,
+        ),
+        evidence(
+          cluster,
+          { kind: "Service", namespace, name },
+          "metadata.name",
+          backend.service ? `${name}, with no ready endpoint` : undefined,
+          "a Service with a ready endpoint",
+        ),
       ];
     }),
     fixes:
       isTotal && spare.length === 0
         ? [restore]
         : [
-            fix("Shift its weight to the other backends", "They take all the calls. Undo this once it answers again.", [
-              ...(spare.length > 0 ? [setWeight(split, spare, 1)] : []),
-              setWeight(split, empty, 0),
-            ]),
+            fix(
+              "Move the weight to the other backends",
+              `The other backends take all calls. Undo this when ${asCode(first.name)} answers again.`,
+              [...(spare.length > 0 ? [setWeight(split, spare, 1)] : []), setWeight(split, empty, 0)],
+            ),
             restore,
           ],
   };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { remarksOn } from "../display/remarks";
-import { diagnose } from "../verdict/diagnose";
+import { checkedReport } from "@/e2e/scenarios/evidence";
 import { editService, fixOf, readWhole, reportOf, verdict, verdictOf } from "@/e2e/scenarios/edits";
 import { deployment } from "@/e2e/scenarios/manifest";
 import { httpRoute, serviceProfile, splitPair, trafficSplit } from "@/e2e/scenarios/modes";
@@ -8,7 +8,7 @@ import { loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const HALVES = { podinfo: 50, "podinfo-east": 50 };
 const WARNS = ["untested", "warning split-not-in-effect traffic:client>mirror"];
-const live = (pair) => diagnose(readWhole(pair));
+const live = (pair) => checkedReport(readWhole(pair));
 const adaptor = () =>
   deployment("linkerd-smi", "smi-adaptor", { name: "smi-adaptor", image: "cr.l5d.io/linkerd/smi-adaptor:v0.2.7" });
 
@@ -73,12 +73,12 @@ test("a route on a missing Service, on an opaque port, or behind an older one", 
   twice.source.add(older);
   expect(
     [splitPair(httpRoute("pod-info", HALVES)), opaque, twice].map(
-      (pair) => live(pair).findings[0].summary.split("because ")[1],
+      (pair) => live(pair).findings[0].summary.split(". ")[1],
     ),
   ).toEqual([
-    "the Service pod-info does not exist.",
-    "port 9898 of podinfo is opaque.",
-    "the older HTTPRoute old takes the same calls.",
+    "Service `pod-info` does not exist.",
+    "`podinfo` is opaque on port 9898.",
+    "The older HTTPRoute `old` matches the same calls.",
   ]);
   older.spec.rules[0].matches = [{ path: { value: "/admin" } }];
   expect(live(twice).findings).toEqual([]);
@@ -113,13 +113,13 @@ test("a route that Linkerd refuses, cannot follow yet, or that is on a headless 
   const headless = splitPair();
   editService(headless.source, "podinfo", { clusterIP: "None" });
   const old = splitPair(undefined, loadBalancerPair({ version: "stable-2.12.4" }));
-  expect(
-    [withStatus("False"), headless, old].map((pair) => reportOf(pair).findings[0].summary.split("because ")[1]),
-  ).toEqual([
-    "Linkerd has not accepted it (RouteReasonConflicted).",
-    "podinfo is headless.",
-    "Linkerd follows such a route only from 2.13.",
-  ]);
+  expect([withStatus("False"), headless, old].map((pair) => reportOf(pair).findings[0].summary.split(". ")[1])).toEqual(
+    [
+      "Linkerd has not accepted the route (`RouteReasonConflicted`).",
+      "`podinfo` is headless.",
+      "Linkerd supports such a route only from 2.13.",
+    ],
+  );
   expect(verdict(withStatus("True"))).toEqual(["untested"]);
 });
 

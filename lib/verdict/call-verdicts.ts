@@ -5,9 +5,11 @@ import type { Measurements } from "../evidence/measurements";
 import type { CallGroup } from "../evidence/traffic/call-groups";
 import { endingsIn, verdictOn, type CallVerdict } from "../evidence/traffic/calls";
 import { callerNames, outcomeNames, portNames, sampleWords, shareOf } from "../evidence/traffic/words";
-import type { PortStatus, Status } from "../model/report";
+import type { Status } from "../model/report";
 import type { MirrorPath } from "../trace/types";
 import type { Verdict } from "./unharmed";
+import { type PortVerdict } from "./end-to-end";
+import { capitalized } from "../cluster/wording";
 
 export const STATUS_BY_CALLS: Record<CallVerdict, Status> = {
   pass: "working",
@@ -30,18 +32,18 @@ export function verdictByCalls(groups: CallGroup[]): Verdict | undefined {
   if (verdict === undefined) return undefined;
   const bad = endingsIn(groups).filter(({ by }) => by !== "application");
   if (bad.length === 0) {
-    const reason = `The proxies of ${callerNames(groups)} count errors with no destination, which may belong to this mirror.`;
+    const reason = `The proxies of ${callerNames(groups)} count errors with no destination. Those errors may belong to this mirror.`;
     return { status: "unknown", reason };
   }
   const ended = `${shareOf(bad, groups)} calls from ${callerNames(groups)}${portNames(groups)} end with ${outcomeNames(bad)}`;
   const doubt = bad.some(({ by }) => by === "unclear")
-    ? "What was read does not say whether the path or the application is at fault."
+    ? "The metrics do not show whether the path or the application is at fault."
     : `Too few calls were sampled to tell whether the path is at fault: ${sampleWords(groups)}.`;
-  return { status: "unknown", reason: `${ended.charAt(0).toUpperCase()}${ended.slice(1)}. ${doubt}` };
+  return { status: "unknown", reason: `${capitalized(ended)}. ${doubt}` };
 }
 
 /** Where some of a mirror's ports fail, each port's own calls say which. */
-export function portStatusByCalls(usual: PortStatus, groups: CallGroup[]): PortStatus {
+export function portStatusByCalls(usual: PortVerdict, groups: CallGroup[]): PortVerdict {
   const verdict = verdictOn(groups);
   if (usual.trafficStatus !== "degraded" || verdict === undefined) return usual;
   const status = STATUS_BY_CALLS[verdict];

@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../collections";
 import { memoize } from "../memo";
 import type { LinkPath } from "../trace/types";
-import { findingId, Impact, type Mark } from "./impact";
+import { affectsPort, effectOnPort, findingId, Impact, type Mark } from "./impact";
 import type { WeighedFault, WeighedPlace } from "./weigh";
 
 function breaks({ places }: WeighedFault, link: LinkPath | undefined, lane: string): boolean {
@@ -30,30 +30,30 @@ export function withSymptomsFolded(faults: WeighedFault[]): WeighedFault[] {
       ...cause,
       places: [...cause.places, ...symptom.places.map((place) => ({ ...place, title: symptom.rule.title }))],
       evidence: [...cause.evidence, ...symptom.evidence],
-      explanation: `${cause.explanation} As its probe stopped passing, the controller has taken the mirrors out of service.`,
+      explanation: `${cause.explanation} Linkerd's probe fails, so the controller has marked the mirrors' endpoints as not ready.`,
     });
   }
   return [...folded.values()];
 }
 
-const MOST_FOLLOWERS_TOLD = 3;
+const MOST_FOLLOWERS_SHOWN = 3;
 
 function withFollowers(cause: WeighedFault, followers: WeighedFault[]): WeighedFault {
-  const told = followers.slice(0, MOST_FOLLOWERS_TOLD);
+  const shown = followers.slice(0, MOST_FOLLOWERS_SHOWN);
   // The places stay the cause's own: an error must not affect a mirror that still answers.
   return {
     ...cause,
-    explanation: [cause.explanation, ...told.map(({ summary }) => `Meanwhile ${summary}.`)].join(" "),
-    evidence: [...cause.evidence, ...told.flatMap(({ evidence }) => evidence)],
-    // What they would only look into is known.
+    explanation: [cause.explanation, ...shown.map(({ summary }) => summary)].join(" "),
+    evidence: [...cause.evidence, ...shown.flatMap(({ evidence }) => evidence)],
+    // Skip "go and look" fixes: the cause is already known.
     fixes: [
       ...cause.fixes,
-      ...told.flatMap(({ fixes }) => fixes.filter(({ steps }) => steps.some(({ change }) => change))),
+      ...shown.flatMap(({ fixes }) => fixes.filter(({ steps }) => steps.some(({ change }) => change))),
     ],
   };
 }
 
-/** A fault that only passes on the failure of some mirrors is told with what broke those, and lends it its fixes. */
+/** A fault that only passes on the failure of some mirrors is reported as part of the fault that broke them, and adds its fixes. */
 export function withFollowersFolded(faults: WeighedFault[]): WeighedFault[] {
   if (!faults.some(({ follows }) => follows)) return faults;
   const impact = new Impact(faults.filter(({ follows, rule }) => !follows && !rule.isLastResort));
@@ -80,10 +80,12 @@ export function withoutNeedlessLastResorts(faults: WeighedFault[]): WeighedFault
   const impact = new Impact(faults.filter(({ rule }) => !rule.isLastResort));
   const onExports = memoize((link: LinkPath) => impact.onExports(link));
   const isBreak = ({ place }: Mark): boolean => place.effect === "breaks";
-  const isAccountedFor = ({ mirror, link, exported }: WeighedPlace): boolean => {
+  const isAccountedFor = ({ mirror, link, exported, confirmedBy }: WeighedPlace): boolean => {
     if (link && exported) return onExports(link).has(exported) || impact.onLane(link, "api").some(isBreak);
-    // One request that fails on a path that loses some connections is no news.
-    const explains = (mark: Mark): boolean => isBreak(mark) || mark.place.confirmedBy?.flapping !== undefined;
+    const port = confirmedBy?.target.type === "request" ? confirmedBy.target.port : undefined;
+    // One failed request is no news on a path that loses some connections.
+    const explains = ({ place }: Mark): boolean =>
+      (affectsPort(place, port) && effectOnPort(place, port) === "breaks") || place.confirmedBy?.flapping !== undefined;
     return !!mirror && impact.onMirror(mirror).some((mark) => mark.place.lane === "traffic" && explains(mark));
   };
   return faults.filter(

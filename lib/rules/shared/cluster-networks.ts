@@ -10,15 +10,17 @@ import type { Pod, Service, ServicePort } from "../../model/objects";
 import { inNetworks } from "../../net/ip";
 import { listHasPort } from "../../net/ports";
 import type { MirrorPath } from "../../trace/types";
+import { onCallsTo } from "./places";
+import { type Place } from "./rule";
 
 export type Grade = "breaks" | "degrades" | "risk";
 
 export const CONSEQUENCES: Record<Grade, string> = {
   breaks:
-    "Their proxies do not look the mirror up, and send plain traffic that the gateway refuses: a 500, a 502 or a reset, while Linkerd's check stays green.",
+    "The callers' proxies do not look up the mirror, and send plaintext that the gateway rejects. Calls get a 500, a 502 or a reset, while Linkerd's check stays green.",
   degrades:
-    "Some callers or ports fail: a proxy up to 2.12 looks up no mirror outside that list, and one up to 2.16 only for HTTP.",
-  risk: "No caller is known to fail. A proxy up to 2.12 would, and one up to 2.16 would on ports that are not HTTP.",
+    "Some callers or ports fail. A proxy up to 2.12 looks up no mirror outside that list. A proxy up to 2.16 does so only for HTTP.",
+  risk: "No caller is known to fail. A proxy up to 2.12 would fail. A proxy up to 2.16 would fail on ports that are not HTTP.",
 };
 
 /** The address that callers dial: a dual-stack Service's first. A headless mirror has none. */
@@ -68,8 +70,7 @@ const versionsAmong = memoize((pods: Pod[]) =>
 );
 
 /** Grades a mirror by the proxies of the callers whose list leaves it out. With no caller in sight, by the installed one. */
-export function gradeFor(mirror: MirrorPath, blind: Pod[]): Grade {
-  const ports = tcpPorts(mirror.service);
+export function gradeFor(mirror: MirrorPath, blind: Pod[], ports = tcpPorts(mirror.service)): Grade {
   const versions =
     mirror.callers.length > 0 ? versionsAmong(blind) : [{ version: meshOf(mirror.source)?.version, count: 1 }];
   const failing = versions.reduce(
@@ -78,4 +79,12 @@ export function gradeFor(mirror: MirrorPath, blind: Pod[]): Grade {
   );
   if (failing === 0) return "risk";
   return failing === Math.max(mirror.callers.length, 1) * ports.length ? "breaks" : "degrades";
+}
+
+/** A proxy can fail on a mirror's opaque ports and still reach its HTTP ports. */
+export function onBlindCalls(mirror: MirrorPath, blind: Pod[], grade: Grade): Place {
+  const place = onCallsTo(mirror, "mirror");
+  if (grade !== "degrades") return place;
+  const grades = tcpPorts(mirror.service).map((one) => [one.port ?? 0, gradeFor(mirror, blind, [one])] as const);
+  return { ...place, ports: new Map(grades.filter(([, own]) => own !== "risk")) };
 }

@@ -5,10 +5,10 @@ import { countOf, rateOf, type Failure } from "../../evidence/traffic/calls";
 import { callerNames, outcomeNames, portNames, secondsOf, shareOf } from "../../evidence/traffic/words";
 import { qualifiedName } from "../../model/objects";
 import type { Evidence } from "../../model/report";
-import { listed } from "../../text";
+import { listedAsCode, plainSentence } from "../../text";
 import { homeLabel } from "../../trace/mirrors";
 import type { MirrorPath } from "../../trace/types";
-import { evidence } from "./evidence";
+import { measuredEvidence } from "./evidence";
 import { onCallsTo } from "./places";
 import type { Place } from "./rule";
 
@@ -38,7 +38,7 @@ export function subjectOfFailure({ mirror, stop: { into } }: Failure): string {
 /** "31% of the calls from test/frontend to test/podinfo-east on port 9898" */
 export function failingCalls(failures: NonEmpty<Failure>): string {
   const groups = unique(failures.flatMap((failure) => failure.groups));
-  const mirrors = listed(unique(failures.map(({ mirror }) => qualifiedName(mirror.service))), 2);
+  const mirrors = listedAsCode(unique(failures.map(({ mirror }) => qualifiedName(mirror.service))), 2);
   const endings = failures.flatMap((failure) => failure.endings);
   return `${shareOf(endings, groups)} calls from ${callerNames(groups)} to ${mirrors}${portNames(groups)}`;
 }
@@ -56,7 +56,7 @@ export function callEvidence(failures: Failure[]): Evidence[] {
       const counts = [countOf(own), countOf(group.endings)].map(Math.round);
       const observed = `${counts.join(" of ")} failed in ${secondsOf([group])} s, with ${outcomeNames(own)}`;
       const field = `calls from ${callerNames([group])} to ${qualifiedName(service)}${portNames([group])}`;
-      return { ...evidence(source, group.caller ?? service, field, observed, "none failed"), isProbe: true };
+      return measuredEvidence(source, group.caller ?? service, plainSentence(field), observed, "none failed");
     });
 }
 
@@ -65,8 +65,7 @@ export function farEvidence(failures: Failure[], observed: string): Evidence[] {
   const proxies = failures.flatMap(({ stop }) => stop.seenBy);
   return uniqueBy(proxies, ({ pod }) => pod)
     .slice(0, MOST_SHOWN)
-    .map(({ cluster, pod }) => ({
-      ...evidence(cluster, pod, `counted by the proxy of ${pod.metadata.name}`, observed, "no error"),
-      isProbe: true,
-    }));
+    .map(({ cluster, pod }) =>
+      measuredEvidence(cluster, pod, `counted by the proxy of ${pod.metadata.name}`, observed, "no error"),
+    );
 }

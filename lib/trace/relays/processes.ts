@@ -7,10 +7,11 @@ import { PROXY_CONTAINER } from "../../model/linkerd-keys";
 import type { ConfigMap } from "../../model/objects";
 import type { Container } from "../../model/pod-spec";
 import type { FileRoute, RelayFile } from "../../model/relay-file";
-import { templateIndexOf, workloadsRunning, type Workload } from "../../linkerd/workloads";
+import { specHolder, templateIndexOf, workloadsRunning, type Workload } from "../../linkerd/workloads";
 import { baseName, programOf, type ProgramName } from "./programs";
 import type { Correction, RelayEnd, Setting, Upstream } from "./relay";
 import { commandOf, type RelayCommand, type Word } from "./words";
+import { asCode } from "../../text";
 
 export interface Process extends RelayCommand {
   program: ProgramName;
@@ -18,7 +19,7 @@ export interface Process extends RelayCommand {
   container: Container;
 }
 
-export const HIDDEN_ARGUMENTS = "Its arguments come from a shell or a Secret, or are of a form that is not read";
+export const HIDDEN_ARGUMENTS = "The relay's arguments come from a shell or a Secret, or have an unsupported format";
 
 export function processesIn(host: Workload | undefined, wanted?: ProgramName): Process[] {
   return (host?.spec.containers ?? []).flatMap((container) => {
@@ -47,12 +48,12 @@ export function endIn(host: Workload): RelayEnd {
 /** A pod's containers share its ports. */
 export function neighbourGap({ spec }: Workload, program: ProgramName): string | undefined {
   const other = spec.containers.find((one) => one.name !== PROXY_CONTAINER && programOf(one)?.name !== program);
-  return other && `Its container ${other.name} may be what listens on this port`;
+  return other && `Container ${other.name} may be the one that listens on this port`;
 }
 
 export function argumentSetting({ host, container }: Process, word: Word | undefined, observed = word?.text): Setting {
   const field = `containers[${container.name}].${word ? `${word.at.field}[${word.at.index}]` : "args"}`;
-  return { cluster: host.cluster, object: host.workload, field, observed };
+  return { cluster: host.cluster, object: host.workload, readIn: specHolder(host), field, observed };
 }
 
 function wordsPath({ host, container }: Process, field: string): string {
@@ -64,7 +65,7 @@ export function replaceWord(process: Process, { text = "", masked, at }: Word, e
   const isPatchable = rollsPods(process.host.workload) && masked === text;
   return {
     expected,
-    wording: `change the argument ${text} to ${expected}`,
+    wording: `change the argument ${asCode(text)} to ${asCode(expected)}`,
     amendments: isPatchable
       ? [{ path: `${wordsPath(process, at.field)}/${at.index}`, from: text, to: expected }]
       : undefined,
@@ -76,7 +77,7 @@ export function appendWord(process: Process, word: string): Correction {
   const path = `${wordsPath(process, field)}/${process.container[field].length}`;
   return {
     expected: `also ${word}`,
-    wording: `add the argument ${word}`,
+    wording: `add the argument ${asCode(word)}`,
     amendments: rollsPods(process.host.workload) ? [{ path, to: word }] : undefined,
   };
 }
@@ -121,28 +122,32 @@ export function mountedFile(
   const name = only(holding.map(({ volume }) => volume?.configMap?.name).filter(present));
   const file = only(files);
   if (file) return file;
-  if (name !== undefined) return `Its routes could not be read from the ConfigMap ${name}`;
+  if (name !== undefined) return `The routes could not be read from ConfigMap ${name}`;
   return holding.some(({ volume }) => volume?.secret)
-    ? "Its configuration is in a Secret, which is never read"
-    : "Its configuration file is in no ConfigMap that was read";
+    ? "The configuration is in a Secret, which mirrorpath never reads"
+    : "The configuration file is not in any ConfigMap that was read";
 }
 
+/** A snapshot keeps a file's routes, not its text. `part` says where in the file the setting is. */
 export function fileSetting(
-  { cluster, configMap, key }: MountedFile,
+  { cluster, configMap, key, routes }: MountedFile,
   part: string,
   observed: string | undefined,
+  route?: FileRoute,
 ): Setting {
-  return { cluster, object: configMap, field: `data["${key}"] ${part}`, observed };
+  const item = route ? `[${routes.indexOf(route)}]` : "";
+  const field = `relayFiles["${key}"].routes${item} (${part})`;
+  return { cluster, object: configMap, field, observed: !observed && routes.length > 0 ? "none" : observed };
 }
 
 /** The file was not kept, so it cannot be patched. */
 export function editFile({ key }: MountedFile, expected: string, change: string): Correction {
-  return { expected, wording: `${change} in ${key}, and restart the pods that mount it` };
+  return { expected, wording: `edit ${asCode(key)}: ${change}. Then restart the pods that mount the file` };
 }
 
 export function upstreamIn({ host, port, mode }: FileRoute): Upstream | string {
-  if (mode === "other") return "It serves this port with a plugin, or in a mode that is not followed";
+  if (mode === "other") return "The relay serves this port with a plugin, or in a mode that mirrorpath cannot trace";
   return host === undefined || port === undefined
-    ? "Its upstream comes from a template, or has no port"
+    ? "The upstream comes from a template, or has no port"
     : { host, port };
 }
