@@ -20,7 +20,7 @@ test.each([
   [["100.100.100.200"], true, true],
 ])("a name that leads to %j (all: %s) is refused: %s", async (addresses, all, isRefused) => {
   const error = await new Promise((done) => withinLimits(resolvingTo(...addresses))("api.example", { all }, done));
-  expect(error?.message.includes("not dialled") ?? false).toBe(isRefused);
+  expect(error?.message.includes("which is blocked") ?? false).toBe(isRefused);
 });
 
 test.each([

@@ -59,7 +59,7 @@ describe.each([
     ["a reply", (client) => client.text("/"), TOO_MUCH],
     ["a compressed reply", (client) => client.text("/packed"), TOO_MUCH],
     ["a watch's line", (client) => countOf(client.stream("/", {})), TOO_MUCH],
-    ["a refusal", (client) => client.text("/refusal"), "refuses (403): no reason given."],
+    ["a refusal", (client) => client.text("/refusal"), "denies access (403): no reason given."],
   ])("%s without end is given up, and the next is read", async (_, ask, message) => {
     const { client, seen } = await clientOf(create);
     await expect(ask(client)).rejects.toThrow(message);
@@ -85,6 +85,6 @@ test("a watch may send more than the limit in all", async () => {
 test("a list that always has another page is given up, and leaves no place to watch from", async () => {
   const { client } = await clientOf(createSecureServer);
   const pods = new Collection(client, { plural: "pods" }, "v1", new AbortController().signal);
-  await expect(pods.list(() => undefined)).rejects.toThrow("gives a list that has no end after 5000 pages");
+  await expect(pods.list(() => undefined)).rejects.toThrow("sent a list that did not end after 5000 pages");
   expect(pods.resourceVersion).toBeUndefined();
 });

@@ -39,12 +39,12 @@ test.each([
   [{}, { as: SECRET }, "another user"],
   [{}, { "as-groups": [SECRET] }, "another user"],
   [{}, { password: SECRET }, "does not accept"],
-  [{ "insecure-skip-tls-verify": true }, {}, "whoever answers"],
+  [{ "insecure-skip-tls-verify": true }, {}, "an unverified server"],
   [{ server: "http://east.example" }, {}, "plain http"],
   [{ server: `file:///${SECRET}` }, {}, "no https URL"],
   [{ server: `https://u:${SECRET}@east.example` }, {}, "user or password"],
   [{ "certificate-authority-data": SECRET }, {}, "no certificate"],
-  [{ "tls-server-name": `${SECRET} x` }, {}, "no host name"],
+  [{ "tls-server-name": `${SECRET} x` }, {}, "not a host name"],
   [{}, { token: `${SECRET}\r\nx: y` }, "stray characters"],
   [{}, { token: [SECRET] }, "not text"],
   [{}, { token: "" }, "neither a token nor"],
@@ -62,7 +62,7 @@ test.each(["169.254.169.254", "2852039166", "0xa9.0xfe.1", "[::ffff:169.254.169.
 );
 
 test.each([
-  [{}, "no kubeconfig"],
+  [{}, "not a kubeconfig"],
   [{ ...kubeconfig(), "current-context": "gone" }, "lacks the context"],
   [{ ...kubeconfig(), users: "none" }, "lacks the user"],
   [{ ...kubeconfig(), clusters: [null] }, "lacks the cluster"],

@@ -69,7 +69,7 @@ test.each([
 test.each([
   ["drips headers", 1500, "it cannot be reached", drips(`${OK}X: `, "x")],
   ["floods headers", 50_000, "it cannot be reached", floods(OK, "X: x\r\n")],
-  ["drips its body", 3000, "its answer does not arrive whole", drips(`${OK}\r\n`, " ")],
+  ["drips its body", 3000, "its answer is incomplete", drips(`${OK}\r\n`, " ")],
   ["floods its body", 50_000, "its answer is longer than 16 MiB", floods(`${OK}\r\n`, " ")],
   ["floods an error", 50_000, "it answers with status 500", floods("HTTP/1.1 500 No\r\n\r\n", " ")],
 ])("a Prometheus that %s is given up, and hung up on", async (_, timeoutMs, reason, behaviour) => {

@@ -60,8 +60,9 @@ describe.each(replays())("$name", ({ name, snapshot: whole, truth }) => {
     const faults = findings.filter(({ severity }) => severity !== "info");
     const lanes = links.flatMap((link) => Object.values(link.lanes).map((lane) => lane?.status));
     if (faults.length > 0 || lanes.includes("failing")) expect(headline.status).not.toBe("working");
-    const namesCause = faults.some(({ summary }) => headline.text.includes(summary.slice(1, -1)));
-    expect(namesCause, headline.text).toBe(headline.status === "failing" || headline.status === "degraded");
+    const namesCause = faults.some(({ summary }) => headline.cause?.includes(summary));
+    // A warning leads too, where nothing is confirmed.
+    expect(namesCause, headline.text).toBe(faults.length > 0);
   });
 
   test("it holds no secret", () => {

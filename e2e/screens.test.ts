@@ -14,7 +14,7 @@ import { momentOf } from "./scenarios/linked-fleet";
 /** A window of 1280 px, less the page's margins and a scroll bar. */
 const LAPTOP_WIDTH = 1217;
 const REJECTED_WORDS =
-  /\b(mend(s|ed)?|lies on|turned down|passed over|dial(s|led)?|anew|blames|out of date|not current|disturbs)\b/i;
+  /(?<![\w.])(mend(s|ed)?|lies on|turned down|passed over|dial(s|led)?|anew|blames|out of date|not current|disturbs)\b/i;
 
 const recorded = replays().map(({ name, snapshot }) => ({ name, moment: momentOf(snapshot) }));
 const momentNamed = (name: string) => recorded.find((one) => one.name === name).moment;

@@ -29,10 +29,12 @@ function Picker({
   );
 }
 
-export function PortPicker({ mirror: { ports, hops } }: { mirror: MirrorReport }): ReactNode {
+export function PortPicker({ mirror: { ports } }: { mirror: MirrorReport }): ReactNode {
+  const picked = Number(useQuery().port);
   if (ports.length < 2) return null;
   return (
-    <Picker name="port" label="Port" value={String(hops.find(({ kind }) => kind === "mirror")?.in.port)}>
+    <Picker name="port" label="Port" value={ports.includes(picked) ? String(picked) : ""}>
+      <option value="">All</option>
       {ports.map((port) => (
         <option key={port}>{port}</option>
       ))}

@@ -95,6 +95,10 @@ test("a preview that was applied does not open again when the fault returns", as
   await page.getByRole("region", { name: "Prediction" }).getByText("would stop failing").waitFor();
   await servers.paste(await copyFix(page, "link-port-wrong"));
   await expect.poll(() => headline(page)).toContain("untested");
+  // React follows the URL a moment later. A selection that opens and closes shows that it has caught up.
+  await page.locator('[data-part="traffic:pods"]').press("Enter");
+  await page.getByLabel("YAML").press("Escape");
+  await page.getByLabel("YAML").waitFor({ state: "detached" });
   await page.evaluate(() => scrollTo(0, 0));
 
   await breakLink();

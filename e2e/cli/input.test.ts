@@ -60,7 +60,11 @@ test.each([
     /no mirror test\/podinf. Choose among test\/podinfo-east/,
   ],
   ["words for a name", ["diagnose", "the cart", ...dumps], /not a name or an address/],
-  ["two namespaces", ["diagnose", "test/podinfo-east", "-n", "shop", ...dumps], /in namespace test, but shop/],
+  [
+    "two namespaces",
+    ["diagnose", "test/podinfo-east", "-n", "shop", ...dumps],
+    /in namespace test, but you asked for namespace shop/,
+  ],
   ["an unknown Link", ["diagnose", "--link", "north", ...dumps], /no Link north. Choose among east/],
   ["a port that the mirror lacks", ["diagnose", "podinfo-east.test:81", ...dumps], /has no port 81/],
   ["a caller with no namespace", ["diagnose", "--caller", "frontend", ...dumps], /NAMESPACE\/WORKLOAD/],
@@ -92,5 +96,5 @@ test.each([
 
 test("a dump of the target alone says where Links live", async () => {
   const { stdout } = await mirrorpath(["diagnose", ...dumps.slice(2)]);
-  expect(stdout).toMatch(/^\? No Links in the dump of east\.[^]*kubectl get/);
+  expect(stdout).toMatch(/^\? No Links in the dump of `east`\n[^]*kubectl get/);
 });

@@ -3,7 +3,8 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { reportSchema } from "@/lib/model/report";
-import { verdictOf } from "../scenarios/edits";
+import { scale, verdictOf } from "../scenarios/edits";
+import { linkedFleet } from "../scenarios/linked-fleet";
 import { inletsReport, loadBalancerPair, nodePortReport } from "../scenarios/pairs";
 import { UNRELATED_ROOT } from "../scenarios/roots";
 import { dumpFlags } from "../support/dumps";
@@ -12,12 +13,34 @@ import { diagnoseJson, mirrorpath, runProgram, scratchFolder, startDashboard } f
 const folder = scratchFolder();
 const flagsFor = ({ source, target }) => dumpFlags(folder, source, target);
 
-test("the text draws the path, and marks the failing edge between its two hops", async () => {
-  const { stdout, status } = await mirrorpath(["diagnose", ...flagsFor(inletsReport())]);
+test("the text leads with the worst cause and its fix, and keeps the rest for --verbose", async () => {
+  const flags = flagsFor(inletsReport());
+  const { stdout, status } = await mirrorpath(["diagnose", ...flags]);
   expect(status).toBe(1);
-  expect(stdout).toMatch(/^✖ 1 of 1 mirror is failing, from 1 cause: /);
-  expect(stdout).toMatch(/● tunnel-client .*\n +✖ ◀── \[2\] Sidecar intercepts the tunnel\n +● gateway /);
-  expect(stdout).toContain("\nkubectl --context home -n inlets patch deployment/linkerd-tunnel-client ");
+  expect(stdout).toMatch(/^✖ 1 of 1 mirror failing\n {2}The tunnel client .*\n {2}As of .* UTC\.\n\n✖ \[1\] /);
+  expect(stdout.match(/^kubectl.*/gm)).toEqual([
+    expect.stringContaining("kubectl --context home -n inlets patch deployment/linkerd-tunnel-client "),
+  ]);
+  expect(stdout).toMatch(/\nkubectl [^]*\n▲ \[2\] /);
+  expect(stdout).not.toContain("●");
+
+  const whole = (await mirrorpath(["diagnose", "--verbose", ...flags])).stdout;
+  for (const { fixes } of (await diagnoseJson(flags)).report.findings)
+    for (const { command } of fixes.flatMap(({ steps }) => steps)) expect(whole).toContain(command);
+});
+
+test("twelve mirrors fit one screen", async () => {
+  const clusters = linkedFleet({ names: ["hub", "a", "b"], calls: (from) => from === 0, exportsEach: 6 });
+  scale(clusters[1], "linkerd-gateway", 0);
+  scale(clusters[0], "controller-b", 0);
+  const { stdout } = await mirrorpath(["diagnose", ...dumpFlags(folder, ...clusters)]);
+  expect(stdout).toMatch(/^✖ 6 of 12 mirrors failing\n[^]*\n○ 6 untested\n/);
+  expect(stdout.split("\n").length).toBeLessThan(40);
+});
+
+test("a named mirror has its path drawn, with the failing edge between its two hops", async () => {
+  const { stdout } = await mirrorpath(["diagnose", "podinfo-home", ...flagsFor(inletsReport())]);
+  expect(stdout).toMatch(/● tunnel-client .*\n +✖ ◀── \[1\] Sidecar intercepts the tunnel\n +● gateway /);
 });
 
 test("naming a mirror narrows the report and the exit code to it", async () => {
@@ -43,7 +66,7 @@ test("text from a cluster stays text in a terminal and in a shell", async () => 
   pair.source.find("Pod", "frontend").metadata.ownerReferences = [{ kind: "StatefulSet", name }];
   const flags = flagsFor(pair);
   const { report, stdout } = await diagnoseJson(flags);
-  for (const output of [stdout, (await mirrorpath(["diagnose", ...flags])).stdout])
+  for (const output of [stdout, (await mirrorpath(["diagnose", "--verbose", ...flags])).stdout])
     expect(output.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
 
   const { command } = report.findings[0].fixes[0].steps.at(-1);
@@ -142,7 +165,7 @@ test("an acknowledged error stays in the report, and leaves the exit code", asyn
   const { stdout, status } = await mirrorpath(["diagnose", ...flagsFor(pair)]);
   expect(status).toBe(0);
   expect(stdout).toMatch(
-    /error networks-omit-services[^]*Acknowledged on the ConfigMap linkerd\/linkerd-config in west/,
+    /error networks-omit-services[^]*Acknowledged on the ConfigMap `linkerd\/linkerd-config` in `west`/,
   );
 });
 
@@ -151,7 +174,7 @@ test("an export with no mirror can be named by either name, and a split Service 
   for (const name of ["test/later", "test/later-east"]) {
     const { stdout } = await mirrorpath(["diagnose", name, ...missing]);
     expect(stdout).toMatch(
-      /^\? 1 export has no mirror\.\n {2}Seen at .*\n\n\? test\/later in east has no mirror in west\n.*exported=yes/,
+      /^\? 1 export has no mirror\n[^]*\n\? test\/later in east has no mirror in west\n.*exported=yes/,
     );
   }
   const { stdout } = await mirrorpath([
@@ -161,7 +184,7 @@ test("an export with no mirror can be named by either name, and a split Service 
     "e2e/recordings/split-backend-empty/snapshot.json",
   ]);
   expect(stdout).toMatch(
-    /podinfo-east in west is degraded[^]*The HTTPRoute podinfo-split sends it 50% of the calls to test\/podinfo\./,
+    /podinfo-east in west is degraded[^]*The HTTPRoute `podinfo-split` sends this mirror 50% of the calls to `test\/podinfo`\./,
   );
 });
 

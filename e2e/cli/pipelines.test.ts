@@ -15,7 +15,7 @@ test("--fail-on sets the exit code, and says why", async () => {
   expect((await mirrorpath(["diagnose", ...halfKnown])).status).toBe(0);
   expect(await mirrorpath(["diagnose", ...halfKnown, "--fail-on", "warning,unknown"])).toMatchObject({
     status: 1,
-    stderr: "mirrorpath: --fail-on warning,unknown is met by 1 unknown mirror.\n",
+    stderr: "mirrorpath: Failed because 1 mirror is unknown (--fail-on warning,unknown).\n",
   });
   expect((await mirrorpath(["diagnose", ...BROKEN, "--fail-on", "never"])).status).toBe(0);
 });
@@ -54,7 +54,7 @@ test("--wait judges files once", async () => {
 test("-o markdown has the verdict and the fix, and keeps the exit code", async () => {
   const { status, stdout } = await mirrorpath(["diagnose", ...BROKEN, "-o", "markdown"]);
   expect(status).toBe(1);
-  expect(stdout).toMatch(/^## ✖ mirrorpath: failing\n\n2 of 2 mirrors are failing/);
+  expect(stdout).toMatch(/^## ✖ mirrorpath: failing\n\n\*\*2 of 2 mirrors failing/);
   expect(stdout).toContain("```sh\nkubectl --context west ");
 });
 

@@ -15,7 +15,7 @@ describe("kubectl mirrorpath", () => {
   test("kubectl runs it, and hands on its report and exit code", async () => {
     const { stdout, status } = await kubectl("diagnose", ...recorded("nodeport-report"));
     expect(status).toBe(1);
-    expect(stdout).toContain("For more on a finding: kubectl mirrorpath explain CODE");
+    expect(stdout).toContain("For one mirror's path: kubectl mirrorpath diagnose NAME");
   });
 
   test("flags may come before the command", async () => {

@@ -44,7 +44,7 @@ test("with the chart's default rights it reads by address inside the cluster, an
     sampledPods: 0,
     unread: [
       {
-        reason: "the API server does not allow it",
+        reason: "the API server denies access",
         permission: "get on pods/proxy, or get and create on pods/portforward",
       },
     ],

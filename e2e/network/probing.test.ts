@@ -167,7 +167,7 @@ test("a data port that drops every other connection is degraded, though each sec
       const report = await dashboard.report();
       return report.mirrors.length > 0 && [report.mirrors[0].status, entryProbes(report)[0]?.detail];
     })
-    .toEqual(["degraded", expect.stringContaining("it flaps")]);
+    .toEqual(["degraded", expect.stringContaining("flapping:")]);
 });
 
 /** Passes requests on to a real API server, and notes them. */

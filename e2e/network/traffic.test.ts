@@ -78,7 +78,7 @@ test("a viewer who may not is told the right, and nothing is blamed", async () =
   const { stdout, status } = await mirrorpath(["diagnose", "--as", "jo", ...ONLY_TRAFFIC], servers.env);
   expect([status, requests]).toEqual([0, []]);
   expect(stdout).toContain(
-    "in west: the API server does not allow it (needs get on pods/proxy, or get and create on pods/portforward).",
+    "in west: the API server denies access (needs get on pods/proxy, or get and create on pods/portforward).",
   );
 });
 

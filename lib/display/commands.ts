@@ -1,11 +1,30 @@
-import type { Fix } from "../model/report";
+import type { Fix, Notice, Report, Step } from "../model/report";
 
 /** As `step` writes it: one shell word, between the tool and its context. */
 const OWN_KUBECONFIG = /(?<=\b(?:kubectl|linkerd|diagnose)) --kubeconfig (?:'[^']*'|\\'|[^\s'])+(?= --)/g;
 
-/** For text that goes to other people, who do not have this user's files. */
-export function withoutOwnKubeconfig(text: string): string {
-  return text.replace(OWN_KUBECONFIG, "");
+/** For other people, who do not have this user's files. */
+export function withoutOwnKubeconfig(command: string): string {
+  return command.replace(OWN_KUBECONFIG, "");
+}
+
+export function withCommandsForOthers(report: Report): Report {
+  const stepsOf = (steps: readonly Step[]): Step[] =>
+    steps.map((step) => ({ ...step, command: withoutOwnKubeconfig(step.command) }));
+  const noticeOf = (notice: Notice | null | undefined): Notice | null =>
+    notice ? { ...notice, command: notice.command && withoutOwnKubeconfig(notice.command) } : null;
+  return {
+    ...report,
+    clusters: report.clusters.map((one) => ({
+      ...one,
+      notice: noticeOf(one.notice),
+      targetNotice: noticeOf(one.targetNotice),
+    })),
+    findings: report.findings.map((finding) => ({
+      ...finding,
+      fixes: finding.fixes.map((fix) => ({ ...fix, steps: stepsOf(fix.steps), undo: stepsOf(fix.undo) })),
+    })),
+  };
 }
 
 /** Commands that only read are a next step, not a fix. */

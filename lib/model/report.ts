@@ -137,8 +137,8 @@ const portStatus = z.object({
   status,
   reason: z.string(),
   trafficStatus: status,
-  /** Those of the mirror's findings that affect this port. */
-  findings: z.array(z.string()),
+  /** Those of the mirror's findings that affect this port. Stored incidents may lack it. */
+  findings: z.array(z.string()).optional(),
 });
 
 /** Shares are from 0 to 1, and null with no calls. A connection to an opaque port counts as a call. */

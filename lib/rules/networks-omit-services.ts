@@ -48,7 +48,7 @@ export const networksOmitServices: ClusterRule = {
         subject: `${cluster.name}/${grade}`,
         effect: grade,
         places: graded.map((one) => onBlindCalls(one, blindTo(one), grade)),
-        summary: `\`clusterNetworks\` in ${asCode(cluster.name)} does not include the cluster's Service IPs, such as ${asCode(ip)}.`,
+        summary: `\`clusterNetworks\` in ${asCode(cluster.name)} does not include the cluster's Service IPs.`,
         explanation: `Callers connect to a mirror's ClusterIP, which is outside their \`clusterNetworks\` (${listedAsCode(networks)}). ${CONSEQUENCES[grade]}`,
         evidence: [
           installed &&

@@ -38,7 +38,7 @@ function hopsOnPort(moment: Moment, { mode }: MirrorReport, hops: readonly Hop[]
 export function onPort(moment: Moment, mirror: MirrorReport, port: number): MirrorReport {
   const own = mirror.portStatuses.find((one) => one.port === port);
   if (!own) return mirror;
-  const { status, reason, trafficStatus, findings } = own;
+  const { status, reason, trafficStatus, findings = mirror.findings } = own;
   const isHarmed = status === "failing" || status === "degraded";
   const cause =
     reason === mirror.reason

@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
 import { present } from "@/lib/collections";
-import { withoutOwnKubeconfig } from "@/lib/display/commands";
+import { withCommandsForOthers } from "@/lib/display/commands";
 import { diagnose } from "@/lib/verdict/diagnose";
 import type { Snapshot } from "@/lib/model/snapshot";
 import type { AskedRequest } from "@/lib/evidence/plan";
@@ -133,7 +133,7 @@ async function diagnoseCommand(name: string | undefined, given: DiagnoseOptions)
   if (output !== "text" || isUnreadable) warnOfGaps(report);
   if (output === "json") await print(jsonText(report));
   else if (output === "markdown")
-    await print(withoutOwnKubeconfig(reportMarkdown(report, ownCommand("diagnose --verbose"))));
+    await print(reportMarkdown(withCommandsForOthers(report), ownCommand("diagnose --verbose")));
   else if (!isUnreadable) await print(textReport(report, detailOf(subject, options), wantsColour()));
 
   if (isUnreadable) return reasons.length > 0 && reasonsToFail(report, ["error"]).length > 0 ? 1 : 2;

@@ -85,7 +85,7 @@ function addClusterTools(server: McpServer, read: () => Promise<Report>): void {
         const part = partAbout(whole, subject);
         if ("problem" in part) throw new InputError([part.problem, ...gapNotices(whole)].join(" "));
         const note = part.note ? `${printable(part.note)}\n\n` : "";
-        return note + reportMarkdown(part.report, ownCommand("diagnose"), FOR_ONE_NAME);
+        return note + reportMarkdown(part.report, ownCommand("diagnose --verbose"), FOR_ONE_NAME);
       }),
   );
 }
