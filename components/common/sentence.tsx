@@ -5,7 +5,7 @@ import { sentenceParts } from "@/lib/text";
 export function Sentence({ children }: { children: string }): ReactNode {
   return sentenceParts(children).map(({ text, isCode }, index) =>
     isCode ? (
-      <code key={index} className="font-mono text-[0.92em]">
+      <code key={index} className="font-mono text-[0.92em] leading-none">
         {text}
       </code>
     ) : (

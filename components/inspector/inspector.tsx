@@ -95,8 +95,10 @@ export function Inspector({
   const { cluster, kind, namespace, name } = shown ?? {};
   const { view } = useView("object", { cluster, kind, namespace, name, at: isPast ? query.at : undefined });
   const panel = useRef<HTMLElement>(null);
-  const reveal = useCallback(() => panel.current?.scrollIntoView({ block: "nearest" }), []);
-  useEffect(() => void reveal(), [part.id, reveal]);
+  const reveal = useCallback(() => {
+    panel.current?.scrollIntoView({ block: "nearest" });
+  }, []);
+  useEffect(reveal, [part.id, reveal]);
   return (
     <section
       ref={panel}

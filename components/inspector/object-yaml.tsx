@@ -25,7 +25,7 @@ export function ObjectYaml({
     const mark = frame.current?.querySelector("mark");
     if (mark) frame.current?.scrollTo({ top: mark.offsetTop - frame.current.clientHeight / 3 });
   }, [hasMark]);
-  useEffect(() => void onShown(), [onShown]);
+  useEffect(onShown, [onShown]);
   return (
     <>
       {uniqueBy(evidence, (item) => JSON.stringify(item)).map(({ field, observed, expected }, index) => (

@@ -44,7 +44,7 @@ describe("with a Link's credentials", () => {
     expect(report.clusters[1]).toMatchObject({
       context: null,
       notice: {
-        cause: expect.stringContaining("services, endpoints, pods and servers, and not its nodes"),
+        cause: expect.stringContaining("services, endpoints, pods and servers. Policies, routes"),
         command: expect.stringContaining("mirrorpath kubeconfig --context east"),
       },
     });

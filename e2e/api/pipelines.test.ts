@@ -37,7 +37,7 @@ test("linkerd's default wait does not hold a broken mirror for minutes, and its 
   const { problems, stdout, stderr } = await check(["--context=west"]);
   expect(problems).toEqual([WRONG_PORT]);
   expect(stdout).toContain("can read the cluster east");
-  expect(stdout).toContain("run: linkerd mirrorpath diagnose --context west --context east");
+  expect(stdout).toContain("run: linkerd mirrorpath diagnose --verbose --context west --context east");
   expect(stderr).toContain("did not pass within 10 s");
 });
 
@@ -50,7 +50,7 @@ test("a cluster with no Links passes", async () => {
 test("--as and --as-group reach the API server, from linkerd and from kubectl", async () => {
   const refused = await check(["--as=jo", "--wait=0s"]);
   expect(refused.problems).toEqual(["error: can read the cluster west"]);
-  expect(refused.stdout).toContain("Not allowed to read west");
+  expect(refused.stdout).toContain("Not allowed to read `west`");
   expect((await check(["--as=jo", "--as-group=[dev,system:masters]", "--wait=0s"])).problems).toEqual([WRONG_PORT]);
   expect((await check(["--as=jo", "--pre", "--wait=0s"])).status).toBe(1);
 
@@ -101,7 +101,7 @@ test("--wait does not pass because the far side was lost", async () => {
   await servers.load(brokenPair());
   const { output, ended } = await startWaiting(["--wait", "1h"]);
   await servers.target.crash();
-  await expect.poll(() => output.stderr).toContain("The data from east is stale or missing");
+  await expect.poll(() => output.stderr).toContain("The data from east is stale");
   await servers.target.resume();
   await servers.run((await servers.diagnose()).report.findings[0].fixes[0].steps);
   const { status, stdout } = await ended;

@@ -120,18 +120,18 @@ describe("a cluster that cannot be read", () => {
     [
       "an expired token",
       () => westAs({ token: "expired-never-shown" }),
-      /Cannot sign in to west.*expired.*Sign in again/,
+      /Cannot sign in to `west`.*expired.*Sign in again/,
     ],
-    ["a refused list", () => westAs({ token: TOKENS.viewer }), /Not allowed to read west.*cannot list.*ClusterRole/],
+    ["a refused list", () => westAs({ token: TOKENS.viewer }), /Not allowed to read `west`.*cannot list.*ClusterRole/],
     [
       "another authority",
       () => westAs({ token: TOKENS.admin }, { "certificate-authority-data": btoa(servers.target.authority.cert) }),
-      /Cannot connect to west.*certificate/,
+      /Cannot connect to `west`.*certificate/,
     ],
     [
       "a missing key file",
       () => westAs({ "client-certificate": "gone.crt", "client-key": "gone.key" }),
-      /Cannot sign in to west.*gone\.crt/,
+      /Cannot sign in to `west`.*gone\.crt/,
     ],
     [
       "a plugin that fails",
@@ -143,7 +143,7 @@ describe("a cluster that cannot be read", () => {
     [
       "a closed port",
       async () => westAs({}, { server: `https://127.0.0.1:${await freePort()}` }),
-      /Cannot connect to west.*refused the connection/,
+      /Cannot connect to `west`.*refused the connection/,
     ],
     [
       "a web server",
@@ -262,7 +262,7 @@ describe("listing and watching", () => {
     onTestFinished(dashboard.stop);
     for (const version of ["v1alpha1", "v1alpha2", "v1alpha3"]) {
       await api.delete(linkCrd());
-      await expect.poll(async () => (await dashboard.report()).clusters[0].notice?.title).toBe("No Link CRD in west");
+      await expect.poll(async () => (await dashboard.report()).clusters[0].notice?.title).toBe("No Link CRD in `west`");
       await installLinkCrd(api, [version]);
       await api.create({
         ...nodePortPair().source.find("Link", "east"),

@@ -40,7 +40,9 @@ test("a real Prometheus gives each mirror's request and error rates", async () =
     ["diagnose", "--verbose", "--probes", "off", "--prometheus", `http://${address}`],
     servers.env,
   );
-  expect(stdout).toMatch(/Real traffic in the last minute: [\d.]+ requests\/s, 25% failing\./);
+  // Prometheus extrapolates, so the share is an estimate here too.
+  const [, percent] = /Real traffic in the last minute: [\d.]+ requests\/s, ([\d.]+)% failing\./.exec(stdout);
+  expect(Number(percent) / 100).toBeCloseTo(0.25, 2);
 });
 
 test("a Prometheus that cannot be reached costs only the rates, and its password is not shown", async () => {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { editLink, probedSnapshot, replaceInArgs, SAMPLE_TIME } from "../scenarios/edits";
+import { editLink, probedSnapshot, readWhole, replaceInArgs, SAMPLE_TIME } from "../scenarios/edits";
 import { deployment } from "../scenarios/manifest";
 import { inletsPair, inletsReport, loadBalancerPair, nodePortPair, TUNNEL_TOKEN } from "../scenarios/pairs";
-import { headline, inspectScreen, markedEdges, resize, SIZES, useBrowser } from "../support/browser";
+import { cause, headline, inspectScreen, markedEdges, resize, SIZES, useBrowser } from "../support/browser";
 import { dumpFlags, snapshotFlags } from "../support/dumps";
 import { scratchFolder } from "../support/programs";
 
@@ -185,7 +185,7 @@ test("the theme follows the system, and can be switched for good", async () => {
 test("a cause leads to its own fix, and in a narrow window the failing edge is in view", async () => {
   const { page, dashboard } = await visit(["--demo"]);
   await resize(page, { width: 1024, height: 900 });
-  await page.getByRole("link", { name: /^Path and fix: .*probe Service/ }).click();
+  await page.getByRole("link", { name: /^Path and fix: .*probe Service/i }).click();
   await expect
     .poll(() => page.locator("[data-code]:has([data-fix])").getAttribute("data-code"))
     .toBe("probe-service-replaced");
@@ -195,4 +195,25 @@ test("a cause leads to its own fix, and in a narrow window the failing edge is i
   await page.goto(`${dashboard.url}/wall?file=gone.json`);
   await page.getByRole("link", { name: "Open gone.json again" }).click();
   await expect.poll(() => headline(page)).toBe("This page shows gone.json");
+});
+
+test("a Server that denies one port fails that port, and no other", async () => {
+  const pair = loadBalancerPair();
+  pair.target.add({
+    apiVersion: "policy.linkerd.io/v1beta3",
+    kind: "Server",
+    metadata: { name: "podinfo", namespace: "test" },
+    spec: { podSelector: { matchLabels: { app: "podinfo" } }, port: 9898 },
+  });
+  const { page } = await visit(snapshotFlags(folder, readWhole(pair)), {}, EAST);
+  const pick = (label) => page.getByRole("combobox", { name: "Port" }).selectOption({ label });
+  const status = () => page.locator("h1").getAttribute("data-status");
+  await pick("9898");
+  await expect.poll(status).toBe("failing");
+  expect(await cause(page)).toContain("port 9898");
+  await pick("9999");
+  await expect.poll(status).toBe("untested");
+  expect(await page.locator("article, [data-edge][data-severity]").count()).toBe(0);
+  await pick("All");
+  await expect.poll(status).toBe("degraded");
 });

@@ -85,7 +85,7 @@ test("markup stays text in a diff and in Markdown, which has the viewer's contex
   await page.keyboard.press("Enter");
   await page.getByRole("button", { name: "Copy as Markdown" }).first().press("Enter");
   const markdown = await page.evaluate(() => navigator.clipboard.readText());
-  expect(markdown).toContain(String.raw`"\<img src=x onerror=alert(1)\>"`);
+  expect(markdown).toContain(`\`"${markup}"\``);
   expect(markdown).toContain("kubectl --context 'my prod'");
   expect(markdown).toContain("`test/podinfo-east` in `west`");
   expect(markdown).toContain("As of");

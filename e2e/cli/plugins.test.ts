@@ -86,7 +86,7 @@ describe("linkerd mirrorpath", () => {
       "p",
     ];
     expect((await extension("check", ...flags)).stdout).toContain(
-      `run: linkerd mirrorpath diagnose ${flags.join(" ")}\n`,
+      `run: linkerd mirrorpath diagnose --verbose ${flags.join(" ")}\n`,
     );
   });
 

@@ -12,7 +12,7 @@ const report = {
   notEvaluated: sample.notEvaluated.slice(0, 1),
   unmirrored: [{ ...mirror, mirror: { cluster: "a", name: "b" } }],
 };
-const OUR_WORDS = ["status", "severity", "lane", "from", "to", "op"];
+const OUR_WORDS = ["status", "severity", "lane", "from", "to", "op", "takenAt"];
 
 function withText(change) {
   return JSON.parse(JSON.stringify(report), (key, value) =>
@@ -35,7 +35,7 @@ test("it has the headline, every finding with its fix, and what was not seen", (
     expect(markdown).toContain(`\n### ${title}\n`);
     expect(markdown).toContain(fixes[0].steps[0].command);
   }
-  expect(markdown).toMatch(/### What was not seen\n\n- \d+ rules? not evaluated/);
+  expect(markdown).toMatch(/### Not checked\n\n- \d+ rules? not checked/);
 });
 
 test.each([
@@ -72,5 +72,5 @@ test("so does one whose texts have no end", () => {
     "mirrorpath diagnose",
   );
   expect(markdown.length).toBeLessThan(65_536);
-  expect(markdown).toContain("1 of 1 mirror is failing");
+  expect(markdown).toContain("1 of 1 mirror failing");
 });

@@ -4,13 +4,14 @@ import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { findingMarkdown } from "./markdown";
 import type { Finding } from "../model/report";
 
-const { findings, mirrors, takenAt } = reportOf(editLink(nodePortPair(), { gatewayPort: "30999" }));
+const dates = "As of 2026-09-01 12:00:00 UTC.";
+const { findings, mirrors } = reportOf(editLink(nodePortPair(), { gatewayPort: "30999" }));
 const [finding] = findings;
 
 function markdownOf(changes: Partial<Finding>, command?: string): string {
   return findingMarkdown(
     { ...finding, explanation: "", ...changes },
-    { mirror: mirrors[0], takenAt, edge: "A → B", commandOf: (step) => command ?? step.command },
+    { mirror: mirrors[0], dates, edge: "A → B", commandOf: (step) => command ?? step.command },
   );
 }
 
@@ -21,7 +22,7 @@ test("it has the finding, where and when, the evidence, the fix and its undoing"
     `## ${finding.title}\n`,
     "`test/podinfo-east` in `west`",
     "A → B, on the traffic lane",
-    takenAt,
+    dates,
     "`spec.gatewayPort` is `30999`",
     ...[...steps, ...undo].map(({ command }) => `\`\`\`sh\n${command}\n\`\`\``),
   ])
@@ -30,10 +31,12 @@ test("it has the finding, where and when, the evidence, the fix and its undoing"
 
 test.each([
   ["<img src=x> &amp;", String.raw`\<img src=x\> \&amp;`],
-  ["![a](b) *c* `d` \\", "!\\[a\\](b) \\*c\\* \\`d\\` \\\\"],
+  ["![a](b) *c* `d` \\", "!\\[a\\](b) \\*c\\* `d` \\\\"],
   ["ask @all about #12", "ask `@all` about `#12`"],
   ["see https://example.test", "see `https://example.test`"],
-  ["`@all`", "`` `@all` ``"],
+  ["`@all`", "`@all`"],
+  ["`@all", "`` `@all ``"],
+  ["@a``b`", "`` @a` `` `b`"],
   ["one\n\n- two", String.raw`one\\u000a\\u000a- two`],
   ["    - item", String.raw`\- item`],
   ["1. item", String.raw`1\. item`],

@@ -17,9 +17,7 @@ test("a gateway that is down under many mirrors is one finding that they all poi
   expect(report.findings).toMatchObject([
     { code: "gateway-not-ready", severity: "error", from: "nodeport", to: "gateway" },
   ]);
-  expect(report.headline.text).toBe(
-    "201 of 201 mirrors are failing, from 1 cause: the gateway of `east` has no ready pod.",
-  );
+  expect(report.headline.text).toBe("201 of 201 mirrors failing. The gateway of east has no ready pod.");
 });
 
 test("a rollout with one ready pod is fine", () => {

@@ -57,7 +57,7 @@ export const networksOmitServices: ClusterRule = {
               mesh.configMap,
               "data.values.clusterNetworks",
               networks.join(","),
-              `a list that covers ${ip}`,
+              "a list that includes the mirror's ClusterIP",
             ),
           evidence(cluster, mirror.service, "spec.clusterIP", ip, "an address in clusterNetworks"),
           caller &&
@@ -66,7 +66,7 @@ export const networksOmitServices: ClusterRule = {
               caller,
               `linkerd-proxy ${PROFILE_NETWORKS_ENV} (${proxyVersion(caller) ?? "version unknown"})`,
               profileNetworks(caller)?.join(","),
-              `a list that covers ${ip}`,
+              "a list that includes the mirror's ClusterIP",
             ),
         ].filter(present),
         fixes,

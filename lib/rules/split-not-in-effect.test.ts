@@ -28,7 +28,7 @@ test("with ServiceProfiles unread its share is not stated as fact, and before 2.
   const { findings, mirrors } = reportOf(splitPair(trafficSplit("podinfo", HALVES)));
   expect(findings).toEqual([]);
   expect(JSON.stringify(remarksOn(undefined, mirrors[0]))).toContain(
-    "asks for 50% of the calls to test/podinfo. Whether it is in effect is not known",
+    "would send this mirror 50% of the calls to `test/podinfo`. Whether proxies follow it is unknown",
   );
   const old = splitPair(trafficSplit("podinfo", HALVES), loadBalancerPair({ version: "stable-2.11.4" }));
   expect(live(old)).toMatchObject({ findings: [], mirrors: [{ reachedThrough: [{ inEffect: true }] }] });

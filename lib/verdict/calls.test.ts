@@ -33,7 +33,7 @@ test("calls that succeed make a mirror working, although its far side is not rea
   ]);
   expect([links[0].trafficStatus, headline.text]).toEqual([
     "working",
-    "No fault found: 1 of 1 mirror is confirmed by real traffic.",
+    "1 of 1 mirror working. Confirmed by real traffic.",
   ]);
 });
 

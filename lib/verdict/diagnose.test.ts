@@ -41,13 +41,13 @@ test("stale data is never working", () => {
   expect(verdictOf(report)).toEqual(["unknown"]);
   expect(report.headline).toMatchObject({
     status: "unknown",
-    text: expect.stringContaining("no current data from east"),
+    text: expect.stringContaining("Cannot connect to east"),
   });
 });
 
 test("Services that were not read are not said to be absent", () => {
   const { source } = nodePortPair();
-  expect(reportOf({ source: source.remove("Service") }).headline.text).toBe("No Services in the dump of west.");
+  expect(reportOf({ source: source.remove("Service") }).headline.title).toBe("No Services in the dump of `west`");
 });
 
 test("a target is readable without its Links", () => {
@@ -64,6 +64,8 @@ test("a dump with mirrors and no Link says so first", () => {
   pair.source.remove("Link");
   expect(reportOf(pair).headline).toEqual({
     status: "unknown",
-    text: "No Links in the dump of west, so the path of 1 mirror is not known.",
+    title: "No Links in the dump of `west`",
+    cause: "The path of 1 mirror is unknown.",
+    text: "No Links in the dump of west. The path of 1 mirror is unknown.",
   });
 });

@@ -73,7 +73,7 @@ test("a file beside a live cluster confirms nothing once it is over ten minutes 
     reason: expect.stringContaining("2026-09-01 11:49:00 UTC"),
   });
   expect(report.clusters.map(({ isOldFile }) => isOldFile)).toEqual([false, true]);
-  expect(reportMarkdown(report, "")).toContain("east is from a file saved at");
+  expect(reportMarkdown(report, "")).toContain("`east` is from a file saved 11 min earlier");
 });
 
 test("the edges are marked as far as the proof reaches", () => {

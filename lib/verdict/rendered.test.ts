@@ -16,7 +16,7 @@ const probing = (port) => ({ path: "/ready", port });
 
 test.each([loadBalancerPair, nodePortPair, inletsPair, flatPair])("sound manifests raise nothing: %#", (build) => {
   const { findings, unmirrored, headline } = reportOf(unapplied(build()));
-  expect([findings, unmirrored, headline.text]).toEqual([[], [], "No fault found in the manifests of 1 Link."]);
+  expect([findings, unmirrored, headline.text]).toEqual([[], [], "No fault found in the manifests. Checked 1 Link."]);
 });
 
 test.each([

@@ -42,11 +42,11 @@ test("a namespace is not called missing because stale data lacks it", () => {
   expect(gap).toMatchObject({ reason: "namespaces are stale", codes: expect.arrayContaining(["mirror-no-namespace"]) });
 });
 
-test("the notice's command fails for a role that was taken away, too", () => {
+test("the notice of one stale kind gives the cause, and a command that tests the connection", () => {
   const snapshot = readWhole(loadBalancerPair());
   snapshot.clusters[1].reads.Pod = STALE;
   expect(diagnose(snapshot).clusters[1].notice).toMatchObject({
     cause: "Gone.",
-    command: "kubectl --context east auth can-i list pods --all-namespaces",
+    command: "kubectl --context east get --raw /version",
   });
 });

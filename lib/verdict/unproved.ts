@@ -16,7 +16,7 @@ function unproved<Part extends { status: Status; hops: readonly Hop[] }>(part: P
 function unprovedMirror(proved: MirrorReport, warnings: Map<string, string>): MirrorReport {
   const mirror = unproved(proved);
   const { request } = mirror;
-  const reasonOf = ({ findings }: { findings: readonly string[] }): string => {
+  const reasonOf = ({ findings = [] }: { findings?: readonly string[] }): string => {
     const warning = findings.map((id) => warnings.get(id)).find(Boolean);
     return warning ? `${warning} ${UNCONFIRMED}` : REASON;
   };

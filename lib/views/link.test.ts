@@ -26,8 +26,8 @@ test("a healthy Link names its parts, and never its token", () => {
     "Lease holder": expect.stringMatching(/^controller-east-/),
   });
   expect(said(link.facts.credentials)["API server"]).toBe("https://192.168.111.6:6443");
-  expect(said(link.facts.credentials)["Signs in by"]).toBe("a token");
-  expect(said(link.facts.gateway)["Its ports"]).toBe("traffic 4143 (NodePort 31500), probe 4191 (NodePort 31501)");
+  expect(said(link.facts.credentials).Authentication).toBe("a token");
+  expect(said(link.facts.gateway)["Service ports"]).toBe("traffic 4143 (NodePort 31500), probe 4191 (NodePort 31501)");
   expect(said(link.facts.selectors)["By gateway"]).toBe("mirror.linkerd.io/exported=true");
   expect(link.unselected.items).toEqual(["default/kubernetes", "linkerd-multicluster/linkerd-gateway"]);
   expect(JSON.stringify(link)).not.toContain("sample-link-token");

@@ -29,7 +29,7 @@ test("a port that the export lacks is not drawn as another", () => {
   const pair = nodePortPair();
   pair.target.find("Service", "podinfo").spec.ports.pop();
   const { hops } = mirrorView(momentOf(snapshotOfPair(pair)), { ...MIRROR, port: "9999" }).mirrors[0];
-  expect(hops.at(-2)).toMatchObject({ in: { port: null }, resolved: false, note: "It has no port 9999" });
+  expect(hops.at(-2)).toMatchObject({ in: { port: null }, resolved: false, note: "The Service has no port 9999" });
   expect(hops[0].out.port).toBe(9999);
 });
 

@@ -17,7 +17,7 @@ const wrongPort = asked(editLink(nodePortPair(), { gatewayPort: "30999" }), "lin
 
 test("it gives the outcome, and the fix's own lines apart from the controllers'", () => {
   const { sentence, predicted, byFix, byControllers } = previewView(wrongPort.moment, wrongPort.query) as Preview;
-  expect(sentence).toBe("This would fix the fault, and 1 mirror would stop failing.");
+  expect(sentence).toBe("This would fix the fault. 1 mirror would stop failing.");
   expect(predicted).toMatchObject({ fixed: [{ code: "link-port-wrong" }], remaining: [], brought: [] });
   const removed = ({ shown }: Preview["byFix"]): string[] =>
     shown.flatMap(({ lines }) => lines.filter(({ mark }) => mark === "removed").map(({ text }) => text.trim()));
@@ -28,7 +28,7 @@ test("it gives the outcome, and the fix's own lines apart from the controllers'"
 test("of stacked faults it says which are left, and shows no token", () => {
   const { moment, query } = asked(inletsReport(), "tunnel-port-as-http");
   const preview = previewView(moment, query) as Preview;
-  expect(preview.sentence).toBe("This would fix the fault; podinfo-home would still fail.");
+  expect(preview.sentence).toBe("This would fix the fault. `podinfo-home` would still fail.");
   expect(preview.predicted.remaining.map(({ code }) => code)).toContain("tunnel-client-intercepted");
   expect(JSON.stringify(preview)).not.toContain(TUNNEL_TOKEN);
 });
