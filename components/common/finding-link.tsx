@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { NumberedFinding } from "@/lib/display/lanes";
 import { setQuery } from "../data/use-query";
 
 export function findingAnchor(id: string): string {
@@ -35,5 +36,16 @@ export function FindingLink({
     <button type="button" onClick={show} className={`text-left underline ${className}`}>
       {children}
     </button>
+  );
+}
+
+/** On a phone the path is a long list, which stands between the cause and its fix. */
+export function GoToFix({ findings: [worst] }: { findings: NumberedFinding[] }): ReactNode {
+  return (
+    worst && (
+      <FindingLink id={worst.finding.id} className="text-link whitespace-nowrap md:hidden">
+        Go to the fix
+      </FindingLink>
+    )
   );
 }

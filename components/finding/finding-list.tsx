@@ -30,7 +30,7 @@ function FindingCard({ number, finding, context, isOpen, onToggle, reach = 1 }: 
           onClick={({ currentTarget }) => {
             const card = currentTarget.closest("article");
             onToggle();
-            // The button is drawn anew in its other place.
+            // The button is mounted again in its other place.
             requestAnimationFrame(() => card?.querySelector<HTMLElement>("[data-toggle]")?.focus());
           }}
           className={`flex min-h-8 items-center gap-2 text-left font-semibold ${isOpen ? "text-base" : ""}`}

@@ -38,7 +38,7 @@ export function DataAge(live: Live<ViewBase>): ReactNode {
   const { view } = live;
   const { kind, ageMs = 0, isOld } = useFreshness(live);
   const now = useNow();
-  const { file } = useQuery();
+  const { file, at } = useQuery();
   const isHydrated = useHydrated();
   if (!view) return null;
   const takenAt = new Date(view.takenAt);
@@ -61,7 +61,7 @@ export function DataAge(live: Live<ViewBase>): ReactNode {
   if (kind === "past") {
     return (
       <Age icon={History} look="note">
-        Past · {age} ago
+        Past · {duration(now - Date.parse(at ?? view.takenAt))} ago
       </Age>
     );
   }

@@ -5,6 +5,7 @@ import type { MirrorId } from "@/lib/model/mirror-id";
 import { asCode, plural } from "@/lib/text";
 import type { LinkDetails, LinkView } from "@/lib/views/link";
 import { totalOf } from "@/lib/views/tally";
+import { GoToFix } from "../common/finding-link";
 import { fleetOf, type Fleet } from "../common/fleet";
 import { Missing } from "../common/missing";
 import { ClusterNotices } from "../common/notices";
@@ -47,7 +48,7 @@ function Heading({ view, link, fleet }: { view: LinkView; link: LinkDetails; fle
         Link {namespace}/{name}
       </p>
       <p data-cause className="w-full text-base md:order-last">
-        <Sentence>{causeOf(link)}</Sentence>
+        <Sentence>{causeOf(link)}</Sentence> <GoToFix findings={findings.items} />
       </p>
       <CopyStory view={view} story={story} />
     </div>

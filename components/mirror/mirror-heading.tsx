@@ -5,7 +5,7 @@ import { qualifiedName } from "@/lib/model/qualified-name";
 import type { LinkReport, MirrorReport } from "@/lib/model/report";
 import { asCode, listed, plainSentence } from "@/lib/text";
 import type { MirrorView } from "@/lib/views/mirror";
-import { FindingLink } from "../common/finding-link";
+import { GoToFix } from "../common/finding-link";
 import { PageLink } from "../common/page-link";
 import { Sentence } from "../common/sentence";
 import { StateBadge } from "../common/state";
@@ -61,12 +61,7 @@ export function MirrorHeading({ view, mirror, link, lanes, findings }: Props): R
         </h1>
         <Whereabouts mirror={mirror} link={link} />
         <p aria-live="polite" data-cause className="w-full text-base wrap-anywhere md:order-last">
-          <Sentence>{reason}</Sentence>{" "}
-          {findings[0] && (
-            <FindingLink id={findings[0].finding.id} className="text-link whitespace-nowrap md:hidden">
-              Go to the fix
-            </FindingLink>
-          )}
+          <Sentence>{reason}</Sentence> <GoToFix findings={findings} />
         </p>
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1.5">
           <PortPicker mirror={mirror} />

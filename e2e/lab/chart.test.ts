@@ -88,7 +88,7 @@ describe("mirrorpath install, with its defaults", { tags: ["smoke"] }, () => {
       expect(findings).toEqual([]);
     });
     const page = await open(url);
-    await expect.poll(() => headline(page)).toMatch(/no fault/i);
+    await expect.poll(() => headline(page)).toBe("1 of 1 mirror unknown");
     await screenshot(page, "default");
   });
 

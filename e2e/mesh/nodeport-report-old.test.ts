@@ -50,7 +50,7 @@ test("a caller that was injected before the list was mended still fails", async 
   await lab.podsReady();
   await install(values);
   await lab.record("caller-networks-stale", {
-    fault: "clusterNetworks were mended, and the caller was not restarted",
+    fault: "clusterNetworks were fixed, and the caller was not restarted",
     codes: ["proxy-config-stale"],
     ...meshedCalls(false),
     fix: { code: "proxy-config-stale", ...meshedCalls(true) },

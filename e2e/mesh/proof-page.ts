@@ -8,7 +8,7 @@ const INTRODUCTION = `# Proof on real Linkerd
 
 Each row is a [recording](mesh.md#recordings): one setup on real Linkerd and inlets, what real requests did there, and what mirrorpath says of its snapshot. A fix is pasted exactly as printed. A request is a meshed caller's, unless another caller is named, and is then judged with \`--caller\`.
 
-This page is generated: \`npm test -- unit --update\` writes it anew.`;
+This page is generated: \`npm test -- unit --update\` rewrites it.`;
 
 const GROUPS: [title: string, holds: (replayed: Replay) => boolean][] = [
   ["The NodePort report, linkerd2 issue 6983", ({ name }) => name.startsWith("nodeport-report")],

@@ -58,7 +58,7 @@ test("a laptop samples twice through the API server, and a snapshot replays that
 
 test("inside the cluster it dials the pod, and prints where calls stop", async () => {
   isFailing = true;
-  const { stdout } = await mirrorpath(["diagnose", "--probes", "direct"], servers.env);
+  const { stdout } = await mirrorpath(["diagnose", "--verbose", "--probes", "direct"], servers.env);
   expect(requests).toEqual(Array(2).fill("GET /metrics"));
   expect(stdout).toMatch(/│ \d+\/s · 100% stop here\n/);
   expect(stdout).toMatch(/✖ test\/frontend on port 9898: \d+\/s, 100% fail on the path \(1 of 1 pod sampled\)/);

@@ -3,25 +3,26 @@ import { tcpPortNumbers } from "../cluster/services";
 import { NONE, present } from "../collections";
 import type { Measurements } from "../evidence/measurements";
 import type { CallGroup } from "../evidence/traffic/call-groups";
+import type { CallVerdict } from "../evidence/traffic/calls";
 import { mirroredCluster } from "../linkerd/mirror";
 import { memoize, memoizeByInputs } from "../memo";
 import type { ProbeResult } from "../model/probe";
-import type { Finding, Hop, Lane, MemberReport, MirrorReport, PortStatus } from "../model/report";
+import type { Finding, Hop, Lane, MemberReport, MirrorReport } from "../model/report";
 import { homeLabel } from "../trace/mirrors";
 import { usesGatewayPath } from "../trace/paths";
 import { trafficLane } from "../trace/traffic-lane";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import { mirroredCondition } from "./beliefs";
 import { callReports, withoutCalls, withSeenCallers } from "./call-reports";
-import { callsToMember, portStatusByCalls, verdictByCalls } from "./call-verdicts";
+import { callsToMember, verdictByCalls } from "./call-verdicts";
 import type { Doubts } from "./doubts";
-import { portStatusOf, type PortVerdict, trafficStatusOf, type LinkLanes } from "./end-to-end";
+import { trafficStatusOf, type LinkLanes } from "./end-to-end";
 import { entrancesOf } from "./entrances";
 import type { FindingOrder } from "./finding-order";
 import { affectsPort, effectOnPort, type Harm, type Impact, type Mark } from "./impact";
+import { portStatusesOf } from "./port-verdicts";
 import type { ProbedHops } from "./probed-hops";
 import { unharmed, type Verdict, withWarning } from "./unharmed";
-import { type CallVerdict, verdictOn } from "../evidence/traffic/calls";
 
 const BELIEVED_DEAD: Verdict = {
   status: "degraded",
@@ -103,38 +104,17 @@ export class MirrorVerdicts {
     const [ports, exportedPorts] = [tcpPortNumbers(service), exportedPortsOf(mirror, hops)];
     const calls = measurements.calls(mirror);
     const marks = findings.length > 0 && ports.length > 1 ? this.impact.onMirror(mirror) : NONE;
-    const hasPortFault = marks.some(({ place }) => place.ports);
-    // The calls to one port say nothing of another.
-    const isByCalls = confirmedBy === "traffic" || (calls?.verdict === "unclear" && status === "unknown");
-    const portVerdict = (port: number, groups: CallGroup[], byCalls: CallVerdict | undefined): PortVerdict => {
-      const usual = portStatusOf(port, { status, reason, trafficStatus, request }, exportedPorts);
-      if (ports.length === 1 || (!calls && !hasPortFault)) return usual;
-      const isFailingCalls = byCalls === "fail" || byCalls === "partly";
-      if (!isByCalls && (!hasPortFault || isFailingCalls)) return portStatusByCalls(usual, groups);
-      const own = this.judged(mirror, groups, port);
-      // Measurement outranks inference.
-      const hasPassed = byCalls === "pass" || measurements.passedRequest(mirror)?.target.port === port;
-      if (own.status === "failing" && hasPassed) return portStatusByCalls(usual, groups);
-      const verdict = {
-        status: own.status,
-        reason: own.reason,
-        trafficStatus: this.trafficStatus(mirror, own, byCalls),
-      };
-      return own.confirmedBy === "traffic"
-        ? { port, ...verdict }
-        : portStatusByCalls(portStatusOf(port, { ...verdict, request }, exportedPorts), groups);
-    };
-    const portStatus = (port: number): PortStatus => {
-      const groups = calls?.groups.filter((group) => group.port === port) ?? NONE;
-      const byCalls = groups.length > 0 ? verdictOn(groups) : undefined;
-      const own = marks.filter(
-        ({ place, fault }) => affectsPort(place, port) && !(fault.rule.scope === "traffic" && byCalls === "pass"),
-      );
-      return {
-        ...portVerdict(port, groups, byCalls),
-        findings: own.length === marks.length ? findings : this.order.sorted(own.map(({ id }) => id)),
-      };
-    };
+    const portStatuses = portStatusesOf(ports, {
+      whole: { status, reason, trafficStatus, request, confirmedBy, findings },
+      exportedPorts,
+      calls,
+      marks,
+      passedPort: measurements.passedRequest(mirror)?.target.port,
+      judgeAlone: (port, groups, byCalls) => {
+        const own = this.judged(mirror, groups, port);
+        return { ...own, trafficStatus: this.trafficStatus(mirror, own, byCalls) };
+      },
+    });
     return {
       cluster: source.name,
       namespace: service.metadata.namespace,
@@ -149,7 +129,7 @@ export class MirrorVerdicts {
       confirmedTo,
       trafficStatus,
       ports,
-      portStatuses: ports.map(portStatus),
+      portStatuses,
       members: mirror.members.map((member) => this.memberReport(member)),
       reachedThrough: entrancesOf(mirror),
       hops: calls ? withSeenCallers(hops, calls) : hops,
