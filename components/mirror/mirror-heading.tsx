@@ -73,6 +73,12 @@ export function MirrorHeading({ view, mirror, link, lanes, findings }: Props): R
           />
         </div>
       </div>
+      {port !== undefined && !ports.includes(Number(port)) && (
+        <p role="status" className="text-warn font-medium wrap-anywhere">
+          This mirror has no port {port}, so calls to that port fail. The status is for{" "}
+          {ports.length === 1 ? "port" : "ports"} {listed(ports)}.
+        </p>
+      )}
       {caller !== undefined && caller === view.askedCaller && !view.caller && (
         <p role="status" className="text-warn font-medium wrap-anywhere">
           No running pod of {caller} was found in {cluster}. This is the path for any meshed caller.

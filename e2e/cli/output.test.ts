@@ -3,11 +3,11 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { reportSchema } from "@/lib/model/report";
-import { scale, verdictOf } from "../scenarios/edits";
+import { readWhole, scale, verdictOf } from "../scenarios/edits";
 import { linkedFleet } from "../scenarios/linked-fleet";
 import { inletsReport, loadBalancerPair, nodePortReport } from "../scenarios/pairs";
 import { UNRELATED_ROOT } from "../scenarios/roots";
-import { dumpFlags } from "../support/dumps";
+import { dumpFlags, snapshotFlags } from "../support/dumps";
 import { diagnoseJson, mirrorpath, runProgram, scratchFolder, startDashboard } from "../support/programs";
 
 const folder = scratchFolder();
@@ -49,6 +49,23 @@ test("naming a mirror narrows the report and the exit code to it", async () => {
   expect((await diagnoseJson(flags)).status).toBe(1);
   const { report, status } = await diagnoseJson(["test/podinfo-south", ...flags]);
   expect([status, ...verdictOf(report)]).toEqual([0, "untested"]);
+});
+
+test("a pasted port has its own status and exit code", async () => {
+  const pair = loadBalancerPair();
+  pair.target.add({
+    apiVersion: "policy.linkerd.io/v1beta3",
+    kind: "Server",
+    metadata: { name: "podinfo", namespace: "test" },
+    spec: { podSelector: { matchLabels: { app: "podinfo" } }, port: 9898 },
+  });
+  const flags = snapshotFlags(folder, readWhole(pair));
+  const ran = await Promise.all(["", ":9898", ":9999"].map((port) => diagnoseJson([`podinfo-east${port}`, ...flags])));
+  expect(ran.map(({ status, report }) => [status, report.headline.status, report.findings.length])).toEqual([
+    [0, "degraded", 1],
+    [1, "failing", 1],
+    [0, "untested", 0],
+  ]);
 });
 
 test("naming a caller judges for it, and sets the exit code", async () => {

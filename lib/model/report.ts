@@ -287,6 +287,8 @@ const cluster = z.object({
   /** Its dump holds manifests that were never applied. */
   isRendered: z.boolean(),
   linkerdVersion: z.string().nullable(),
+  /** Its DNS domain, as Linkerd's settings give it. Stored incidents may lack it. */
+  domain: z.string().nullable().optional(),
   state: z.enum([
     "ready",
     "loading",

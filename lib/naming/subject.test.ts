@@ -24,6 +24,9 @@ const snapshot = fleet();
 const report = diagnose(snapshot);
 const gatewayOf = (name) => report.links.find((link) => link.name === name).lanes.traffic.hops[0].in.address;
 
+const exportNote = (name, mirrors) =>
+  `${name} is the export's name. To reach it from another cluster, call ${mirrors}.`;
+
 function about(text, more = {}, whole = report) {
   const part = partAbout(whole, { name: text && parsePastedName(text), ...more });
   if ("problem" in part) return part.problem;
@@ -40,18 +43,18 @@ test.each([
   "api-1-east:8080",
   "API-1-east.search.svc",
   "api-1-east.search.svc.cluster.local:8080",
-  "api-1-east.search.svc.example.org.",
-  "pod-0.api-1-east.search.svc.cluster.local",
+  "api-1-east.search.svc.cluster.local.",
+  "svc/api-1-east",
   ' "http://jo:secret@api-1-east.search.svc.cluster.local:8080/a/b?c=d#e"\n',
   "api-1-east.search:8080/healthz",
   "dns:///api-1-east.search:8080",
 ])("%j names one mirror", (text) => expect(about(text)).toBe("api-1-east"));
 
 test.each([
-  ["api-1", {}, "api-1-east,api-1-west"],
-  ["api-1", { link: "west" }, "api-1-west"],
+  ["api-1", {}, `api-1-east,api-1-west ${exportNote("search/api-1", "api-1-east and api-1-west")}`],
+  ["api-1", { link: "west" }, `api-1-west ${exportNote("search/api-1", "api-1-west")}`],
   ["api-2-east", {}, "no api-2-east"],
-  ["api-2", {}, "api-2-west,no api-2-east"],
+  ["api-2", {}, `api-2-west,no api-2-east ${exportNote("shop/api-2", "api-2-west")}`],
   ["api-0-west", { namespace: "shop" }, "api-0-west"],
   ["[FD00:0::5]:8080", {}, "api-0-west"],
   [gatewayOf("east"), {}, "api-0-east,api-1-east,no api-2-east"],
@@ -65,6 +68,21 @@ test.each([
   ["api-1-e", {}, "There is no mirror api-1-e. Choose among search/api-1-east."],
   ["api-1-east", { link: "west" }, "There is no mirror api-1-east on Link west. Choose among search/api-1-east."],
   [undefined, { namespace: "cart" }, "There is no mirror in namespace cart. Choose among billing, search and shop."],
+  [
+    "api-1-east.search.svc.example.org",
+    {},
+    "That name does not resolve. It ends in example.org, and the cluster's domain is cluster.local.",
+  ],
+  [
+    "pod-0.api-1-east.search.svc",
+    {},
+    "search/api-1-east is not a headless mirror, so the name of its host pod-0 does not resolve.",
+  ],
+  [
+    `${gatewayOf("west")}:1`,
+    { namespace: "search" },
+    `api-1-west No Link uses port 1 of ${gatewayOf("west")}. This is about the Links that use its other ports.`,
+  ],
   ["api-1-east:80", {}, "search/api-1-east has no port 80. It has port 8080."],
   ["http://api-1-east:80", {}, "search/api-1-east has no port 80. It has port 8080."],
   [
@@ -79,8 +97,8 @@ test.each(["", "two words", "http://", "a:99999", "<b>"])("%j is no name", (text
 );
 
 test("an export's name finds its mirrors though the far side is not read", () =>
-  expect(about("api-1", {}, diagnose({ ...snapshot, clusters: [snapshot.clusters[0]] }))).toBe(
-    "api-1-east,api-1-west",
+  expect(about("api-1", {}, diagnose({ ...snapshot, clusters: [snapshot.clusters[0]] }))).toMatch(
+    /^api-1-east,api-1-west /,
   ));
 
 test("a part has only its own findings", () => {

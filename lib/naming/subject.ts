@@ -18,7 +18,8 @@ export interface Subject {
   link?: string;
 }
 
-export type Narrowed = { report: Report; note?: string } | { problem: string };
+/** `port` is the one of its mirrors that was asked about. */
+export type Narrowed = { report: Report; note?: string; port?: number } | { problem: string };
 
 function choose(names: string[]): string {
   return `Choose among ${listed(unique(names), MOST_CHOICES)}.`;
@@ -33,21 +34,26 @@ function absent({ clusters, caller }: Report, what: string, choices: string[]): 
   return { problem: `${lead} no ${what}${where}. ${hint}` };
 }
 
-function partOf(report: Report, { mirrors, unmirrored, links }: Omit<Match, "name" | "hasMirrorPorts">): Report {
+function partOf(
+  report: Report,
+  { mirrors, unmirrored, links }: Pick<Match, "mirrors" | "unmirrored" | "links">,
+): Report {
   const wanted = new Set<object>([...mirrors, ...unmirrored, ...links]);
   const isWanted = (one: object): boolean => wanted.has(one);
   return narrowed(report, isWanted, isWanted, isWanted);
 }
 
 /** A verdict on its other ports would be a false green for this one. */
-function withPortChecked(report: Report, { name, mirrors, hasMirrorPorts }: Match, pasted: PastedName): Narrowed {
+function withPortChecked(report: Report, match: Match, pasted: PastedName): Narrowed {
+  const { name, mirrors, hasMirrorPorts, note } = match;
   const port = pasted.port ?? pasted.defaultPort;
   const ports = unique(mirrors.flatMap((mirror) => mirror.ports));
-  if (port === undefined || !hasMirrorPorts || ports.length === 0 || ports.includes(port)) return { report };
+  if (port === undefined || !hasMirrorPorts || ports.length === 0) return { report, note };
+  if (ports.includes(port)) return { report, note, port };
   const fact = `${name} has no port ${port}`;
   const advice = `It has ${ports.length === 1 ? "port" : "ports"} ${listed(ports, MOST_CHOICES)}.`;
   return pasted.port === undefined
-    ? { report, note: `${fact}, which that URL connects to. ${advice}` }
+    ? { report, note: [note, `${fact}, which that URL connects to.`, advice].filter(Boolean).join(" ") }
     : { problem: `${fact}. ${advice}` };
 }
 
@@ -71,12 +77,13 @@ export function partAbout(report: Report, { name: pasted, namespace, link }: Sub
     return absent(report, `mirror${scope}`, namespaces);
   }
 
-  const matches = matchesOf({ links, mirrors, unmirrored }, pasted);
+  const matches = matchesOf({ clusters: report.clusters, links, mirrors, unmirrored }, pasted);
   const [match, other] = matches;
   const { service, host = "" } = pasted;
   const wanted = service ? qualifiedName({ ...service, namespace: service.namespace ?? "" }) : host;
   if (other)
     return { problem: `${wanted} is in ${matches.length} namespaces. ${choose(matches.map(({ name }) => name))}` };
+  if (match?.problem) return { problem: match.problem };
   if (match) return withPortChecked(partOf(report, match), match, pasted);
   const alike = report.mirrors.filter(({ name }) => service && name.startsWith(service.name));
   const choices = (alike.length > 0 ? alike : report.mirrors).map(qualifiedName);

@@ -37,6 +37,7 @@ export function clusterReport(paths: ClusterPaths, all: ClusterPaths[], measurem
     context: cluster.access && !cluster.access.isShared ? cluster.access.context : null,
     isRendered: cluster.isRendered,
     linkerdVersion: meshOf(cluster)?.version ?? null,
+    domain: meshOf(cluster)?.clusterDomain ?? null,
     state,
     notice,
     targetNotice: targetNotice(paths, all),

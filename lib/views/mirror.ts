@@ -3,7 +3,7 @@ import type { Report } from "../model/report";
 import { narrowed } from "../verdict/narrow";
 import { reportFor } from "./callers";
 import { withOwnEvidence } from "./own-evidence";
-import { onPort } from "./ports";
+import { reportOnPort } from "./ports";
 import type { Moment, Query, ViewBase } from "./view";
 
 export interface MirrorView extends Report, ViewBase {
@@ -15,11 +15,11 @@ export interface MirrorView extends Report, ViewBase {
 
 export function mirrorView(moment: Moment, query: Query): MirrorView {
   const whole = reportFor(moment, query);
-  const report = narrowed(whole, (mirror) => isNamedBy(query, mirror));
+  const own = narrowed(whole, (mirror) => isNamedBy(query, mirror));
+  const report = reportOnPort({ ...moment, report: whole }, own, Number(query.port));
   const reachOf = (id: string): number => whole.mirrors.filter(({ findings }) => findings.includes(id)).length;
   return {
     ...report,
-    mirrors: report.mirrors.map((mirror) => onPort(moment, mirror, Number(query.port))),
     findings: report.findings.map((finding) => withOwnEvidence(finding, report.mirrors[0], whole)),
     reach: Object.fromEntries(report.findings.map(({ id }) => [id, reachOf(id)])),
     askedCaller: query.caller,

@@ -1,8 +1,9 @@
 // A report draws a mirror's first port. Every port takes the same way to the gateway, so only the ends differ.
 import { selectedPods } from "../cluster/pods";
 import { targetPortOf, tcpPorts } from "../cluster/services";
-import type { Hop, MirrorReport } from "../model/report";
+import type { Hop, MirrorReport, Report } from "../model/report";
 import { chained } from "../trace/dial/hop";
+import { narrowed } from "../verdict/narrow";
 import { clusterOf } from "./clusters";
 import type { Moment } from "./view";
 
@@ -59,4 +60,15 @@ export function onPort(moment: Moment, mirror: MirrorReport, port: number): Mirr
       hops: hopsOnPort(moment, mirror, member.hops, port),
     })),
   };
+}
+
+/** A report on some mirrors, as if they had only this port. What takes that port down is then an error. */
+export function reportOnPort(moment: Moment, report: Report, port: number | undefined): Report {
+  if (port === undefined || !report.mirrors.some(({ ports }) => ports.length > 1 && ports.includes(port)))
+    return report;
+  const mirrors = report.mirrors.map((mirror) => onPort(moment, mirror, port));
+  const fatal = new Set(mirrors.filter(({ status }) => status === "failing").map(({ cause }) => cause));
+  const findings = report.findings.map((one) => (fatal.has(one.id) ? { ...one, severity: "error" as const } : one));
+  const all = (): boolean => true;
+  return narrowed({ ...report, mirrors, findings }, all, all);
 }

@@ -1,6 +1,7 @@
 import { memoize } from "../memo";
 import { idOf } from "../model/mirror-id";
 import type { Report, Severity, Status } from "../model/report";
+import { parsePastedName } from "../naming/pasted-name";
 import { plainSentence, plural } from "../text";
 import { causeSummaries, type PageRef } from "./causes";
 import { mirrorsWorstFirst, mirrorTexts } from "./mirror-list";
@@ -107,9 +108,21 @@ const indexOf = memoize((report: Report): Record<string, Entry[]> => ({
   Pages: PAGES.map((page) => entry(page)),
 }));
 
+function withPort(result: SearchResult, port: number | undefined): SearchResult {
+  if (port === undefined || result.to.page !== "mirror") return result;
+  // The status is the whole mirror's, and the port may have another.
+  return {
+    ...result,
+    state: undefined,
+    detail: `${result.detail}, port ${port}`,
+    to: { ...result.to, query: { port: String(port) } },
+  };
+}
+
 /** Whatever is named by exactly what was typed comes first, and so does its group. */
 export function searchView({ report }: Moment, { q = "" }: Query): SearchView {
   const hasWords = matcherOf(q);
+  const { port } = parsePastedName(q) ?? {};
   const typed = q.trim().toLowerCase();
   const named = new Set<object | undefined>(
     namedBy(report, q).flatMap(({ links, mirrors, unmirrored }) => [...links, ...mirrors, ...unmirrored]),
@@ -121,7 +134,7 @@ export function searchView({ report }: Moment, { q = "" }: Query): SearchView {
   const groups = Object.entries(indexOf(report)).map(([name, entries]) => {
     const exact = entries.filter(isExact);
     const ranked = [...exact, ...entries.filter((one) => hasWords(one.text) && !isExact(one))];
-    const results = ranked.map(({ result }) => result);
+    const results = ranked.map(({ result, about }) => (named.has(about) ? withPort(result, port) : result));
     return { hasExact: exact.length > 0, group: { name, ...firstOf(results, MOST_IN_A_GROUP) } };
   });
   const inOrder = groups.sort((a, b) => Number(b.hasExact) - Number(a.hasExact)).map(({ group }) => group);

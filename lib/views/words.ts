@@ -11,5 +11,5 @@ export function matcherOf(typed = ""): (text: string) => boolean {
 /** What was typed may be a DNS name, a URL or an address, whose words no text holds. */
 export function namedBy(report: Report, typed = ""): Match[] {
   const pasted = parsePastedName(typed);
-  return pasted ? matchesOf(report, pasted) : [];
+  return pasted ? matchesOf(report, pasted).filter(({ problem }) => !problem) : [];
 }

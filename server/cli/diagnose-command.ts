@@ -11,6 +11,7 @@ import type { Report } from "@/lib/model/report";
 import { partAbout, type Subject } from "@/lib/naming/subject";
 import { listed } from "@/lib/text";
 import type { Caller } from "@/lib/trace/callers";
+import { reportOnPort } from "@/lib/views/ports";
 import { InputError } from "../input-error";
 import { ownCommand } from "../program-name";
 import { clustersOfCaller, parseCaller } from "./caller";
@@ -76,7 +77,8 @@ function partAskedFor(
     homes.length > 0 ? narrowed(whole, isAtHome, (one) => !!subject.name && isAtHome(one.mirror)) : whole;
   const part = partAbout(callable, subject);
   if ("problem" in part) throw new InputError(part.problem);
-  return part;
+  const moment = { snapshot, report: whole, isLive: false, isPast: false };
+  return { ...part, report: reportOnPort(moment, part.report, part.port) };
 }
 
 function judge(snapshot: Snapshot, question: Question): Judged {

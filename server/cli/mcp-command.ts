@@ -6,10 +6,11 @@ import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { reportMarkdown, type Room } from "@/lib/formats/markdown-report";
 import { filterSchema } from "@/lib/incidents/filter";
-import type { Report } from "@/lib/model/report";
 import { partAbout } from "@/lib/naming/subject";
 import { printable } from "@/lib/text";
 import { diagnose } from "@/lib/verdict/diagnose";
+import { reportOnPort } from "@/lib/views/ports";
+import type { Moment } from "@/lib/views/view";
 import { failureMessage, InputError } from "../input-error";
 import { packageVersion } from "../package-version";
 import { ownCommand } from "../program-name";
@@ -45,23 +46,23 @@ async function answer(text: () => string | Promise<string>): Promise<CallToolRes
   }
 }
 
-/** Each question reads and probes anew. Those that come together share one reading. */
-function reader(options: CommonOptions): () => Promise<Report> {
-  let reading: Promise<Report> | undefined;
+/** Each question reads and probes again. Those that come together share one reading. */
+function reader(options: CommonOptions): () => Promise<Moment> {
+  let reading: Promise<Moment> | undefined;
   return () =>
     (reading ??= readOnce(options)
-      .then((snapshot) => diagnose(snapshot))
+      .then((snapshot) => ({ snapshot, report: diagnose(snapshot), isLive: false, isPast: false }))
       .finally(() => (reading = undefined)));
 }
 
-function addClusterTools(server: McpServer, read: () => Promise<Report>): void {
+function addClusterTools(server: McpServer, read: () => Promise<Moment>): void {
   server.registerTool(
     "list_failing",
     {
       description: "Lists the mirrors and the findings, worst first. For a fix, call diagnose with a mirror's name.",
       annotations,
     },
-    () => answer(async () => reportMarkdown(await read(), "diagnose", FOR_A_LIST)),
+    () => answer(async () => reportMarkdown((await read()).report, "diagnose", FOR_A_LIST)),
   );
   const inputSchema = {
     name: z
@@ -78,14 +79,18 @@ function addClusterTools(server: McpServer, read: () => Promise<Report>): void {
       inputSchema,
       annotations,
     },
-    ({ name, ...scope }) =>
+    ({ name, namespace, link }) =>
       answer(async () => {
-        const subject = parseSubject(name, scope);
-        const whole = await read();
-        const part = partAbout(whole, subject);
-        if ("problem" in part) throw new InputError([part.problem, ...gapNotices(whole)].join(" "));
+        // Assistants send an empty string for what they leave out.
+        const subject = parseSubject(name || undefined, { namespace: namespace || undefined, link: link || undefined });
+        const moment = await read();
+        const part = partAbout(moment.report, subject);
+        if ("problem" in part) throw new InputError([part.problem, ...gapNotices(moment.report)].join(" "));
         const note = part.note ? `${printable(part.note)}\n\n` : "";
-        return note + reportMarkdown(part.report, ownCommand("diagnose --verbose"), FOR_ONE_NAME);
+        return (
+          note +
+          reportMarkdown(reportOnPort(moment, part.report, part.port), ownCommand("diagnose --verbose"), FOR_ONE_NAME)
+        );
       }),
   );
 }

@@ -12,7 +12,10 @@ export function parseSubject(text: string | undefined, { namespace, link }: Omit
       "That is not a name or an address. Give one such as cart-east, shop/cart-east, cart-east.shop.svc.cluster.local:8080 or a URL.",
     );
   const own = name.service?.namespace;
-  if (own !== undefined && namespace !== undefined && own !== namespace)
+  const isElsewhere = own !== undefined && namespace !== undefined && own !== namespace;
+  if (isElsewhere && name.otherReading && name.host === undefined)
+    return { name: { ...name, service: name.otherReading }, namespace, link };
+  if (isElsewhere)
     throw new InputError(
       `The name is in namespace ${own}, but you asked for namespace ${namespace}. Give only one namespace.`,
     );
