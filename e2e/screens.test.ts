@@ -3,7 +3,10 @@ import { describe, expect, test } from "vitest";
 import { findingsOf, linkOf, markedLanes, probesOf } from "@/lib/display/lanes";
 import { layOutPath } from "@/lib/layout/path-layout";
 import { idOf } from "@/lib/model/mirror-id";
+import { parsePastedName } from "@/lib/naming/pasted-name";
+import { partAbout } from "@/lib/naming/subject";
 import { sentenceParts } from "@/lib/text";
+import { predict } from "@/lib/preview/predict";
 import { VIEWS } from "@/lib/views";
 import { inspect } from "@/lib/views/inspect";
 import { demoSnapshot } from "@/server/sources/demo";
@@ -34,6 +37,13 @@ describe.each(recorded)("$name", ({ moment }) => {
     const fixesById = (findings) => Object.fromEntries(findings.map((one) => [one?.id, one?.fixes]));
     expect(fixesById(reached)).toEqual(fixesById(report.findings));
     expect(report.findings.filter(({ fixes }) => fixes.length === 0)).toEqual([]);
+  });
+
+  test("the finding in the headline is the first, and a Link that is not well never says that all is", () => {
+    const [first] = VIEWS.overview(moment).causes.items;
+    if (first && first.severity !== "info") expect(report.headline.cause).toContain(first.summary);
+    const unwell = report.links.filter(({ status }) => !["working", "untested"].includes(status));
+    for (const link of unwell) expect(VIEWS.link(moment, idOf(link)).link.reason).not.toMatch(/No fault|working/);
   });
 
   test("each path fits a laptop", () => {
@@ -102,4 +112,28 @@ test("a lost member of a federated Service leads", () => {
   const { headline, findings } = momentNamed("federated-member-lost").report;
   const { title, summary } = findings.find(({ code }) => code === "federated-member-absent");
   expect([headline.title, headline.cause]).toEqual([title, expect.stringContaining(summary)]);
+});
+
+test("of several warnings, the one that degrades a mirror has the first number and the printed fix", () => {
+  const { snapshot, report: before } = momentNamed("inlets-report-step-2");
+  const restore = before.findings.find(({ code }) => code === "probe-service-replaced");
+  const moment = momentOf(predict(snapshot, restore.id, restore.fixes[0]).snapshot);
+  const { report } = moment;
+  const onPages = [
+    findingsOf(report, report.mirrors[0]),
+    VIEWS.link(moment, idOf(report.links[0])).link.findings.items,
+  ];
+  expect(onPages.map((findings) => findings.map(({ finding }) => finding.code))).toEqual(
+    Array(2).fill(["tunnel-port-as-http", "address-is-cluster-ip"]),
+  );
+  expect(textReport(report, "worst cause", false)).toMatch(/\[1\] .*tunnel-port-as-http[^]*\nkubectl [^]*\[2\]/);
+});
+
+test.each([
+  ["store-1.store-east.test.svc.cluster.local", "store-1-east failing"],
+  ["store-1.store-east", "store-1-east failing"],
+  ["store-7.store-east.test", "test/store-east has no mirror for the host store-7."],
+])("the headless host %s gives %s", (name, answer) => {
+  const part = partAbout(momentNamed("headless-host-missing").report, { name: parsePastedName(name) });
+  expect(part.problem ?? part.report.mirrors.map((one) => `${one.name} ${one.status}`).join()).toBe(answer);
 });

@@ -16,13 +16,14 @@ export interface FindingContext {
   mirror?: MirrorId;
   /** What the page's heading has said already. */
   said?: string;
-  /** `stored` findings come from an incident, so there is no snapshot to preview a fix on. */
-  tense?: "past" | "stored";
+  isPast?: boolean;
+  /** They come from an incident, so there is no snapshot to preview a fix on. */
+  isStored?: boolean;
 }
 
 export function FindingBody({
   finding,
-  context: { clusters, mirror, said = "", tense },
+  context: { clusters, mirror, said = "", isPast = false, isStored },
   heading,
 }: {
   finding: Finding;
@@ -32,7 +33,7 @@ export function FindingBody({
   const { code, lane, summary, explanation, measuredFrom, evidence, fixes } = finding;
   const [fix, ...alternatives] = fixes;
   const query = useQuery();
-  const canPreview = tense !== "stored";
+  const canPreview = !isStored;
   const previewed = query.preview === finding.id && canPreview ? Number(query.fix ?? 0) : undefined;
   const [opener, setOpener] = useState<HTMLElement>();
   const closePreview = (): void => {
@@ -48,7 +49,7 @@ export function FindingBody({
     <FixSteps
       fix={one}
       clusters={clusters}
-      isPast={tense !== undefined}
+      isPast={isPast}
       isPreviewed={previewed === index}
       onPreview={canPreview ? (button) => togglePreview(index, button) : undefined}
     />

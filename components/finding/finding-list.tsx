@@ -85,7 +85,7 @@ export function FindingList({
   // Asking for a finding opens it, whatever was done with it before.
   const own = toggled.asked === asked ? toggled.isOpen : new Map<string, boolean>();
   const isOpen = (id: string): boolean => own.get(id) ?? (id === leading || id === preview);
-  const isAskedShown = has(asked) && context.tense !== "stored";
+  const isAskedShown = has(asked) && !context.isStored;
   useEffect(() => {
     if (asked && isAskedShown) scrollToFinding(asked);
   }, [asked, isAskedShown]);

@@ -40,7 +40,8 @@ function PastPath({ scene, lanes, hasEnded }: { scene: Scene; lanes: MarkedLane[
           <strong>
             {mirror ? qualifiedName(mirror) : "The finding"} as it was on <DateTime at={takenAt} />.
           </strong>{" "}
-          {hasEnded && "The incident has ended, so its fix may no longer be needed."} {SNAPSHOT_NOTES[snapshot]}
+          {hasEnded ? "The incident has ended." : "Check the present path before you run the fix."}{" "}
+          {SNAPSHOT_NOTES[snapshot]}
         </span>
       </p>
       {lanes.length > 0 && <PathGraph key={scene.finding} lanes={lanes} clusters={clusters} />}
@@ -71,7 +72,8 @@ function Sections({ incident }: { incident: Incident }): ReactNode {
             clusters: scene.clusters,
             mirror: scene.mirror ?? undefined,
             said: incident.summary,
-            tense: "stored",
+            isStored: true,
+            isPast: incident.endedAt !== null,
           }}
         />
       )}

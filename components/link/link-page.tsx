@@ -4,7 +4,6 @@ import type { ReactNode } from "react";
 import type { MirrorId } from "@/lib/model/mirror-id";
 import { asCode, plural } from "@/lib/text";
 import type { LinkDetails, LinkView } from "@/lib/views/link";
-import { totalOf } from "@/lib/views/tally";
 import { GoToFix } from "../common/finding-link";
 import { fleetOf, type Fleet } from "../common/fleet";
 import { Missing } from "../common/missing";
@@ -25,18 +24,12 @@ import { LinkTabs } from "./link-tabs";
 
 const FINDINGS_AT_A_TIME = 100;
 
-function causeOf({ findings, summary }: LinkDetails): string {
-  const worst = findings.items[0]?.finding;
-  if (worst && worst.severity !== "info") return worst.summary;
-  return `No fault was found on this Link, which has ${plural(totalOf(summary.mirrors), "mirror")}.`;
-}
-
 function Heading({ view, link, fleet }: { view: LinkView; link: LinkDetails; fleet: Fleet }): ReactNode {
   const { summary, findings, lanes } = link;
   const { status, cluster, namespace, name, target } = summary;
   const story = {
     subject: `Link ${asCode(name)} from ${asCode(cluster)} to ${asCode(target)}`,
-    sentences: [causeOf(link)],
+    sentences: [link.reason],
     ...{ status, lanes, findings: findings.items, findingsLeftOut: findings.total - findings.items.length },
   };
   return (
@@ -48,7 +41,7 @@ function Heading({ view, link, fleet }: { view: LinkView; link: LinkDetails; fle
         Link {namespace}/{name}
       </p>
       <p data-cause className="w-full text-base md:order-last">
-        <Sentence>{causeOf(link)}</Sentence> <GoToFix findings={findings.items} />
+        <Sentence>{link.reason}</Sentence> <GoToFix findings={findings.items} />
       </p>
       <CopyStory view={view} story={story} />
     </div>
@@ -76,10 +69,7 @@ function Sections({ view, link }: { view: LinkView; link: LinkDetails }): ReactN
       <Heading view={view} link={link} fleet={fleet} />
       <ClusterNotices clusters={clusters} />
       <InspectedPath lanes={link.lanes} probes={link.probes} view={view} />
-      <FindingList
-        findings={link.findings.items}
-        context={{ clusters, said: causeOf(link), tense: isPast ? "past" : undefined }}
-      />
+      <FindingList findings={link.findings.items} context={{ clusters, said: link.reason, isPast }} />
       <MoreFindings findings={link.findings} />
       <LinkTabs view={view} link={link} fleet={fleet} />
     </>

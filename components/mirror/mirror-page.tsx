@@ -52,7 +52,7 @@ function Path({ view, mirror }: { view: MirrorView; mirror: MirrorReport }): Rea
         <FindingList
           findings={findings}
           reach={view.reach}
-          context={{ clusters, mirror, said: mirror.reason, tense: isPast ? "past" : undefined }}
+          context={{ clusters, mirror, said: mirror.reason, isPast }}
         />
       </div>
       <Remarks remarks={remarksOn(link, mirror)} />

@@ -61,7 +61,7 @@ function CauseRow({ cause, view: { clusters, isPast } }: { cause: CauseSummary; 
       {finding && (
         <details open={startsOpen || asked === id} className="col-span-full min-w-0 space-y-2">
           <summary className="text-link font-medium">Evidence and fix</summary>
-          <FindingBody finding={finding} context={{ clusters, said: summary, tense: isPast ? "past" : undefined }} />
+          <FindingBody finding={finding} context={{ clusters, said: summary, isPast }} />
         </details>
       )}
     </li>

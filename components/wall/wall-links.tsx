@@ -79,7 +79,7 @@ export function WallLinks({ links, fleet }: { links: LinkSummary[]; fleet: Fleet
     .join(", ");
   return (
     <section aria-label="Links" className="flex min-h-0 min-w-0 flex-1 flex-col gap-[0.3em]">
-      <PanelTitle title="Links" more={hidden.length > 0 && `and ${hidden.length} more: ${tally}`} />
+      <PanelTitle title="Links" more={hidden.length > 0 && `not shown: ${tally}`} />
       <ul className={`grid min-h-0 flex-1 gap-[0.5em] md:auto-rows-fr ${columnsFor(links.length)}`}>
         {ranked.slice(0, MOST_TILES).map((link) => (
           <Tile key={link.id} {...{ link, fleet, shorten }} hasLanes={links.length <= MOST_IN_ONE_COLUMN} />

@@ -72,7 +72,7 @@ export function WallCauses({ causes: { items, total } }: Pick<OverviewView, "cau
   if (total === 0) return null;
   return (
     <section aria-label="Causes" className="flex min-h-0 min-w-0 flex-col gap-[0.3em] md:landscape:w-2/5">
-      <PanelTitle title="Causes" more={total > MOST_CAUSES && `and ${total - MOST_CAUSES} more`} />
+      <PanelTitle title="Causes" more={total > MOST_CAUSES && `the worst ${MOST_CAUSES} of ${total}`} />
       <ol className="grid min-h-0 flex-1 gap-[0.5em] md:landscape:auto-rows-fr">
         {items.slice(0, MOST_CAUSES).map(({ id, severity, summary, mirrorCount }) => (
           <li

@@ -120,9 +120,9 @@ describe("a cluster that cannot be read", () => {
     [
       "an expired token",
       () => westAs({ token: "expired-never-shown" }),
-      /Cannot sign in to `west`.*expired.*Sign in again/,
+      /Cannot sign in to `west`.*expired.*Sign in again/s,
     ],
-    ["a refused list", () => westAs({ token: TOKENS.viewer }), /Not allowed to read `west`.*cannot list.*ClusterRole/],
+    ["a refused list", () => westAs({ token: TOKENS.viewer }), /Not allowed to read `west`.*cannot list.*ClusterRole/s],
     [
       "another authority",
       () => westAs({ token: TOKENS.admin }, { "certificate-authority-data": btoa(servers.target.authority.cert) }),
@@ -131,7 +131,7 @@ describe("a cluster that cannot be read", () => {
     [
       "a missing key file",
       () => westAs({ "client-certificate": "gone.crt", "client-key": "gone.key" }),
-      /Cannot sign in to `west`.*gone\.crt/,
+      /Cannot sign in to `west`.*gone\.crt/s,
     ],
     [
       "a plugin that fails",

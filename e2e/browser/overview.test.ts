@@ -189,8 +189,8 @@ test("the wall fits its screen, says what it leaves out, and never shows stale d
   await page.goto(`${dashboard.url}/wall?theme=dark`);
   await page.locator("html[data-theme=dark]").waitFor();
   expect(await page.getByRole("banner").getByRole("alert").innerText()).toBe("edge-4 stale");
-  expect(await region(page, "Links").innerText()).toMatch(/and 17 more: 17 untested[^]*hub\s*→\s*edge-7/);
-  expect(await region(page, "Causes").innerText()).toMatch(/and \d+ more/);
+  expect(await region(page, "Links").innerText()).toMatch(/not shown: 17 untested[^]*hub\s*→\s*edge-7/);
+  expect(await region(page, "Causes").innerText()).toMatch(/the worst 3 of \d+/);
   expect(await page.getByRole("main").locator("a, button, input").count()).toBe(0);
   await page.screenshot({ path: "test-results/screens/wall-1080.png" });
   const overflowing = (parts: Element[]) =>

@@ -119,6 +119,6 @@ export function scenePath(scene: Scene): { lanes: MarkedLane[]; findings: Number
     const findings = findingsOf(scene, mirror);
     return { lanes: markedLanes(linkOf(scene, mirror), mirror, findings), findings };
   }
-  const findings = numberedWorstFirst(scene.findings);
+  const findings = numberedWorstFirst(scene.findings, { links, mirrors: [] });
   return { lanes: links[0] ? markedLinkLanes(links[0], hops, findings) : [], findings };
 }

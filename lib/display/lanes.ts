@@ -15,7 +15,7 @@ import type {
   Status,
 } from "../model/report";
 import { asCode } from "../text";
-import { SEVERITY_RANK } from "../verdict/causes";
+import { SEVERITY_RANK, worstFirstIn } from "../verdict/causes";
 import { trafficOnEdges, type EdgeTraffic } from "./calls";
 
 export const LANE_NAMES: Record<Lane, string> = {
@@ -69,15 +69,22 @@ export function linkOf({ links }: Pick<Report, "links">, { linkId }: MirrorRepor
   return links.find(({ id }) => id === linkId);
 }
 
-/** Errors before warnings before advice, each in the order given. They are shown as they are numbered. */
-export function numberedWorstFirst(findings: readonly Finding[]): NumberedFinding[] {
-  return findings
-    .toSorted((a, b) => SEVERITY_RANK[a.severity] - SEVERITY_RANK[b.severity])
-    .map((finding, index) => ({ number: index + 1, finding }));
+/** Those that are equally bad stay in path order. They are shown as they are numbered. */
+export function numberedWorstFirst(
+  findings: readonly Finding[],
+  affected: Pick<Report, "links" | "mirrors">,
+): NumberedFinding[] {
+  return findings.toSorted(worstFirstIn(affected)).map((finding, index) => ({ number: index + 1, finding }));
 }
 
-export function findingsOf({ findings }: Pick<Report, "findings">, mirror: MirrorReport): NumberedFinding[] {
-  return numberedWorstFirst(findings.filter(({ id }) => mirror.findings.includes(id)));
+export function findingsOf(
+  { findings, links }: Pick<Report, "findings" | "links">,
+  mirror: MirrorReport,
+): NumberedFinding[] {
+  return numberedWorstFirst(
+    findings.filter(({ id }) => mirror.findings.includes(id)),
+    { links, mirrors: [mirror] },
+  );
 }
 
 /** One mirror of each Link has its own address probed. That result says nothing of the others' addresses. */

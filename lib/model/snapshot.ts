@@ -94,6 +94,8 @@ export interface Access {
   kubeconfig?: string;
   /** Others see the report, and their contexts may have other names. */
   isShared?: boolean;
+  /** It is read with a pod's service account, so there is no kubeconfig to choose from. */
+  isInPod?: boolean;
 }
 
 export type ClusterSnapshot = Immutable<Omit<z.output<typeof clusterShape>, "objects"> & { access?: Access }> & {

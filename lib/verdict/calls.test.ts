@@ -210,7 +210,11 @@ test("causes are ranked by the calls that they stop", () => {
   const finding = (id, failingCallsPerSecond) => ({ id, severity: "error", failingCallsPerSecond });
   const findings = [finding("wide", null), finding("few", 1), finding("many", 90)];
   const mirrors = [{ findings: ["wide", "few", "many"] }, { findings: ["wide"] }];
-  expect(rankedCauses({ findings, mirrors }).map((cause) => cause.finding.id)).toEqual(["many", "few", "wide"]);
+  expect(rankedCauses({ findings, mirrors, links: [] }).map((cause) => cause.finding.id)).toEqual([
+    "many",
+    "few",
+    "wide",
+  ]);
 });
 
 test("a preview of a fix forgets the calls that the fault had stopped", () => {

@@ -9,7 +9,7 @@ export type LinkLanes = Omit<LinkReport, "status" | "trafficStatus">;
 
 export type PortVerdict = Omit<PortStatus, "findings">;
 
-function isDown(lane: LaneReport | null | undefined): boolean {
+export function isDown(lane: LaneReport | null | undefined): boolean {
   return lane?.status === "failing" || lane?.status === "degraded";
 }
 

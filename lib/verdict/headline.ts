@@ -4,6 +4,7 @@ import type { ClusterReport, Lane, MirrorReport, Report, Status } from "../model
 import { LANES } from "../model/vocabulary";
 import { asCode, listedAsCode, plainSentence, plural } from "../text";
 import { hasNoCurrentData, isUnreadable, rankedCauses, type Cause } from "./causes";
+import { isDown } from "./end-to-end";
 
 type Parts = Pick<Report, "clusters" | "links" | "mirrors" | "unmirrored" | "findings">;
 type Lead = [status: Status, title: string, ...cause: (string | false | undefined)[]];
@@ -41,7 +42,7 @@ function aboutHarm(parts: Parts, causes: Cause[], status: "failing" | "degraded"
 /** A lane can be down while every mirror still answers. */
 function aboutBrokenLane({ links }: Parts, causes: Cause[]): Lead | undefined {
   for (const lane of LANES) {
-    const link = links.find(({ lanes }) => lanes[lane]?.status === "failing" || lanes[lane]?.status === "degraded");
+    const link = links.find(({ lanes }) => isDown(lanes[lane]));
     if (!link) continue;
     const cause = causes.find(
       ({ finding }) => link.findings.includes(finding.id) && finding.edges.some((edge) => edge.lane === lane),

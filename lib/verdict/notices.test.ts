@@ -55,6 +55,18 @@ test("a target that is not read gets a command that suits how the calling cluste
   const commandOf = (report) => report.clusters[0].targetNotice.command;
   expect(commandOf(diagnose(snapshot))).toMatch(/^kubectl --context east get \S+ -A -o yaml > \.\/east\.yaml$/);
   expect(commandOf(live(snapshot))).toBe("mirrorpath diagnose --context west --target east=east");
-  expect(commandOf(live(snapshot, () => ({ access: undefined })))).toMatch(/^mirrorpath kubeconfig account /);
+  expect(commandOf(live(snapshot, () => ({ access: { context: "west", isInPod: true } })))).toMatch(
+    /^mirrorpath kubeconfig account /,
+  );
+  expect(commandOf(live(snapshot, () => ({ access: undefined })))).toBe(
+    "mirrorpath snapshot --context west --target east=east > with-targets.json",
+  );
   expect(live(snapshot).headline.text).toBe("1 of 1 mirror unknown. The target east is not read.");
+});
+
+test("a calling cluster that cannot be read leaves its target without advice", () => {
+  const { clusters } = live(readWhole(nodePortPair()), (cluster) =>
+    cluster.name === "west" ? { objects: [], reads: allReads(cluster, { state: "forbidden", message: REFUSAL }) } : {},
+  );
+  expect(clusters.map(({ notice }) => notice?.title)).toEqual(["Not allowed to read `west`", undefined]);
 });

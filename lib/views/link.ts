@@ -10,6 +10,8 @@ import { listed, plural } from "../text";
 import type { LinkEnds } from "../trace/dial/dial";
 import { chained, hop } from "../trace/dial/hop";
 import { modesSelecting } from "../trace/exports";
+import { linkIdsOf } from "../verdict/end-to-end";
+import { narrowed } from "../verdict/narrow";
 import { clusterOf } from "./clusters";
 import {
   certificateFacts,
@@ -28,6 +30,8 @@ const MOST_SKIPPED = 50;
 
 export interface LinkDetails extends Pick<LinkReport, "probes"> {
   summary: LinkSummary;
+  /** The headline of this Link and its mirrors alone. */
+  reason: string;
   targetNote: string;
   lanes: MarkedLane[];
   findings: Excerpt<NumberedFinding>;
@@ -90,12 +94,22 @@ function detailsOf(moment: Moment, link: LinkReport): WholeDetails | null {
   const summary = linkSummary(report, link);
   const unmirrored = report.unmirrored.filter(({ linkId }) => linkId === link.id);
   const ids = new Set([link, ...unmirrored].flatMap(({ findings }) => findings));
+  const own = narrowed(
+    report,
+    (mirror) => linkIdsOf(mirror).includes(link.id),
+    ({ linkId }) => linkId === link.id,
+    (one) => one === link,
+  );
   const now = Date.parse(report.takenAt);
   return {
     summary,
     targetNote: link.target.note,
     hops: trafficHops(ends, link, summary),
-    findings: numberedWorstFirst(report.findings.filter(({ id }) => ids.has(id))),
+    findings: numberedWorstFirst(
+      report.findings.filter(({ id }) => ids.has(id)),
+      own,
+    ),
+    reason: [`${own.headline.title}.`, own.headline.cause].filter(Boolean).join(" "),
     probes: link.probes,
     facts: {
       controller: controllerFacts(ends),

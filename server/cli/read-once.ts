@@ -1,11 +1,12 @@
 import { present, unique } from "@/lib/collections";
 import type { Snapshot } from "@/lib/model/snapshot";
+import { printable } from "@/lib/text";
 import { isUnreadable } from "@/lib/verdict/causes";
 import type { Report } from "@/lib/model/report";
 import { Engine } from "../engine";
 import { openSource } from "../sources/open";
 import type { CommonOptions } from "./options";
-import { warn } from "../warn";
+import { warn, withoutPasswords } from "../warn";
 
 export async function readOnce(options: CommonOptions, { readsEvents = false } = {}): Promise<Snapshot> {
   const engine = new Engine(await openSource(options, { watch: false, readsEvents }), options, warn);
@@ -24,7 +25,13 @@ export function gapNotices({ clusters }: Report): string[] {
 
 /** For output that goes to a program or a file, so that a person still learns what is missing from it. */
 export function warnOfGaps(report: Report): void {
-  for (const notice of gapNotices(report)) warn(notice);
+  for (const { notice } of report.clusters) {
+    if (!notice) continue;
+    warn(`${notice.title}. ${notice.cause}`);
+    warn(notice.nextStep);
+    // On a line of its own, to be copied.
+    if (notice.command) process.stderr.write(`${printable(withoutPasswords(notice.command))}\n`);
+  }
 }
 
 /**

@@ -84,7 +84,8 @@ async function liveContexts(
   if (!kubeconfig) {
     const own = options.context.length === 0 && !options.findLinks && inClusterContext(options.clusterName);
     if (!own) throw new NoKubeconfigError();
-    return { contexts: [acting(own)], callerCount: 1, candidates: [], accessTo: () => undefined };
+    const access = { context: own.name, isShared: true, isInPod: true };
+    return { contexts: [acting(own)], callerCount: 1, candidates: [], accessTo: () => access };
   }
   const found = options.findLinks
     ? await (await import("./find-links")).contextsWithLinks(kubeconfig.contexts.map(acting), options.timeout * 1000)

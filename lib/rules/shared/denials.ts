@@ -44,8 +44,8 @@ export function denialEvidence(cluster: ClusterView, denial: Denial, identities:
   const { server, pod, port, fallback } = denial;
   const whom = listed(identities, 3) || "any client";
   if (server) {
-    const observed = `${String(server.spec.port)}, with no authorization for ${whom} (accessPolicy: ${fallback})`;
-    return evidence(cluster, server, "spec.port", observed, "an authorization for this client");
+    const observed = `${String(server.spec.port)} (closed to ${whom}; accessPolicy: ${fallback})`;
+    return evidence(cluster, server, "spec.port", observed, "opened to that client by an AuthorizationPolicy");
   }
   const expected = `a Server for port ${port} that authorizes ${whom}`;
   const annotated = pod.metadata.annotations?.[DEFAULT_POLICY];
