@@ -90,7 +90,7 @@ test("a pasted URL finds its mirror in the list and in the search", async () => 
   await page.keyboard.press("Control+k");
   await page.getByRole("dialog").getByRole("combobox").fill(url);
   await page.keyboard.press("Enter");
-  await page.waitForURL("**/mirrors/west/test/podinfo-east");
+  await page.waitForURL((url) => url.pathname + url.search === "/mirrors/west/test/podinfo-east?port=9898");
 });
 
 test("a preview shows Endpoints that change alike as one diff", async () => {

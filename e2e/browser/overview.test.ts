@@ -182,7 +182,9 @@ test("the search opens by key, fetches only while open, and Enter goes to what w
 });
 
 test("the wall fits its screen, says what it leaves out, and never shows stale data as live", async () => {
-  const { page, dashboard } = await visit(withStale(brokenHub(30), "edge-4"), {}, "/wall");
+  const clusters = brokenHub(30);
+  scale(clusters[0], "controller-edge-21", 0);
+  const { page, dashboard } = await visit(withStale(clusters, "edge-4"), {}, "/wall");
   await expect.poll(() => headline(page)).toBe("40 of 870 mirrors failing");
   await inspectScreen(page, "wall");
   await page.setViewportSize({ width: 1920, height: 1080 });
@@ -190,7 +192,7 @@ test("the wall fits its screen, says what it leaves out, and never shows stale d
   await page.locator("html[data-theme=dark]").waitFor();
   expect(await page.getByRole("banner").getByRole("alert").innerText()).toBe("edge-4 stale");
   expect(await region(page, "Links").innerText()).toMatch(/not shown: 17 untested[^]*hub\s*→\s*edge-7/);
-  expect(await region(page, "Causes").innerText()).toMatch(/the worst 3 of \d+/);
+  expect(await region(page, "Causes").innerText()).toContain("the worst 3 of 4");
   expect(await page.getByRole("main").locator("a, button, input").count()).toBe(0);
   await page.screenshot({ path: "test-results/screens/wall-1080.png" });
   const overflowing = (parts: Element[]) =>
