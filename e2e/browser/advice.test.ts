@@ -97,6 +97,8 @@ test("a refused user hands one file to an admin, and is told when the role is ta
   const file = join(servers.folder, "mirrorpath-rbac.yaml");
   await servers.paste(`kubectl --context west apply -f '${file}'`);
   await expect.poll(() => headline(page)).toBe(FAILING);
+  // Each kind is tried again by itself, and the fault can show before the Links do.
+  await page.locator('[data-cluster="west"]:not([data-trouble])').waitFor();
 
   await servers.paste(`kubectl --context west delete -f '${file}'`);
   await page.getByRole("region", { name: "Not allowed to read west" }).getByText("Stale since").waitFor();

@@ -64,8 +64,7 @@ export function onPort(moment: Moment, mirror: MirrorReport, port: number): Mirr
 
 /** A report on some mirrors, as if they had only this port. What takes that port down is then an error. */
 export function reportOnPort(moment: Moment, report: Report, port: number | undefined): Report {
-  if (port === undefined || !report.mirrors.some(({ ports }) => ports.length > 1 && ports.includes(port)))
-    return report;
+  if (port === undefined || !report.mirrors.some(({ ports }) => ports.includes(port))) return report;
   const mirrors = report.mirrors.map((mirror) => onPort(moment, mirror, port));
   const fatal = new Set(mirrors.filter(({ status }) => status === "failing").map(({ cause }) => cause));
   const findings = report.findings.map((one) => (fatal.has(one.id) ? { ...one, severity: "error" as const } : one));
