@@ -1,6 +1,8 @@
 // Targets that drip, never end or flap, on real sockets.
 import { createServer } from "node:net";
 import { Readable } from "node:stream";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { expect, onTestFinished, test } from "vitest";
 import { GATEWAY_IDENTITY } from "./scenarios/cluster";
 import { askPrometheus } from "@/server/traffic/prometheus-client";
@@ -73,6 +75,10 @@ test.each([
   ["floods its body", 50_000, "its answer is longer than 16 MiB", floods(`${OK}\r\n`, " ")],
   ["floods an error", 50_000, "it answers with status 500", floods("HTTP/1.1 500 No\r\n\r\n", " ")],
 ])("a Prometheus that %s is given up, and hung up on", async (_, timeoutMs, reason, behaviour) => {
+  // A time limit that only a weak reference holds is lost in a collection.
+  setFlagsFromString("--expose-gc");
+  const collector = setInterval(runInNewContext("gc"), 1000);
+  onTestFinished(() => clearInterval(collector));
   const ask = (port) =>
     askPrometheus(new URL(`http://127.0.0.1:${port}`), "up", timeoutMs).catch(({ message }) => message);
   expect(await against(behaviour, ask)).toBe(reason);

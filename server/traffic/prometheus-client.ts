@@ -6,7 +6,7 @@ const TIMEOUT_MS = 3800;
 /** Room for some 80,000 series. */
 const LARGEST_REPLY = 16 * 2 ** 20;
 
-const VIZ_HINT = "; linkerd-viz's Prometheus does this until a policy admits mirrorpath";
+const VIZ_HINT = "; linkerd-viz's Prometheus does this until a policy authorizes mirrorpath";
 
 const replySchema = z.object({
   data: z.object({
@@ -19,11 +19,13 @@ const replySchema = z.object({
   }),
 });
 
-async function jsonOf({ body }: Response): Promise<unknown> {
+/** Once garbage has been collected, fetch no longer passes its signal on to the body, so the body gets it too. */
+async function jsonOf({ body }: Response, signal: AbortSignal): Promise<unknown> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   try {
-    for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    for await (const chunk of (body?.pipeThrough(new TransformStream(), { signal }) ??
+      []) as AsyncIterable<Uint8Array>) {
       if ((size += chunk.length) > LARGEST_REPLY) break;
       chunks.push(chunk);
     }
@@ -51,16 +53,15 @@ export async function askPrometheus(
   const headers: Record<string, string> = credentials
     ? { Authorization: `Basic ${Buffer.from(credentials).toString("base64")}` }
     : {};
-  const response = await fetch(url, { headers, redirect: "error", signal: AbortSignal.timeout(timeoutMs) }).catch(
-    () => {
-      throw new Error("it cannot be reached");
-    },
-  );
+  const signal = AbortSignal.timeout(timeoutMs);
+  const response = await fetch(url, { headers, redirect: "error", signal }).catch(() => {
+    throw new Error("it cannot be reached");
+  });
   if (!response.ok) {
     await response.body?.cancel().catch(() => undefined);
     throw new Error(`it answers with status ${response.status}${response.status === 403 ? VIZ_HINT : ""}`);
   }
-  const reply = replySchema.safeParse(await jsonOf(response));
+  const reply = replySchema.safeParse(await jsonOf(response, signal));
   if (!reply.success) throw new Error("it does not answer as Prometheus");
   return reply.data.data.result
     .filter(({ value: [, value] }) => Number.isFinite(value) && value >= 0)
