@@ -17,8 +17,8 @@ import { Sentence } from "../common/sentence";
 const FindingBody = dynamic(async () => (await import("../finding/finding-body")).FindingBody, { ssr: false });
 
 function CauseRow({ cause, view: { clusters, isPast } }: { cause: CauseSummary; view: OverviewView }): ReactNode {
-  // Only at first: closing the preview must not close the card.
   const { preview, finding: asked } = useQuery();
+  // Only at first: closing the preview must not close the card.
   const [startsOpen] = useState(preview === cause.id);
   const { id, severity, summary, lane, acknowledged, failingCallsPerSecond, mirrorCount, shownOn, finding } = cause;
   return (

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { editLink, probedSnapshot, readWhole, replaceInArgs, SAMPLE_TIME } from "../scenarios/edits";
 import { deployment } from "../scenarios/manifest";
 import { inletsPair, inletsReport, loadBalancerPair, nodePortPair, TUNNEL_TOKEN } from "../scenarios/pairs";
+import { server } from "../scenarios/policies";
 import { cause, headline, inspectScreen, markedEdges, resize, SIZES, useBrowser } from "../support/browser";
 import { dumpFlags, snapshotFlags } from "../support/dumps";
 import { scratchFolder } from "../support/programs";
@@ -199,12 +200,7 @@ test("a cause leads to its own fix, and in a narrow window the failing edge is i
 
 test("a Server that denies one port fails that port, and no other", async () => {
   const pair = loadBalancerPair();
-  pair.target.add({
-    apiVersion: "policy.linkerd.io/v1beta3",
-    kind: "Server",
-    metadata: { name: "podinfo", namespace: "test" },
-    spec: { podSelector: { matchLabels: { app: "podinfo" } }, port: 9898 },
-  });
+  pair.target.add(server("test", "podinfo", 9898));
   const { page } = await visit(snapshotFlags(folder, readWhole(pair)), {}, EAST);
   const pick = (label) => page.getByRole("combobox", { name: "Port" }).selectOption({ label });
   const status = () => page.locator("h1").getAttribute("data-status");

@@ -6,6 +6,7 @@ import { reportSchema } from "@/lib/model/report";
 import { readWhole, scale, verdictOf } from "../scenarios/edits";
 import { linkedFleet } from "../scenarios/linked-fleet";
 import { inletsReport, loadBalancerPair, nodePortReport } from "../scenarios/pairs";
+import { server } from "../scenarios/policies";
 import { UNRELATED_ROOT } from "../scenarios/roots";
 import { dumpFlags, snapshotFlags } from "../support/dumps";
 import { diagnoseJson, mirrorpath, runProgram, scratchFolder, startDashboard } from "../support/programs";
@@ -53,12 +54,7 @@ test("naming a mirror narrows the report and the exit code to it", async () => {
 
 test("a pasted port has its own status and exit code", async () => {
   const pair = loadBalancerPair();
-  pair.target.add({
-    apiVersion: "policy.linkerd.io/v1beta3",
-    kind: "Server",
-    metadata: { name: "podinfo", namespace: "test" },
-    spec: { podSelector: { matchLabels: { app: "podinfo" } }, port: 9898 },
-  });
+  pair.target.add(server("test", "podinfo", 9898));
   const flags = snapshotFlags(folder, readWhole(pair));
   const ran = await Promise.all(["", ":9898", ":9999"].map((port) => diagnoseJson([`podinfo-east${port}`, ...flags])));
   expect(ran.map(({ status, report }) => [status, report.headline.status, report.findings.length])).toEqual([

@@ -1,27 +1,22 @@
 // What to say of a cluster that is read with a Link's credentials or a target kubeconfig, and not with the user's own.
 import type { ClusterView } from "../cluster/view";
-import { commandForContext, commandOfParts, shellQuote } from "../fixes/shell";
+import { commandOfParts, shellQuote } from "../fixes/shell";
 import { step } from "../fixes/steps";
 import { KINDS } from "../model/kinds";
 import { LINK_READABLE_KINDS } from "../model/link-credentials";
 import type { FarSide } from "../model/snapshot";
 import { asCode, listed } from "../text";
 import type { ClusterReport, Notice } from "../model/report";
-import type { StateAndNotice } from "./notice";
+import { inContextOf, type StateAndNotice } from "./notice";
 import { staleRead } from "./read-notices";
 
 const GENERATE = "generate a read-only kubeconfig with these commands, which `--target-kubeconfig` then reads";
 
 /** One line, as every notice's command is. */
 export function generatingKubeconfig(target: string, caller: ClusterView): Notice["commandParts"] {
-  const inTarget = (...aroundContext: string[]): Notice["commandParts"][number] => ({
-    cluster: target,
-    aroundContext,
-    command: commandForContext(aroundContext, target),
-  });
   return [
-    inTarget("mirrorpath kubeconfig account | kubectl --context ", " apply -f - && "),
-    inTarget("mirrorpath kubeconfig --context ", ` --name ${shellQuote(target)} | `),
+    inContextOf(target, "mirrorpath kubeconfig account | kubectl --context ", " apply -f - && "),
+    inContextOf(target, "mirrorpath kubeconfig --context ", ` --name ${shellQuote(target)} | `),
     step(caller, "", [["kubectl", "apply", "--server-side", "-f", "-"]]),
   ];
 }

@@ -1,5 +1,5 @@
 // The few words that the overview, the wall and the terminal lead with, and the cause that goes under them.
-import { present } from "../collections";
+import { only, present } from "../collections";
 import type { ClusterReport, Lane, MirrorReport, Report, Status } from "../model/report";
 import { LANES } from "../model/vocabulary";
 import { asCode, listedAsCode, plainSentence, plural } from "../text";
@@ -67,13 +67,13 @@ function aboutFaults(parts: Parts, causes: Cause[]): Lead | undefined {
 
 function aboutUnread(parts: Parts, unread: ClusterReport[]): Lead {
   const lost = unread.filter(({ state }) => state !== "loading");
-  const [only] = lost.length === 1 ? lost : [];
+  const notice = only(lost)?.notice;
   const names = listedAsCode((lost.length > 0 ? lost : unread).map(({ name }) => name));
-  const title = only?.notice?.title ?? `${lost.length > 0 ? "Cannot read" : "Reading"} ${names}`;
+  const title = notice?.title ?? `${lost.length > 0 ? "Cannot read" : "Reading"} ${names}`;
   const unknown = having(parts, "unknown").length;
   if (unknown > 0) return ["unknown", title, `The status of ${plural(unknown, "mirror")} is unknown.`];
   if (parts.mirrors.length > 0) return ["unknown", title, "No mirror fails in the clusters that were read."];
-  return ["unknown", title, only?.notice?.cause];
+  return ["unknown", title, notice?.cause];
 }
 
 function withoutMirrors({ clusters, links, unmirrored }: Parts, warnings: Cause[]): Lead {

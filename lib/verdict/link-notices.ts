@@ -1,7 +1,7 @@
 // What to say of a cluster that has no Links, and of Links whose target is not read.
 import type { ClusterView } from "../cluster/view";
 import { unique } from "../collections";
-import { commandForContext, commandOfParts, shellQuote } from "../fixes/shell";
+import { commandOfParts, shellQuote } from "../fixes/shell";
 import { targetNameOf } from "../linkerd/link";
 import { meshOf } from "../linkerd/mesh";
 import { DUMP_COMMAND } from "../model/kinds";
@@ -10,7 +10,7 @@ import { READ_FAILURES } from "../model/snapshot";
 import { asCode, listedAsCode } from "../text";
 import type { ClusterPaths } from "../trace/types";
 import { generatingKubeconfig } from "./far-side";
-import { diagnoseCommand, notice, type StateAndNotice } from "./notice";
+import { diagnoseCommand, inContextOf, notice, type StateAndNotice } from "./notice";
 
 const TO_FILE = "> with-targets.json";
 
@@ -62,11 +62,6 @@ export function whyNoLinks({ cluster, mirrors }: ClusterPaths, all: ClusterPaths
   // The mirrors of a deleted Link have a finding, which says what to do.
   const hasLeftovers = all.some((paths) => paths.mirrors.length > 0 && paths.cluster.hasRead("Link"));
   return [state, hasLeftovers ? null : notice(cluster, title, cause, ...lookElsewhere(cluster))];
-}
-
-function inContextOf(cluster: string, before: string, after = ""): Notice["commandParts"][number] {
-  const aroundContext = [before, after];
-  return { cluster, aroundContext, command: commandForContext(aroundContext, cluster) };
 }
 
 function readTargets(cluster: ClusterView, [first, ...others]: string[]): [string, Notice["commandParts"]] {
