@@ -118,8 +118,9 @@ test("pages that are rendered one after another share the time that costly views
 test("a mirror is sent before its timeline is made, whichever was asked for first", async () => {
   const { url, engine, responses } = await served();
   const writes = [];
-  vi.spyOn(engine.history, "timelineOf").mockImplementation(() => {
+  vi.spyOn(engine.history, "timelineOf").mockImplementation(function* () {
     writes.push(responses[0].socket.bytesWritten);
+    yield;
     return null;
   });
   const { answers } = await openStream(url, [`timeline?${MIRROR}`, `mirror?${MIRROR}`]);

@@ -1,6 +1,7 @@
 // Over the recordings of real Linkerd: whatever moves a mirror's verdict is named among its changes.
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { finished } from "@/lib/steps";
 import { changesSince } from "@/lib/history/changes";
 import { focusOn, inFocus, namespacesAlong } from "@/lib/history/focus";
 import { idOf } from "@/lib/model/mirror-id";
@@ -34,8 +35,9 @@ test("an object whose deletion changes a mirror's status or findings is listed",
       decisive++;
       expect
         .soft(
-          changesSince([before], after, focusOn(idOf(mirror), namespacesAlong([...report.links, ...changed.links])))
-            .fields,
+          finished(
+            changesSince([before], after, focusOn(idOf(mirror), namespacesAlong([...report.links, ...changed.links]))),
+          ).fields,
           `${name}: ${cluster} ${JSON.stringify(refOf(object))}`,
         )
         .toEqual([{ object: { cluster, ...refOf(object) }, field: "", before: "present", after: null }]);

@@ -1,5 +1,6 @@
 import { present } from "@/lib/collections";
-import { diagnose } from "@/lib/verdict/diagnose";
+import type { Steps } from "@/lib/steps";
+import { diagnosing } from "@/lib/verdict/diagnose";
 import type { Belief, Rejection } from "@/lib/model/metrics";
 import type { Snapshot } from "@/lib/model/snapshot";
 import type { Report } from "@/lib/model/report";
@@ -14,6 +15,7 @@ import { Poller } from "./observers/poller";
 import { readRejections } from "./observers/rejections";
 import { ProbeRateLimit } from "./probes/rate-limit";
 import { ProbeScheduler, type ProbeOptions } from "./probes/scheduler";
+import { Slicer } from "./slicer";
 import type { Source } from "./source";
 import { TrafficReader, type TrafficOptions } from "./traffic/traffic-reader";
 
@@ -31,6 +33,7 @@ export type EngineOptions = ProbeOptions & TrafficOptions;
 /** Joins a source, its probes, its real traffic and Linkerd's metrics into the current report. A process has one. */
 export class Engine {
   readonly history = new History();
+  readonly slicer = new Slicer();
   readonly probeRateLimit = new ProbeRateLimit();
   readonly probes: ProbeScheduler | undefined;
   readonly traffic: TrafficReader | undefined;
@@ -39,20 +42,24 @@ export class Engine {
   private readonly sourceRevisions = new WeakMap<Snapshot, number>();
   private readonly clock = new ClockWatch();
   private readonly clockTimer: NodeJS.Timeout | undefined;
+  private clockJumps = 0;
   private plannedRevision = -1;
   private timer: NodeJS.Timeout | undefined;
   private recordTimer: NodeJS.Timeout | undefined;
   private isRecording = false;
   private hasProbed = false;
-  private readonly moments = new Moments({
-    revision: () =>
-      [this.source, this.probes, this.beliefs, this.rejections, this.traffic].reduce(
-        (sum, part) => sum + (part?.revision ?? 0),
-        0,
-      ),
-    make: () => this.diagnosed(),
-    failed: (error) => this.warnOfBug("Diagnosing", error),
-  });
+  private readonly moments = new Moments(
+    {
+      revision: () =>
+        [this.source, this.probes, this.beliefs, this.rejections, this.traffic].reduce(
+          (sum, part) => sum + (part?.revision ?? 0),
+          0,
+        ),
+      make: () => this.diagnosing(),
+      failed: (error) => this.warnOfBug("Diagnosing", error),
+    },
+    this.slicer,
+  );
 
   constructor(
     private readonly source: Source,
@@ -124,15 +131,14 @@ export class Engine {
     const isFirst = !this.isRecording;
     if (isFirst) this.planProbes();
     this.isRecording = true;
-    const startedAt = performance.now();
     try {
       // The cached moment was never recorded. A new one gives the first fault a state to be compared with.
       if (isFirst) this.moments.fresh();
-      else this.moment();
+      else this.moments.renew();
     } catch (error) {
       this.warnOfBug("Recording", error);
     }
-    const pause = Math.max(RECORD_INTERVAL_MS, (performance.now() - startedAt) * RECORD_TIME_SHARE);
+    const pause = Math.max(RECORD_INTERVAL_MS, this.moments.workMs * RECORD_TIME_SHARE);
     this.recordTimer = setTimeout(() => this.keepRecording(), Math.min(pause, LONGEST_RECORD_PAUSE_MS)).unref();
   }
 
@@ -141,6 +147,7 @@ export class Engine {
     clearInterval(this.timer);
     clearInterval(this.clockTimer);
     this.moments.stop();
+    this.moments.abandon();
     this.traffic?.stop();
     this.source.stop();
   }
@@ -148,15 +155,21 @@ export class Engine {
   private followClock(): void {
     const jump = this.clock.check();
     if (!jump) return;
+    this.clockJumps++;
     for (const part of [this.probes, this.beliefs, this.rejections, this.traffic]) part?.clockJumped(jump);
     this.history.moveBack(jump.backMs);
     if (jump.asleepSince) this.source.loseWatches?.(jump.asleepSince);
   }
 
-  private diagnosed(): Moment {
+  private *diagnosing(): Steps<Moment> {
     const snapshot = this.snapshot();
+    const { clockJumps } = this;
     this.sourceRevisions.set(snapshot, this.source.revision);
-    const moment = { snapshot, report: diagnose(snapshot), isLive: this.isLive, isPast: false };
+    const moment = { snapshot, report: yield* diagnosing(snapshot), isLive: this.isLive, isPast: false };
+    yield;
+    if (this.isLive) this.followClock();
+    // A snapshot from before a sleep is not the present, and one from a clock that was ahead would stop the history.
+    if (this.clockJumps !== clockJumps) return yield* this.diagnosing();
     // Whatever a viewer is shown is in the history too.
     if (this.isRecording) this.record(moment);
     return moment;
@@ -167,7 +180,7 @@ export class Engine {
     // The first probes can refute an error that was predicted, which would make an incident of every start.
     this.hasProbed ||= !this.probes || this.probes.hasResults;
     try {
-      if (this.hasProbed) this.archive?.recorder.record(moment, this.history);
+      if (this.hasProbed) this.archive?.recorder.record(moment, this.history, this.slicer);
     } catch (error) {
       this.warnOfBug("Recording incidents", error);
     }

@@ -12,10 +12,13 @@ export class Pace {
   run(job: () => void): void {
     const startedAt = performance.now();
     job();
-    const cost = performance.now() - startedAt;
+    this.restAfter(performance.now() - startedAt);
+  }
+
+  restAfter(cost: number): void {
     // The lesser of two, so that one pause of the garbage collector is not taken for the job's cost.
     const rest = Math.min(cost, this.lastCost) * (this.share - 1);
-    this.restsUntil = startedAt + cost + Math.min(rest, this.longestRestMs);
+    this.restsUntil = performance.now() + Math.min(rest, this.longestRestMs);
     this.lastCost = cost;
   }
 }

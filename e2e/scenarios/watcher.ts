@@ -6,6 +6,7 @@ import { diagnose } from "@/lib/verdict/diagnose";
 import { IN_MEMORY, type Location } from "@/server/database/location";
 import { History } from "@/server/history/history";
 import { Archive, type Read } from "@/server/incidents/archive";
+import { Slicer } from "@/server/slicer";
 import { editLink, probedSnapshot, readWhole, SAMPLE_TIME, scale } from "./edits";
 import { nodePortPair, type Pair } from "./pairs";
 
@@ -46,6 +47,7 @@ export class Watcher {
   readonly warnings: string[] = [];
   readonly archive: Archive;
   private readonly history = new History();
+  private readonly slicer = new Slicer();
 
   constructor(location: Location = IN_MEMORY, { days = 30, bytes = 2 ** 29 } = {}) {
     if (!vi.isFakeTimers()) setClock(0);
@@ -62,7 +64,7 @@ export class Watcher {
       const snapshot = { ...state, takenAt: at, probes: fresh(state.probes), proxies: fresh(state.proxies) };
       const moment = { snapshot, report: diagnose(snapshot), isLive: true, isPast: false };
       this.history.record(moment);
-      this.archive.recorder.record(moment, this.history);
+      this.archive.recorder.record(moment, this.history, this.slicer);
     }
     await this.archive.recorder.flush(Infinity);
     return this;

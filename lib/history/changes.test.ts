@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { finished } from "../steps";
 import { REMOTE_RESOURCE_VERSION } from "../model/linkerd-keys";
 import { editLink, readWhole, scale } from "@/e2e/scenarios/edits";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
@@ -13,7 +14,7 @@ function changesBy(edit, editSnapshot = () => undefined, make = nodePortPair) {
   edit(pair);
   const [before, after] = [readWhole(make()), readWhole(pair)];
   editSnapshot(after);
-  return changesSince([before], after, focusOn(MIRROR, [])).fields.map(
+  return finished(changesSince([before], after, focusOn(MIRROR, []))).fields.map(
     (change) => `${change.object.kind} ${change.field}: ${change.before} > ${change.after}`,
   );
 }

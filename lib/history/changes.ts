@@ -5,8 +5,9 @@ import { ALL_KINDS } from "../model/kinds";
 import { objectKey, refOf, type ClusterObject } from "../model/objects";
 import type { Report } from "../model/report";
 import type { ClusterSnapshot, Snapshot } from "../model/snapshot";
+import { mapInSteps, type Steps } from "../steps";
 import { listed } from "../text";
-import { diagnose } from "../verdict/diagnose";
+import { diagnosing } from "../verdict/diagnose";
 import { fieldChanges } from "./field-changes";
 import { inFocus, type Focus } from "./focus";
 import { CLOSENESS, ObjectsRead, type Closeness } from "./objects-read";
@@ -82,16 +83,16 @@ function verdictOn(report: Report, focus: Focus): string {
 }
 
 /** Rules read further than any list of objects says. So other changes are undone, to see whether the verdict stays. */
-function decisive(others: Replacement[], after: Snapshot, report: Report, focus: Focus): Replacement[] {
+function decisive(others: Replacement[], after: Snapshot, report: Report, focus: Focus): Steps<Replacement[]> {
   const verdict = verdictOn(report, focus);
   let trials = 0;
-  const among = (some: Replacement[]): Replacement[] => {
+  function* among(some: Replacement[]): Steps<Replacement[]> {
     if (some.length === 0 || ++trials > MOST_TRIALS) return some;
-    if (verdictOn(diagnose(undone(after, some)), focus) === verdict) return [];
+    if (verdictOn(yield* diagnosing(undone(after, some)), focus) === verdict) return [];
     const middle = Math.floor(some.length / 2);
-    const found = middle > 0 ? [...among(some.slice(0, middle)), ...among(some.slice(middle))] : [];
+    const found = middle > 0 ? [...(yield* among(some.slice(0, middle))), ...(yield* among(some.slice(middle)))] : [];
     return found.length > 0 ? found : some;
-  };
+  }
   return among(others);
 }
 
@@ -103,22 +104,24 @@ function isControllersWork({ object, field }: FieldChange): boolean {
  * `earlier` has the latest first, so that an object which was made and then edited or deleted shows its last change
  * too. What someone wrote comes before what controllers made of it, and otherwise the latest comes first.
  */
-export function changesSince(earlier: NonEmpty<Snapshot>, latest: Snapshot, focus: Focus): Changes {
+export function* changesSince(earlier: NonEmpty<Snapshot>, latest: Snapshot, focus: Focus): Steps<Changes> {
   const near = surroundingsIn([...earlier, latest], focus);
-  const [befores, after] = [earlier.map(near), near(latest)];
-  const report = diagnose(after);
+  const [befores, after] = [yield* mapInSteps(earlier, near), near(latest)];
+  const report = yield* diagnosing(after);
   const read = new ObjectsRead(focus);
   read.add(after, report);
-  for (const before of befores) read.add(before, diagnose(before));
+  for (const before of befores) read.add(before, yield* diagnosing(before));
 
-  const changed = befores.map((before) => pairsOf(before, after).flatMap(([old, now]) => replacements(old, now)));
+  const changed = yield* mapInSteps(befores, (before) =>
+    pairsOf(before, after).flatMap(([old, now]) => replacements(old, now)),
+  );
   const closenessOf = ({ cluster, object }: Replacement): Closeness | undefined => read.closenessOf(cluster, object);
   const others = uniqueBy(
     changed.flat().filter((one) => !closenessOf(one)),
     ({ cluster, object }) => `${cluster} ${objectKey(object)}`,
   );
   const objects = [
-    ...decisive(others, after, report, focus),
+    ...(yield* decisive(others, after, report, focus)),
     ...changed.flatMap((some) => CLOSENESS.flatMap((wanted) => some.filter((one) => closenessOf(one) === wanted))),
   ];
   const readings = befores

@@ -3,6 +3,7 @@ import type { Report } from "../model/report";
 import type { Snapshot } from "../model/snapshot";
 import { RULES } from "../rules";
 import type { Rule } from "../rules/shared/rule";
+import { finished, mapInSteps, type Steps } from "../steps";
 import type { Caller } from "../trace/callers";
 import { tracePaths } from "../trace/paths";
 import type { ClusterPaths } from "../trace/types";
@@ -25,6 +26,8 @@ import { trustReports } from "./trust";
 import { measuredFaults, weigh, type WeighedFault } from "./weigh";
 import { withoutYielding } from "./yielding";
 
+const MIRRORS_PER_STEP = 100;
+
 export interface Question {
   /** Judges the mirrors of its cluster for this caller alone. */
   caller?: Caller;
@@ -40,19 +43,22 @@ export interface Examination {
   faults: WeighedFault[];
 }
 
-/** The faults with their places, before they are graded. */
-export function examine(snapshot: Snapshot, { caller, rules = RULES }: Question = {}): Examination {
+function* examining(snapshot: Snapshot, { caller, rules = RULES }: Question): Steps<Examination> {
   const traced = tracePaths(snapshot, caller);
+  yield;
   const links = traced.flatMap((paths) => paths.links);
   const measurements = new Measurements(snapshot);
   const runner = new RuleRunner();
 
-  const ruled = traced.flatMap((paths) => rules.flatMap((rule) => runner.onConfiguration(rule, paths, measurements)));
+  const ruledIn = (paths: ClusterPaths): RuledFault[] =>
+    rules.flatMap((rule) => runner.onConfiguration(rule, paths, measurements));
+  const ruled = (yield* mapInSteps(traced, ruledIn)).flat();
   const configured = withoutYielding(ruled).map((fault) => weigh(fault, measurements));
   const measured = links.flatMap((path) => measuredFaults(path, rules, configured, measurements, runner));
   const unrefuted = withSymptomsFolded([...configured, ...measured]).map((one) =>
     againstPassingCalls(one, measurements),
   );
+  yield;
   const mirrors = traced.flatMap((paths) => paths.mirrors);
   const faults = withoutNeedlessLastResorts(
     withFollowersFolded(withFailingCalls(unrefuted, mirrors, rules, measurements, runner)),
@@ -60,9 +66,19 @@ export function examine(snapshot: Snapshot, { caller, rules = RULES }: Question 
   return { traced, measurements, runner, ruled, faults };
 }
 
+/** The faults with their places, before they are graded. */
+export function examine(snapshot: Snapshot, question: Question = {}): Examination {
+  return finished(examining(snapshot, question));
+}
+
 /** The whole product: a pure function from what was read and measured to what is wrong. */
 export function diagnose(snapshot: Snapshot, question: Question = {}): Report {
-  const { traced, measurements, runner, faults } = examine(snapshot, question);
+  return finished(diagnosing(snapshot, question));
+}
+
+export function* diagnosing(snapshot: Snapshot, question: Question = {}): Steps<Report> {
+  const { traced, measurements, runner, faults } = yield* examining(snapshot, question);
+  yield;
   const links = traced.flatMap((paths) => paths.links);
   const impact = new Impact(faults);
   const findings = toFindings(
@@ -74,10 +90,12 @@ export function diagnose(snapshot: Snapshot, question: Question = {}): Report {
   const linkVerdicts = new LinkVerdicts(order, impact, measurements, probedHops);
   const doubts = new Doubts(runner.skips, measurements.now);
   const mirrorVerdicts = new MirrorVerdicts(order, impact, measurements, probedHops, doubts, linkVerdicts.lanesOf);
-  const mirrors = traced.flatMap((paths) => paths.mirrors).map((mirror) => mirrorVerdicts.report(mirror));
+  const mirrorPaths = traced.flatMap((paths) => paths.mirrors);
+  const mirrors = yield* mapInSteps(mirrorPaths, (mirror) => mirrorVerdicts.report(mirror), MIRRORS_PER_STEP);
+  const lanes = yield* mapInSteps(links, linkVerdicts.lanesOf);
   const parts = {
     clusters: traced.map((paths) => clusterReport(paths, traced, measurements)),
-    links: withLinkStatuses(links.map(linkVerdicts.lanesOf), mirrors),
+    links: withLinkStatuses(lanes, mirrors),
     mirrors,
     unmirrored: links.flatMap((path) => exportReports(path, impact, order)),
     findings,

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { finished } from "@/lib/steps";
 import { diagnose } from "@/lib/verdict/diagnose";
 import { runAt } from "@/lib/history/timeline";
 import { editLink, probedSnapshot, readWhole, SAMPLE_TIME, scale } from "@/e2e/scenarios/edits";
@@ -29,7 +30,7 @@ function recorded(stretches, bounds = {}, every = 1) {
   for (const [state, length] of stretches)
     for (const end = second + length; second < end; second += every) history.record(momentOf(state, second));
   const now = time(second);
-  return { history, now, timeline: history.timelineOf(MIRROR, now) };
+  return { history, now, timeline: finished(history.timelineOf(MIRROR, now)) };
 }
 
 test("a past moment gives the report that it gave then", () => {
@@ -119,14 +120,14 @@ test("each break has its own changes, and a network fault has none", () => {
   expect([recovery.kind, broken.kind]).toEqual(["recovery", "break"]);
   expect(recovery.changes.fields[0]).toMatchObject(port("4143", "31500"));
   expect(broken.changes.fields[0]).toMatchObject(port("31500", "4143"));
-  expect(history.timelineOf(MIRROR, now, time(2)).turns).toEqual(timeline.turns);
+  expect(finished(history.timelineOf(MIRROR, now, time(2))).turns).toEqual(timeline.turns);
 });
 
 test("of many turns, those up to the picked moment are explained", () => {
   const flaps = Array.from({ length: 8 }, (_, index) => [index % 2 ? BLOCKED : HEALTHY, 10]);
   const { history, now, timeline } = recorded(flaps, {}, 5);
   expect([timeline.turnCount, ...timeline.turns.map(({ at }) => at)]).toEqual([7, time(70), time(60), time(50)]);
-  expect(history.timelineOf(MIRROR, now, time(39)).turns.map(({ at }) => at)).toEqual([40, 30, 20].map(time));
+  expect(finished(history.timelineOf(MIRROR, now, time(39))).turns.map(({ at }) => at)).toEqual([40, 30, 20].map(time));
 });
 
 const told = ({ turns }) =>

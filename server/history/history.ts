@@ -14,6 +14,7 @@ import {
 import type { Changes } from "@/lib/model/changes";
 import type { MirrorId } from "@/lib/model/mirror-id";
 import type { Snapshot } from "@/lib/model/snapshot";
+import type { Steps } from "@/lib/steps";
 import { diagnose } from "@/lib/verdict/diagnose";
 import type { Moment } from "@/lib/views/view";
 import { Frames, type Frame } from "./frames";
@@ -93,36 +94,44 @@ export class History {
     return frame && this.momentOf(frame);
   }
 
-  timelineOf(id: MirrorId, now: number, picked = now): Timeline | null {
+  /** As it is when the first step is taken. */
+  *timelineOf(id: MirrorId, now: number, picked = now): Steps<Timeline | null> {
     const from = this.beginsAt;
     if (from === undefined) return null;
     const { runs, linkId } = this.statuses.of(id, from);
     const { samples = [], measuredFrom = null } = this.latencies.of(linkId) ?? {};
     const until = Math.max(now, this.frames.all.at(-1)?.at ?? now);
-    const turns = turnsOf(runs);
+    const [turns, gaps, latency] = [turnsOf(runs), [...this.gaps], [...samples]];
+    const explained: ExplainedTurn[] = [];
+    for (const turn of turnsNear(turns, picked)) explained.push(...(yield* this.explained(id, turn)));
     return {
       from,
       until,
       runs: runs
         .filter(({ status }, index) => status !== runs[index - 1]?.status)
         .map((run) => ({ from: run.from, status: run.status })),
-      gaps: this.gaps,
-      latency: samples,
+      gaps,
+      latency,
       measuredFrom,
-      turns: turnsNear(turns, picked).flatMap((turn) => this.explained(id, turn)),
+      turns: explained,
       turnCount: turns.length,
     };
   }
 
   /** What changed in the lead-up to a snapshot. Undefined if nothing was recorded before it. */
-  changesBefore(
+  *changesBefore(
     snapshot: Snapshot,
     focus: Focus,
     notBefore = 0,
     at = Date.parse(snapshot.takenAt),
-  ): Changes | undefined {
-    const earlier = this.framesBefore(at, notBefore).map((frame) => this.frames.snapshotOf(frame));
-    return isNonEmpty(earlier) ? changesSince(earlier, snapshot, focus) : undefined;
+  ): Steps<Changes | undefined> {
+    const earlier: Snapshot[] = [];
+    for (const frame of this.framesBefore(at, notBefore)) {
+      // It may have been dropped during a pause.
+      if (this.frames.all.includes(frame)) earlier.push(this.frames.snapshotOf(frame));
+      yield;
+    }
+    return isNonEmpty(earlier) ? yield* changesSince(earlier, snapshot, focus) : undefined;
   }
 
   get beginsAt(): number | undefined {
@@ -136,12 +145,14 @@ export class History {
     });
   }
 
-  private explained(id: MirrorId, turn: Turn): ExplainedTurn[] {
+  private *explained(id: MirrorId, turn: Turn): Steps<ExplainedTurn[]> {
     const [frame, focus] = [this.frames.at(turn.at), focusOn(id, [...this.linkNamespaces])];
-    const changes = this.changes.get(
-      JSON.stringify([id, turn.at]),
-      () => frame && this.changesBefore(this.frames.snapshotOf(frame), focus, turn.notBefore, turn.at),
-    );
+    const key = JSON.stringify([id, turn.at]);
+    const found =
+      frame && !this.changes.has(key)
+        ? yield* this.changesBefore(this.frames.snapshotOf(frame), focus, turn.notBefore, turn.at)
+        : undefined;
+    const changes = this.changes.get(key, () => found);
     return changes ? [{ ...turn, changes }] : [];
   }
 

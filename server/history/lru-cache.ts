@@ -12,6 +12,10 @@ export class LruCache<Value> {
     return value;
   }
 
+  has(key: string): boolean {
+    return this.values.has(key);
+  }
+
   clear(): void {
     this.values.clear();
   }

@@ -2,15 +2,15 @@
 import { joinedFocus } from "@/lib/history/focus";
 import { isRisk, rankOf } from "@/lib/incidents/record";
 import { focusOf, type Trouble } from "@/lib/incidents/troubles";
+import { finished, type Steps } from "@/lib/steps";
 import { sceneOf } from "@/lib/views/scene";
 import type { Moment } from "@/lib/views/view";
 import { MOST_SCENES, type PackedScene } from "../database/incident-writes";
 import { packed } from "../database/packing";
 import type { History } from "../history/history";
+import type { Slicer } from "../slicer";
 import type { Draft, Observation } from "./tracker";
 
-/** The jobs take at most one part in this many of the time. */
-const TIME_SHARE = 4;
 /** Each holds a report in memory. A scene that finds no room is taken from a later moment. */
 const MOST_JOBS = { scenes: 30, changes: 200 };
 const MOST_AT_ONE_MOMENT = 3;
@@ -23,10 +23,11 @@ function worthOf(trouble: Trouble): number {
 }
 
 export class EvidenceQueue {
-  private readonly jobs: (() => Promise<void> | void)[] = [];
+  /** The first may be under way. */
+  private readonly jobs: Steps<void>[] = [];
   private worths = new WeakMap<Draft, Map<string, number>>();
-  private running: Promise<void> | undefined;
-  private timer: NodeJS.Timeout | undefined;
+  private isGathering = false;
+  private packing: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly onScene: SceneListener,
@@ -40,7 +41,18 @@ export class EvidenceQueue {
       if (observation.kind === "end") this.addEndChanges(observation, moment, history);
       else if (!isRisk(draft.record)) this.addChanges(draft, observation.fresh, moment, history);
     }
-    if (this.jobs.length > 0 && !this.running) this.timer ??= setTimeout(() => this.runNext(), 0).unref();
+  }
+
+  /** Works through what has been added, in the background. */
+  gather(slicer: Slicer): void {
+    const [job] = this.jobs;
+    if (!job || this.isGathering) return;
+    this.isGathering = true;
+    void slicer.inBackground(job).then(async () => {
+      await this.packing;
+      this.isGathering = false;
+      this.gather(slicer);
+    });
   }
 
   /** Makes each ongoing incident take its scenes again. */
@@ -50,10 +62,11 @@ export class EvidenceQueue {
 
   /** Runs what waits without resting, up to a time by `performance.now()`. */
   async drain(until: number): Promise<void> {
-    await this.running;
-    while (this.jobs.length > 0 && performance.now() < until) await this.run();
-    clearTimeout(this.timer);
-    this.timer = undefined;
+    await this.packing;
+    while (this.jobs[0] && performance.now() < until) {
+      finished(this.jobs[0]);
+      await this.packing;
+    }
   }
 
   private addScenes(draft: Draft, troubles: Trouble[], moment: Moment): void {
@@ -63,14 +76,18 @@ export class EvidenceQueue {
     const better = troubles.filter((trouble) => worthOf(trouble) > Math.max(least, worths.get(trouble.id) ?? -1));
     for (const trouble of better.slice(0, MOST_AT_ONE_MOMENT)) {
       if (this.jobs.length >= MOST_JOBS.scenes) return;
-      const worth = worthOf(trouble);
-      worths.set(trouble.id, worth);
-      this.jobs.push(async () => {
-        const taken = sceneOf(moment, trouble);
-        const [scene, snapshot] = await Promise.all([packed(taken.scene), packed(taken.snapshot)]);
-        this.onScene(draft, { finding: trouble.id, takenAt: Date.parse(taken.scene.takenAt), worth, scene, snapshot });
-      });
+      worths.set(trouble.id, worthOf(trouble));
+      this.enqueue(this.takingScene(draft, trouble, moment));
     }
+  }
+
+  private *takingScene(draft: Draft, trouble: Trouble, moment: Moment): Steps<void> {
+    const taken = yield* sceneOf(moment, trouble);
+    yield;
+    const about = { finding: trouble.id, takenAt: Date.parse(taken.scene.takenAt), worth: worthOf(trouble) };
+    this.packing = Promise.all([packed(taken.scene), packed(taken.snapshot)])
+      .then(([scene, snapshot]) => this.onScene(draft, { ...about, scene, snapshot }))
+      .catch(this.onError);
   }
 
   /** Findings that come together have one lead-up, which the first of them holds. */
@@ -80,42 +97,40 @@ export class EvidenceQueue {
     const first = draft.record.findings.find(({ id }) => fresh.some((trouble) => trouble.id === id));
     const focus = joinedFocus(fresh.slice(0, MOST_AT_ONE_MOMENT).map(focusOf));
     const notBefore = Date.parse(earlier.at(-1)?.firstSeenAt ?? "") || 0;
-    this.jobs.push(() => {
-      const changes = history.changesBefore(snapshot, focus, notBefore);
+    function* explaining(): Steps<void> {
+      const changes = yield* history.changesBefore(snapshot, focus, notBefore);
       const { record } = draft;
       // If it began unwatched, finding no change proves nothing.
       if (!changes || (!record.isStartSeen && earlier.length === 0 && changes.fields.length === 0)) return;
       const findings = record.findings.map((one) => (one.id === first?.id ? { ...one, changes } : one));
       Object.assign(draft, { record: { ...record, findings }, hasNews: true });
-    });
+    }
+    this.enqueue(explaining());
   }
 
   private addEndChanges({ draft, focus }: Observation & { kind: "end" }, { snapshot }: Moment, history: History): void {
     const endedAt = draft.record.end?.at;
-    this.jobs.push(() => {
+    function* explaining(): Steps<void> {
+      if (draft.record.end?.at !== endedAt) return;
+      const changes = (yield* history.changesBefore(snapshot, focus, Date.parse(draft.record.startedAt))) ?? null;
+      // The trouble may have come back meanwhile.
       const { record } = draft;
       if (!record.end || record.end.at !== endedAt) return;
-      const changes = history.changesBefore(snapshot, focus, Date.parse(record.startedAt)) ?? null;
       Object.assign(draft, { record: { ...record, end: { ...record.end, changes } }, hasNews: true });
-    });
+    }
+    this.enqueue(explaining());
   }
 
-  private async run(): Promise<void> {
+  private enqueue(steps: Steps<void>): void {
+    this.jobs.push(this.asJob(steps));
+  }
+
+  private *asJob(steps: Steps<void>): Steps<void> {
     try {
-      await this.jobs.shift()?.();
+      yield* steps;
     } catch (error) {
       this.onError(error);
     }
-  }
-
-  private runNext(): void {
-    const startedAt = performance.now();
-    this.timer = undefined;
-    const job = this.run();
-    const restMs = (performance.now() - startedAt) * (TIME_SHARE - 1);
-    this.running = job.then(() => {
-      this.running = undefined;
-      if (this.jobs.length > 0) this.timer = setTimeout(() => this.runNext(), restMs).unref();
-    });
+    this.jobs.shift();
   }
 }

@@ -9,6 +9,7 @@ import { pruneSome, type Retention } from "../database/retention";
 import { saveWatch } from "../database/statuses";
 import { GAP_MS, type History } from "../history/history";
 import { errorMessage } from "../input-error";
+import type { Slicer } from "../slicer";
 import { EvidenceQueue } from "./evidence";
 import { Tracker, type Draft } from "./tracker";
 import { WatchLog } from "./watch-log";
@@ -50,7 +51,7 @@ export class Recorder {
     this.saveIfDue();
   }
 
-  record(moment: Moment, history: History): void {
+  record(moment: Moment, history: History, slicer: Slicer): void {
     const at = Date.parse(moment.report.takenAt);
     const step = at - (this.lastAt ?? -Infinity);
     if (step <= 0 && step > -CLOCK_STEP_MS) return;
@@ -61,6 +62,7 @@ export class Recorder {
       this.unsaved.add(observation.draft);
       this.evidence.add(observation, moment, history);
     }
+    this.evidence.gather(slicer);
     for (const draft of this.unsaved) {
       if (this.unsaved.size <= MOST_UNSAVED.incidents) break;
       this.unsaved.delete(draft);

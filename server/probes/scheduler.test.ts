@@ -1,6 +1,7 @@
 import { syncBuiltinESMExports } from "node:module";
 import timers from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { finished } from "@/lib/steps";
 import { diagnose } from "@/lib/verdict/diagnose";
 import { editLink, probedSnapshot } from "@/e2e/scenarios/edits";
 import { linkedFleet, snapshotOfFleet } from "@/e2e/scenarios/linked-fleet";
@@ -214,7 +215,7 @@ describe("the clock", () => {
     vi.advanceTimersByTime(6000);
     await engine.once();
     expect(status()).toBe("failing");
-    const { runs } = engine.history.timelineOf(engine.report().mirrors[0], Date.now());
+    const { runs } = finished(engine.history.timelineOf(engine.report().mirrors[0], Date.now()));
     expect(runs.map((run) => run.status)).toEqual(["working", "failing"]);
     expect(source.loseWatches).not.toHaveBeenCalled();
   });

@@ -101,7 +101,7 @@ export class Hub {
 
   private make(view: SharedView, moment: Moment): void {
     const startedAt = performance.now();
-    view.make(this.engine, moment);
+    void this.engine.slicer.soon(view.making(this.engine, moment)).then(() => view.isTimeline && this.workIn(0));
     if (view.isCostly) this.costlyRestUntil = startedAt + (view.madeAt - startedAt) * COSTLY_TIME_SHARE;
   }
 

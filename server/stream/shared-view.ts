@@ -1,11 +1,13 @@
 import { randomBytes } from "node:crypto";
+import type { Steps } from "@/lib/steps";
 import { patchBetween, type Json } from "@/lib/stream/patch";
 import { framed, HEARTBEAT_MS, type Answer, type FirstAnswer } from "@/lib/stream/protocol";
 import type { Moment, Query } from "@/lib/views/view";
 import type { Engine } from "../engine";
-import { isServedName, servedView, type ServedName } from "../views/served-view";
+import { isServedName, servedView, timelineView, type ServedName } from "../views/served-view";
 import { errorMessage } from "../input-error";
 import { Pace } from "../pace";
+import { timed } from "../slicer";
 
 /** Making one view takes at most one part in this many of the time. */
 const TIME_SHARE = 10;
@@ -43,6 +45,7 @@ export class SharedView {
   /** Weak, so that a view which rests does not keep an old report in memory. */
   private madeOf: WeakRef<Moment> | undefined;
   private takenAt: number | undefined;
+  private isBeingMade = false;
   private readonly pace: Pace;
 
   constructor(private readonly request: ViewRequest) {
@@ -68,14 +71,18 @@ export class SharedView {
   }
 
   dueAt(moment: Moment): number {
+    if (this.isBeingMade) return Infinity;
     if (this.madeOf?.deref() !== moment) return this.pace.restsUntil;
     // A timeline grows even while nothing happens.
     return this.isTimeline ? Math.max(this.pace.restsUntil, this.madeAt + HEARTBEAT_MS) : Infinity;
   }
 
-  make(engine: Engine, moment: Moment): void {
-    // A copy, since the history alters its lists in place.
-    this.pace.run(() => this.advanceTo(JSON.parse(JSON.stringify(this.answerOf(engine, moment))) as Json));
+  /** Only a timeline has more than one step. */
+  *making(engine: Engine, moment: Moment): Steps<void> {
+    this.isBeingMade = true;
+    const [, workMs] = yield* timed(this.advancing(engine, moment));
+    this.isBeingMade = false;
+    this.pace.restAfter(workMs);
     this.madeOf = new WeakRef(moment);
     this.madeAt = performance.now();
     this.takenAt = moment.isLive && !this.request.query.at ? Date.parse(moment.snapshot.takenAt) : undefined;
@@ -90,7 +97,9 @@ export class SharedView {
     return (version.whole ??= Buffer.from(framed({ key: this.request.key, tag, patch: { set: answer } })));
   }
 
-  private advanceTo(answer: Json): void {
+  private *advancing(engine: Engine, moment: Moment): Steps<void> {
+    // A copy, which holds nothing of the report and no undefined field.
+    const answer = JSON.parse(JSON.stringify(yield* this.answering(engine, moment))) as Json;
     const previous = this.version;
     const patch = patchBetween(previous?.answer, answer);
     if (!patch) return;
@@ -99,9 +108,10 @@ export class SharedView {
     this.version = { tag, answer, step };
   }
 
-  private answerOf(engine: Engine, moment: Moment): Answer {
+  private *answering(engine: Engine, moment: Moment): Steps<Answer> {
+    const { name, query } = this.request;
     try {
-      return servedView(engine, this.request.name, this.request.query, moment);
+      return this.isTimeline ? { view: yield* timelineView(engine, query) } : servedView(engine, name, query, moment);
     } catch (error) {
       return { gone: `Making this view failed, which is a bug in mirrorpath: ${errorMessage(error)}` };
     }

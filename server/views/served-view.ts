@@ -1,5 +1,6 @@
 // The views that the server offers: those of lib/views, and the timeline, which needs the server's history.
 import type { TimelineView } from "@/lib/history/timeline";
+import { finished, type Steps } from "@/lib/steps";
 import { isViewName, VIEWS, type ViewName } from "@/lib/views";
 import type { Moment, Query } from "@/lib/views/view";
 import type { Engine } from "../engine";
@@ -11,8 +12,9 @@ export function isServedName(name: string): name is ServedName {
   return name === "timeline" || isViewName(name);
 }
 
-function timelineView({ history }: Engine, { cluster = "", namespace = "", name = "", at = "" }: Query): TimelineView {
-  return { timeline: history.timelineOf({ cluster, namespace, name }, Date.now(), Date.parse(at) || undefined) };
+export function* timelineView({ history }: Engine, query: Query): Steps<TimelineView> {
+  const { cluster = "", namespace = "", name = "", at = "" } = query;
+  return { timeline: yield* history.timelineOf({ cluster, namespace, name }, Date.now(), Date.parse(at) || undefined) };
 }
 
 export function servedView(
@@ -21,7 +23,7 @@ export function servedView(
   query: Query,
   present?: Moment,
 ): { view: object } | NoMoment {
-  if (name === "timeline") return { view: timelineView(engine, query) };
+  if (name === "timeline") return { view: finished(timelineView(engine, query)) };
   const { cluster = "", namespace = "", at } = query;
   if (name === "mirror" && at === undefined) engine.traffic?.watch({ cluster, namespace, name: query.name ?? "" });
   const moment = askedMoment(engine, query.at, present);
