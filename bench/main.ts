@@ -18,10 +18,11 @@ import { measureRediagnosis } from "./measures/rediagnosis";
 import { measureAllToAllScaling, measureStarScaling } from "./measures/scaling";
 import { measureSoak } from "./measures/soak";
 import { measureTraffic } from "./measures/traffic";
+import { withProbers } from "./probers";
 import { withServer } from "./processes";
 import { startOtherProxies, startProxies } from "./proxies";
 import { HEADING, markdownOf, type Row } from "./rows";
-import { load, setStage, standInsideEach, type Stage } from "./stage";
+import { load, setStage } from "./stage";
 
 const LIVE_PARTS = ["cold", "dashboard", "crowd", "traffic", "incidents", "soak"] as const;
 const PARTS = ["scaling", "rediagnosis", ...LIVE_PARTS] as const;
@@ -93,11 +94,9 @@ async function measureStar(): Promise<void> {
 }
 
 async function measureAllToAllLive(): Promise<void> {
-  const quiet = await setStage((roots) => new AllToAllFleet(options, roots), folder, servers);
-  await standInsideEach(quiet);
-  await startProxies(quiet.fleet);
-  await startOtherProxies(quiet.fleet);
-  const stage: Stage = { ...quiet, flags: [...quiet.flags, "--traffic", "on"] };
+  const stage = await withProbers(await setStage((roots) => new AllToAllFleet(options, roots), folder, servers));
+  await startProxies(stage.fleet);
+  await startOtherProxies(stage.fleet);
   // Each part gets a server of its own, so that one which is still catching up spoils no other.
   if (wants("crowd")) {
     await withServer(stage, async (server) => {

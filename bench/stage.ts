@@ -1,6 +1,5 @@
 // Real API servers that hold the fleet, and STAND-IN gateways that answer its probes.
 import { connect, createServer } from "node:net";
-import { hostname } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { splice } from "@/e2e/lab/stand-ins/splice";
@@ -13,9 +12,9 @@ import { writeKubeconfig } from "@/e2e/support/kubeconfig";
 import { listen } from "@/e2e/support/sockets";
 import { standInDataPort, standInProbePort } from "@/e2e/support/stand-in-gateway";
 import type { SampleCluster } from "@/e2e/scenarios/cluster";
-import { node, type Manifest } from "@/e2e/scenarios/manifest";
+import type { Manifest } from "@/e2e/scenarios/manifest";
 import { gatewayOf, nodeOf, type Fleet } from "./fleets/fleet";
-import { addAddresses, prepareNetwork } from "./network";
+import { prepareNetwork } from "./network";
 
 const FLOW = "benchmark";
 
@@ -119,22 +118,4 @@ export async function setStage<Own extends Fleet>(
     folder,
     root,
   };
-}
-
-/**
- * A STAND-IN for a prober in each cluster, which would need kubelets. This machine becomes a node of every cluster, so
- * mirrorpath probes each Link and reads each proxy itself, and takes the results as from inside.
- */
-export async function standInsideEach({ fleet, apiOf, root }: Stage): Promise<void> {
-  const address = "192.168.0.2";
-  addAddresses([address]);
-  for (const [index, cluster] of fleet.clusters.entries()) {
-    await apiOf(cluster).create(node(hostname(), address, `10.99.${index}.0/24`));
-    // From inside, the gateway's pod and NodePorts are probed too.
-    const podIp = String(cluster.find("Pod", "linkerd-gateway").status?.podIP);
-    addAddresses([podIp]);
-    await listen(await standInDataPort(root), podIp, 4143);
-    await listen(await standInDataPort(root), nodeOf(index), 31500);
-    await listen(standInProbePort(), nodeOf(index), 31501);
-  }
 }

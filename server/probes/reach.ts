@@ -1,9 +1,12 @@
 import { connect } from "node:net";
-import { connect as connectTls } from "node:tls";
+import { connect as connectTls, createSecureContext } from "node:tls";
 import type { Observation } from "@/lib/model/probe";
 import { isIp } from "@/lib/net/ip";
 import type { HostPort } from "@/lib/net/ports";
 import { observationOf, withDeadline } from "./outcome";
+
+/** Making one for each connection would cost as much as the handshake. */
+const secureContext = createSecureContext({ ca: [] });
 
 export function reachTcp({ host, port }: HostPort, timeoutMs: number): Promise<Observation> {
   return withDeadline(timeoutMs, (finish) =>
@@ -17,8 +20,9 @@ export function reachTcp({ host, port }: HostPort, timeoutMs: number): Promise<O
 export function reachTls({ host, port }: HostPort, name: string, timeoutMs: number): Promise<Observation> {
   const answers: Observation = { outcome: "passed", detail: "the server answers in TLS" };
   return withDeadline(timeoutMs, (finish) =>
-    connectTls({ host, port, servername: isIp(name) ? undefined : name, rejectUnauthorized: false }, () =>
-      finish(answers),
+    connectTls(
+      { host, port, servername: isIp(name) ? undefined : name, secureContext, rejectUnauthorized: false },
+      () => finish(answers),
     ).on("error", (error) => {
       const observation = observationOf(error);
       finish(observation.outcome === "tls-rejected" ? answers : observation);
