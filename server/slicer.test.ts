@@ -37,6 +37,17 @@ test("jobs in the background take turns whole, and wait for an urgent one", asyn
   expect(await Promise.all(results)).toEqual(["a", "b", "urgent"]);
 });
 
+test("the background gets a slice even while urgent work never ends", async () => {
+  const [slicer, log] = [new Slicer(), []];
+  const endless = { next: () => ((spentMs += 20), { done: log.length > 0 }) };
+  void slicer.urgently(endless);
+  void slicer.inBackground(job("a", log, 1));
+  await vi.advanceTimersByTimeAsync(0);
+  expect(log).toEqual([]);
+  await vi.advanceTimersByTimeAsync(100);
+  expect(log).toEqual(["a"]);
+});
+
 test("however many jobs wait in the background, they rest twice as long as they work", async () => {
   const [slicer, log] = [new Slicer(), []];
   for (let count = 0; count < 50; count++) void slicer.inBackground(job("a", log, 1));

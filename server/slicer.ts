@@ -5,6 +5,8 @@ import type { Steps } from "@/lib/steps";
 const SLICE_MS = 20;
 /** All work in the background together takes at most one part in this many of the time. */
 const BACKGROUND_SHARE = 3;
+/** On a busy fleet one diagnosis follows another, and the background must not starve. */
+const LONGEST_WAIT_MS = 100;
 
 /** Also gives the milliseconds that the work took, without its pauses. */
 export function* timed<Result>(steps: Steps<Result>): Steps<[result: Result, workMs: number]> {
@@ -47,11 +49,12 @@ export class Slicer {
     }
   }
 
-  /** It waits for the jobs before it, and works only while no urgent one does. */
+  /** It waits for the jobs before it, and each of its slices gives way to urgent jobs for a while. */
   inBackground<Result>(steps: Steps<Result>): Promise<Result> {
     return this.oneAtATime(async () => {
       for (;;) {
-        while (this.urgentJobs > 0) await sleep(SLICE_MS);
+        const waitsUntil = performance.now() + LONGEST_WAIT_MS;
+        while (this.urgentJobs > 0 && performance.now() < waitsUntil) await sleep(SLICE_MS);
         const startedAt = performance.now();
         const step = slice(steps);
         await sleep((performance.now() - startedAt) * (BACKGROUND_SHARE - 1));

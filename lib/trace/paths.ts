@@ -7,6 +7,7 @@ import { REMOTE_GATEWAY_IDENTITY } from "../model/linkerd-keys";
 import type { Link } from "../model/objects";
 import type { Snapshot } from "../model/snapshot";
 import { hostPortOfUrl } from "../net/url";
+import { finished, type Steps } from "../steps";
 import { seenCallersIn, type Caller, type SeenCallers } from "./callers";
 import { addressesOf, knownIps, writtenPort } from "./dial/addresses";
 import type { LinkEnds } from "./dial/dial";
@@ -62,12 +63,12 @@ export function usesGatewayPath({ mode }: Pick<MirrorPath, "mode">): boolean {
   return mode === "gateway" || mode === "headless";
 }
 
-function traceFleet(
+function* traceFleet(
   clusters: ClusterView[],
   targets: Snapshot["targets"],
   seen: SeenCallers,
   caller?: Caller,
-): ClusterPaths[] {
+): Steps<ClusterPaths[]> {
   const fleet: ClusterPaths[] = [];
   const seenByService = new Map(seen);
   for (const cluster of clusters) {
@@ -76,15 +77,15 @@ function traceFleet(
     for (const mirror of withMembers(mirrors)) mirror.link?.mirrors.push(mirror);
     for (const path of links) path.exports = traceExports(path);
     fleet.push({ cluster, links, mirrors, fleet });
+    yield;
   }
   return fleet;
 }
 
 /** Probes may be planned from a snapshot that has no traffic, so two traces are kept. */
-const tracesOf = memoizeByItems((clusters: NonEmpty<ClusterView>) => {
-  const cached = namedCache<ClusterPaths[]>(2);
-  return (targets: Snapshot["targets"], seen: SeenCallers) =>
-    cached(targets, JSON.stringify(seen), () => traceFleet(clusters, targets, seen));
+const tracesOf = memoizeByItems((_clusters: NonEmpty<ClusterView>) => {
+  const cached = namedCache<{ fleet?: ClusterPaths[] }>(2);
+  return (targets: Snapshot["targets"], seen: SeenCallers) => cached(targets, JSON.stringify(seen), () => ({}));
 });
 
 /**
@@ -92,11 +93,16 @@ const tracesOf = memoizeByItems((clusters: NonEmpty<ClusterView>) => {
  * them and judging their results share one trace.
  */
 export function tracePaths(snapshot: Snapshot, caller?: Caller): ClusterPaths[] {
+  return finished(tracing(snapshot, caller));
+}
+
+export function* tracing(snapshot: Snapshot, caller?: Caller): Steps<ClusterPaths[]> {
   const { clusters, targets } = snapshot;
   const [first, ...others] = clusters.map(ClusterView.of);
   if (!first) return [];
   const seen = seenCallersIn(snapshot);
-  return caller ? traceFleet([first, ...others], targets, seen, caller) : tracesOf([first, ...others])(targets, seen);
+  const kept = caller ? {} : tracesOf([first, ...others])(targets, seen);
+  return (kept.fleet ??= yield* traceFleet([first, ...others], targets, seen, caller));
 }
 
 /** A controller that cannot use its Link leaves the last Endpoints in place, and those may still work. */

@@ -5,7 +5,7 @@ import { RULES } from "../rules";
 import type { Rule } from "../rules/shared/rule";
 import { finished, mapInSteps, type Steps } from "../steps";
 import type { Caller } from "../trace/callers";
-import { tracePaths } from "../trace/paths";
+import { tracing } from "../trace/paths";
 import type { ClusterPaths } from "../trace/types";
 import { clusterReport } from "./clusters";
 import { Doubts } from "./doubts";
@@ -44,8 +44,7 @@ export interface Examination {
 }
 
 function* examining(snapshot: Snapshot, { caller, rules = RULES }: Question): Steps<Examination> {
-  const traced = tracePaths(snapshot, caller);
-  yield;
+  const traced = yield* tracing(snapshot, caller);
   const links = traced.flatMap((paths) => paths.links);
   const measurements = new Measurements(snapshot);
   const runner = new RuleRunner();

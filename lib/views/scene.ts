@@ -1,6 +1,6 @@
 // The evidence that an incident keeps of one finding.
 import { sumOf } from "../collections";
-import { inFocus } from "../history/focus";
+import { inFocus, type Focus } from "../history/focus";
 import { surroundingsIn } from "../history/surroundings";
 import { focusOf, shownMirror, type Trouble } from "../incidents/troubles";
 import type { Scene } from "../model/incident";
@@ -14,30 +14,40 @@ import type { Moment } from "./view";
 /** A snapshot with more objects is cut down, or a fleet's incidents would soon fill their database. */
 const MOST_OBJECTS_KEPT_WHOLE = 2000;
 
-function* snapshotFor({ snapshot, report }: Moment, trouble: Trouble): Steps<Snapshot> {
-  if (sumOf(snapshot.clusters, ({ objects }) => objects.length) <= MOST_OBJECTS_KEPT_WHOLE) return snapshot;
-  const focus = focusOf(trouble);
-  const part = surroundingsIn([snapshot], focus)(snapshot);
-  const verdictIn = (one: Report): string => {
-    const { mirrors, findings } = inFocus(one, focus);
-    const own = mirrors.length > 0 ? findings : one.findings.filter(({ id }) => id === trouble.id);
-    return JSON.stringify([mirrors.map(({ status }) => status), own.map(({ id, severity }) => [id, severity])]);
-  };
-  return verdictIn(yield* diagnosing(part)) === verdictIn(report) ? part : snapshot;
+export interface Taken {
+  scene: Scene;
+  snapshot: Snapshot;
 }
 
-export function* sceneOf(moment: Moment, trouble: Trouble): Steps<{ scene: Scene; snapshot: Snapshot }> {
+function verdictIn(report: Report, focus: Focus, finding: string): string {
+  const { mirrors, findings } = inFocus(report, focus);
+  const own = mirrors.length > 0 ? findings : report.findings.filter(({ id }) => id === finding);
+  return JSON.stringify([mirrors.map(({ status }) => status), own.map(({ id, severity }) => [id, severity])]);
+}
+
+/** Cuts the snapshot down, if what is left gives the same verdict. */
+function* withSnapshot(scene: Omit<Scene, "snapshot">, whole: Snapshot, focus: Focus, verdict: string): Steps<Taken> {
+  if (sumOf(whole.clusters, ({ objects }) => objects.length) > MOST_OBJECTS_KEPT_WHOLE) {
+    const part = surroundingsIn([whole], focus)(whole);
+    if (verdictIn(yield* diagnosing(part), focus, scene.finding) === verdict)
+      return { scene: { ...scene, snapshot: "partial" }, snapshot: storable(part) };
+  }
+  return { scene: { ...scene, snapshot: "whole" }, snapshot: storable(whole) };
+}
+
+/** It takes its part of the report at once, so that steps which wait hold no whole report in memory. */
+export function sceneOf(moment: Moment, trouble: Trouble): Steps<Taken> {
   const { report } = moment;
   const mirror = shownMirror(trouble) ?? null;
-  const { links, findings } = inFocus(report, focusOf(trouble));
+  const focus = focusOf(trouble);
+  const { links, findings } = inFocus(report, focus);
   const shown = mirror ? findings : report.findings.filter(({ id }) => id === trouble.id);
   const names = [
     trouble.cluster,
     ...links.flatMap(({ cluster, target }) => [cluster, target.cluster]),
     ...shown.flatMap(({ fixes }) => fixes.flatMap(({ steps }) => steps.map(({ cluster }) => cluster))),
   ];
-  const snapshot = yield* snapshotFor(moment, trouble);
-  const scene: Scene = {
+  const scene = {
     finding: trouble.id,
     takenAt: report.takenAt,
     clusters: report.clusters.filter(({ name }) => names.includes(name)),
@@ -45,7 +55,6 @@ export function* sceneOf(moment: Moment, trouble: Trouble): Steps<{ scene: Scene
     mirror,
     hops: !mirror && links[0] ? linkTrafficHops(moment, links[0]) : [],
     findings: shown,
-    snapshot: snapshot === moment.snapshot ? "whole" : "partial",
   };
-  return { scene, snapshot: storable(snapshot) };
+  return withSnapshot(scene, moment.snapshot, focus, verdictIn(report, focus, trouble.id));
 }

@@ -2,8 +2,9 @@
 import { joinedFocus } from "@/lib/history/focus";
 import { isRisk, rankOf } from "@/lib/incidents/record";
 import { focusOf, type Trouble } from "@/lib/incidents/troubles";
+import type { Snapshot } from "@/lib/model/snapshot";
 import { finished, type Steps } from "@/lib/steps";
-import { sceneOf } from "@/lib/views/scene";
+import { sceneOf, type Taken } from "@/lib/views/scene";
 import type { Moment } from "@/lib/views/view";
 import { MOST_SCENES, type PackedScene } from "../database/incident-writes";
 import { packed } from "../database/packing";
@@ -11,7 +12,7 @@ import type { History } from "../history/history";
 import type { Slicer } from "../slicer";
 import type { Draft, Observation } from "./tracker";
 
-/** Each holds a report in memory. A scene that finds no room is taken from a later moment. */
+/** Each holds a snapshot in memory. A scene that finds no room is taken from a later moment. */
 const MOST_JOBS = { scenes: 30, changes: 200 };
 const MOST_AT_ONE_MOMENT = 3;
 
@@ -38,8 +39,8 @@ export class EvidenceQueue {
     const { draft } = observation;
     if (observation.kind === "trouble") this.addScenes(draft, observation.troubles, moment);
     if (this.jobs.length < MOST_JOBS.changes) {
-      if (observation.kind === "end") this.addEndChanges(observation, moment, history);
-      else if (!isRisk(draft.record)) this.addChanges(draft, observation.fresh, moment, history);
+      if (observation.kind === "end") this.addEndChanges(observation, moment.snapshot, history);
+      else if (!isRisk(draft.record)) this.addChanges(draft, observation.fresh, moment.snapshot, history);
     }
   }
 
@@ -77,21 +78,21 @@ export class EvidenceQueue {
     for (const trouble of better.slice(0, MOST_AT_ONE_MOMENT)) {
       if (this.jobs.length >= MOST_JOBS.scenes) return;
       worths.set(trouble.id, worthOf(trouble));
-      this.enqueue(this.takingScene(draft, trouble, moment));
+      this.enqueue(this.storingScene(draft, sceneOf(moment, trouble), worthOf(trouble)));
     }
   }
 
-  private *takingScene(draft: Draft, trouble: Trouble, moment: Moment): Steps<void> {
-    const taken = yield* sceneOf(moment, trouble);
+  private *storingScene(draft: Draft, taking: Steps<Taken>, worth: number): Steps<void> {
+    const taken = yield* taking;
     yield;
-    const about = { finding: trouble.id, takenAt: Date.parse(taken.scene.takenAt), worth: worthOf(trouble) };
+    const about = { finding: taken.scene.finding, takenAt: Date.parse(taken.scene.takenAt), worth };
     this.packing = Promise.all([packed(taken.scene), packed(taken.snapshot)])
       .then(([scene, snapshot]) => this.onScene(draft, { ...about, scene, snapshot }))
       .catch(this.onError);
   }
 
   /** Findings that come together have one lead-up, which the first of them holds. */
-  private addChanges(draft: Draft, fresh: Trouble[], { snapshot }: Moment, history: History): void {
+  private addChanges(draft: Draft, fresh: Trouble[], snapshot: Snapshot, history: History): void {
     const earlier = draft.record.findings.filter(({ firstSeenAt }) => firstSeenAt < snapshot.takenAt);
     if (fresh.length === 0 || earlier.length >= MOST_SCENES) return;
     const first = draft.record.findings.find(({ id }) => fresh.some((trouble) => trouble.id === id));
@@ -108,7 +109,7 @@ export class EvidenceQueue {
     this.enqueue(explaining());
   }
 
-  private addEndChanges({ draft, focus }: Observation & { kind: "end" }, { snapshot }: Moment, history: History): void {
+  private addEndChanges({ draft, focus }: Observation & { kind: "end" }, snapshot: Snapshot, history: History): void {
     const endedAt = draft.record.end?.at;
     function* explaining(): Steps<void> {
       if (draft.record.end?.at !== endedAt) return;

@@ -10,6 +10,7 @@ import { errorMessage } from "../input-error";
 import { Pace } from "../pace";
 import type { Source } from "../source";
 import { FlapDetector, type Sampling } from "./flap-detector";
+import { thisMachine } from "./origin";
 import { notDialled } from "./probe";
 import { vantagesIn, type Vantage, type VantageOptions } from "./vantage";
 
@@ -158,8 +159,12 @@ export class ProbeScheduler {
     const { probes, caller } = planProbes(snapshot, this.options.asked);
     // Until its pods are read, it is not known whether this process or a prober is inside a cluster.
     const known = snapshot.clusters.filter(({ reads }) => reads.Pod?.state !== "loading");
+    const machine = thisMachine();
     const vantages = new Map(
-      known.map((cluster) => [cluster.name, vantagesIn(cluster, cluster.name === caller, this.source, this.options)]),
+      known.map((cluster) => [
+        cluster.name,
+        vantagesIn(cluster, cluster.name === caller, machine, this.source, this.options),
+      ]),
     );
     const tasks = probes.flatMap((planned): Task[] => {
       const vantage = vantages.get(planned.target.cluster)?.(planned);

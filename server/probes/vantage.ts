@@ -10,7 +10,7 @@ import { observationSchema, withHttpStatus, type Observation, type ProbeOrigin }
 import type { ClusterSnapshot } from "@/lib/model/snapshot";
 import { errorMessage } from "../input-error";
 import { PodReplyError, type Source } from "../source";
-import { originIn, thisMachine } from "./origin";
+import { originIn, type Machine } from "./origin";
 import { AT_SECOND_ATTEMPT, LONGEST_PROBE_MS, notDialled, probe, SILENT_PROBE_MS } from "./probe";
 import { BUSY_STATUS, PROBE_ROUTE, PROBER_LABELS, PROBER_PORT } from "./prober-protocol";
 
@@ -84,11 +84,12 @@ export function probersIn(cluster: ClusterSnapshot, namespace: string): Pod[] {
 export function vantagesIn(
   cluster: ClusterSnapshot,
   isCaller: boolean,
+  machine: Machine,
   source: Source,
   { probes: mode, proberNamespace }: VantageOptions,
 ): (planned: PlannedProbe) => Vantage | undefined {
   const probers = probersIn(cluster, proberNamespace);
-  const local = originIn(cluster, thisMachine(), mode === "direct" && isCaller);
+  const local = originIn(cluster, machine, mode === "direct" && isCaller);
 
   return ({ target, fromOutside }) => {
     const wantsMesh = target.type === "request";

@@ -77,15 +77,12 @@ export class SharedView {
     return this.isTimeline ? Math.max(this.pace.restsUntil, this.madeAt + HEARTBEAT_MS) : Infinity;
   }
 
-  /** Only a timeline has more than one step. */
-  *making(engine: Engine, moment: Moment): Steps<void> {
+  /** Only a timeline has more than one step, and it holds no report while it waits. */
+  making(engine: Engine, moment: Moment): Steps<void> {
     this.isBeingMade = true;
-    const [, workMs] = yield* timed(this.advancing(engine, moment));
-    this.isBeingMade = false;
-    this.pace.restAfter(workMs);
     this.madeOf = new WeakRef(moment);
-    this.madeAt = performance.now();
-    this.takenAt = moment.isLive && !this.request.query.at ? Date.parse(moment.snapshot.takenAt) : undefined;
+    const takenAt = moment.isLive && !this.request.query.at ? Date.parse(moment.snapshot.takenAt) : undefined;
+    return this.paced(this.advancing(engine, this.isTimeline ? undefined : moment), takenAt);
   }
 
   /** What brings a subscriber that holds `heldTag` up to date, if it is not. */
@@ -97,7 +94,13 @@ export class SharedView {
     return (version.whole ??= Buffer.from(framed({ key: this.request.key, tag, patch: { set: answer } })));
   }
 
-  private *advancing(engine: Engine, moment: Moment): Steps<void> {
+  private *paced(steps: Steps<void>, takenAt: number | undefined): Steps<void> {
+    const [, workMs] = yield* timed(steps);
+    this.pace.restAfter(workMs);
+    [this.isBeingMade, this.madeAt, this.takenAt] = [false, performance.now(), takenAt];
+  }
+
+  private *advancing(engine: Engine, moment: Moment | undefined): Steps<void> {
     // A copy, which holds nothing of the report and no undefined field.
     const answer = JSON.parse(JSON.stringify(yield* this.answering(engine, moment))) as Json;
     const previous = this.version;
@@ -108,7 +111,7 @@ export class SharedView {
     this.version = { tag, answer, step };
   }
 
-  private *answering(engine: Engine, moment: Moment): Steps<Answer> {
+  private *answering(engine: Engine, moment: Moment | undefined): Steps<Answer> {
     const { name, query } = this.request;
     try {
       return this.isTimeline ? { view: yield* timelineView(engine, query) } : servedView(engine, name, query, moment);

@@ -7,6 +7,8 @@ import type { ApiClient } from "./api-client";
 import { ReadError } from "./read-error";
 
 const LARGEST_REPLY = 4 * 1024 * 1024;
+/** To one port of one pod. Each is a TLS connection, and the first round of probes opens hundreds. */
+const MOST_IDLE = 32;
 const REMEMBER_REFUSAL_MS = 60_000;
 
 /** Keeps port-forwards open between calls, so that probing does not fill the API server's audit log. */
@@ -15,7 +17,7 @@ export class PodAgent extends Agent {
   private readonly refusals = new Map<string, { refusal: ReadError; until: number }>();
 
   constructor(private readonly client: ApiClient) {
-    super({ keepAlive: true });
+    super({ keepAlive: true, maxFreeSockets: MOST_IDLE });
   }
 
   override createConnection(
@@ -47,9 +49,12 @@ export class PodAgent extends Agent {
     const headers = { Host: "localhost", "Content-Type": "application/json" };
     return new Promise((resolve, reject) => {
       // A request that still waits for its port-forward does not notice the signal.
-      signal.addEventListener("abort", () => reject(new Error("no answer in time")));
+      const giveUp = (): void => reject(new Error("no answer in time"));
+      signal.addEventListener("abort", giveUp);
       request({ agent: this, host, port, path, method, headers, signal }, resolve)
         .on("error", reject)
+        // Or the signal would keep the whole exchange in memory until its time is up.
+        .on("close", () => signal.removeEventListener("abort", giveUp))
         .end(body && JSON.stringify(body));
     });
   }
