@@ -38,9 +38,10 @@ function standInProber(cluster: SampleCluster, { cert: roots }: Identity): Serve
     const [key, settings] = [probeKey(target), { roots, isInside: false }];
     const known = passes.get(key);
     const seen = await probe(known ? { ...target, type: "connect" } : target, settings);
-    if (seen.outcome === "passed") passes.set(key, known ?? seen);
-    else passes.delete(key);
-    return known && seen.outcome === "passed" ? { ...known, latencyMs: seen.latencyMs } : seen;
+    if (seen.outcome !== "passed") passes.delete(key);
+    else if (known) return { ...known, ...seen, detail: known.detail };
+    else if (!seen.retried) passes.set(key, seen);
+    return seen;
   };
   return createServer(KEEP_ALIVE, async (request, response) => {
     const asked = (await json(request)) as ProbeTarget & { namespace: string; name: string };

@@ -1,5 +1,5 @@
 import { ClusterView } from "../cluster/view";
-import { present, type NonEmpty } from "../collections";
+import { present } from "../collections";
 import type { GatewayLane } from "../linkerd/gateway";
 import { controllerOf, credentialsServer, linkId, linkPort } from "../linkerd/link";
 import { memoize, memoizeByItems, namedCache } from "../memo";
@@ -82,10 +82,15 @@ function* traceFleet(
   return fleet;
 }
 
+/** Empty until a trace has been finished. */
+interface KeptTrace {
+  fleet?: ClusterPaths[];
+}
+
 /** Probes may be planned from a snapshot that has no traffic, so two traces are kept. */
-const tracesOf = memoizeByItems((_clusters: NonEmpty<ClusterView>) => {
-  const cached = namedCache<{ fleet?: ClusterPaths[] }>(2);
-  return (targets: Snapshot["targets"], seen: SeenCallers) => cached(targets, JSON.stringify(seen), () => ({}));
+const tracesOf = memoizeByItems<ClusterView, (targets: Snapshot["targets"], seen: SeenCallers) => KeptTrace>(() => {
+  const cached = namedCache<KeptTrace>(2);
+  return (targets, seen) => cached(targets, JSON.stringify(seen), () => ({}));
 });
 
 /**

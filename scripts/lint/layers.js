@@ -8,7 +8,7 @@ import { posix, relative, sep } from "node:path";
  */
 const LAYERS = {
   lib: [
-    ["collections", "text"],
+    ["collections", "steps", "text"],
     ["memo"],
     ["net", "stream"],
     ["model"],
@@ -34,8 +34,8 @@ const LAYERS = {
     ["views"],
   ],
   server: [
-    ["clock-watch", "input-error", "pace", "package-version", "program-name", "source", "v8-tuning", "moments"],
-    ["get-metrics"],
+    ["clock-watch", "input-error", "pace", "package-version", "program-name", "slicer", "source", "v8-tuning"],
+    ["get-metrics", "moments"],
     ["warn", "auth", "history", "metrics", "observers", "probes", "sources/files"],
     ["sources/live", "sources/repository", "traffic", "database"],
     ["sources/far-side", "incidents"],
