@@ -43,3 +43,19 @@ test("a change that comes as the last viewer leaves is planned for too", async (
   await vi.advanceTimersByTimeAsync(500);
   expect(planned().at(-1).clusters).toBe(clusters);
 });
+
+test("a diagnosis during which the clock is set back is made again, so that the history goes on", async () => {
+  const { engine, change } = planning();
+  engine.keepRecording();
+  await vi.advanceTimersByTimeAsync(500);
+  change(loadBalancerPair());
+  const snapshot = engine.snapshot.bind(engine);
+  vi.spyOn(engine, "snapshot")
+    .mockImplementation(() => ({ ...snapshot(), takenAt: new Date().toISOString() }))
+    .mockImplementationOnce(() => {
+      const taken = { ...snapshot(), takenAt: new Date().toISOString() };
+      vi.setSystemTime(Date.now() - 3600_000);
+      return taken;
+    });
+  expect(Date.parse(engine.freshReport().takenAt)).toBe(Date.now());
+});

@@ -1,7 +1,7 @@
 // Work is memoized on objects and kept from one snapshot to the next. A copy has no object in common, and so no such work.
 import { expect, test } from "vitest";
 import { ClusterView } from "../cluster/view";
-import { diagnose } from "./diagnose";
+import { diagnose, diagnosing } from "./diagnose";
 import { ingest } from "../ingest/ingest";
 import { sent, served, withReadings } from "@/e2e/scenarios/calls";
 import { probedSnapshot, SAMPLE_TIME, scale, snapshotOfPair } from "@/e2e/scenarios/edits";
@@ -183,4 +183,19 @@ test("the report of a called mirror is not reused for a caller whose pods are ou
   const dumped = { ...snapshot, clusters: snapshot.clusters.map((one) => ({ ...one, source: "dump" })) };
   diagnose(dumped);
   expectSame(diagnose(dumped, question), diagnose(structuredClone(dumped), question));
+});
+
+test("diagnoses that take turns step by step give what each gives alone", () => {
+  const working = probedSnapshot(loadBalancerPair());
+  const [source, target] = working.clusters;
+  const withoutPods = {
+    ...target,
+    objects: target.objects.filter(({ kind }) => kind !== "Pod" && kind !== "Endpoints"),
+  };
+  const snapshots = [working, { ...working, clusters: [source, withoutPods] }, { ...working, probes: [] }];
+  const reports = [];
+  for (const all = snapshots.map((one) => diagnosing(one)); reports.filter(Boolean).length < all.length;)
+    for (const [index, steps] of all.entries()) reports[index] ??= steps.next().value;
+  expect(reports).toEqual(snapshots.map((one) => diagnose(structuredClone(one))));
+  expect(new Set(reports.map(({ mirrors }) => mirrors[0].status)).size).toBe(3);
 });
