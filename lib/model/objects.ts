@@ -107,7 +107,8 @@ const service = section({
         protocol: text,
         appProtocol: text,
         port: integer,
-        targetPort: numberOrName,
+        // Generated manifests write 0 or "" for none, and the API server takes them so.
+        targetPort: numberOrName.transform((value) => (value === 0 || value === "" ? undefined : value)),
         nodePort: integer,
       }),
     ),

@@ -76,6 +76,13 @@ test("without a targetPort, the Service's own port is the one in doubt", () => {
   expect(verdict(targeting([undefined]), {})).toEqual(SUSPECTED);
 });
 
+test.each([0, ""])("a targetPort of %j is the Service's own port", (unset) => {
+  const pair = targeting([unset]);
+  editDeployment(pair.target, "podinfo", (_, container) => (container.ports = [{ containerPort: 9898 }]));
+  const [{ hops, status }] = reportOf(pair, {}).mirrors;
+  expect([status, hops.at(-1).in.port]).toEqual(["working", 9898]);
+});
+
 test("a real request that passes clears the doubt", () => {
   const snapshot = probedSnapshot(targeting([7000]));
   const target = { type: "request", cluster: "west", host: "podinfo-east", port: 9898, mirror: "test/podinfo-east" };
