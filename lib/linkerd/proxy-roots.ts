@@ -5,7 +5,7 @@ import { concatenated, groupBy, unique } from "../collections";
 import { memoize } from "../memo";
 import { CONTROL_PLANE_COMPONENT } from "../model/linkerd-keys";
 import type { Pod } from "../model/objects";
-import { controlPlaneNamespace } from "./mesh";
+import { identityServiceOf } from "./mesh";
 import { isMeshed } from "./proxy";
 import { rootsOfPod, sharesRoot, trustBundleOf, type Root } from "./roots";
 
@@ -24,8 +24,7 @@ export function createdAt({ metadata }: Pod): number {
 
 /** The pods that sign the proxies' certificates. */
 export function identityPodsOf(cluster: ClusterView): Pod[] {
-  const pods = cluster.inNamespace("Pod", controlPlaneNamespace(cluster));
-  return pods.filter((pod) => pod.metadata.labels?.[CONTROL_PLANE_COMPONENT] === "identity" && isLive(pod));
+  return identityServiceOf(cluster).pods;
 }
 
 function keyOf({ roots, isControlPlane }: Omit<ProxyGroup, "pods">): string {

@@ -1,11 +1,11 @@
 // Says what state each cluster is in.
 import { present } from "../collections";
 import type { Measurements } from "../evidence/measurements";
+import { isOldFile } from "../evidence/old-files";
 import { meshOf } from "../linkerd/mesh";
 import type { ClusterReport } from "../model/report";
 import type { ClusterPaths } from "../trace/types";
 import { certificateReports } from "./certificates";
-import { isOldFile } from "./doubts";
 import { farSideState } from "./far-side";
 import { hubOf, memberState } from "./fleet-notices";
 import { targetNotice, unusedNotice, whyNoLinks } from "./link-notices";

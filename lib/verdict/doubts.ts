@@ -8,8 +8,6 @@ import { asCode, duration, utcTime } from "../text";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import type { Skip } from "./run-rules";
 
-export { isOldFile };
-
 /** A dump has no object of a kind that the cluster does not use, so what a dump lacks raises no doubt. */
 const UNUSED: (ReadState | null)[] = ["not-in-dump", "not-served"];
 
