@@ -95,6 +95,23 @@ test("a route sends half the calls to a Service with no pod", async () => {
   });
 });
 
+test("a route gives its only backend no weight, and then neither of two", async () => {
+  await lab.add(source, appService("podinfo", {}));
+  const unroute = await lab.add(source, httpRoute("podinfo", { "podinfo-east": 0 }));
+  await lab.record("healthy-lone-backend", {
+    fault: "None: an HTTPRoute's only backend has a weight of 0",
+    requests: [{ via: "podinfo.test", ok: true }],
+  });
+  await unroute();
+  await lab.add(source, httpRoute("podinfo-east", { podinfo: 0, "podinfo-east": 0 }));
+  await lab.record("split-no-weight", {
+    fault: "An HTTPRoute on the mirror gives both its backends a weight of 0",
+    requests: "fail",
+    load: [],
+    ...mendedBy("split-no-weight"),
+  });
+});
+
 test("Links both ways, then a split on one side, then on both", async () => {
   await lab.add(source, ...app(), appService("podinfo", EXPORTED));
   await linkBack(lab);

@@ -68,6 +68,7 @@ import type { Rule } from "./shared/rule";
 import { routeBypassesService } from "./route-bypasses-service";
 import { socketLbRewrite } from "./socket-lb-rewrite";
 import { splitBackendEmpty } from "./split-backend-empty";
+import { splitNoWeight } from "./split-no-weight";
 import { splitNotInEffect } from "./split-not-in-effect";
 import { splitPortUndefined } from "./split-port-undefined";
 import { tunnelClientIntercepted } from "./tunnel-client-intercepted";
@@ -145,6 +146,7 @@ export const RULES: readonly Rule[] = [
   routeBypassesService,
   socketLbRewrite,
   splitBackendEmpty,
+  splitNoWeight,
   splitNotInEffect,
   splitPortUndefined,
   tunnelClientIntercepted,

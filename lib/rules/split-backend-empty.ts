@@ -3,13 +3,12 @@ import {
   apexOf,
   asCode,
   backendField,
-  backendsOf,
+  backendTrouble,
   describe,
   evidence,
   fix,
   groupBy,
   inquiry,
-  isEmptyMirror,
   listedAsCode,
   mirrorsAmong,
   mirrorsByService,
@@ -27,30 +26,20 @@ import {
   type MirrorsByService,
   type Place,
   type Split,
-  type SplitBackend,
 } from "./kit";
-
-function troubleOf(
-  { cluster }: Split,
-  { namespace, service }: SplitBackend,
-  mirrors: MirrorsByService,
-): string | undefined {
-  if (!service) return cluster.provesAbsence("Service", namespace) ? "does not exist" : undefined;
-  const mirror = mirrors.get(service);
-  const isEmpty = mirror ? isEmptyMirror(mirror) : backendsOf(cluster, service)?.ready.length === 0;
-  return isEmpty ? "has no ready endpoint" : undefined;
-}
 
 function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
   const { cluster, object, apex, backends, standbys } = split;
   const inUse = mirrorsAmong([{ service: apexOf(split) }, ...backends], mirrors);
   const involved = inUse.length > 0 ? inUse : mirrorsAmong(standbys, mirrors);
-  const empty = backends.filter((backend) => troubleOf(split, backend, mirrors));
+  const empty = backends.filter((backend) => backendTrouble(split, backend, mirrors));
   const [first] = empty;
   if (!first || involved.length === 0) return undefined;
   const share = empty.reduce((sum, backend) => sum + backend.share, 0);
   const isTotal = empty.length === backends.length;
-  const spare = isTotal ? standbys.filter((backend) => backend.service && !troubleOf(split, backend, mirrors)) : [];
+  const spare = isTotal
+    ? standbys.filter((backend) => backend.service && !backendTrouble(split, backend, mirrors))
+    : [];
   const emptyMirrors = empty.map(({ service }) => mirrors.get(service));
   const restore = inquiry(`Restore ${asCode(first.name)}`, [
     describe(
@@ -70,7 +59,7 @@ function faultOf(split: Split, mirrors: MirrorsByService): Fault | undefined {
     places: involved.map((mirror): Place =>
       isOnePort ? onSplitCalls(split, mirror, isTotal) : onCallsTo(mirror, "mirror"),
     ),
-    summary: `${object.kind} ${asCode(object.metadata.name)} sends ${percent(share)} of calls for ${asCode(apex.name)} to ${listedAsCode(empty.map(({ name }) => name))}. Backend ${asCode(first.name)} ${troubleOf(split, first, mirrors) ?? ""}.`,
+    summary: `${object.kind} ${asCode(object.metadata.name)} sends ${percent(share)} of calls for ${asCode(apex.name)} to ${listedAsCode(empty.map(({ name }) => name))}. Backend ${asCode(first.name)} ${backendTrouble(split, first, mirrors) ?? ""}.`,
     explanation:
       "Up to that share of calls fails. A busy caller's proxy skips a backend with no endpoint after 3 s, and tries that backend again after a pause in the calls.",
     evidence: empty.flatMap((backend) => {

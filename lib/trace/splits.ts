@@ -43,17 +43,16 @@ export interface Split {
   standbys: SplitBackend[];
 }
 
+type ListedBackend = Omit<SplitBackend, "service" | "share">;
+type Weighed = Pick<Split, "backends" | "standbys">;
+
 /** Old TrafficSplits have quantities such as `500m`. */
 function amountOf(weight: SplitBackend["weight"], absent: number): number {
   if (typeof weight !== "string") return weight ?? absent;
   return (weight.endsWith("m") ? Number(weight.slice(0, -1)) / 1000 : Number(weight)) || 0;
 }
 
-function weighed(
-  cluster: ClusterView,
-  backends: Omit<SplitBackend, "service" | "share">[],
-  absent: number,
-): Pick<Split, "backends" | "standbys"> {
+function weighed(cluster: ClusterView, backends: ListedBackend[], absent: number): Weighed {
   const amount = ({ weight }: Pick<SplitBackend, "weight">): number => Math.max(0, amountOf(weight, absent));
   const total = backends.reduce((sum, backend) => sum + amount(backend), 0);
   const all = backends.map((backend) => ({
@@ -62,6 +61,14 @@ function weighed(
     share: total > 0 ? amount(backend) / total : 0,
   }));
   return { backends: all.filter(({ share }) => share > 0), standbys: all.filter(({ share }) => share === 0) };
+}
+
+/** A proxy does not look at the weight of a rule's only backend. */
+function weighedInRule(cluster: ClusterView, listed: ListedBackend[]): Weighed {
+  const { backends, standbys } = weighed(cluster, listed, 1);
+  return listed.length === 1
+    ? { backends: [...backends, ...standbys].map((backend) => ({ ...backend, share: 1 })), standbys: [] }
+    : { backends, standbys };
 }
 
 export function isService({ kind, group }: { kind?: string; group?: string }, usualKind: string): boolean {
@@ -97,7 +104,7 @@ function splitsOfRoute(cluster: ClusterView, object: RouteObject): Split[] {
       pointer: `/spec/rules/${rule}/backendRefs/${index}`,
       naming: ["name", name] satisfies [string, string],
     }));
-    return parents.map((parent) => ({ cluster, object, ...parent, isConditional, ...weighed(cluster, listed, 1) }));
+    return parents.map((parent) => ({ cluster, object, ...parent, isConditional, ...weighedInRule(cluster, listed) }));
   });
 }
 

@@ -106,7 +106,7 @@ export function splitConsequence(split: Split, fates: Fates): Consequence | unde
     ...backend,
     ...fates.ofBackend(backend.name, backend.service, backend.port === undefined ? ports : [backend.port]),
   }));
-  // With no weight at all, calls go to the Service itself.
+  // With no weight at all, no backend gets a call.
   if (split.backends.length === 0) return undefined;
   const apex = fates.mirrorAt(fates.paths.cluster.get("Service", split.apex.namespace, split.apex.name));
   const counts = ({ isTouched, share }: Judged): boolean => isTouched && (share > 0 || isForFailover(split));

@@ -1,4 +1,5 @@
 // What the rules about splits share.
+import { backendsOf } from "../../cluster/endpoints";
 import { present, unique } from "../../collections";
 import { memoize } from "../../memo";
 import type { Service } from "../../model/objects";
@@ -37,6 +38,18 @@ export function isEmptyMirror(mirror: MirrorPath): boolean {
   if (usesGatewayPath(mirror)) return mirror.endpoints?.ready.length === 0;
   const ends = mirror.mode === "federated" ? mirror.members : [mirror];
   return ends.length > 0 && ends.every(({ backends }) => backends?.ready.length === 0);
+}
+
+/** Why a backend cannot answer, as the end of a sentence. */
+export function backendTrouble(
+  { cluster }: Split,
+  { namespace, service }: SplitBackend,
+  mirrors: MirrorsByService,
+): string | undefined {
+  if (!service) return cluster.provesAbsence("Service", namespace) ? "does not exist" : undefined;
+  const mirror = mirrors.get(service);
+  const isEmpty = mirror ? isEmptyMirror(mirror) : backendsOf(cluster, service)?.ready.length === 0;
+  return isEmpty ? "has no ready endpoint" : undefined;
 }
 
 /** A route that is attached to one port of the mirror leaves its other ports alone. */
