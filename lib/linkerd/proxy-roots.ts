@@ -5,7 +5,7 @@ import { concatenated, groupBy, unique } from "../collections";
 import { memoize } from "../memo";
 import { CONTROL_PLANE_COMPONENT } from "../model/linkerd-keys";
 import type { Pod } from "../model/objects";
-import { identityServiceOf } from "./mesh";
+import { controlPlaneNamespace } from "./mesh";
 import { isMeshed } from "./proxy";
 import { rootsOfPod, sharesRoot, trustBundleOf, type Root } from "./roots";
 
@@ -22,9 +22,10 @@ export function createdAt({ metadata }: Pod): number {
   return Date.parse(metadata.creationTimestamp ?? "");
 }
 
-/** The pods that sign the proxies' certificates. */
+/** The pods that sign the proxies' certificates. Unlike `identityServiceOf`, it reads no Deployment. */
 export function identityPodsOf(cluster: ClusterView): Pod[] {
-  return identityServiceOf(cluster).pods;
+  const pods = cluster.inNamespace("Pod", controlPlaneNamespace(cluster));
+  return pods.filter((pod) => pod.metadata.labels?.[CONTROL_PLANE_COMPONENT] === "identity" && isLive(pod));
 }
 
 function keyOf({ roots, isControlPlane }: Omit<ProxyGroup, "pods">): string {
