@@ -1,8 +1,9 @@
 // Corners of Linkerd that its documentation leaves open. Both clusters trust an intermediate authority, and no root.
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { httpRoute, serviceProfile } from "../scenarios/modes";
 import { link } from "./linking";
-import { mendedBy, RecordingLab } from "./recorder";
+import { IDLE_MS, mendedBy, RecordingLab } from "./recorder";
 import { app, appService, caller } from "./workloads";
 
 const lab = new RecordingLab({ hasIntermediateAnchor: true }, (own) => link(own, { gateway: "LoadBalancer" }));
@@ -20,6 +21,8 @@ test("a ServiceProfile overrides a route", async () => {
   const load = [{ via: "podinfo.test" }];
   expect((await lab.reportUnder(load)).mirrors).toMatchObject([{ callers: [{ through: ["test/podinfo"] }] }]);
   await lab.add(source, serviceProfile("podinfo", { podinfo: 100 }));
+  // A proxy keeps to the route until it forgets the Service, and its layers go idle one after another.
+  await sleep(3 * IDLE_MS);
   await lab.record("route-overridden", {
     fault: "A ServiceProfile keeps at home the calls that an HTTPRoute gives to the mirror",
     codes: ["split-not-in-effect"],

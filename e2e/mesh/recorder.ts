@@ -15,7 +15,7 @@ import { UNMESHED_CALLER } from "./workloads";
 /** Long enough for the controller's repair, which runs once a minute. */
 const PATIENCE_MS = 100_000;
 /** After 5 idle seconds a proxy closes its connections, which can outlive a fault, and tries a dead backend again. */
-const IDLE_MS = 6000;
+export const IDLE_MS = 6000;
 const LIVE = ["--probes", "pod"];
 
 /** The state to wait for. What is recorded is what was seen, whether or not that state came. */

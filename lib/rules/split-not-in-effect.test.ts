@@ -24,6 +24,16 @@ test("a TrafficSplit with no ServiceProfile sends the mirror nothing, until the 
   });
 });
 
+test("busy callers must be restarted only where their proxies would change from routes to a ServiceProfile", () => {
+  const asksForRestart = (pair) => JSON.stringify(live(pair).findings[0].fixes[0]).includes("Restart callers");
+  const pair = splitPair(trafficSplit("podinfo", HALVES));
+  expect(asksForRestart(pair)).toBe(true);
+  pair.source.add(serviceProfile("podinfo", { podinfo: 90, "podinfo-east": 10 }));
+  expect(asksForRestart(pair)).toBe(false);
+  const old = splitPair(trafficSplit("podinfo", HALVES), loadBalancerPair({ version: "stable-2.12.4" }));
+  expect(asksForRestart(old)).toBe(false);
+});
+
 test("with ServiceProfiles unread its share is not stated as fact, and before 2.12 it needs none", () => {
   const { findings, mirrors } = reportOf(splitPair(trafficSplit("podinfo", HALVES)));
   expect(findings).toEqual([]);

@@ -5,6 +5,9 @@ import {
   dnsNameOf,
   evidence,
   fix,
+  hasChange,
+  hasTargets,
+  HTTP_ROUTED_BY_POLICY,
   inquiry,
   isAdaptorReady,
   listed,
@@ -39,6 +42,15 @@ import {
 
 type Reason = Pick<Fault, "explanation" | "evidence" | "fixes"> & { because: string };
 
+/** A proxy chooses between routes and a ServiceProfile when it first calls a Service, and keeps that until it is idle. */
+function lateCallers({ cluster, apex }: Split, profile: Profile | undefined): string[] {
+  const isFollowed = !!profile && (hasTargets(profile) || !!profile.spec.routes?.length);
+  if (isFollowed || hasChange(meshOf(cluster)?.version, HTTP_ROUTED_BY_POLICY) === false) return [];
+  return [
+    `A caller starts to follow the ServiceProfile once it has had no connection to ${asCode(apex.name)} for some seconds. Restart callers that never pause.`,
+  ];
+}
+
 function byProfile(split: Split, profile: Profile | undefined, note: string): Fix | undefined {
   // A ServiceProfile has one split for all calls to a Service.
   const isOneRule = !split.parent || (split.object as RouteObject).spec.rules.length === 1;
@@ -46,7 +58,7 @@ function byProfile(split: Split, profile: Profile | undefined, note: string): Fi
   return fix(
     "Split the calls with a ServiceProfile",
     `Calls to ${asCode(split.apex.name)} start to go to ${listedAsCode(split.backends.map(({ name }) => name))}, with these weights.`,
-    [splitByProfile(split, profile), { notes: [note] }],
+    [splitByProfile(split, profile), { notes: [...lateCallers(split, profile), note] }],
   );
 }
 

@@ -43,6 +43,10 @@ export function profileOf({ cluster, apex }: Split): Profile | undefined {
   return cluster.get("ServiceProfile", apex.namespace, dnsNameOf(cluster, apex));
 }
 
+export function hasTargets({ spec }: Profile): boolean {
+  return spec.dstOverrides.some(({ weight }) => Number(weight ?? 0) !== 0);
+}
+
 /** From 2.12 a TrafficSplit acts only through the ServiceProfile that the SMI extension writes from it. */
 function needsProfile({ cluster, object }: Split): boolean {
   return object.kind === "TrafficSplit" && hasChange(meshOf(cluster)?.version, SMI_MOVED_OUT) !== false;
@@ -119,8 +123,8 @@ function whyRouteIsIgnored(split: Split, route: RouteObject): Ignored | undefine
     .find(({ type, status }) => type === "Accepted" && status === "False");
   if (refusal) return { why: "not-accepted", reason: refusal.reason ?? "no reason" };
   const profile = profileOf(split);
-  const hasTargets = profile?.spec.dstOverrides.some(({ weight }) => Number(weight ?? 0) !== 0);
-  if (profile && (hasTargets || (isHttp && !!profile.spec.routes?.length))) return { why: "profile-wins", profile };
+  if (profile && (hasTargets(profile) || (isHttp && !!profile.spec.routes?.length)))
+    return { why: "profile-wins", profile };
   const rival = olderRival(split, route);
   return rival && { why: "older-route", route: rival };
 }
