@@ -72,6 +72,15 @@ test("quiet moments are given up before those around a break", () => {
   expect([timeline.from, ...recordsOf(70, 99, 100)]).toEqual([0, 70, 95, 100].map(time));
 });
 
+test("a record that is held outlasts the thinning of quiet ones, until it is too old", () => {
+  const { history } = recorded([[HEALTHY, 52]], { frames: 30, ageMs: 600_000 });
+  const restored = history.holdLast();
+  for (let second = 52; second < 500; second += 4) history.record(momentOf(HEALTHY, second));
+  expect(diagnose(restored())).toEqual(momentOf(HEALTHY, 51).report);
+  history.record(momentOf(HEALTHY, 700));
+  expect(restored()).toBeUndefined();
+});
+
 test("what is too old is forgotten, with its break", () => {
   const { history, now, timeline } = recorded(
     [

@@ -68,13 +68,23 @@ export class History {
     this.latencies.record(report.links);
     for (const namespace of namespacesAlong(report.links)) this.linkNamespaces.add(namespace);
     if (this.statuses.record(at, report)) {
-      for (const one of [frame, ...this.framesBefore(at, 0)]) one.isPinned = true;
+      this.pin(frame);
     } else if (previous && beforeThat && !previous.isPinned && previous.at - beforeThat.at < SPACING_MS) {
       this.frames.drop(previous);
     }
     this.frames.settle();
     this.keepWithinBounds(at);
     if (at - this.momentAskedAt > MOMENT_KEPT_MS) this.moments.clear();
+  }
+
+  /**
+   * Keeps the last record and its lead-up from being thinned out, for work that must wait. That work gets the snapshot
+   * back when it runs, unless the bounds have forgotten it, and holds no memory of its own meanwhile.
+   */
+  holdLast(): () => Snapshot | undefined {
+    const frame = this.frames.all.at(-1);
+    if (frame) this.pin(frame);
+    return () => (frame && this.frames.all.includes(frame) ? this.frames.snapshotOf(frame) : undefined);
   }
 
   /** Follows a clock that was set back, so that the past stays before the present and recording goes on. */
@@ -136,6 +146,10 @@ export class History {
 
   get beginsAt(): number | undefined {
     return this.frames.all[0]?.at;
+  }
+
+  private pin(frame: Frame): void {
+    for (const one of [frame, ...this.framesBefore(frame.at, 0)]) one.isPinned = true;
   }
 
   private momentOf(frame: Frame): Moment {

@@ -2,7 +2,6 @@
 import { joinedFocus } from "@/lib/history/focus";
 import { isRisk, rankOf } from "@/lib/incidents/record";
 import { focusOf, type Trouble } from "@/lib/incidents/troubles";
-import type { Snapshot } from "@/lib/model/snapshot";
 import { finished, type Steps } from "@/lib/steps";
 import { sceneOf, type Taken } from "@/lib/views/scene";
 import type { Moment } from "@/lib/views/view";
@@ -12,7 +11,7 @@ import type { History } from "../history/history";
 import type { Slicer } from "../slicer";
 import type { Draft, Observation } from "./tracker";
 
-/** Each holds a snapshot in memory. A scene that finds no room is taken from a later moment. */
+/** A scene holds a snapshot in memory while it waits, and one that finds no room is taken from a later moment. */
 const MOST_JOBS = { scenes: 30, changes: 200 };
 const MOST_AT_ONE_MOMENT = 3;
 
@@ -39,8 +38,8 @@ export class EvidenceQueue {
     const { draft } = observation;
     if (observation.kind === "trouble") this.addScenes(draft, observation.troubles, moment);
     if (this.jobs.length < MOST_JOBS.changes) {
-      if (observation.kind === "end") this.addEndChanges(observation, moment.snapshot, history);
-      else if (!isRisk(draft.record)) this.addChanges(draft, observation.fresh, moment.snapshot, history);
+      if (observation.kind === "end") this.addEndChanges(observation, history);
+      else if (!isRisk(draft.record)) this.addChanges(draft, observation.fresh, moment.snapshot.takenAt, history);
     }
   }
 
@@ -92,14 +91,16 @@ export class EvidenceQueue {
   }
 
   /** Findings that come together have one lead-up, which the first of them holds. */
-  private addChanges(draft: Draft, fresh: Trouble[], snapshot: Snapshot, history: History): void {
-    const earlier = draft.record.findings.filter(({ firstSeenAt }) => firstSeenAt < snapshot.takenAt);
+  private addChanges(draft: Draft, fresh: Trouble[], takenAt: string, history: History): void {
+    const earlier = draft.record.findings.filter(({ firstSeenAt }) => firstSeenAt < takenAt);
     if (fresh.length === 0 || earlier.length >= MOST_SCENES) return;
     const first = draft.record.findings.find(({ id }) => fresh.some((trouble) => trouble.id === id));
     const focus = joinedFocus(fresh.slice(0, MOST_AT_ONE_MOMENT).map(focusOf));
     const notBefore = Date.parse(earlier.at(-1)?.firstSeenAt ?? "") || 0;
+    const restored = history.holdLast();
     function* explaining(): Steps<void> {
-      const changes = yield* history.changesBefore(snapshot, focus, notBefore);
+      const snapshot = restored();
+      const changes = snapshot && (yield* history.changesBefore(snapshot, focus, notBefore));
       const { record } = draft;
       // If it began unwatched, finding no change proves nothing.
       if (!changes || (!record.isStartSeen && earlier.length === 0 && changes.fields.length === 0)) return;
@@ -109,11 +110,13 @@ export class EvidenceQueue {
     this.enqueue(explaining());
   }
 
-  private addEndChanges({ draft, focus }: Observation & { kind: "end" }, snapshot: Snapshot, history: History): void {
+  private addEndChanges({ draft, focus }: Observation & { kind: "end" }, history: History): void {
     const endedAt = draft.record.end?.at;
+    const restored = history.holdLast();
     function* explaining(): Steps<void> {
       if (draft.record.end?.at !== endedAt) return;
-      const changes = (yield* history.changesBefore(snapshot, focus, Date.parse(draft.record.startedAt))) ?? null;
+      const [snapshot, startedAt] = [restored(), Date.parse(draft.record.startedAt)];
+      const changes = (snapshot && (yield* history.changesBefore(snapshot, focus, startedAt))) ?? null;
       // The trouble may have come back meanwhile.
       const { record } = draft;
       if (!record.end || record.end.at !== endedAt) return;
