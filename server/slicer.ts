@@ -63,9 +63,9 @@ export class Slicer {
     });
   }
 
-  /** One slice at once, which is all that most jobs need, and the rest in the background. */
+  /** One step at once, which is all that most jobs need. The rest may wait long, so that step should hold little. */
   async soon<Result>(steps: Steps<Result>): Promise<Result> {
-    const first = slice(steps);
+    const first = steps.next();
     return first.done ? first.value : this.inBackground(steps);
   }
 }

@@ -1,11 +1,13 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { finished } from "@/lib/steps";
 import { diagnose } from "@/lib/verdict/diagnose";
 import { runAt } from "@/lib/history/timeline";
 import { editLink, probedSnapshot, readWhole, SAMPLE_TIME, scale } from "@/e2e/scenarios/edits";
 import { nodePortPair } from "@/e2e/scenarios/pairs";
 import { authorizationPolicy, server } from "@/e2e/scenarios/policies";
+import { Slicer } from "../slicer";
+import { Frames } from "./frames";
 import { BOUNDS, History } from "./history";
 import { MOST_SAMPLES } from "./latencies";
 
@@ -79,6 +81,16 @@ test("a record that is held outlasts the thinning of quiet ones, until it is too
   expect(diagnose(restored())).toEqual(momentOf(HEALTHY, 51).report);
   history.record(momentOf(HEALTHY, 700));
   expect(restored()).toBeUndefined();
+});
+
+test("a timeline that waits its turn has unpacked no snapshot", async () => {
+  const history = new History();
+  for (const [second, state] of [HEALTHY, WRONG_PORT].entries()) history.record(momentOf(state, second));
+  const unpacking = vi.spyOn(Frames.prototype, "snapshotOf");
+  const timeline = new Slicer().soon(history.timelineOf(MIRROR, time(2)));
+  const unpackedAtOnce = unpacking.mock.calls.length;
+  unpacking.mockRestore();
+  expect([unpackedAtOnce, (await timeline).turns.length]).toEqual([0, 1]);
 });
 
 test("what is too old is forgotten, with its break", () => {

@@ -160,8 +160,10 @@ export class History {
   }
 
   private *explained(id: MirrorId, turn: Turn): Steps<ExplainedTurn[]> {
-    const [frame, focus] = [this.frames.at(turn.at), focusOn(id, [...this.linkNamespaces])];
     const key = JSON.stringify([id, turn.at]);
+    // Many timelines may wait here for their turn, so no snapshot is unpacked before it.
+    if (!this.changes.has(key)) yield;
+    const [frame, focus] = [this.frames.at(turn.at), focusOn(id, [...this.linkNamespaces])];
     const found =
       frame && !this.changes.has(key)
         ? yield* this.changesBefore(this.frames.snapshotOf(frame), focus, turn.notBefore, turn.at)
