@@ -27,12 +27,14 @@ import {
   type Fix,
   type MirrorsByService,
   type NonEmpty,
+  type Place,
   type Split,
+  type SplitBackend,
 } from "./kit";
 
 const FIX_TITLE = "Give the backends a weight";
 
-/** A route fails outright. The other kinds fall back on their Service, and failover-stuck judges the operator's. */
+/** A route fails outright. Other kinds send the calls to their own Service. Failover splits are left to failover-stuck. */
 function failsWithoutWeight(split: Split, mirrors: MirrorsByService): boolean {
   if (split.backends.length > 0 || split.standbys.length === 0) return false;
   if (split.parent) return true;
@@ -40,7 +42,7 @@ function failsWithoutWeight(split: Split, mirrors: MirrorsByService): boolean {
   return !!apex && !mirrors.has(apex) && !isForFailover(split) && backendsOf(split.cluster, apex)?.ready.length === 0;
 }
 
-function weighting(splits: NonEmpty<Split>, mirrors: MirrorsByService): Fix {
+function fixByWeights(splits: NonEmpty<Split>, mirrors: MirrorsByService): Fix {
   const [first] = splits;
   const able = splits.map((split) => split.standbys.filter((backend) => !backendTrouble(split, backend, mirrors)));
   if (able.some((backends) => backends.length === 0))
@@ -60,15 +62,16 @@ function faultOf(splits: NonEmpty<Split>, mirrors: MirrorsByService): Fault | un
   // A proxy builds all the rules for a port at once, so one rule's fault takes every call with it.
   const whole = splits.map((split) => ({ ...split, isConditional: false }));
   const onMirrors = whole.filter((split) => mirrors.has(apexOf(split)));
-  const places = (onMirrors.length > 0 ? onMirrors : whole).flatMap((split) =>
-    mirrorsAmong(onMirrors.length > 0 ? [{ service: apexOf(split) }] : split.standbys, mirrors).map((mirror) =>
-      onSplitCalls(split, mirror, true),
-    ),
-  );
+  const isOnMirror = onMirrors.length > 0;
+  const placesAmong = (split: Split, services: Pick<SplitBackend, "service">[]): Place[] =>
+    mirrorsAmong(services, mirrors).map((mirror) => onSplitCalls(split, mirror, true));
+  const places = isOnMirror
+    ? onMirrors.flatMap((split) => placesAmong(split, [{ service: apexOf(split) }]))
+    : whole.flatMap((split) => placesAmong(split, split.standbys));
   if (places.length === 0) return undefined;
   return {
     subject: splitSubject(splits[0]),
-    effect: onMirrors.length > 0 && onMirrors.every(takesAllCalls) ? "breaks" : "degrades",
+    effect: isOnMirror && onMirrors.every(takesAllCalls) ? "breaks" : "degrades",
     places,
     summary: `${object.kind} ${asCode(object.metadata.name)} gives no backend a weight, so calls to ${asCode(apex.name)} fail.`,
     explanation: parent
@@ -83,7 +86,7 @@ function faultOf(splits: NonEmpty<Split>, mirrors: MirrorsByService): Fault | un
         "above 0 for some backend",
       ),
     ),
-    fixes: [weighting(splits, mirrors)],
+    fixes: [fixByWeights(splits, mirrors)],
   };
 }
 

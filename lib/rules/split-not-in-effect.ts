@@ -6,7 +6,6 @@ import {
   evidence,
   fix,
   hasChange,
-  hasTargets,
   HTTP_ROUTED_BY_POLICY,
   inquiry,
   isAdaptorReady,
@@ -16,6 +15,7 @@ import {
   mirrorsAmong,
   mirrorsByService,
   onCallsTo,
+  overridesRoutes,
   only,
   portList,
   present,
@@ -43,8 +43,8 @@ import {
 type Reason = Pick<Fault, "explanation" | "evidence" | "fixes"> & { because: string };
 
 /** A proxy chooses between routes and a ServiceProfile when it first calls a Service, and keeps that until it is idle. */
-function lateCallers({ cluster, apex }: Split, profile: Profile | undefined): string[] {
-  const isFollowed = !!profile && (hasTargets(profile) || !!profile.spec.routes?.length);
+function restartNotes({ cluster, apex }: Split, profile: Profile | undefined): string[] {
+  const isFollowed = !!profile && overridesRoutes(profile, { isHttp: true });
   if (isFollowed || hasChange(meshOf(cluster)?.version, HTTP_ROUTED_BY_POLICY) === false) return [];
   return [
     `A caller starts to follow the ServiceProfile once it has had no connection to ${asCode(apex.name)} for some seconds. Restart callers that never pause.`,
@@ -58,7 +58,7 @@ function byProfile(split: Split, profile: Profile | undefined, note: string): Fi
   return fix(
     "Split the calls with a ServiceProfile",
     `Calls to ${asCode(split.apex.name)} start to go to ${listedAsCode(split.backends.map(({ name }) => name))}, with these weights.`,
-    [splitByProfile(split, profile), { notes: [...lateCallers(split, profile), note] }],
+    [splitByProfile(split, profile), { notes: [...restartNotes(split, profile), note] }],
   );
 }
 

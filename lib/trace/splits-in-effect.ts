@@ -43,8 +43,9 @@ export function profileOf({ cluster, apex }: Split): Profile | undefined {
   return cluster.get("ServiceProfile", apex.namespace, dnsNameOf(cluster, apex));
 }
 
-export function hasTargets({ spec }: Profile): boolean {
-  return spec.dstOverrides.some(({ weight }) => Number(weight ?? 0) !== 0);
+/** Whether proxies follow it in place of the Service's routes. Its own routes count only for HTTP. */
+export function overridesRoutes({ spec }: Profile, { isHttp }: { isHttp: boolean }): boolean {
+  return spec.dstOverrides.some(({ weight }) => Number(weight ?? 0) !== 0) || (isHttp && !!spec.routes?.length);
 }
 
 /** From 2.12 a TrafficSplit acts only through the ServiceProfile that the SMI extension writes from it. */
@@ -123,8 +124,7 @@ function whyRouteIsIgnored(split: Split, route: RouteObject): Ignored | undefine
     .find(({ type, status }) => type === "Accepted" && status === "False");
   if (refusal) return { why: "not-accepted", reason: refusal.reason ?? "no reason" };
   const profile = profileOf(split);
-  if (profile && (hasTargets(profile) || (isHttp && !!profile.spec.routes?.length)))
-    return { why: "profile-wins", profile };
+  if (profile && overridesRoutes(profile, { isHttp })) return { why: "profile-wins", profile };
   const rival = olderRival(split, route);
   return rival && { why: "older-route", route: rival };
 }
