@@ -97,9 +97,9 @@ export class EvidenceQueue {
     const first = draft.record.findings.find(({ id }) => fresh.some((trouble) => trouble.id === id));
     const focus = joinedFocus(fresh.slice(0, MOST_AT_ONE_MOMENT).map(focusOf));
     const notBefore = Date.parse(earlier.at(-1)?.firstSeenAt ?? "") || 0;
-    const restored = history.holdLast();
+    const restoreSnapshot = history.holdLast();
     function* explaining(): Steps<void> {
-      const snapshot = restored();
+      const snapshot = restoreSnapshot();
       const changes = snapshot && (yield* history.changesBefore(snapshot, focus, notBefore));
       const { record } = draft;
       // If it began unwatched, finding no change proves nothing.
@@ -112,10 +112,10 @@ export class EvidenceQueue {
 
   private addEndChanges({ draft, focus }: Observation & { kind: "end" }, history: History): void {
     const endedAt = draft.record.end?.at;
-    const restored = history.holdLast();
+    const restoreSnapshot = history.holdLast();
     function* explaining(): Steps<void> {
       if (draft.record.end?.at !== endedAt) return;
-      const [snapshot, startedAt] = [restored(), Date.parse(draft.record.startedAt)];
+      const [snapshot, startedAt] = [restoreSnapshot(), Date.parse(draft.record.startedAt)];
       const changes = (snapshot && (yield* history.changesBefore(snapshot, focus, startedAt))) ?? null;
       // The trouble may have come back meanwhile.
       const { record } = draft;
