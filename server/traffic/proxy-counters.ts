@@ -2,7 +2,8 @@
 import { groupBy, sumOf } from "@/lib/collections";
 import { troubledCalls } from "@/lib/evidence/traffic/outcomes";
 import { proxyCountsOf } from "@/lib/ingest/proxy-counts";
-import { countsAtZero, isGauge, subjectOf, type Series } from "@/lib/ingest/proxy-series";
+import { countsAtZero, isGauge, subjectOf, type Labels, type Series } from "@/lib/ingest/proxy-series";
+import { memoizeByText } from "@/lib/memo";
 import { FEWEST_CALLS, type CounterFilter, type ProxyReading, type Sent } from "@/lib/model/traffic";
 import { parseLabels, readExposition } from "./exposition";
 
@@ -13,6 +14,7 @@ const INTERVALS_FOR_RARE_FAILURES = 3;
 const LONGEST_WINDOW_S = 60;
 /** A gateway or exported pod must still have the calls that a slow caller is judged by. */
 const SERVING_WINDOW_S = 30;
+const MOST_SHARED_TEXTS = 20_000;
 const CALL_FAMILIES = /^(request|response|route_response|tcp_open)_total$|_statuses_total$/;
 
 export interface Sample {
@@ -48,6 +50,17 @@ function hashOf(text: string): number {
 /** A piece of a string keeps the whole of it in memory. */
 function copyOf<Text extends string>(text: Text): Text {
   return Buffer.from(text, "latin1").toString("latin1") as Text;
+}
+
+const firstOfText = memoizeByText(MOST_SHARED_TEXTS, (text) => text);
+
+/** A fleet's series repeat the same few names and addresses, which are then held once. */
+function shared<Text extends string>(text: Text): Text {
+  return firstOfText(copyOf(text)) as Text;
+}
+
+function sharedLabels(labels: Labels): Labels {
+  return Object.fromEntries(Object.entries(labels).map(([name, value = ""]) => [name, shared(value)]));
 }
 
 /** Several families count the same call. */
@@ -97,11 +110,9 @@ export class ProxyCounters {
       takenAt ??= now();
       const key = `${family} ${labelText}`;
       const known = this.last?.series.get(key);
-      if (subjectOf(known ?? { family, labels: parseLabels(labelText) }, filter))
-        series.set(copyOf(key), {
-          ...(known ?? { family: copyOf(family), labels: parseLabels(copyOf(labelText)) }),
-          value,
-        });
+      const labels = known?.labels ?? parseLabels(labelText);
+      if (subjectOf({ family, labels }, filter))
+        series.set(copyOf(key), { ...(known ?? { family: shared(family), labels: sharedLabels(labels) }), value });
       else skipped.add(hashOf(key));
     });
     this.advance({ series, skipped, startedAt, takenAt: takenAt ?? now() }, filter);
