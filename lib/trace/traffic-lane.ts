@@ -23,6 +23,9 @@ const namesOf = memoize((pods: Pod[]): { object: ObjectRef | undefined; title: s
   };
 });
 
+/** All that a lane shows of its meshed callers. Most changes to those pods leave it as it is. */
+export const shownOfCallers = memoize((pods: Pod[]): string => JSON.stringify([namesOf(pods), pods.length]));
+
 function callersHop({ source, callers, namedCaller, service }: MirrorPath): Hop {
   const pods = namedCaller.length > 0 ? namedCaller : callers;
   const { object, title } = namesOf(pods);

@@ -10,7 +10,7 @@ import type { ProbeResult } from "../model/probe";
 import type { Finding, Hop, Lane, MemberReport, MirrorReport } from "../model/report";
 import { homeLabel } from "../trace/mirrors";
 import { usesGatewayPath } from "../trace/paths";
-import { trafficLane } from "../trace/traffic-lane";
+import { shownOfCallers, trafficLane } from "../trace/traffic-lane";
 import type { LinkPath, MirrorPath } from "../trace/types";
 import { mirroredCondition } from "./beliefs";
 import { callReports, withoutCalls, withSeenCallers } from "./call-reports";
@@ -78,8 +78,8 @@ export class MirrorVerdicts {
       namedCaller.length > 0 || this.impact.singlesOut(mirror) || measurements.request(mirror) !== undefined;
     if (!link || !exported || !usesGatewayPath(mirror) || isSingledOut || !callInputs || !this.isUnharmed(link))
       return this.newReport(mirror);
-    const inputs = [this.linkInputs(link), link.conditions, callers, measurements.traffic(mirror), entrancesOf(mirror)];
-    return lastReports(ends, [...inputs, ...callInputs], () => this.newReport(mirror));
+    const ownInputs = [shownOfCallers(callers), measurements.traffic(mirror), entrancesOf(mirror), ...callInputs];
+    return lastReports(ends, [this.linkInputs(link), link.conditions, ...ownInputs], () => this.newReport(mirror));
   }
 
   private newReport(mirror: MirrorPath): MirrorReport {

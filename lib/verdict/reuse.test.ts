@@ -168,6 +168,20 @@ test("a change in one namespace leaves the lists of the others, and the reports 
   expect(diagnose(next).mirrors[0]).toBe(diagnose(snapshot).mirrors[0]);
 });
 
+test("a mirror keeps its report when a caller changes in a way that its path does not show", () => {
+  const snapshot = probedSnapshot(loadBalancerPair());
+  const [source, target] = snapshot.clusters;
+  const isCaller = ({ kind, metadata }) => kind === "Pod" && metadata.namespace === "test";
+  const withCallers = (change) => {
+    const objects = source.objects.flatMap((object) => (isCaller(object) ? change(object) : object));
+    return diagnose({ ...snapshot, clusters: [{ ...source, objects }, target] }).mirrors[0];
+  };
+  const withMetadata = (pod, fields) => ingest({ ...pod, metadata: { ...pod.metadata, ...fields } });
+  const before = withCallers((pod) => pod);
+  expect(withCallers((pod) => withMetadata(pod, { labels: { ...pod.metadata.labels, new: "yes" } }))).toBe(before);
+  expect(withCallers((pod) => [pod, withMetadata(pod, { name: "second" })]).hops[0].note).toBe("2 meshed pods");
+});
+
 test("a called mirror keeps its report when a pod that it does not lead to changes in the target", () => {
   const snapshot = called();
   const [source, target] = snapshot.clusters;
