@@ -1,8 +1,8 @@
-// A controller's metrics and log, read through a real API server from a kubelet that drips or floods.
+// A controller's metrics and log, read through a real API server from a kubelet that drips or floods, or refused.
 import { createServer } from "node:https";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocketServer } from "ws";
-import { ApiServer } from "../support/api-server";
+import { ApiServer, TOKENS } from "../support/api-server";
 import { certify } from "../support/certificates";
 import { podOnKubelet } from "../support/pod-on-kubelet";
 import { scratchFolder } from "../support/programs";
@@ -57,4 +57,24 @@ test.each([
   const { source, pod, expectHungUp } = await endlessKubelet("", piece);
   await expect(source.readLog("west", pod, "controller", 70)).rejects.toThrow(reason);
   await expectHungUp();
+});
+
+test("a log that is refused is not asked for again until a minute has passed", async () => {
+  const kubelet = createServer(await certify("CN=kubelet"), (_, response) => response.end("started"));
+  const { source, pod } = await podOnKubelet(server, kubelet, folder, TOKENS.viewer);
+  const read = () => source.readLog("west", pod, "controller", 70);
+  const refusal = await read().catch((error) => error);
+  expect(refusal.message).toContain('cannot get resource "pods/log"');
+
+  const [apiVersion, metadata] = ["rbac.authorization.k8s.io/v1", { namespace: "default", name: "logs" }];
+  const rules = [{ apiGroups: [""], resources: ["pods/log"], verbs: ["get"] }];
+  await server.api.create({ apiVersion, kind: "Role", metadata, rules });
+  const [roleRef, subjects] = [{ kind: "Role", name: "logs" }, [{ kind: "Group", name: "system:authenticated" }]];
+  await server.api.create({ apiVersion, kind: "RoleBinding", metadata, roleRef, subjects });
+  await expect(read()).rejects.toBe(refusal);
+
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  // Each try is a minute later, since the API server takes a moment to learn of the role.
+  await expect.poll(() => (vi.advanceTimersByTime(61_000), read())).toBe("started");
 });

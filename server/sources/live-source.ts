@@ -12,8 +12,6 @@ import { KubeconfigCredentials } from "./live/credentials";
 import { openMetrics } from "./live/proxy-metrics";
 import { linkedContexts } from "./linked-contexts";
 
-const LOG_LIMITS = { tailLines: "200", limitBytes: String(2 ** 20) };
-const LOG_TIMEOUT_MS = 10_000;
 const FAR_SIDE_INTERVAL_MS = 1000;
 const KUBECONFIG_INTERVAL_MS = 3000;
 
@@ -86,16 +84,9 @@ export class LiveSource implements Source {
     return connection ? openMetrics(connection, pod, request) : Promise.reject(new MetricsRefusal("credentials"));
   }
 
-  /** Not the client library's `Log`, which follows redirects to addresses that nobody has checked. */
-  readLog(cluster: string, { metadata }: Pod, container: string, seconds: number): Promise<string> {
-    const query = new URLSearchParams({ container, sinceSeconds: String(seconds), ...LOG_LIMITS });
-    const path = `/api/v1/namespaces/${encodeURIComponent(metadata.namespace)}/pods/${encodeURIComponent(metadata.name)}/log`;
-    // The limits in the query are the kubelet's to keep, and it may not.
-    const bounds = { signal: AbortSignal.timeout(LOG_TIMEOUT_MS), mostBytes: 2 * Number(LOG_LIMITS.limitBytes) };
-    return (
-      this.connectionTo(cluster)?.client.text(`${path}?${query.toString()}`, bounds) ??
-      Promise.reject(new Error(`${cluster} is not live.`))
-    );
+  readLog(cluster: string, pod: Pod, container: string, seconds: number): Promise<string> {
+    const connection = this.connectionTo(cluster);
+    return connection?.logs.read(pod, container, seconds) ?? Promise.reject(new Error(`${cluster} is not live.`));
   }
 
   loseWatches(since: Date): void {

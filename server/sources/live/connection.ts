@@ -6,6 +6,7 @@ import { ApiClient, type Credentials } from "./api-client";
 import { EventFeed } from "./event-feed";
 import { LiveCluster } from "./live-cluster";
 import { PodAgent } from "./pod-agent";
+import { PodLogs } from "./pod-logs";
 
 export interface ConnectionOptions {
   watch: boolean;
@@ -25,6 +26,7 @@ export class Connection {
   readonly client: ApiClient;
   readonly cluster: LiveCluster;
   readonly pods: PodAgent;
+  readonly logs: PodLogs;
   private readonly eventFeed: EventFeed | undefined;
   private readonly abort = new AbortController();
   private last: { read: ClusterSnapshot; whole: ClusterSnapshot } | undefined;
@@ -38,6 +40,7 @@ export class Connection {
     setMaxListeners(0, signal);
     this.client = new ApiClient(context, credentials(signal), timeoutMs, signal);
     this.pods = new PodAgent(this.client);
+    this.logs = new PodLogs(this.client);
     this.cluster = new LiveCluster(context.name, this.client, { watch, signal, kinds, onChange });
     if (readsEvents) this.eventFeed = new EventFeed(this.client, { watch, signal, onChange: onEvents });
   }

@@ -4,17 +4,15 @@ import { Duplex } from "node:stream";
 import type { Pod } from "@/lib/model/objects";
 import { PodReplyError, type PodCall } from "../../source";
 import type { ApiClient } from "./api-client";
-import { ReadError } from "./read-error";
+import { Refusals } from "./refusals";
 
 const LARGEST_REPLY = 4 * 1024 * 1024;
 /** To one port of one pod. Each is a TLS connection, and the first round of probes opens hundreds. */
 const MOST_IDLE = 32;
-const REMEMBER_REFUSAL_MS = 60_000;
 
 /** Keeps port-forwards open between calls, so that probing does not fill the API server's audit log. */
 export class PodAgent extends Agent {
-  /** By namespace. The permission is optional, so asking again and again would only fill the audit log with 403s. */
-  private readonly refusals = new Map<string, { refusal: ReadError; until: number }>();
+  private readonly refusals = new Refusals();
 
   constructor(private readonly client: ApiClient) {
     super({ keepAlive: true, maxFreeSockets: MOST_IDLE });
@@ -26,16 +24,12 @@ export class PodAgent extends Agent {
   ): undefined {
     const [namespace = "", name = ""] = (host ?? "").split("/");
     // Most runs forward nothing, and need not load a WebSocket client.
-    import("./port-forward")
-      .then(({ portForward }) => portForward(this.client, namespace, name, Number(port)))
-      .then(
-        (stream) => done?.(null, stream),
-        (error: unknown) => {
-          if (error instanceof ReadError && error.state === "forbidden")
-            this.refusals.set(namespace, { refusal: error, until: performance.now() + REMEMBER_REFUSAL_MS });
-          done?.(error as Error, new Duplex());
-        },
-      );
+    const forward = (): Promise<Duplex> =>
+      import("./port-forward").then(({ portForward }) => portForward(this.client, namespace, name, Number(port)));
+    this.refusals.unlessRefused(namespace, forward).then(
+      (stream) => done?.(null, stream),
+      (error: unknown) => done?.(error as Error, new Duplex()),
+    );
   }
 
   open(
@@ -43,8 +37,6 @@ export class PodAgent extends Agent {
     { port, path, body }: Omit<PodCall, "timeoutMs">,
     signal: AbortSignal,
   ): Promise<IncomingMessage> {
-    const refused = this.refusals.get(metadata.namespace);
-    if (refused && performance.now() < refused.until) return Promise.reject(refused.refusal);
     const [host, method] = [`${metadata.namespace}/${metadata.name}`, body ? "POST" : "GET"];
     const headers = { Host: "localhost", "Content-Type": "application/json" };
     return new Promise((resolve, reject) => {
