@@ -1,16 +1,18 @@
 // Settings of V8 that a fleet needs.
 import { setFlagsFromString } from "node:v8";
 
+const V8_OF_NODE_20 = /^11\.3\./;
+
 /** By V8's version, since it complains of a flag that it does not know. From Node.js 24 on, none is needed. */
 const OPTIMISER_PATIENCE: [version: RegExp, flag: string, value: number][] = [
-  [/^11\.3\./, "interrupt-budget", 1_000_000],
+  [V8_OF_NODE_20, "interrupt-budget", 1_000_000],
   [/^12\./, "invocation-count-for-turbofan", 30_000],
 ];
 
 /** A flag that the user gave to Node.js stands. */
-function setUnlessGiven(flag: string, value: number): void {
-  if (!process.execArgv.some((given) => given.replaceAll("_", "-").startsWith(`--${flag}`)))
-    setFlagsFromString(`--${flag}=${value}`);
+function setUnlessGiven(flag: string, value?: number): void {
+  const isGiven = (given: string): boolean => given.replaceAll("_", "-").replace("--no-", "--").startsWith(`--${flag}`);
+  if (!process.execArgv.some(isGiven)) setFlagsFromString(value === undefined ? `--${flag}` : `--${flag}=${value}`);
 }
 
 /**
@@ -19,6 +21,12 @@ function setUnlessGiven(flag: string, value: number): void {
  */
 export function keepHeapSmall(): void {
   setUnlessGiven("heap-growing-percent", 25);
+  // In later versions, the next two make collecting garbage several times dearer.
+  if (!V8_OF_NODE_20.test(process.versions.v8)) return;
+  // What is kept lies among each diagnosis's garbage, and V8 would leave those pages half empty.
+  setUnlessGiven("optimize-for-size");
+  // That also shrinks the young generation at each full collection. This restores it in one step.
+  setUnlessGiven("semi-space-growth-factor", 16);
 }
 
 /**
