@@ -21,11 +21,11 @@ function setUnlessGiven(flag: string, value?: number): void {
  */
 export function keepHeapSmall(): void {
   setUnlessGiven("heap-growing-percent", 25);
-  // In later versions, the next two make collecting garbage several times dearer.
+  // From Node.js 22 on, the two flags below make allocation several times slower.
   if (!V8_OF_NODE_20.test(process.versions.v8)) return;
-  // What is kept lies among each diagnosis's garbage, and V8 would leave those pages half empty.
+  // Compacts the heap. Lasting objects share pages with each diagnosis's garbage, which leaves those pages half empty.
   setUnlessGiven("optimize-for-size");
-  // That also shrinks the young generation at each full collection. This restores it in one step.
+  // Each compaction shrinks the young generation, so let it grow back in one step.
   setUnlessGiven("semi-space-growth-factor", 16);
 }
 

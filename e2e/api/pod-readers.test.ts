@@ -1,4 +1,4 @@
-// A controller's metrics and log, read through a real API server from a kubelet that drips or floods, or refused.
+// A controller's metrics and log, read through a real API server that may refuse, from a kubelet that may drip or flood.
 import { createServer } from "node:https";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocketServer } from "ws";

@@ -23,7 +23,7 @@ const namesOf = memoize((pods: Pod[]): { object: ObjectRef | undefined; title: s
   };
 });
 
-/** All that a lane shows of its meshed callers. Most changes to those pods leave it as it is. */
+/** A cache key for `callersHop`. It must hold all that the hop reads of the meshed callers. */
 export const shownOfCallers = memoize((pods: Pod[]): string => JSON.stringify([namesOf(pods), pods.length]));
 
 function callersHop({ source, callers, namedCaller, service }: MirrorPath): Hop {
