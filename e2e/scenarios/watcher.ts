@@ -55,8 +55,8 @@ export class Watcher {
     onTestFinished(() => this.archive.stop());
   }
 
-  /** Shows a state at each of these seconds, with its probes and readings as fresh, and stores what follows. */
-  async sees(state: Snapshot, ...seconds: number[]): Promise<this> {
+  /** Shows a state at each of these seconds, with its probes and readings as fresh. Background work gets no turn. */
+  glimpses(state: Snapshot, ...seconds: number[]): void {
     for (const second of seconds) {
       setClock(second);
       const at = timeAt(second);
@@ -66,6 +66,11 @@ export class Watcher {
       this.history.record(moment);
       this.archive.recorder.record(moment, this.history, this.slicer);
     }
+  }
+
+  /** The same, and stores what follows. */
+  async sees(state: Snapshot, ...seconds: number[]): Promise<this> {
+    this.glimpses(state, ...seconds);
     await this.archive.recorder.flush(Infinity);
     return this;
   }

@@ -15,6 +15,8 @@ import type { Draft, Observation } from "./tracker";
 const MOST_JOBS = { scenes: 30, changes: 200 };
 const MOST_AT_ONE_MOMENT = 3;
 
+type JobKind = keyof typeof MOST_JOBS;
+
 export type SceneListener = (draft: Draft, scene: PackedScene) => void;
 
 /** Worse is worth more. So is what real calls or probes have confirmed. */
@@ -23,8 +25,8 @@ function worthOf(trouble: Trouble): number {
 }
 
 export class EvidenceQueue {
-  /** The first may be under way. */
-  private readonly jobs: Steps<void>[] = [];
+  /** The first of each kind may be under way. */
+  private readonly jobs: Record<JobKind, Steps<void>[]> = { scenes: [], changes: [] };
   private worths = new WeakMap<Draft, Map<string, number>>();
   private isGathering = false;
   private packing: Promise<void> = Promise.resolve();
@@ -37,7 +39,7 @@ export class EvidenceQueue {
   add(observation: Observation, moment: Moment, history: History): void {
     const { draft } = observation;
     if (observation.kind === "trouble") this.addScenes(draft, observation.troubles, moment);
-    if (this.jobs.length < MOST_JOBS.changes) {
+    if (this.jobs.changes.length < MOST_JOBS.changes) {
       if (observation.kind === "end") this.addEndChanges(observation, history);
       else if (!isRisk(draft.record)) this.addChanges(draft, observation.fresh, moment.snapshot.takenAt, history);
     }
@@ -45,7 +47,7 @@ export class EvidenceQueue {
 
   /** Works through what has been added, in the background. */
   gather(slicer: Slicer): void {
-    const [job] = this.jobs;
+    const job = this.nextJob();
     if (!job || this.isGathering) return;
     this.isGathering = true;
     void slicer.inBackground(job).then(async () => {
@@ -63,10 +65,15 @@ export class EvidenceQueue {
   /** Runs what waits without resting, up to a time by `performance.now()`. */
   async drain(until: number): Promise<void> {
     await this.packing;
-    while (this.jobs[0] && performance.now() < until) {
-      finished(this.jobs[0]);
+    for (let job = this.nextJob(); job && performance.now() < until; job = this.nextJob()) {
+      finished(job);
       await this.packing;
     }
+  }
+
+  /** Scenes go first, since each holds a snapshot until it is taken. */
+  private nextJob(): Steps<void> | undefined {
+    return this.jobs.scenes[0] ?? this.jobs.changes[0];
   }
 
   private addScenes(draft: Draft, troubles: Trouble[], moment: Moment): void {
@@ -75,9 +82,9 @@ export class EvidenceQueue {
     const least = worths.size < MOST_SCENES ? -1 : ([...worths.values()].sort((a, b) => b - a)[MOST_SCENES - 1] ?? -1);
     const better = troubles.filter((trouble) => worthOf(trouble) > Math.max(least, worths.get(trouble.id) ?? -1));
     for (const trouble of better.slice(0, MOST_AT_ONE_MOMENT)) {
-      if (this.jobs.length >= MOST_JOBS.scenes) return;
+      if (this.jobs.scenes.length >= MOST_JOBS.scenes) return;
       worths.set(trouble.id, worthOf(trouble));
-      this.enqueue(this.storingScene(draft, sceneOf(moment, trouble), worthOf(trouble)));
+      this.enqueue("scenes", this.storingScene(draft, sceneOf(moment, trouble), worthOf(trouble)));
     }
   }
 
@@ -107,7 +114,7 @@ export class EvidenceQueue {
       const findings = record.findings.map((one) => (one.id === first?.id ? { ...one, changes } : one));
       Object.assign(draft, { record: { ...record, findings }, hasNews: true });
     }
-    this.enqueue(explaining());
+    this.enqueue("changes", explaining());
   }
 
   private addEndChanges({ draft, focus }: Observation & { kind: "end" }, history: History): void {
@@ -122,19 +129,19 @@ export class EvidenceQueue {
       if (!record.end || record.end.at !== endedAt) return;
       Object.assign(draft, { record: { ...record, end: { ...record.end, changes } }, hasNews: true });
     }
-    this.enqueue(explaining());
+    this.enqueue("changes", explaining());
   }
 
-  private enqueue(steps: Steps<void>): void {
-    this.jobs.push(this.asJob(steps));
+  private enqueue(kind: JobKind, steps: Steps<void>): void {
+    this.jobs[kind].push(this.asJob(kind, steps));
   }
 
-  private *asJob(steps: Steps<void>): Steps<void> {
+  private *asJob(kind: JobKind, steps: Steps<void>): Steps<void> {
     try {
       yield* steps;
     } catch (error) {
       this.onError(error);
     }
-    this.jobs.shift();
+    this.jobs[kind].shift();
   }
 }

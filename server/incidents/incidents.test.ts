@@ -64,6 +64,18 @@ test("a second fault has its own entry, changes and path", async () => {
   expect(scenes.map(({ takenAt }) => takenAt)).toEqual([timeAt(10), timeAt(20)]);
 });
 
+test("a short fault gets its snapshot, however many searches for changes wait", async () => {
+  const watcher = await watched([working, 0]);
+  for (const second of seconds(10, 100, 2)) {
+    watcher.glimpses(blocked, second);
+    watcher.glimpses(working, second + 1);
+  }
+  watcher.glimpses(wrongPort, 110);
+  await watcher.sees(working, 111);
+  const [{ scenes }] = await watcher.incidents();
+  expect(scenes.map(({ takenAt }) => takenAt).sort()).toEqual([timeAt(10), timeAt(110)]);
+});
+
 test("a fault that has stood for an hour does not hide the next on its Link", async () => {
   const incidents = await incidentsOf([noPods, ...seconds(0, 3650)], [wrongPortAndNoPods, 3660], [noPods, 3670]);
   expect(incidents).toMatchObject([
