@@ -21,7 +21,7 @@ function setUnlessGiven(flag: string, value?: number): void {
  */
 export function keepHeapSmall(): void {
   setUnlessGiven("heap-growing-percent", 25);
-  // From Node.js 22 on, the two flags below make allocation several times slower.
+  // From Node.js 22 on, the two flags below save little memory and make a busy server several times slower.
   if (!V8_OF_NODE_20.test(process.versions.v8)) return;
   // Compacts the heap. Lasting objects share pages with each diagnosis's garbage, which leaves those pages half empty.
   setUnlessGiven("optimize-for-size");
