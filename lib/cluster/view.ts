@@ -104,9 +104,7 @@ export class ClusterView {
    * it speaks just for those in which it holds that kind. For Services, anything else of the namespace will do.
    */
   provesAbsence(kind: Kind, namespace: string): boolean {
-    if (!this.hasRead(kind) || this.isRendered) return false;
-    // What old data lacks may have been made since.
-    if (this.snapshot.reads[kind]?.state === "stale") return false;
+    if (!this.hasRead(kind) || this.isRendered || this.isOutOfDate(kind)) return false;
     if (this.snapshot.source === "live" || this.inNamespace(kind, namespace).length > 0) return true;
     // `kubectl cluster-info dump` has the API server's Service too, and by default only these two namespaces.
     return (
@@ -115,6 +113,16 @@ export class ClusterView {
       this.all(kind).some(({ metadata }) => !BUILT_IN_NAMESPACES.includes(metadata.namespace)) &&
       (this.holdsAnythingOf(namespace) || this.lacksNamespace(namespace))
     );
+  }
+
+  /** As `provesAbsence`, for an object that could be in any namespace. */
+  provesAbsenceAnywhere(kind: Kind): boolean {
+    return this.snapshot.source === "live" && this.hasRead(kind) && !this.isOutOfDate(kind);
+  }
+
+  /** What old data lacks may have been made since. */
+  private isOutOfDate(kind: Kind): boolean {
+    return this.snapshot.reads[kind]?.state === "stale";
   }
 
   /** A dump may name only some Namespaces. A whole list has those that every cluster has. */
@@ -136,11 +144,11 @@ export class ClusterView {
     );
   }
 
-  /** As `provesAbsence`, for the kinds of which only some objects are asked for or kept. Here a stale search still counts. */
+  /** As `provesAbsence`, for the kinds of which only some objects are asked for or kept. */
   wasSearchedFor(kind: Kind, namespace: string, name = ""): boolean {
     const covers = (one: ObjectRef): boolean =>
       one.kind === kind && one.namespace === namespace && ["", name].includes(one.name);
-    return !this.isRendered && (this.snapshot.searched?.some(covers) ?? false);
+    return !this.isRendered && !this.isOutOfDate(kind) && (this.snapshot.searched?.some(covers) ?? false);
   }
 
   get isRendered(): boolean {

@@ -100,7 +100,7 @@ export function isDown(host: Workload): boolean {
   const { cluster, pods } = host;
   if (cluster.isRendered) return false;
   if (pods.length > 0) return !pods.some(isReady);
-  return deploymentOf(host)?.spec.replicas === 0 || (cluster.snapshot.source === "live" && cluster.hasRead("Pod"));
+  return deploymentOf(host)?.spec.replicas === 0 || cluster.provesAbsenceAnywhere("Pod");
 }
 
 /** The pods that have a sidecar. In rendered manifests, the pod that the template would make stands for them. */

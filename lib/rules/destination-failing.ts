@@ -47,10 +47,7 @@ function faultIn(cluster: ClusterView, placesOf: () => Place[], now: number): Fa
   const killed = pods.filter((pod) => wasKilledLately(pod, now));
   const [pod] = pods;
   const owner = deployment ?? pod;
-  const isKnown =
-    pods.length > 0 ||
-    deployment?.spec.replicas === 0 ||
-    (cluster.snapshot.source === "live" && cluster.hasRead("Pod"));
+  const isKnown = pods.length > 0 || deployment?.spec.replicas === 0 || cluster.provesAbsenceAnywhere("Pod");
   const isDown = isKnown && !pods.some(isReady);
   if (!owner || (!isDown && killed.length === 0)) return undefined;
   const down = isDown ? notRunning(cluster, pods, deployment, refOf(owner)) : { evidence: [], fixes: [] };

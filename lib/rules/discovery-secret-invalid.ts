@@ -115,8 +115,8 @@ export const discoverySecretInvalid: LinkRule = {
     const { source } = path;
     const namespace = controlPlaneNamespace(source);
     // The chart grants Secrets in the Links' namespace only.
-    const isLive = source.snapshot.source === "live" && source.snapshot.searched !== undefined;
-    const isRefused = isLive && source.hasRead("Secret") && !source.wasSearchedFor("Secret", namespace);
+    const isCurrent = source.provesAbsenceAnywhere("Secret") && source.snapshot.searched !== undefined;
+    const isRefused = isCurrent && !source.wasSearchedFor("Secret", namespace);
     return isRefused && flatMirrors(path).length > 0
       ? { reason: `secrets in ${namespace} were not read`, permission: `get, list and watch secrets in ${namespace}` }
       : undefined;

@@ -1,6 +1,15 @@
 import { expect, test } from "vitest";
 import { checkedReport } from "@/e2e/scenarios/evidence";
-import { editDeployment, fixOf, readWhole, reportOf, scale, verdict, verdictOf } from "@/e2e/scenarios/edits";
+import {
+  editDeployment,
+  fixOf,
+  readWhole,
+  reportOf,
+  SAMPLE_TIME,
+  scale,
+  verdict,
+  verdictOf,
+} from "@/e2e/scenarios/edits";
 import { deployment } from "@/e2e/scenarios/manifest";
 import { serviceProfile, splitPair, trafficSplit } from "@/e2e/scenarios/modes";
 import { flatPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
@@ -43,6 +52,17 @@ test("an operator that a dump does not show may run in a namespace that was left
   pair.source.remove("Deployment", "linkerd-failover").remove("Pod", "linkerd-failover");
   expect(verdict(pair)).toEqual(["untested"]);
   expect(verdictOf(checkedReport(readWhole(pair)))).toEqual(["untested", FINDING]);
+});
+
+test("neither the operator nor the adaptor is called missing because stale data lacks it", () => {
+  const [noAdaptor, noOperator] = [failingOver(loadBalancerPair()), failingOver(loadBalancerPair())];
+  noOperator.source.remove("Deployment", "linkerd-failover").remove("Pod", "linkerd-failover");
+  for (const snapshot of [noAdaptor, noOperator].map(readWhole)) {
+    expect(verdictOf(checkedReport(snapshot))).toEqual(["untested", FINDING]);
+    const [west, east] = snapshot.clusters;
+    const reads = { ...west.reads, Pod: { state: "stale", since: SAMPLE_TIME } };
+    expect(verdictOf(checkedReport({ ...snapshot, clusters: [{ ...west, reads }, east] }))).toEqual(["unknown"]);
+  }
 });
 
 test("with no adaptor new weights would not reach the proxies, so the fix in an outage patches the ServiceProfile too", () => {

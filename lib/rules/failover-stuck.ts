@@ -90,7 +90,7 @@ function operatorIsDown(split: Split): Reason | undefined {
   const { cluster, object } = split;
   const operators = failoverOperatorsOf(cluster);
   const [operator] = operators;
-  const isAbsent = !operator && cluster.snapshot.source === "live" && cluster.hasRead("Pod");
+  const isAbsent = !operator && cluster.provesAbsenceAnywhere("Pod");
   if (operator ? !operators.every(isDown) : !isAbsent) return undefined;
   const look = step(cluster, "Check whether the operator is installed.", [
     ["kubectl", "get", "deployments", "-A", "-l", "linkerd.io/extension=failover"],
@@ -108,7 +108,7 @@ function operatorIsDown(split: Split): Reason | undefined {
 function adaptorIsDown(split: Split): Reason | undefined {
   const { cluster, object } = split;
   const [copy, [pod]] = [profileCopyOf(split), adaptorPods(cluster)];
-  const isKnown = pod ?? (cluster.snapshot.source === "live" && cluster.hasRead("Pod"));
+  const isKnown = pod ?? cluster.provesAbsenceAnywhere("Pod");
   if (!copy || !isKnown || isAdaptorReady(cluster)) return undefined;
   const look = step(cluster, "Check whether the adaptor is installed.", [
     ["kubectl", "get", "deployments", "-A", "-l", "component=smi-adaptor"],

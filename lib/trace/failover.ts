@@ -26,7 +26,7 @@ export function isFailoverRunning(split: Split): boolean | undefined {
   const label = object.metadata.labels?.[FAILOVER_CONTROLLER];
   const operators = failoverOperatorsOf(cluster);
   const watches = (one: Workload): boolean => one.pods.some(isReady) && (watchedLabelOf(one) ?? label) === label;
-  const ifAbsent = cluster.snapshot.source === "live" && cluster.hasRead("Pod") ? false : undefined;
+  const ifAbsent = cluster.provesAbsenceAnywhere("Pod") ? false : undefined;
   if (!operators.some(watches)) return operators.length > 0 && cluster.hasRead("Pod") ? false : ifAbsent;
   if (!profileCopyOf(split) || isAdaptorReady(cluster)) return true;
   return adaptorPods(cluster).length > 0 ? false : ifAbsent;

@@ -44,6 +44,7 @@ function* changesOf(cluster) {
   for (const kind of ["Pod", "Endpoints"]) {
     const objects = cluster.objects.filter((object) => object.kind !== kind);
     yield { objects };
+    yield { objects, reads: { ...cluster.reads, [kind]: { state: "stale", since: SAMPLE_TIME } } };
     yield { objects, reads: { ...cluster.reads, [kind]: { state: "forbidden" } } };
   }
   // It faults one mirror, and touches none of that mirror's own objects.

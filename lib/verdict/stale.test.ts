@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { diagnose } from "./diagnose";
 import { probedSnapshot, readWhole, SAMPLE_TIME, verdictOf } from "@/e2e/scenarios/edits";
-import { loadBalancerPair } from "@/e2e/scenarios/pairs";
+import { destination } from "@/e2e/scenarios/modes";
+import { flatPair, inletsPair, loadBalancerPair } from "@/e2e/scenarios/pairs";
 
 const STALE = { state: "stale", message: "Gone.", since: SAMPLE_TIME };
 
@@ -40,6 +41,41 @@ test("a namespace is not called missing because stale data lacks it", () => {
   expect([unmirrored, findings]).toEqual([[], []]);
   const gap = notEvaluated.find(({ kind }) => kind === "Namespace");
   expect(gap).toMatchObject({ reason: "namespaces are stale", codes: expect.arrayContaining(["mirror-no-namespace"]) });
+});
+
+const PULL_SECRET = { apiVersion: "v1", kind: "Secret", metadata: { name: "pull", namespace: "linkerd" }, data: {} };
+
+test.each([
+  [
+    "credentials-missing",
+    loadBalancerPair,
+    ({ source }) => (source.find("Secret", "cluster-credentials-east").metadata.name = "other"),
+  ],
+  ["discovery-secret-invalid", flatPair, ({ source }) => source.add(PULL_SECRET)],
+  [
+    "controller-failing",
+    loadBalancerPair,
+    ({ source }) => (source.find("Lease", "service-mirror-write-east").metadata.name = "other"),
+  ],
+  [
+    "destination-failing",
+    loadBalancerPair,
+    ({ source }) => source.add(destination()).settle().remove("Pod", "linkerd-destination"),
+  ],
+])("%s is not found from what stale data lacks", (code, makePair, takeAway) => {
+  const pair = makePair();
+  takeAway(pair);
+  expect(diagnose(readWhole(pair)).findings).toMatchObject([{ code }]);
+  const report = diagnose(withStale(readWhole(pair), 0));
+  expect(verdictOf(report)).toEqual(["unknown"]);
+  expect(report.notEvaluated.filter(({ state }) => state === "forbidden")).toEqual([]);
+});
+
+test("a tunnel is not called down because stale data lacks its client's pod", () => {
+  const pair = inletsPair();
+  pair.target.remove("Pod", "linkerd-tunnel-client");
+  expect(verdictOf(diagnose(readWhole(pair)))[0]).toBe("failing");
+  expect(verdictOf(diagnose(withStale(readWhole(pair), 1)))).toEqual(["unknown"]);
 });
 
 test("the notice of one stale kind gives the cause, and a command that tests the connection", () => {
