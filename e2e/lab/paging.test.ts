@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { chromium } from "playwright-core";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { markedEdges } from "../support/browser";
-import { startDashboard } from "../support/programs";
+import { diagnoseJson, startDashboard } from "../support/programs";
 import { startPrometheus } from "../support/prometheus";
 import { Lab } from "./lab";
 import { WORK_FOLDER } from "./machine";
@@ -13,11 +13,17 @@ import { until } from "./until";
 /** Where the shipped rules link to. The lab has its loopback to itself. */
 const ADDRESS = "127.0.0.1:8484";
 const FIVE_MINUTES = 300;
+const WORKING = { mirrors: [{ status: "working" }], findings: [] };
 const lab = new Lab();
 
 beforeAll(async () => {
   await lab.start();
   await lab.setUp(tunnel());
+  // A new Link's gateway counts as dead until its first probe passes, which the history would keep as an incident.
+  await until(async () => {
+    const { report } = await diagnoseJson(["--probes", "pod"], lab.env);
+    expect(report).toMatchObject({ ...WORKING, links: [{ linkerd: { alive: true } }] });
+  }, 180);
 }, 600_000);
 
 async function workingDashboard() {
@@ -29,10 +35,7 @@ async function workingDashboard() {
 }
 
 function expectWorking(dashboard) {
-  return until(
-    async () => expect(await dashboard.report()).toMatchObject({ mirrors: [{ status: "working" }], findings: [] }),
-    180,
-  );
+  return until(async () => expect(await dashboard.report()).toMatchObject(WORKING), 180);
 }
 
 test(
