@@ -19,7 +19,7 @@ const lab = new Lab();
 beforeAll(async () => {
   await lab.start();
   await lab.setUp(tunnel());
-  // A new Link's gateway counts as dead until its first probe passes, which the history would keep as an incident.
+  // Wait for the new Link's first probe to pass. Before that its gateway counts as dead, which opens an incident.
   await until(async () => {
     const { report } = await diagnoseJson(["--probes", "pod"], lab.env);
     expect(report).toMatchObject({ ...WORKING, links: [{ linkerd: { alive: true } }] });
