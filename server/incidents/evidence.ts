@@ -29,6 +29,7 @@ export class EvidenceQueue {
   private readonly jobs: Record<JobKind, Steps<void>[]> = { scenes: [], changes: [] };
   private worths = new WeakMap<Draft, Map<string, number>>();
   private isGathering = false;
+  /** Ends when every scene taken so far is handed over. The background and `drain` can each have one under way. */
   private packing: Promise<void> = Promise.resolve();
 
   constructor(
@@ -64,11 +65,12 @@ export class EvidenceQueue {
 
   /** Runs what waits without resting, up to a time by `performance.now()`. */
   async drain(until: number): Promise<void> {
-    await this.packing;
     for (let job = this.nextJob(); job && performance.now() < until; job = this.nextJob()) {
       finished(job);
       await this.packing;
     }
+    // The background may have taken the last scene meanwhile.
+    await this.packing;
   }
 
   /** Scenes go first, since each holds a snapshot until it is taken. */
@@ -92,9 +94,10 @@ export class EvidenceQueue {
     const taken = yield* taking;
     yield;
     const about = { finding: taken.scene.finding, takenAt: Date.parse(taken.scene.takenAt), worth };
-    this.packing = Promise.all([packed(taken.scene), packed(taken.snapshot)])
+    const handedOver = Promise.all([packed(taken.scene), packed(taken.snapshot)])
       .then(([scene, snapshot]) => this.onScene(draft, { ...about, scene, snapshot }))
       .catch(this.onError);
+    this.packing = this.packing.then(() => handedOver);
   }
 
   /** Findings that come together have one lead-up, which the first of them holds. */

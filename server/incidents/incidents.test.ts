@@ -1,5 +1,6 @@
 // What makes one incident, and what it holds. e2e/storage has what depends on the database.
-import { expect, test } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ACKNOWLEDGE_ANNOTATION } from "@/lib/model/annotations";
 import { sent, withReadings } from "@/e2e/scenarios/calls";
 import { editLink, SAMPLE_TIME, scale } from "@/e2e/scenarios/edits";
@@ -9,7 +10,7 @@ import { networkPolicy } from "@/e2e/scenarios/modes";
 import { MIRROR, seconds, setClock, stateAfter, STATES, timeAt, Watcher } from "@/e2e/scenarios/watcher";
 import { endText } from "@/lib/display/incidents";
 import { diagnose } from "@/lib/verdict/diagnose";
-import { unpacked } from "../database/packing";
+import * as packing from "../database/packing";
 
 const { untested, working, blocked, wrongPort, noPods, wrongPortAndNoPods } = STATES;
 
@@ -74,6 +75,24 @@ test("a short fault gets its snapshot, however many searches for changes wait", 
   await watcher.sees(working, 111);
   const [{ scenes }] = await watcher.incidents();
   expect(scenes.map(({ takenAt }) => takenAt).sort()).toEqual([timeAt(10), timeAt(110)]);
+});
+
+test.each([10, 20])("a flush stores every scene, though that of second %i is slow to compress", async (slow) => {
+  const { packed } = packing;
+  const spies = [
+    vi.spyOn(packing, "packed").mockImplementation(async (value) => {
+      if (value.takenAt === timeAt(slow)) await sleep(200);
+      return packed(value);
+    }),
+    // No slice runs out, so the background takes a scene whole while the flush takes the other.
+    vi.spyOn(performance, "now").mockReturnValue(performance.now()),
+  ];
+  onTestFinished(() => spies.forEach((spy) => spy.mockRestore()));
+  const watcher = await watched([working, 0]);
+  watcher.glimpses(blocked, 10);
+  await watcher.sees(wrongPort, 20);
+  const [{ scenes }] = await watcher.incidents();
+  expect(scenes.map(({ takenAt }) => takenAt).sort()).toEqual([timeAt(10), timeAt(20)]);
 });
 
 test("a fault that has stood for an hour does not hide the next on its Link", async () => {
@@ -147,7 +166,7 @@ test("a large fleet's snapshot is cut down, and still gives the finding", async 
     0,
   ]);
   const [incident] = await watcher.incidents();
-  const snapshot = await unpacked((await watcher.archive.snapshot(incident)).value);
+  const snapshot = await packing.unpacked((await watcher.archive.snapshot(incident)).value);
   expect(incident.scenes[0].snapshot).toBe("partial");
   expect(snapshot.clusters[0].objects.length).toBeLessThan(200);
   expect(diagnose(snapshot).findings.map(({ id }) => id)).toEqual([incident.findings[0].id]);
