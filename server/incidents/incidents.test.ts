@@ -24,6 +24,11 @@ async function watched(...stretches) {
 const incidentsOf = async (...stretches) => (await watched(...stretches)).incidents();
 const firstChange = ({ fields: [{ object, field, before, after }] }) => `${object.kind} ${field}: ${before} > ${after}`;
 
+async function sceneTimes(watcher) {
+  const [{ scenes }] = await watcher.incidents();
+  return scenes.map(({ takenAt }) => takenAt).sort();
+}
+
 test("a healthy fleet has none", async () => {
   expect(await incidentsOf([working, 0, 5], [untested, 10])).toEqual([]);
 });
@@ -73,26 +78,48 @@ test("a short fault gets its snapshot, however many searches for changes wait", 
   }
   watcher.glimpses(wrongPort, 110);
   await watcher.sees(working, 111);
-  const [{ scenes }] = await watcher.incidents();
-  expect(scenes.map(({ takenAt }) => takenAt).sort()).toEqual([timeAt(10), timeAt(110)]);
+  expect(await sceneTimes(watcher)).toEqual([timeAt(10), timeAt(110)]);
 });
 
-test.each([10, 20])("a flush stores every scene, though that of second %i is slow to compress", async (slow) => {
+/** Also stops the slicer's clock, so that the background takes a scene in one turn. */
+function compressSlowly(second) {
   const { packed } = packing;
   const spies = [
     vi.spyOn(packing, "packed").mockImplementation(async (value) => {
-      if (value.takenAt === timeAt(slow)) await sleep(200);
+      if (value.takenAt === timeAt(second)) await sleep(200);
       return packed(value);
     }),
-    // No slice runs out, so the background takes a scene whole while the flush takes the other.
     vi.spyOn(performance, "now").mockReturnValue(performance.now()),
   ];
   onTestFinished(() => spies.forEach((spy) => spy.mockRestore()));
+}
+
+const letBackgroundRun = () => sleep(0);
+
+test.each([10, 20])("a flush stores both scenes when the one at %i s is slow to compress", async (second) => {
+  compressSlowly(second);
   const watcher = await watched([working, 0]);
   watcher.glimpses(blocked, 10);
   await watcher.sees(wrongPort, 20);
-  const [{ scenes }] = await watcher.incidents();
-  expect(scenes.map(({ takenAt }) => takenAt).sort()).toEqual([timeAt(10), timeAt(20)]);
+  expect(await sceneTimes(watcher)).toEqual([timeAt(10), timeAt(20)]);
+});
+
+test("a flush that takes a scene also waits for the one that the background is compressing", async () => {
+  compressSlowly(10);
+  const watcher = await watched([working, 0]);
+  watcher.glimpses(blocked, 10);
+  await letBackgroundRun();
+  await watcher.sees(wrongPort, 20);
+  expect(await sceneTimes(watcher)).toEqual([timeAt(10), timeAt(20)]);
+});
+
+test("a flush with no time left still stores the scene that the background is compressing", async () => {
+  compressSlowly(10);
+  const watcher = await watched([working, 0]);
+  watcher.glimpses(blocked, 10);
+  await letBackgroundRun();
+  await watcher.archive.recorder.flush(0);
+  expect(await sceneTimes(watcher)).toEqual([timeAt(10)]);
 });
 
 test("a fault that has stood for an hour does not hide the next on its Link", async () => {
